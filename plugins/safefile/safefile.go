@@ -1,0 +1,116 @@
+// Package safefile keeps small private files that several processes share.
+// A reader always sees a whole file, and a damaged one is an error, never empty.
+package safefile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// Write replaces path with data in one rename, and survives a power cut.
+func Write(path string, data []byte) error {
+	if err := replace(path, data, (*os.File).Sync); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// WriteCache is Write without the wait for the disk, for what can be made again.
+func WriteCache(path string, data []byte) error {
+	return replace(path, data, func(*os.File) error { return nil })
+}
+
+// TempPattern matches what a writer that was killed leaves beside its file.
+const TempPattern = ".tmp-*"
+
+func replace(path string, data []byte, flush func(*os.File) error) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	// Write beside the target: rename cannot cross devices.
+	tmp, err := os.CreateTemp(dir, TempPattern)
+	if err != nil {
+		return err
+	}
+	if _, err = tmp.Write(data); err == nil {
+		err = flush(tmp)
+	}
+	if err = errors.Join(err, tmp.Close()); err == nil {
+		err = os.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(tmp.Name())
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return nil
+}
+
+// SyncDir makes the names in dir durable.
+func SyncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// WriteJSON is Write for a value, indented for people to read.
+func WriteJSON[T any](path string, v T) error {
+	data, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		return err
+	}
+	return Write(path, append(data, '\n'))
+}
+
+// ReadJSON returns the value in path, or the zero value if there is no such file.
+func ReadJSON[T any](path string) (T, error) {
+	var v T
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return v, nil
+	}
+	if err != nil {
+		return v, err
+	}
+	if err := json.Unmarshal(data, &v); err != nil {
+		return v, fmt.Errorf("%s is damaged (%w); mend it, or move it away to start afresh", path, err)
+	}
+	return v, nil
+}
+
+// Update changes the value in path while no other process can. If change fails, nothing is written.
+func Update[T any](path string, change func(*T) error) error {
+	unlock, err := Lock(path + ".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	v, err := ReadJSON[T](path)
+	if err != nil {
+		return err
+	}
+	if err := change(&v); err != nil {
+		return err
+	}
+	return WriteJSON(path, v)
+}
+
+// Lock waits for the OS lock on path, which ends with the process at the latest.
+func Lock(path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path)
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", path, err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
