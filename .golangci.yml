@@ -1,0 +1,95 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - forbidigo
+    - gocheckcompilerdirectives
+    - intrange
+    - makezero
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - usetesting
+
+  settings:
+    # The import directions of docs/architecture.md. Tests may reach across, to build their inputs.
+    depguard:
+      rules:
+        fetch:
+          files: ["${base-path}/fetch/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/marketplace, desc: fetch is the lowest layer }
+            - { pkg: github.com/plugrack/plugrack/plugins, desc: fetch is the lowest layer }
+        marketplace:
+          files: ["${base-path}/marketplace/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins, desc: marketplace lies below plugins }
+        no-parent-of-plugins:
+          files: ["${base-path}/plugins/*/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins$, desc: no sub-package imports its parent }
+        no-parent-of-tui:
+          files: ["${base-path}/tui/*/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/tui$, desc: no sub-package imports its parent }
+        no-terminal:
+          files: ["${base-path}/plugins/**", "${base-path}/marketplace/**", "${base-path}/fetch/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/tui, desc: only main and tui touch the terminal }
+            - { pkg: github.com/charmbracelet, desc: only main and tui touch the terminal }
+            - { pkg: github.com/spf13/cobra, desc: only main and tui touch the terminal }
+            - { pkg: golang.org/x/term, desc: only main and tui touch the terminal }
+        quick-start:
+          files: ["$all", "!$test"]
+          deny:
+            - { pkg: github.com/go-git/go-git/v5$, desc: every command would pay for its init }
+            - { pkg: github.com/go-git/go-git/v5/plumbing/transport/ssh, desc: every command would pay for its init }
+            - { pkg: github.com/santhosh-tekuri/jsonschema, desc: every command would pay for its init }
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print(f|ln)?|print|println)$
+          msg: stdout carries JSON and the gateway's protocol; write to the writer you were given
+    govet:
+      enable: [nilness, unusedwrite]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: blank-imports
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,*testing.B,testing.TB" }]
+        - name: context-keys-type
+        - name: error-return
+        - name: exported
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: package-comments
+        - name: range
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: var-declaration
+        - name: var-naming
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go$
+        linters: [forbidigo]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
