@@ -1,0 +1,153 @@
+package marketplace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Document is what a search looks at.
+type Document struct {
+	Name        string
+	Tags        []string // add the category and the marketplace to have them found too
+	Description string
+}
+
+// Match is a document that holds every word of a query.
+type Match struct {
+	Index     int   // in the documents given to NewIndex
+	Positions []int // the runes of the name that matched, ascending
+	score     int
+}
+
+// Index searches a fixed list of documents. It is safe for concurrent use.
+type Index struct{ docs []indexed }
+
+type indexed struct{ name, tags, description string }
+
+// NewIndex prepares docs for searching.
+func NewIndex(docs []Document) *Index {
+	index := &Index{docs: make([]indexed, len(docs))}
+	for i, doc := range docs {
+		// ToLower maps rune to rune, so positions in the name hold for the original.
+		index.docs[i] = indexed{
+			name:        strings.ToLower(doc.Name),
+			tags:        strings.ToLower("\n" + strings.Join(doc.Tags, "\n") + "\n"),
+			description: strings.ToLower(doc.Description),
+		}
+	}
+	return index
+}
+
+// Search returns the documents that match every word of query, best first.
+// A query of no words matches them all, in their order.
+func (x *Index) Search(query string) []Match {
+	words := strings.Fields(strings.ToLower(query))
+	var matches []Match
+	for i, doc := range x.docs {
+		if match, ok := doc.match(words); ok {
+			match.Index = i
+			matches = append(matches, match)
+		}
+	}
+	if len(words) > 0 {
+		slices.SortFunc(matches, func(a, b Match) int {
+			return cmp.Or(b.score-a.score, len(x.docs[a.Index].name)-len(x.docs[b.Index].name), a.Index-b.Index)
+		})
+	}
+	return matches
+}
+
+// How well one word matches. Letters scattered in a name count least: they are often chance.
+const (
+	scoreScattered = 1 << iota
+	scoreInText
+	scoreTextWord
+	scoreInName
+	scoreTag
+	scoreNameWord
+	scoreNamePrefix
+	scoreName
+)
+
+func (d indexed) match(words []string) (Match, bool) {
+	var match Match
+	for _, word := range words {
+		score, positions := d.matchWord(word)
+		if score == 0 {
+			return Match{}, false
+		}
+		match.score += score
+		match.Positions = append(match.Positions, positions...)
+	}
+	slices.Sort(match.Positions)
+	match.Positions = slices.Compact(match.Positions)
+	return match, true
+}
+
+func (d indexed) matchWord(word string) (score int, positions []int) {
+	if at, atWord := find(d.name, word); at >= 0 {
+		first := utf8.RuneCountInString(d.name[:at])
+		for i := range utf8.RuneCountInString(word) {
+			positions = append(positions, first+i)
+		}
+		switch {
+		case d.name == word:
+			return scoreName, positions
+		case at == 0:
+			return scoreNamePrefix, positions
+		case atWord:
+			return scoreNameWord, positions
+		}
+		return scoreInName, positions
+	}
+	inTags, atTagWord := find(d.tags, word)
+	if atTagWord {
+		return scoreTag, nil
+	}
+	inText, atTextWord := find(d.description, word)
+	switch {
+	case atTextWord:
+		return scoreTextWord, nil
+	case inTags >= 0 || inText >= 0:
+		return scoreInText, nil
+	}
+	if positions = scattered(d.name, word); positions != nil {
+		return scoreScattered, positions
+	}
+	return 0, nil
+}
+
+// find returns where word first starts a word of text, or else where it first occurs, or -1.
+func find(text, word string) (at int, atWord bool) {
+	first := strings.Index(text, word)
+	for at = first; at >= 0; {
+		if before, _ := utf8.DecodeLastRuneInString(text[:at]); !unicode.IsLetter(before) && !unicode.IsDigit(before) {
+			return at, true
+		}
+		next := strings.Index(text[at+1:], word)
+		if next < 0 {
+			break
+		}
+		at += 1 + next
+	}
+	return first, false
+}
+
+// scattered returns the positions of word's letters in name, if it has them all in order.
+func scattered(name, word string) []int {
+	var found [64]int // most names fail, and should cost no allocation
+	positions, position := found[:0], 0
+	for _, r := range name {
+		if want, size := utf8.DecodeRuneInString(word); r == want {
+			positions = append(positions, position)
+			if word = word[size:]; word == "" {
+				return slices.Clone(positions)
+			}
+		}
+		position++
+	}
+	return nil
+}

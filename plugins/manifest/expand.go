@@ -1,0 +1,276 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Values are what a server's placeholders stand for.
+type Values struct {
+	Root    string // the installed package; absolute
+	Data    string // the plugin's data folder; absolute
+	Project string // the folder that the agent works in
+	// Lookup returns a variable, or a setting by its bare key. Nil means that none is set.
+	Lookup func(name string) (string, bool)
+}
+
+// Launch is a server with everything expanded.
+type Launch struct {
+	Command string // a bare name to search for, or a path
+	Args    []string
+	Env     []string // KEY=value, to append to the base environment; the plugin's paths come last
+	Dir     string   // empty for the caller's own folder
+	URL     string   // the caller still applies the HTTPS rule
+	Headers map[string]string
+	OAuth   OAuth
+	// Used holds the value of each variable that Lookup gave, for the caller to keep out of logs.
+	Used map[string]string
+}
+
+// Variable is a value that a server reads from its user.
+type Variable struct {
+	Name      string `json:"name"`
+	Default   string `json:"default,omitempty"`
+	Required  bool   `json:"required,omitempty"`  // without it the server needs set-up
+	Setting   bool   `json:"setting,omitempty"`   // a key of the plugin's UserConfig
+	Sensitive bool   `json:"sensitive,omitempty"` // marked so, or sent as a header
+}
+
+// MissingError says that a server needs set-up.
+type MissingError struct{ Names []string }
+
+func (e *MissingError) Error() string { return "needs a value for " + strings.Join(e.Names, ", ") }
+
+// Variables lists what the server reads, by name.
+func (s Server) Variables() []Variable {
+	x := expander{server: s}
+	x.launch()
+	return slices.SortedFunc(maps.Values(x.read), func(a, b Variable) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Expand fills in the server's placeholders, once. A *MissingError names the values that it lacks.
+func (s Server) Expand(v Values) (Launch, error) {
+	x := expander{server: s, values: v}
+	launch := x.launch()
+	if len(x.missing) > 0 {
+		slices.Sort(x.missing)
+		return Launch{}, &MissingError{Names: slices.Compact(x.missing)}
+	}
+	if s.Portable && s.Transport == TransportStdio && !within(v.Root, launch.Dir) && !within(v.Data, launch.Dir) {
+		return Launch{}, fmt.Errorf("cwd %q leaves the plugin's folders", s.Cwd)
+	}
+	return launch, nil
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// URLVariable names the value that stands in for a server's empty url.
+func (s Server) URLVariable() string {
+	return strings.Map(func(r rune) rune {
+		if r > 0x7f || !isNameByte(byte(r)) {
+			return '_'
+		}
+		return r
+	}, strings.ToUpper(s.Name)) + "_MCP_URL"
+}
+
+// Host is the host that a remote server's URL names, as written, or "".
+func (s Server) Host() string {
+	if u, err := url.Parse(s.URL); err == nil {
+		return u.Host
+	}
+	return ""
+}
+
+// The vendors' spellings of the plugin's two folders.
+var (
+	rootNames = []string{"CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT"}
+	dataNames = []string{"CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_DATA", "CODEX_PLUGIN_DATA", "CURSOR_PLUGIN_DATA", "PLUGIN_DATA"}
+)
+
+// ExpandPaths replaces every vendor's placeholder for the plugin's root and data folders, and no other.
+func ExpandPaths(text, root, data string) string {
+	return substitute(text, func(name string) (string, bool) { return folder(name, root, data) })
+}
+
+func folder(name, root, data string) (string, bool) {
+	switch {
+	case slices.Contains(rootNames, name):
+		return root, true
+	case slices.Contains(dataNames, name):
+		return data, true
+	}
+	return "", false
+}
+
+// substitute replaces each ${inner} that value knows. What it puts in is not read again.
+func substitute(text string, value func(inner string) (string, bool)) string {
+	var out strings.Builder
+	for {
+		head, rest, closed := strings.Cut(text, "}")
+		if !closed {
+			return out.String() + text
+		}
+		text = rest
+		if start := strings.LastIndex(head, "${"); start >= 0 {
+			if v, ok := value(head[start+2:]); ok {
+				out.WriteString(head[:start] + v)
+				continue
+			}
+		}
+		out.WriteString(head + "}")
+	}
+}
+
+// expander makes a Launch and notes each variable on the way, so that
+// what Variables shows is exactly what Expand reads.
+type expander struct {
+	server  Server
+	values  Values
+	read    map[string]Variable
+	used    map[string]string
+	missing []string
+}
+
+func (x *expander) launch() Launch {
+	x.read, x.used = map[string]Variable{}, map[string]string{}
+	if x.server.Transport == TransportStdio {
+		return x.process()
+	}
+	return x.endpoint()
+}
+
+func (x *expander) process() Launch {
+	s := x.server
+	l := Launch{Command: s.Command, Dir: x.text(s.Cwd, false), Used: x.used}
+	if !s.Portable {
+		l.Command = x.text(s.Command, false)
+	}
+	// A relative path starts at the plugin root: the current folder is never a source of programs.
+	if strings.Contains(l.Command, "/") && !filepath.IsAbs(l.Command) {
+		l.Command = filepath.Join(x.values.Root, l.Command)
+	}
+	switch {
+	case filepath.IsAbs(l.Dir):
+		l.Dir = filepath.Clean(l.Dir)
+	case l.Dir != "" || s.Portable:
+		l.Dir = filepath.Join(x.values.Root, l.Dir)
+	default:
+		l.Dir = x.values.Project
+	}
+	for _, arg := range s.Args {
+		l.Args = append(l.Args, x.text(arg, false))
+	}
+	for _, name := range s.EnvVars {
+		if value := x.variable(Variable{Name: name}); value != "" {
+			l.Env = append(l.Env, name+"="+value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		l.Env = append(l.Env, name+"="+x.text(s.Env[name], false))
+	}
+	if !s.Portable {
+		for _, vendor := range []string{"CLAUDE", "COPILOT"} {
+			l.Env = append(l.Env, vendor+"_PLUGIN_ROOT="+x.values.Root, vendor+"_PLUGIN_DATA="+x.values.Data)
+		}
+	}
+	l.Env = append(l.Env, "PLUGIN_ROOT="+x.values.Root, "PLUGIN_DATA="+x.values.Data)
+	return l
+}
+
+func (x *expander) endpoint() Launch {
+	s := x.server
+	l := Launch{URL: s.URL, Headers: map[string]string{}, OAuth: s.OAuth, Used: x.used}
+	if s.Portable || s.Transport == TransportOpenAPI {
+		maps.Copy(l.Headers, s.Headers)
+		return l
+	}
+	l.URL = x.text(cmp.Or(s.URL, "${"+s.URLVariable()+"}"), false)
+	l.OAuth.ClientID = x.text(s.OAuth.ClientID, false)
+	l.OAuth.ClientSecret = x.text(s.OAuth.ClientSecret, true)
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		// An optional key that is not set leaves an empty header, which servers take for a wrong key.
+		if value := x.text(s.Headers[name], true); value != "" {
+			l.Headers[name] = value
+		}
+	}
+	for name, variable := range s.HeaderVars {
+		if value := x.variable(Variable{Name: variable, Sensitive: true}); value != "" {
+			l.Headers[name] = value
+		}
+	}
+	if s.BearerTokenVar != "" {
+		l.Headers["Authorization"] = "Bearer " + x.variable(Variable{Name: s.BearerTokenVar, Required: true, Sensitive: true})
+	}
+	return l
+}
+
+func (x *expander) text(text string, sensitive bool) string {
+	return substitute(text, func(inner string) (string, bool) {
+		if x.server.Portable && inner != "PLUGIN_ROOT" && inner != "PLUGIN_DATA" {
+			return "", false
+		}
+		name, fallback, optional := strings.Cut(inner, ":-")
+		if dir, ok := folder(name, x.values.Root, x.values.Data); ok {
+			return dir, true
+		}
+		if name == "CLAUDE_PROJECT_DIR" {
+			return cmp.Or(x.values.Project, fallback, "."), true
+		}
+		v := Variable{Name: name, Default: fallback, Required: !optional, Sensitive: sensitive}
+		if key, ok := strings.CutPrefix(name, "user_config."); ok && key != "" {
+			return x.variable(x.setting(key, v)), true
+		}
+		if !isVariableName(name) {
+			return "", false
+		}
+		return x.variable(v), true
+	})
+}
+
+// setting completes v with what the plugin declares about key.
+func (x *expander) setting(key string, v Variable) Variable {
+	v.Name, v.Setting = key, true
+	if i := slices.IndexFunc(x.server.Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
+		declared := x.server.Settings[i]
+		v.Default = cmp.Or(v.Default, declared.Default)
+		v.Required = v.Required && declared.Required && v.Default == ""
+		v.Sensitive = v.Sensitive || declared.Sensitive
+	}
+	return v
+}
+
+func (x *expander) variable(v Variable) string {
+	noted := v
+	if earlier, ok := x.read[v.Name]; ok {
+		noted.Required = v.Required || earlier.Required
+		noted.Sensitive = v.Sensitive || earlier.Sensitive
+	}
+	x.read[v.Name] = noted
+	if x.values.Lookup != nil {
+		if value, ok := x.values.Lookup(v.Name); ok && value != "" {
+			x.used[v.Name] = value
+			return value
+		}
+	}
+	if v.Required {
+		x.missing = append(x.missing, v.Name)
+	}
+	return v.Default
+}
+
+func isVariableName(name string) bool {
+	return name != "" && !slices.ContainsFunc([]byte(name), func(b byte) bool { return !isNameByte(b) })
+}
+
+func isNameByte(b byte) bool {
+	return b == '_' || '0' <= b && b <= '9' || 'A' <= b && b <= 'Z' || 'a' <= b && b <= 'z'
+}

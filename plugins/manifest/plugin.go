@@ -1,0 +1,124 @@
+// Package manifest reads a plugin folder, in any format, into one Plugin value.
+//
+// A package that declares Agent Plugins 1.0.0 is held to that specification's letter.
+// The Claude, Codex, Copilot and Cursor formats are read as people write them.
+// Nothing here runs, fetches or writes anything.
+package manifest
+
+import "encoding/json"
+
+// Limits on a package. Past one, it is refused.
+const (
+	MaxPackageBytes = 1 << 30
+	MaxFiles        = 50_000
+	MaxDepth        = 64
+	MaxFileBytes    = 8 << 20 // a manifest, an MCP config or a SKILL.md
+)
+
+// Format is whose rules a plugin follows. It is empty when the manifest is rejected.
+type Format string
+
+// The formats.
+const (
+	FormatAgentPlugins Format = "agent-plugins"
+	FormatClaude       Format = "claude"
+	FormatCodex        Format = "codex"
+	FormatCopilot      Format = "copilot"
+	FormatCursor       Format = "cursor"
+	FormatOpenAI       Format = "openai"
+	FormatPlain        Format = "plain" // no manifest
+)
+
+// Plugin is all that a package declares. Its paths are relative to the plugin root.
+// It survives a round trip through JSON, but for Files.
+type Plugin struct {
+	Name         string   `json:"name"`
+	DisplayName  string   `json:"displayName,omitempty"`
+	Version      string   `json:"version,omitempty"`
+	Description  string   `json:"description,omitempty"`
+	Author       string   `json:"author,omitempty"`
+	License      string   `json:"license,omitempty"`
+	Homepage     string   `json:"homepage,omitempty"`
+	Tags         []string `json:"tags,omitempty"`
+	Format       Format   `json:"format"`
+	ManifestPath string   `json:"manifestPath,omitempty"` // the manifest that was read
+
+	Skills       []Skill      `json:"skills,omitempty"`
+	Servers      []Server     `json:"servers,omitempty"`
+	Parts        []Part       `json:"parts,omitempty"`
+	UserConfig   []Setting    `json:"userConfig,omitempty"`
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+	Diagnostics  []Diagnostic `json:"diagnostics,omitempty"`
+
+	// Refusal says why the package can never be installed: a rejected manifest, an
+	// escaping link, a limit. Having nothing usable is not one, since that depends on the agents.
+	Refusal string `json:"refusal,omitempty"`
+	// Submodules are those that hold a declared part and are not mounted, as paths in the
+	// repository. Mount them and load again.
+	Submodules []string `json:"submodules,omitempty"`
+	Files      []File   `json:"-"`
+}
+
+// File is one file of a package.
+type File struct {
+	Path       string // in the package
+	Source     string // in the repository, with links resolved
+	Executable bool
+}
+
+// Skill is a folder with a usable SKILL.md.
+type Skill struct {
+	Name        string `json:"name"` // safe as one path segment
+	Description string `json:"description"`
+	Path        string `json:"path"` // its folder; "." for the plugin root
+	// Tokens estimates the context that the skill costs in every session: its name and description.
+	Tokens int `json:"tokens"`
+	// BodyTokens estimates what it costs more once it is used.
+	BodyTokens int `json:"bodyTokens"`
+}
+
+// PartKind is a kind of component that only some agents can use.
+type PartKind string
+
+// The kinds of part.
+const (
+	PartCommands     PartKind = "commands"
+	PartAgents       PartKind = "agents"
+	PartHooks        PartKind = "hooks"
+	PartLSP          PartKind = "lsp"
+	PartOutputStyles PartKind = "outputStyles"
+	PartApps         PartKind = "apps"       // OpenAI-hosted connectors
+	PartExtensions   PartKind = "extensions" // Copilot's
+)
+
+// Part is a component other than a skill or a server. A plugin may have several of a kind.
+type Part struct {
+	Kind PartKind `json:"kind"`
+	// Path is its file or folder. With Inline it is the manifest that holds it, or empty for a catalog entry.
+	Path string `json:"path"`
+	// Inline is the value of the manifest's field, where that is a definition and not a path.
+	// Hooks are always in the shape of a hooks file: {"hooks": {event: [...]}}.
+	Inline json.RawMessage `json:"inline,omitempty"`
+	// Files are the Markdown files of commands, agents or output styles at or under Path.
+	Files []string `json:"files,omitempty"`
+	// Runs are the command lines that hooks or language servers start, as written.
+	Runs []string `json:"runs,omitempty"`
+}
+
+// Setting is a value that a plugin asks its user for, and reads as ${user_config.Key}.
+type Setting struct {
+	Key         string `json:"key"`
+	Type        string `json:"type,omitempty"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	Default     string `json:"default,omitempty"`
+	Required    bool   `json:"required,omitempty"`
+	Sensitive   bool   `json:"sensitive,omitempty"`
+}
+
+// Dependency is another plugin that this one needs.
+type Dependency struct {
+	Name        string `json:"name"`
+	Marketplace string `json:"marketplace,omitempty"` // empty for the plugin's own
+	Version     string `json:"version,omitempty"`
+}

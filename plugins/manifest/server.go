@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Transport is how a server is reached.
+type Transport string
+
+// The transports.
+const (
+	TransportStdio   Transport = "stdio"
+	TransportHTTP    Transport = "streamable-http"
+	TransportSSE     Transport = "sse"
+	TransportOpenAPI Transport = "openapi"
+)
+
+// Server is an MCP server as its plugin wrote it, with nothing expanded.
+type Server struct {
+	Name      string    `json:"name"`
+	Transport Transport `json:"transport"`
+	Path      string    `json:"path,omitempty"` // the file that defines it; empty for a catalog entry
+	// Portable is set when the rules of Agent Plugins apply: two placeholders, and no variables.
+	Portable bool `json:"portable,omitempty"`
+
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	Cwd     string            `json:"cwd,omitempty"`
+	EnvVars []string          `json:"envVars,omitempty"` // variables passed on by name, if they are set
+
+	URL            string            `json:"url,omitempty"`
+	Headers        map[string]string `json:"headers,omitempty"`
+	HeaderVars     map[string]string `json:"headerVars,omitempty"` // header name to the variable that holds its value
+	BearerTokenVar string            `json:"bearerTokenVar,omitempty"`
+	OAuth          OAuth             `json:"oauth,omitzero"`
+
+	// Settings are those of the plugin's UserConfig that this server reads.
+	Settings []Setting `json:"settings,omitempty"`
+}
+
+// OAuth is what a plugin says about logging in to its server. All of it is optional.
+type OAuth struct {
+	ClientID     string   `json:"clientId,omitempty"`
+	ClientSecret string   `json:"clientSecret,omitempty"`
+	CallbackPort int      `json:"callbackPort,omitempty"`
+	Scopes       []string `json:"scopes,omitempty"`
+}
+
+// Target is the command line or the URL, as written.
+func (s Server) Target() string {
+	if s.Transport != TransportStdio {
+		return s.URL
+	}
+	return commandLine(s.Command, s.Args)
+}
+
+// commandLine quotes the words whose ends a reader could not otherwise see.
+func commandLine(command string, args []string) string {
+	words := append([]string{command}, args...)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\r\n\"'") {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
