@@ -1,0 +1,124 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"unicode"
+)
+
+// address is a git URL taken apart and found safe to dial.
+type address struct {
+	web                    *url.URL // nil for SSH
+	user, host, port, path string
+}
+
+func parseAddress(text string) (address, error) {
+	if hasControl(text) {
+		return address{}, fmt.Errorf("%q holds a control character", redact(text))
+	}
+	if !strings.Contains(text, "://") {
+		return parseSCP(text)
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Hostname() == "" {
+		return address{}, fmt.Errorf("%q is not a valid URL", redact(text))
+	}
+	addr := address{user: u.User.Username(), host: strings.ToLower(u.Hostname()), port: u.Port(), path: u.Path}
+	_, hasPassword := u.User.Password()
+	switch u.Scheme {
+	case "https", "http":
+		u.RawQuery, u.ForceQuery, u.Fragment = "", false, ""
+		u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
+		addr.web = u
+		return addr, CheckEndpoint(u)
+	case "ssh", "git+ssh", "ssh+git":
+		if hasPassword {
+			return address{}, fmt.Errorf("%s: the URL holds a password; take it out, and use an SSH key", redact(text))
+		}
+		if strings.HasPrefix(addr.path, "/~") {
+			addr.path = addr.path[1:]
+		}
+		return addr, addr.checkSSH(text)
+	default:
+		return address{}, fmt.Errorf("%s: %s:// is not supported; use an https:// or SSH URL", redact(text), u.Scheme)
+	}
+}
+
+// parseSCP reads [user@]host:path.
+func parseSCP(text string) (address, error) {
+	separator := ":"
+	if before, _, _ := strings.Cut(text, ":"); strings.Contains(before, "[") {
+		separator = "]:"
+	}
+	host, repo, _ := strings.Cut(text, separator)
+	if first, _, _ := strings.Cut(repo, "/"); strings.Contains(first, "@") {
+		return address{}, errors.New("the address seems to hold a password; take it out, and use an SSH key or a git credential helper")
+	}
+	addr := address{path: repo}
+	if at := strings.LastIndex(host, "@"); at >= 0 {
+		addr.user, host = host[:at], host[at+1:]
+	}
+	addr.host = strings.ToLower(strings.TrimPrefix(host, "["))
+	return addr, addr.checkSSH(text)
+}
+
+// checkSSH refuses what ssh, a ProxyCommand or git-upload-pack could take for more than a name.
+func (a address) checkSSH(text string) error {
+	for _, part := range []string{a.user, a.host, a.path} {
+		if strings.HasPrefix(part, "-") {
+			return fmt.Errorf("%q: a user, host or path cannot begin with a dash", redact(text))
+		}
+	}
+	if a.host == "" || strings.Trim(a.path, "/") == "" || a.path[0] == ':' || hasControl(a.path) ||
+		!onlyAlphanumericOr("-_.:", a.host) || !onlyAlphanumericOr("-_.@+", a.user) {
+		return fmt.Errorf("%q is not a git URL; use https://host/path or user@host:path", redact(text))
+	}
+	return nil
+}
+
+// CheckEndpoint accepts an HTTPS URL, or an HTTP one on this machine, that holds no credentials.
+func CheckEndpoint(u *url.URL) error {
+	shown := redact(u.String())
+	switch {
+	case u.User != nil:
+		return fmt.Errorf("%s: the URL holds credentials; take them out (for git, use a credential helper or GH_TOKEN)", shown)
+	case u.Hostname() == "":
+		return fmt.Errorf("%q names no host; write it as https://host/path", shown)
+	case u.Scheme == "https", u.Scheme == "http" && IsLoopback(u.Hostname()):
+		return nil
+	default:
+		return fmt.Errorf("%s: only localhost may be reached without HTTPS; use https://", shown)
+	}
+}
+
+// IsLoopback reports whether host, which has no port, is localhost or a loopback literal.
+// It looks no name up.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
+}
+
+// redact drops credentials from a URL, even from one too malformed to parse.
+func redact(text string) string {
+	scheme, rest, isURL := strings.Cut(text, "://")
+	at := strings.LastIndex(rest, "@")
+	if !isURL || at < 0 {
+		return text
+	}
+	isSSHUser := strings.Contains(scheme, "ssh") && !strings.Contains(rest[:at], ":")
+	if u, err := url.Parse(text); isSSHUser || (err == nil && u.User == nil) {
+		return text
+	}
+	return scheme + "://" + rest[at+1:]
+}
+
+func hasControl(text string) bool { return strings.ContainsFunc(text, unicode.IsControl) }
+
+func onlyAlphanumericOr(others, text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(others, r))
+	})
+}
