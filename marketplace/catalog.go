@@ -7,8 +7,11 @@ import (
 	"errors"
 )
 
-// MaxCatalogBytes is the size past which a catalog file is refused.
-const MaxCatalogBytes = 64 << 20
+// Limits on a catalog file. Past one, it is refused.
+const (
+	MaxCatalogBytes = 64 << 20
+	MaxEntries      = 100_000
+)
 
 // Kind is whose catalog a file is.
 type Kind string
@@ -48,7 +51,7 @@ type Entry struct {
 	// Unavailable says why the entry cannot be installed.
 	Unavailable string `json:"unavailable,omitempty"`
 	// Manifest holds the entry's manifest fields, for manifest.Options.Entry. In place of the
-	// source it has "source": "./" when the plugin is its catalog's whole repository.
+	// source it has "source": "./" when it picks its skills from its catalog's whole repository.
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
 

@@ -1,11 +1,146 @@
 package marketplace
 
-import "io/fs"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+// catalogFiles are in order of precedence.
+var catalogFiles = []struct {
+	kind Kind
+	path string
+}{
+	{Codex, ".agents/plugins/marketplace.json"},
+	{Claude, ".claude-plugin/marketplace.json"},
+	{Copilot, ".github/plugin/marketplace.json"},
+}
 
 // Paths lists the catalog files that Read looks for.
 func Paths() []string {
-	return []string{".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json", ".github/plugin/marketplace.json"}
+	paths := make([]string, len(catalogFiles))
+	for i, file := range catalogFiles {
+		paths[i] = file.path
+	}
+	return paths
 }
 
-// Read merges the catalogs of repo, or reads just the one of kind only.
-func Read(repo fs.FS, only Kind) (*Catalog, error) { return nil, ErrNoCatalog }
+// Read merges the catalogs of repo, or reads just the one of kind only. The first names the
+// marketplace and wins for each plugin name. A broken catalog is an error only if no other can be read.
+func Read(repo fs.FS, only Kind) (*Catalog, error) {
+	merged := &Catalog{Entries: []Entry{}}
+	var sought []string
+	var faults []error
+	for _, file := range catalogFiles {
+		if only != "" && only != file.kind {
+			continue
+		}
+		sought = append(sought, file.path)
+		switch catalog, err := readFile(repo, file.kind, file.path); {
+		case err == nil:
+			merged.merge(catalog)
+		case !errors.Is(err, fs.ErrNotExist):
+			faults = append(faults, err)
+			merged.Warnings = append(merged.Warnings, "not read: "+err.Error())
+		}
+	}
+	switch {
+	case len(sought) == 0:
+		return nil, fmt.Errorf("%q is no kind of catalog; use codex, claude or copilot", only)
+	case len(merged.Files) > 0:
+		return merged, nil
+	case len(faults) > 0:
+		return nil, faults[0]
+	}
+	return nil, fmt.Errorf("%w: looked for %s", ErrNoCatalog, strings.Join(sought, ", "))
+}
+
+func readFile(repo fs.FS, kind Kind, name string) (*Catalog, error) {
+	data, err := textfile.Read(repo, name, MaxCatalogBytes)
+	if err != nil {
+		return nil, err
+	}
+	top, err := textfile.ParseObject(name, data)
+	if err != nil {
+		return nil, err
+	}
+	fields := top.Fields()
+	plugins, metadata := fields["plugins"], fields["metadata"].Fields()
+	if plugins.Kind() != textfile.List {
+		return nil, &textfile.Error{File: name, Line: plugins.Line, Cause: `"plugins" is ` + string(plugins.Kind()), Cure: "make it a list of entries"}
+	}
+	c := &Catalog{
+		Name:        strings.TrimSpace(fields["name"].Text()),
+		Description: cmp.Or(fields["description"].Text(), metadata["description"].Text(), fields["interface"].Fields()["displayName"].Text()),
+		Files:       []string{name},
+		Renames:     map[string]string{},
+	}
+	for old, current := range fields["renames"].Members() {
+		c.Renames[old] = current.Text()
+	}
+	r := entryReader{repo: repo, kind: kind, file: name, pluginRoot: metadata["pluginRoot"].Text()}
+	return c, c.readEntries(r, plugins)
+}
+
+func (c *Catalog) readEntries(r entryReader, plugins textfile.Value) error {
+	// Count first, so that a refusal comes before the work and the memory.
+	count := 0
+	for range plugins.Items() {
+		if count++; count > MaxEntries {
+			return &textfile.Error{File: r.file, Cause: "it has more than the limit of 100,000 entries", Cure: "split the marketplace"}
+		}
+	}
+	c.Entries = make([]Entry, 0, count)
+	lines := make(map[string]int, count)
+	for v := range plugins.Items() {
+		entry := r.read(v, len(c.Entries)+1)
+		if first, taken := lines[entry.Name]; taken {
+			entry.Unavailable = fmt.Sprintf("%s:%d: the entry on line %d is also called %q; rename one", r.file, v.Line, first, entry.Name)
+			entry.Name = fmt.Sprintf("%s (entry %d)", entry.Name, len(c.Entries)+1)
+		}
+		lines[entry.Name] = v.Line
+		c.Entries = append(c.Entries, entry)
+	}
+	return nil
+}
+
+// merge adds what a later catalog has, and c lacks.
+func (c *Catalog) merge(later *Catalog) {
+	c.Name, c.Description = cmp.Or(c.Name, later.Name), cmp.Or(c.Description, later.Description)
+	c.Files = append(c.Files, later.Files...)
+	for old, current := range later.Renames {
+		if c.Renames == nil {
+			c.Renames = map[string]string{}
+		}
+		if _, known := c.Renames[old]; !known {
+			c.Renames[old] = current
+		}
+	}
+	index := make(map[string]int, len(c.Entries))
+	for i, entry := range c.Entries {
+		index[entry.Name] = i
+	}
+	for _, entry := range later.Entries {
+		if i, known := index[entry.Name]; known {
+			c.Entries[i].merge(entry)
+		} else {
+			c.Entries = append(c.Entries, entry)
+		}
+	}
+}
+
+func (e *Entry) merge(later Entry) {
+	e.Description, e.Category = cmp.Or(e.Description, later.Description), cmp.Or(e.Category, later.Category)
+	if len(e.Tags) == 0 {
+		e.Tags = later.Tags
+	}
+	offered := slices.ContainsFunc(e.Others, func(a Alternative) bool { return a.Location == later.Location })
+	if later.Unavailable == "" && !offered && (later.Location != e.Location || e.Unavailable != "") {
+		e.Others = append(e.Others, Alternative{Catalog: later.Catalog, Location: later.Location, Manifest: later.Manifest})
+	}
+}

@@ -101,6 +101,15 @@ func ExpandPaths(text, root, data string) string {
 	return substitute(text, func(name string) (string, bool) { return folder(name, root, data) })
 }
 
+// PathVariables returns NAME=value for every vendor's spelling of the two folders.
+func PathVariables(root, data string) []string {
+	var env []string
+	for i := range rootNames {
+		env = append(env, rootNames[i]+"="+root, dataNames[i]+"="+data)
+	}
+	return env
+}
+
 func folder(name, root, data string) (string, bool) {
 	switch {
 	case slices.Contains(rootNames, name):
@@ -177,12 +186,11 @@ func (x *expander) process() Launch {
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		l.Env = append(l.Env, name+"="+x.text(s.Env[name], false))
 	}
-	if !s.Portable {
-		for _, vendor := range []string{"CLAUDE", "COPILOT"} {
-			l.Env = append(l.Env, vendor+"_PLUGIN_ROOT="+x.values.Root, vendor+"_PLUGIN_DATA="+x.values.Data)
-		}
+	paths := PathVariables(x.values.Root, x.values.Data)
+	if s.Portable {
+		paths = paths[len(paths)-2:] // PLUGIN_ROOT and PLUGIN_DATA
 	}
-	l.Env = append(l.Env, "PLUGIN_ROOT="+x.values.Root, "PLUGIN_DATA="+x.values.Data)
+	l.Env = append(l.Env, paths...)
 	return l
 }
 
@@ -239,13 +247,21 @@ func (x *expander) text(text string, sensitive bool) string {
 // setting completes v with what the plugin declares about key.
 func (x *expander) setting(key string, v Variable) Variable {
 	v.Name, v.Setting = key, true
-	if i := slices.IndexFunc(x.server.Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
-		declared := x.server.Settings[i]
+	if declared, ok := findSetting(x.server.Settings, key); ok {
 		v.Default = cmp.Or(v.Default, declared.Default)
 		v.Required = v.Required && declared.Required && v.Default == ""
 		v.Sensitive = v.Sensitive || declared.Sensitive
 	}
 	return v
+}
+
+// findSetting searches settings that are sorted by key.
+func findSetting(settings []Setting, key string) (Setting, bool) {
+	i, found := slices.BinarySearchFunc(settings, key, func(s Setting, key string) int { return strings.Compare(s.Key, key) })
+	if !found {
+		return Setting{}, false
+	}
+	return settings[i], true
 }
 
 func (x *expander) variable(v Variable) string {

@@ -1,9 +1,16 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
 // Options say where a plugin is, and what is known of it from outside.
@@ -19,37 +26,177 @@ type Options struct {
 }
 
 // Load reads the plugin at o.Dir. It never returns nil: faults are diagnostics.
+// A copy of the plugin's Files, loaded with the same Name and Entry, has the same parts.
 func Load(repo fs.FS, o Options) *Plugin {
-	return &Plugin{Name: o.Name, Refusal: errors.ErrUnsupported.Error()}
+	l := &loader{options: o, plugin: &Plugin{}}
+	var err error
+	if l.tree, err = openTree(repo, o.Dir); err != nil {
+		l.refuse(CodeMissingPath, o.Dir, err)
+	} else {
+		l.load()
+	}
+	l.settleName()
+	l.noteSubmodules()
+	l.noteDropped()
+	return l.plugin
 }
 
-// Files lists the package at dir, sorted, without .git. It reads no file but symbolic links.
-func Files(repo fs.FS, dir string) ([]File, error) { return nil, errors.ErrUnsupported }
+// loader holds what one Load has learnt so far.
+type loader struct {
+	*tree
+	options Options
+	plugin  *Plugin
+	dropped int // diagnostics past the limit
 
-// Usability is what a plugin has to offer.
-type Usability string
-
-// The degrees of usability. The zero value means that it is not known.
-const (
-	Usable         Usability = "usable"      // a skill or a server, which every agent can use
-	OtherPartsOnly Usability = "other-parts" // only parts that some agent can use
-	NothingUsable  Usability = "nothing"
-)
-
-// Summary is what a list shows of a plugin that has not been loaded.
-type Summary struct {
-	Description string     `json:"description,omitempty"`
-	Version     string     `json:"version,omitempty"`
-	Tags        []string   `json:"tags,omitempty"`
-	Usability   Usability  `json:"usability,omitempty"`
-	Parts       []PartKind `json:"parts,omitempty"`
+	portable document // the Agent Plugins manifest
+	vendor   document // the vendor manifest that was read
+	entry    document
 }
 
-// Summarize tells what it can from the file list and the files of ManifestPaths alone.
-func Summarize(repo fs.FS, dir string, entry json.RawMessage) Summary { return Summary{} }
+// document is a manifest or a catalog entry. The zero value is one that is not there.
+type document struct {
+	path   string // empty for an entry
+	format Format
+	fields map[string]textfile.Value
+}
 
-// ManifestPaths lists where the plugin at dir may have a manifest.
-func ManifestPaths(dir string) []string { return nil }
+func (d document) exists() bool { return d.fields != nil }
 
-// ReadSkill reads the skill in dir, as leniently as a vendor's plugin is read.
-func ReadSkill(fsys fs.FS, dir string) (Skill, error) { return Skill{}, errors.ErrUnsupported }
+func (d document) text(key string) string { return strings.TrimSpace(d.fields[key].Text()) }
+
+// at returns the place of one of d's values.
+func (d document) at(v textfile.Value) place { return placeOf(d.path, v) }
+
+func (l *loader) load() {
+	_, _ = l.list(l.root) // for names to match by case from the start; the walk reports a failure
+	if !l.readManifests() {
+		return
+	}
+	l.describe()
+	if !l.listFiles() {
+		return
+	}
+	l.readSettings()
+	l.readDependencies()
+	l.readSkills()
+	l.readServers()
+	l.readParts()
+	if p := l.plugin; len(p.Skills)+len(p.Servers)+len(p.Parts) == 0 {
+		l.report(SeverityWarning, CodeEmpty, place{path: p.ManifestPath}, "the plugin has no skill, server or other part that loads")
+	}
+}
+
+// readManifests picks the manifests, and reports false if the plugin is rejected.
+func (l *loader) readManifests() bool {
+	if l.options.Strict || l.declaresPortable() {
+		l.bound = l.root
+		if !l.readPortable() {
+			return false
+		}
+	}
+	if !l.options.Strict {
+		if entry, err := textfile.ParseObject("", l.options.Entry); err == nil {
+			l.entry = document{fields: entry.Fields()}
+		}
+		if !l.readVendor() {
+			return false
+		}
+	}
+	l.plugin.Format = cmp.Or(l.portable.format, l.vendor.format, FormatPlain)
+	l.plugin.ManifestPath = cmp.Or(l.portable.path, l.vendor.path)
+	return true
+}
+
+// listFiles reports false if the package is past a limit, and so not worth more work.
+func (l *loader) listFiles() bool {
+	w, err := l.walk()
+	if err != nil {
+		l.refuse(CodeLimit, "", err)
+		return false
+	}
+	l.plugin.Files = w.files
+	for _, fault := range w.faults {
+		l.refuse(CodeInvalidFile, "", fault)
+	}
+	for _, file := range w.pointers {
+		if isLFSPointer(l.repo, file) {
+			l.report(SeverityWarning, CodeLFSPointer, place{path: file.Path},
+				"this is a Git LFS pointer, and is installed without the content; commit the file itself")
+		}
+	}
+	return true
+}
+
+// filesUnder returns the files at or under a path of the package.
+func (l *loader) filesUnder(name string) []File {
+	files := l.plugin.Files
+	index := func(name string) (int, bool) {
+		return slices.BinarySearchFunc(files, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
+	}
+	if name == "." {
+		return files
+	}
+	if i, found := index(name); found {
+		return files[i : i+1]
+	}
+	first, _ := index(name + "/")
+	end, _ := index(name + "0") // '0' follows '/'
+	return files[first:end]
+}
+
+func (l *loader) settleName() {
+	p := l.plugin
+	given := cmp.Or(l.options.Name, p.Name)
+	if given == "" {
+		p.Name = MakeName(cmp.Or(l.options.Folder, path.Base(l.options.Dir)))
+		return
+	}
+	p.Name = given
+	if err := ValidName(given); err != nil {
+		p.Name = MakeName(given)
+		l.report(SeverityWarning, CodeInvalidField, place{path: p.ManifestPath}, "%v; the plugin goes by %q", err, p.Name)
+	}
+}
+
+func (l *loader) wantedSubmodules() []string {
+	var wanted []string
+	for submodule, sought := range l.submodules {
+		if sought {
+			wanted = append(wanted, submodule)
+		}
+	}
+	slices.Sort(wanted)
+	return wanted
+}
+
+func (l *loader) noteSubmodules() {
+	l.plugin.Submodules = l.wantedSubmodules()
+	for _, submodule := range slices.Sorted(maps.Keys(l.submodules)) {
+		at := place{path: strings.TrimPrefix(submodule, l.root+"/")}
+		if l.submodules[submodule] {
+			l.report(SeverityWarning, CodeSubmodule, at, "this submodule holds a part of the plugin, and has not been fetched")
+		} else if l.root != "" && under(l.root, submodule) {
+			l.report(SeverityInfo, CodeSubmodule, at, "this submodule holds no declared part, and is left out")
+		}
+	}
+}
+
+// locate finds a path that a manifest's field names, or reports why it cannot.
+func (l *loader) locate(d document, field string, v textfile.Value) (string, node, bool) {
+	if v.Kind() != textfile.String {
+		l.ignoreField(d, field, v, "a path")
+		return "", node{}, false
+	}
+	name, err := packagePath(v.Text())
+	if err != nil {
+		l.report(SeverityError, CodeEscapingPath, d.at(v), "%s: %v", field, err)
+		return "", node{}, false
+	}
+	n, err := l.find(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		l.report(SeverityError, CodeMissingPath, d.at(v), "%s names %q, which is not in the plugin; mend the path", field, v.Text())
+	} else if err != nil {
+		l.fail(CodeInvalidFile, name, err, "")
+	}
+	return name, n, err == nil
+}

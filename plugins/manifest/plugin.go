@@ -91,6 +91,9 @@ const (
 	PartExtensions   PartKind = "extensions" // Copilot's
 )
 
+// Transferable reports whether a part of this kind can be handed to some agent.
+func (k PartKind) Transferable() bool { return k != PartApps && k != PartExtensions }
+
 // Part is a component other than a skill or a server. A plugin may have several of a kind.
 type Part struct {
 	Kind PartKind `json:"kind"`

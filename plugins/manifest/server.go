@@ -36,7 +36,7 @@ type Server struct {
 	BearerTokenVar string            `json:"bearerTokenVar,omitempty"`
 	OAuth          OAuth             `json:"oauth,omitzero"`
 
-	// Settings are those of the plugin's UserConfig that this server reads.
+	// Settings are those of the plugin's UserConfig that this server reads, sorted by key.
 	Settings []Setting `json:"settings,omitempty"`
 }
 

@@ -1,0 +1,192 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+// readPortableServers applies §7.2: a bad file turns off MCP, and a bad server only itself.
+func (l *loader) readPortableServers() {
+	config, err := l.readObject(portableMCP)
+	fields := config.Fields()
+	if err == nil {
+		err = checkPortableConfig(fields)
+	}
+	if err != nil {
+		l.fail(CodeInvalidMCP, portableMCP, err, "no server is loaded")
+		return
+	}
+	servers := fields["mcpServers"].Fields()
+	for _, name := range inFileOrder(servers) {
+		server, err := l.portableServer(servers[name])
+		if err != nil {
+			l.skipServer(portableMCP, name, servers[name], err)
+			continue
+		}
+		server.Name, server.Path, server.Portable = name, portableMCP, true
+		l.plugin.Servers = append(l.plugin.Servers, server)
+	}
+}
+
+func checkPortableConfig(fields map[string]textfile.Value) error {
+	if err := checkSchema(fields["$schema"], "mcp.schema.json"); err != nil {
+		return err
+	}
+	for _, key := range inFileOrder(fields) {
+		if key != "$schema" && key != "mcpServers" {
+			return faultAt(fields[key], `the file may hold only "$schema" and "mcpServers"`, "%q is not a known field", key)
+		}
+	}
+	return expect("mcpServers", fields["mcpServers"], textfile.Object)
+}
+
+func (l *loader) portableServer(v textfile.Value) (Server, error) {
+	if v.Kind() != textfile.Object {
+		return Server{}, faultAt(v, "it must be an object", "it is %s", v.Kind())
+	}
+	fields := v.Fields()
+	s := Server{Transport: Transport(fields["type"].Text())}
+	if err := checkVariant(s.Transport, fields); err != nil {
+		return Server{}, err
+	}
+	if s.Transport != TransportStdio {
+		s.URL, s.Headers = fields["url"].Text(), textMap(fields["headers"])
+		return s, cmp.Or(checkPortableURL(fields["url"]), checkHeaders(fields["headers"]))
+	}
+	s.Command, s.Args, s.Env, s.Cwd = fields["command"].Text(), textList(fields["args"]), textMap(fields["env"]), fields["cwd"].Text()
+	return s, cmp.Or(l.checkPortableCommand(fields["command"]), checkPortableEnv(fields["env"]), l.checkPortableCwd(fields["cwd"]))
+}
+
+// checkVariant checks that a server has the fields of its type, and no others.
+func checkVariant(transport Transport, fields map[string]textfile.Value) error {
+	const types = `make it "stdio", "streamable-http" or "sse"`
+	var required string
+	var optional map[string]textfile.Kind
+	switch kind := fields["type"]; {
+	case kind.Kind() != textfile.String:
+		return faultAt(kind, types, `"type" is %s`, kind.Kind())
+	case transport == TransportStdio:
+		required, optional = "command", map[string]textfile.Kind{"args": textfile.List, "env": textfile.Object, "cwd": textfile.String}
+	case transport == TransportHTTP || transport == TransportSSE:
+		required, optional = "url", map[string]textfile.Kind{"headers": textfile.Object}
+	default:
+		return faultAt(kind, types, `"type" is %q`, transport)
+	}
+	for _, key := range inFileOrder(fields) {
+		var err error
+		switch kind, known := optional[key]; {
+		case key == "type" || key == required:
+		case !known:
+			err = faultAt(fields[key], "remove it", "%q is no field of a server of type %s", key, transport)
+		case kind == textfile.String:
+			err = expect(key, fields[key], kind)
+		default:
+			err = expectStrings(key, fields[key], kind)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return expect(required, fields[required], textfile.String)
+}
+
+func (l *loader) checkPortableCommand(v textfile.Value) error {
+	command := v.Text()
+	switch {
+	case strings.HasPrefix(command, "./"):
+		return l.checkInside("command", v, command)
+	case command == "" || command == "." || command == ".." || strings.ContainsAny(command, "/\\\x00"):
+		return faultAt(v, `give a bare program name, or a path that starts with "./"`, `"command" is %q`, command)
+	case strings.ContainsAny(command, " \t\r\n"):
+		return faultAt(v, `name one program, and put the rest in "args"`, `"command" is the command line %q`, command)
+	}
+	return nil
+}
+
+func checkPortableEnv(env textfile.Value) error {
+	for name, v := range env.Members() {
+		if name == "PLUGIN_ROOT" || name == "PLUGIN_DATA" {
+			return faultAt(v, "remove it: the client sets it", `"env" sets %s`, name)
+		}
+		// "PLUGIN_ROOT=x" as a key would set the reserved variable by another road.
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return faultAt(v, "rename it", `"env" has the key %q, which cannot name a variable`, name)
+		}
+	}
+	return nil
+}
+
+func (l *loader) checkPortableCwd(v textfile.Value) error {
+	if !v.Given() {
+		return nil
+	}
+	start, rest, hasRest := strings.Cut(v.Text(), "/")
+	switch {
+	case start == "${PLUGIN_ROOT}" || start == "." && hasRest:
+		return l.checkInside("cwd", v, "./"+rest)
+	case start != "${PLUGIN_DATA}":
+		return faultAt(v, `start it with "./", "${PLUGIN_ROOT}" or "${PLUGIN_DATA}"`, `"cwd" is %q`, v.Text())
+	case climbs(rest):
+		return escapeAt(v, "cwd", "the data folder")
+	}
+	return nil
+}
+
+// checkInside checks that a server's relative path stays in the package. It need not exist yet.
+func (l *loader) checkInside(field string, v textfile.Value, relative string) error {
+	if climbs(relative) {
+		return escapeAt(v, field, "the plugin")
+	}
+	if _, err := l.find(path.Clean(relative)); errors.Is(err, errEscapes) {
+		return escapeAt(v, field, "the plugin")
+	}
+	return nil
+}
+
+func climbs(relative string) bool { return under("..", path.Clean("./"+relative)) }
+
+func escapeAt(v textfile.Value, field, folder string) error {
+	cause := fmt.Sprintf("%q is %q, which leads outside %s", field, v.Text(), folder)
+	return &textfile.Error{Line: v.Line, Cause: cause, Cure: "give a path inside it", Err: errEscapes}
+}
+
+// checkPortableURL never quotes the URL, which may hold a password.
+func checkPortableURL(v textfile.Value) error {
+	u, err := url.Parse(v.Text())
+	switch {
+	case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "":
+		return faultAt(v, "write it as https://host/path", `"url" is not an absolute HTTP or HTTPS URL`)
+	case u.User != nil:
+		return faultAt(v, "remove it", `"url" holds user information`)
+	case strings.Contains(v.Text(), "#"):
+		return faultAt(v, "remove it", `"url" has a fragment`)
+	case fetch.CheckEndpoint(u) != nil:
+		return faultAt(v, "use HTTPS", `"url" is plain HTTP to %s, which is not loopback`, u.Hostname())
+	}
+	return nil
+}
+
+func checkHeaders(headers textfile.Value) error {
+	seen := map[string]bool{}
+	for name, v := range headers.Members() {
+		switch {
+		case !httpguts.ValidHeaderFieldName(name):
+			return faultAt(v, "rename it", "%q cannot name an HTTP header", name)
+		case !httpguts.ValidHeaderFieldValue(v.Text()):
+			return faultAt(v, "remove it", "the header %s holds a control character", name)
+		case seen[strings.ToLower(name)]:
+			return faultAt(v, "keep one", "the header %s is given twice", name)
+		}
+		seen[strings.ToLower(name)] = true
+	}
+	return nil
+}

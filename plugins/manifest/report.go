@@ -1,0 +1,120 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+// maxDiagnostics keeps a report of a hostile package readable, and small.
+const maxDiagnostics = 1000
+
+// place is where a diagnostic points.
+type place struct {
+	path string
+	line int
+}
+
+// placeOf is the place of v in a file. A catalog entry has neither path nor lines.
+func placeOf(file string, v textfile.Value) place {
+	if file == "" {
+		return place{}
+	}
+	return place{path: file, line: v.Line}
+}
+
+func (l *loader) add(d Diagnostic) {
+	if len(l.plugin.Diagnostics) < maxDiagnostics {
+		l.plugin.Diagnostics = append(l.plugin.Diagnostics, d)
+	} else {
+		l.dropped++
+	}
+}
+
+func (l *loader) noteDropped() {
+	if l.dropped > 0 {
+		message := fmt.Sprintf("%d more diagnostics are past the limit of %d", l.dropped, maxDiagnostics)
+		l.plugin.Diagnostics = append(l.plugin.Diagnostics, Diagnostic{Severity: SeverityWarning, Code: CodeLimit, Message: message})
+	}
+}
+
+func (l *loader) report(severity Severity, code string, at place, format string, args ...any) {
+	l.add(Diagnostic{Severity: severity, Code: code, Path: at.path, Line: at.line, Message: fmt.Sprintf(format, args...)})
+}
+
+// ignoreField reports a manifest field whose value is not of the type wanted.
+func (l *loader) ignoreField(d document, field string, v textfile.Value, wanted string) {
+	at := d.at(v)
+	l.add(Diagnostic{
+		Severity: SeverityWarning, Code: CodeInvalidField, Path: at.path, Line: at.line, Field: field,
+		Message: fmt.Sprintf("%q holds %s, which is ignored; make it %s", field, v.Kind(), wanted),
+	})
+}
+
+// fail reports an error about file, after the outcome if there is one.
+func (l *loader) fail(code, file string, err error, outcome string) {
+	d := diagnose(code, file, err)
+	if outcome != "" {
+		d.Message = outcome + ": " + d.Message
+	}
+	l.add(d)
+}
+
+// refuse reports an error that makes the package not installable. The first is the reason given.
+func (l *loader) refuse(code, file string, err error) {
+	d := diagnose(code, file, err)
+	l.add(d)
+	l.plugin.Refusal = cmp.Or(l.plugin.Refusal, d.String())
+}
+
+func diagnose(code, file string, err error) Diagnostic {
+	d := Diagnostic{Severity: SeverityError, Code: code, Path: file, Message: err.Error()}
+	if fault, ok := errors.AsType[*textfile.Error](err); ok {
+		d.Path, d.Line, d.Message = cmp.Or(file, fault.File), fault.Line, fault.Message()
+		if fault.File != "" && fault.File != d.Path {
+			d.Message = fault.Error() // a link on the way to the file
+		}
+	}
+	switch {
+	case errors.Is(err, errEscapes):
+		d.Code = CodeEscapingPath
+	case errors.Is(err, textfile.ErrTooLarge) || errors.Is(err, ErrLimit):
+		d.Code = CodeLimit
+	}
+	return d
+}
+
+// faultAt is a fault in the value v of a file that the caller names.
+func faultAt(v textfile.Value, cure, format string, args ...any) error {
+	return &textfile.Error{Line: v.Line, Cause: fmt.Sprintf(format, args...), Cure: cure}
+}
+
+// expect checks that the field called name is of a kind.
+func expect(name string, v textfile.Value, kind textfile.Kind) error {
+	if v.Kind() == kind {
+		return nil
+	}
+	return faultAt(v, "it must be "+string(kind), "%q is %s", name, v.Kind())
+}
+
+// expectStrings checks that the field called name is a list or an object of strings.
+func expectStrings(name string, v textfile.Value, kind textfile.Kind) error {
+	if err := expect(name, v, kind); err != nil {
+		return err
+	}
+	for key, member := range v.Members() {
+		if err := expect(name+"."+key, member, textfile.String); err != nil {
+			return err
+		}
+	}
+	if kind == textfile.List {
+		for item := range v.Items() {
+			if item.Kind() != textfile.String {
+				return faultAt(item, "it may hold only strings", "%q holds %s", name, item.Kind())
+			}
+		}
+	}
+	return nil
+}

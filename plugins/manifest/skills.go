@@ -1,0 +1,172 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+const (
+	skillFile = "SKILL.md"
+	skillsDir = "skills"
+)
+
+// ReadSkill reads the skill in dir, as leniently as a vendor's plugin is read.
+func ReadSkill(fsys fs.FS, dir string) (Skill, error) {
+	name := path.Join(dir, skillFile)
+	data, err := textfile.Read(fsys, name, MaxFileBytes)
+	if err != nil {
+		return Skill{}, err
+	}
+	text, err := parseSkill(data, dir)
+	if fault, ok := errors.AsType[*textfile.Error](err); ok {
+		fault.File = name
+	}
+	return text.Skill, err
+}
+
+// skillDirs returns the folders that are in a declared or default place and hold a SKILL.md.
+func (l *loader) skillDirs() []string {
+	var dirs []string
+	listed := l.entry.fields["skills"]
+	// A repository that is cut into plugins by its catalog: each has only the skills that it lists.
+	if cut := l.entry.text("source") == "./" && listed.Given(); !cut {
+		dirs = l.ownSkillDirs()
+	}
+	return distinct(append(dirs, l.declaredSkillDirs(l.entry, "skills")...))
+}
+
+func (l *loader) ownSkillDirs() []string {
+	if l.portable.exists() {
+		return l.childSkillDirs(skillsDir)
+	}
+	field := "skills"
+	if !l.vendor.fields[field].Given() {
+		field = "skills_dir"
+	}
+	dirs := l.declaredSkillDirs(l.vendor, field)
+	if l.vendor.fields[field].Given() && l.vendor.format != FormatClaude {
+		return dirs
+	}
+	// An empty folder counts as none, since it is not installed.
+	if names, _ := l.names(skillsDir); len(names) == 0 && l.holdsSkill(".") {
+		dirs = append(dirs, ".")
+	}
+	return append(dirs, l.childSkillDirs(skillsDir)...)
+}
+
+func (l *loader) declaredSkillDirs(d document, field string) []string {
+	var dirs []string
+	seen := map[string]bool{}
+	for v := range d.fields[field].Items() {
+		dir, n, ok := l.locate(d, field, v)
+		if !ok || seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		if !n.mode.IsDir() && path.Base(dir) == skillFile {
+			dir = path.Dir(dir)
+		}
+		before, single := len(dirs), l.holdsSkill(dir)
+		if single {
+			dirs = append(dirs, dir)
+		}
+		if !single || dir == skillsDir {
+			dirs = append(dirs, l.childSkillDirs(dir)...)
+		}
+		if len(dirs) == before && n.mode.IsDir() {
+			l.report(SeverityWarning, CodeMissingPath, d.at(v), "%s names %q, which holds no skill; name a skill's folder, or the folder above it", field, v.Text())
+		}
+	}
+	return dirs
+}
+
+func (l *loader) childSkillDirs(parent string) []string {
+	names, err := l.names(parent)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		l.fail(CodeInvalidSkill, parent, err, "no skill is loaded from here")
+	}
+	var dirs []string
+	for _, name := range names {
+		if dir := path.Join(parent, name); l.holdsSkill(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// holdsSkill is true of a broken link too, for reading it to say what is wrong.
+func (l *loader) holdsSkill(dir string) bool { return l.has(path.Join(dir, skillFile)) }
+
+func (l *loader) readSkills() {
+	found, taken := map[string]bool{}, map[string]bool{}
+	for _, dir := range l.skillDirs() {
+		file := path.Join(dir, skillFile)
+		found[file] = true
+		skill, ok := l.readSkill(dir, file)
+		if !ok {
+			continue
+		}
+		if name := skill.Name; taken[strings.ToLower(name)] {
+			skill.Name = freeName(MakeName(dir), taken)
+			l.report(SeverityWarning, CodeLenientSkill, place{path: file}, "another skill is called %q, so this one goes by %q; rename its folder", name, skill.Name)
+		}
+		taken[strings.ToLower(skill.Name)] = true
+		l.plugin.Skills = append(l.plugin.Skills, skill)
+	}
+	slices.SortFunc(l.plugin.Skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+	l.notePassedOver(found)
+}
+
+func (l *loader) readSkill(dir, file string) (Skill, bool) {
+	var text skillText
+	data, err := l.read(file)
+	if err == nil {
+		text, err = parseSkill(data, dir)
+	}
+	if l.portable.exists() && len(text.faults) > 0 {
+		for _, fault := range text.faults {
+			l.fail(CodeInvalidSkill, file, fault, "the skill is skipped")
+		}
+		return Skill{}, false
+	}
+	if err != nil {
+		l.fail(CodeInvalidSkill, file, err, "the skill is skipped")
+		return Skill{}, false
+	}
+	for _, fault := range text.faults {
+		l.report(SeverityWarning, CodeLenientSkill, place{path: file, line: fault.Line}, "%s", fault.Message())
+	}
+	if text.Name == "" {
+		text.Name = MakeName(cmp.Or(l.plugin.Name, l.options.Name, "skill"))
+	}
+	return text.Skill, true
+}
+
+func (l *loader) notePassedOver(found map[string]bool) {
+	for _, file := range l.plugin.Files {
+		switch base := path.Base(file.Path); {
+		case found[file.Path] || !strings.EqualFold(base, skillFile):
+		case base == skillFile:
+			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills")
+		case path.Dir(path.Dir(file.Path)) == skillsDir:
+			l.report(SeverityWarning, CodeUnlistedSkill, place{path: file.Path}, "not loaded: the name must be %s, in just that case", skillFile)
+		}
+	}
+}
+
+// freeName returns name, numbered if it is taken.
+func freeName(name string, taken map[string]bool) string {
+	free := name
+	// Start past the count, not at 2, so that many namesakes cost no more than as many tries.
+	for n := len(taken) + 1; taken[free]; n++ {
+		free = name + "-" + strconv.Itoa(n)
+	}
+	return free
+}

@@ -1,0 +1,239 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+var (
+	errEscapes  = errors.New("escapes")
+	errDangling = errors.New("points to nothing")
+	errCycle    = errors.New("leads back to itself")
+)
+
+// tree shows a plugin as it will be once installed, with each link replaced by its target.
+// It follows links by itself, so that containment does not rest on the file system it is given.
+type tree struct {
+	repo  fs.FS
+	root  string // the plugin root in repo, links resolved
+	bound string // the folder of repo that links may not leave
+
+	listings   map[string][]fs.DirEntry // by path in repo
+	links      map[string]*followed     // by path in repo; each is followed once
+	submodules map[string]bool          // those not mounted; true once something was sought inside
+}
+
+// node is a file or folder of the repository, by a path with no links in it.
+type node struct {
+	source string
+	mode   fs.FileMode // the type bits only
+}
+
+type followed struct {
+	target node
+	err    error
+}
+
+var repoRoot = node{source: ".", mode: fs.ModeDir}
+
+func openTree(repo fs.FS, dir string) (*tree, error) {
+	t := &tree{
+		repo: repo, bound: ".",
+		listings: map[string][]fs.DirEntry{}, links: map[string]*followed{}, submodules: map[string]bool{},
+	}
+	if git, ok := repo.(interface{ Submodules() []string }); ok {
+		for _, submodule := range git.Submodules() {
+			if entries, _ := fs.ReadDir(repo, submodule); len(entries) == 0 {
+				t.submodules[submodule] = false
+			}
+		}
+	}
+	root, err := t.resolve(repoRoot, dir)
+	if err != nil || !root.mode.IsDir() {
+		return t, &textfile.Error{File: dir, Cause: "there is no such folder in the source", Cure: "check the plugin's path", Err: err}
+	}
+	t.root = root.source
+	return t, nil
+}
+
+// find returns what a clean path in the package leads to.
+func (t *tree) find(name string) (node, error) {
+	at, reached := node{source: t.root, mode: fs.ModeDir}, "."
+	for segment := range strings.SplitSeq(name, "/") {
+		reached = path.Join(reached, segment)
+		next, err := t.resolve(at, segment)
+		if err == nil && !under(t.bound, next.source) {
+			err = errEscapes
+		}
+		if err != nil {
+			return node{}, t.explain(reached, err)
+		}
+		at = next
+	}
+	return at, nil
+}
+
+// has reports whether anything is at name, be it a broken link.
+func (t *tree) has(name string) bool {
+	_, err := t.find(name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// explain words the fault of a link. Other errors pass unchanged.
+func (t *tree) explain(link string, err error) error {
+	fault := &textfile.Error{File: link, Cause: "this link " + err.Error(), Cure: "mend or remove it", Err: err}
+	switch {
+	case errors.Is(err, errEscapes):
+		limit := "its repository"
+		if t.bound == t.root {
+			limit = "the plugin"
+		}
+		fault.Cause, fault.Cure = "this link is absolute or leads outside "+limit, "replace it with a copy"
+	case !errors.Is(err, errDangling) && !errors.Is(err, errCycle):
+		return err
+	}
+	return fault
+}
+
+// resolve walks a relative path as the kernel would, anywhere in the repository.
+func (t *tree) resolve(at node, name string) (node, error) {
+	if path.IsAbs(name) {
+		return node{}, errEscapes
+	}
+	for segment := range strings.SplitSeq(name, "/") {
+		switch {
+		case !at.mode.IsDir():
+			return node{}, fs.ErrNotExist
+		case segment == "" || segment == ".":
+		case segment == ".." && at.source == ".":
+			return node{}, errEscapes
+		case segment == "..":
+			at.source = path.Dir(at.source)
+		case isGitDir(segment):
+			return node{}, fs.ErrNotExist // it may hold credentials, and is no part of a package
+		default:
+			next, err := t.child(at.source, segment)
+			if err != nil {
+				return node{}, err
+			}
+			at = next
+		}
+	}
+	return at, nil
+}
+
+func isGitDir(name string) bool { return strings.EqualFold(name, ".git") }
+
+func (t *tree) child(dir, name string) (node, error) {
+	n := node{source: path.Join(dir, name)}
+	if _, ok := t.submodules[n.source]; ok {
+		t.submodules[n.source] = true
+	}
+	// A listing matches the name's case exactly, whatever the disk does.
+	if entries, listed := t.listings[dir]; listed {
+		i, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		if !found {
+			return node{}, fs.ErrNotExist
+		}
+		n.mode = entries[i].Type()
+	} else {
+		info, err := fs.Lstat(t.repo, n.source)
+		if err != nil {
+			return node{}, err
+		}
+		n.mode = info.Mode().Type()
+	}
+	if n.mode&fs.ModeSymlink != 0 {
+		return t.follow(n.source)
+	}
+	return n, nil
+}
+
+func (t *tree) follow(link string) (node, error) {
+	if known, ok := t.links[link]; ok {
+		return known.target, known.err
+	}
+	f := &followed{err: errCycle} // the answer for whoever comes back here before we are done
+	t.links[link] = f
+	target, err := fs.ReadLink(t.repo, link)
+	if err == nil {
+		f.target, err = t.resolve(node{source: path.Dir(link), mode: fs.ModeDir}, target)
+	}
+	if f.err = err; errors.Is(err, fs.ErrNotExist) {
+		f.err = errDangling
+	}
+	return f.target, f.err
+}
+
+// list returns the entries of a folder of the repository, sorted, without .git.
+func (t *tree) list(source string) ([]fs.DirEntry, error) {
+	if entries, listed := t.listings[source]; listed {
+		return entries, nil
+	}
+	entries, err := fs.ReadDir(t.repo, source)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return isGitDir(e.Name()) })
+	t.listings[source] = entries
+	return entries, nil
+}
+
+// names returns the names in a folder of the package.
+func (t *tree) names(dir string) ([]string, error) {
+	n, err := t.find(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !n.mode.IsDir() {
+		return nil, &textfile.Error{File: dir, Cause: "not a folder", Cure: "make it one, or remove it"}
+	}
+	entries, err := t.list(n.source)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, err
+}
+
+// read returns the text of a file of the package. Its errors name the file by that path.
+func (t *tree) read(name string) ([]byte, error) {
+	n, err := t.find(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := textfile.Read(t.repo, n.source, MaxFileBytes)
+	if fault, ok := errors.AsType[*textfile.Error](err); ok {
+		fault.File = name
+	}
+	return data, err
+}
+
+func (t *tree) readObject(name string) (textfile.Value, error) {
+	data, err := t.read(name)
+	if err != nil {
+		return textfile.Value{}, err
+	}
+	return textfile.ParseObject(name, data)
+}
+
+// under reports whether name is dir or lies in it. Both are clean.
+func under(dir, name string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// packagePath cleans a path that a vendor's manifest gives.
+func packagePath(written string) (string, error) {
+	name := path.Clean(ExpandPaths(strings.ReplaceAll(written, `\`, "/"), ".", "/"))
+	if !fs.ValidPath(name) {
+		return "", fmt.Errorf("the path %q %w the plugin; give one inside it", written, errEscapes)
+	}
+	return name, nil
+}
