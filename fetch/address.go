@@ -13,6 +13,7 @@ import (
 type address struct {
 	web                    *url.URL // nil for SSH
 	user, host, port, path string
+	alias                  string // host as it was written: Host lines in an ssh config match by case
 }
 
 func parseAddress(text string) (address, error) {
@@ -26,7 +27,7 @@ func parseAddress(text string) (address, error) {
 	if err != nil || u.Hostname() == "" {
 		return address{}, fmt.Errorf("%q is not a valid URL", redact(text))
 	}
-	addr := address{user: u.User.Username(), host: strings.ToLower(u.Hostname()), port: u.Port(), path: u.Path}
+	addr := address{user: u.User.Username(), alias: u.Hostname(), host: strings.ToLower(u.Hostname()), port: u.Port(), path: u.Path}
 	_, hasPassword := u.User.Password()
 	switch u.Scheme {
 	case "https", "http":
@@ -61,7 +62,8 @@ func parseSCP(text string) (address, error) {
 	if at := strings.LastIndex(host, "@"); at >= 0 {
 		addr.user, host = host[:at], host[at+1:]
 	}
-	addr.host = strings.ToLower(strings.TrimPrefix(host, "["))
+	addr.alias = strings.TrimPrefix(host, "[")
+	addr.host = strings.ToLower(addr.alias)
 	return addr, addr.checkSSH(text)
 }
 

@@ -7,23 +7,55 @@ package fetch
 
 import (
 	"context"
-	"errors"
-	"io"
-	"io/fs"
+	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// Client fetches through one cache and shared connections. It is safe for concurrent use.
-type Client struct{ cacheDir string }
+// Client fetches through one cache and shared connections. It is safe for concurrent
+// use, and any number of processes may share a cache.
+type Client struct {
+	cacheDir  string
+	config    func() (gitConfig, error)
+	patience  patience
+	prompting turn
+
+	mu      sync.Mutex
+	remotes map[string]*remote
+	web     map[route]*http.Transport
+}
 
 // NewClient returns a client that caches in cacheDir. It does no I/O.
-func NewClient(cacheDir string) *Client { return &Client{cacheDir} }
+func NewClient(cacheDir string) *Client {
+	return &Client{
+		cacheDir:  filepath.Join(cacheDir, "objects"),
+		config:    sync.OnceValues(loadGitConfig),
+		patience:  defaultPatience(),
+		prompting: newTurn(),
+		remotes:   map[string]*remote{},
+		web:       map[route]*http.Transport{},
+	}
+}
 
 // Close ends the client's connections.
-func (c *Client) Close() error { return nil }
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.remotes {
+		r.transport.close()
+	}
+	for _, t := range c.web {
+		t.CloseIdleConnections()
+	}
+	return nil
+}
 
 // Option changes what opening a commit fetches.
 type Option int
@@ -33,69 +65,131 @@ type Option int
 const AllFiles Option = 1
 
 // Resolve returns the commit that src.Ref names now, or "" for a local folder.
-func (c *Client) Resolve(_ context.Context, src Source) (string, error) {
+// A full commit hash resolves to itself, with no network.
+func (c *Client) Resolve(ctx context.Context, src Source) (commit string, err error) {
 	if src.Local() {
 		return "", nil
 	}
-	return "", errors.ErrUnsupported
+	_, found, err := c.resolve(ctx, src)
+	if err != nil {
+		return "", src.failed(err)
+	}
+	return found.commit.String(), nil
 }
 
-// Open returns the files of src, rooted at the top of the repository or folder.
+func (c *Client) resolve(ctx context.Context, src Source) (Source, ref, error) {
+	if plumbing.IsHash(src.Ref) {
+		id := plumbing.NewHash(src.Ref)
+		return src, ref{id, id}, nil
+	}
+	r, err := c.remote(src)
+	if err != nil {
+		return src, ref{}, err
+	}
+	return r.resolve(ctx, src)
+}
+
+// Open returns the files of src, rooted at the top of the repository or folder, whatever src.Path says.
+// If src.Ref is a full commit hash that is cached, it needs no network.
 func (c *Client) Open(ctx context.Context, src Source, options ...Option) (*Tree, error) {
-	return c.OpenAt(ctx, src, "", options...)
-}
-
-// OpenAt is Open at a known commit.
-func (c *Client) OpenAt(_ context.Context, src Source, _ string, _ ...Option) (*Tree, error) {
 	if src.Local() {
 		return openFolder(src)
 	}
-	return nil, errors.ErrUnsupported
-}
-
-// Keep names a commit whose file list Prune must keep, along with the content under Paths.
-type Keep struct {
-	Source Source
-	Commit string
-	Paths  []string
-}
-
-// Prune drops from the cache what is no longer of use.
-func (c *Client) Prune([]Keep) error { return nil }
-
-// Get downloads at most limit bytes, and returns them with the URL that redirects led to.
-func (c *Client) Get(ctx context.Context, rawURL string, limit int64) ([]byte, *url.URL, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
+	resolved, found, err := c.resolve(ctx, src)
 	if err != nil {
-		return nil, nil, err
+		return nil, src.failed(err)
 	}
-	if err := CheckEndpoint(req.URL); err != nil {
-		return nil, nil, err
+	return c.openTree(ctx, resolved, found, options)
+}
+
+// OpenAt is Open at a known commit; with an empty one, it is just Open.
+// src.Ref only says where to look, should the server refuse to send a commit by its hash.
+func (c *Client) OpenAt(ctx context.Context, src Source, commit string, options ...Option) (*Tree, error) {
+	if src.Local() || commit == "" {
+		return c.Open(ctx, src, options...)
 	}
-	resp, err := http.DefaultClient.Do(req)
+	if !plumbing.IsHash(commit) {
+		return nil, src.failed(because(ErrNoRef, "%q is not a commit; give it in full, as 40 digits", commit))
+	}
+	id := plumbing.NewHash(commit)
+	return c.openTree(ctx, src, ref{id, id}, options)
+}
+
+func (c *Client) openTree(ctx context.Context, src Source, at ref, options []Option) (*Tree, error) {
+	top, err := c.openSnapshot(ctx, src, at, slices.Contains(options, AllFiles))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return nil, nil, &StatusError{URL: rawURL, Code: resp.StatusCode}
-	}
-	body, err := io.ReadAll(io.LimitReader(resp.Body, limit+1))
-	if int64(len(body)) > limit {
-		return nil, nil, ErrLimit
-	}
-	return body, resp.Request.URL, err
+	git := newGitFS(top)
+	return &Tree{fsys: git, git: git, source: src}, nil
 }
 
-type gitFS struct {
-	top struct{ commit plumbing.Hash }
+// failed names the repository in front of err.
+func (s Source) failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	name := Source{URL: s.URL}.String()
+	if strings.Contains(err.Error(), redact(s.URL)+":") || strings.Contains(err.Error(), strconv.Quote(redact(s.URL))) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }
 
-const allContent, linksOnly = true, false
+func (c *Client) remote(src Source) (*remote, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r := c.remotes[src.URL]; r != nil {
+		return r, nil
+	}
+	t, err := c.newTransport(src.URL)
+	if err != nil {
+		return nil, err
+	}
+	_, overHTTP := t.(*httpsTransport)
+	c.remotes[src.URL] = &remote{origin: src.Origin(), transport: t, patience: c.patience, hopeful: overHTTP}
+	return c.remotes[src.URL], nil
+}
 
-func (*gitFS) fetch(context.Context, []string, bool) error { return errors.ErrUnsupported }
-func (*gitFS) mount(context.Context, string) error         { return errors.ErrUnsupported }
-func (*gitFS) borrow(fs.FS)                                {}
-func (*gitFS) submodules() []string                        { return nil }
-func (*gitFS) release()                                    {}
-func (*gitFS) close()                                      {}
+func (c *Client) newTransport(given string) (transport, error) {
+	// A URL may come from a catalog, and never have passed ParseSource.
+	if _, err := parseAddress(given); err != nil {
+		return nil, err
+	}
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	// The user's own rules may do what a source may not: lead to a folder, or add a login.
+	target := config.rewrite(given)
+	if dir := strings.TrimPrefix(target, "file://"); filepath.IsAbs(dir) {
+		return c.newPipeTransport(func(context.Context) []string { return []string{"git", "upload-pack", dir} }), nil
+	}
+	var user *url.Userinfo
+	if u, err := url.Parse(target); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
+		user, u.User = u.User, nil
+		target = u.String()
+	}
+	addr, err := parseAddress(target)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("after insteadOf in your git config, %w", err)
+	case addr.web == nil:
+		return c.newPipeTransport(func(ctx context.Context) []string { return sshCommand(config, addr, mayPrompt(ctx)) }), nil
+	default:
+		return newHTTPSTransport(c, config, addr.web, user), nil
+	}
+}
+
+func (c *Client) webTransport(r route) (*http.Transport, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.web[r]; t != nil {
+		return t, nil
+	}
+	t, err := r.transport()
+	if err == nil {
+		c.web[r] = t
+	}
+	return t, err
+}

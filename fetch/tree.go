@@ -149,7 +149,7 @@ func hashFile(fsys fs.FS, name string, info fs.FileInfo) (plumbing.Hash, error) 
 	}
 	defer f.Close()
 	hasher := plumbing.NewHasher(plumbing.BlobObject, info.Size())
-	err = copyPooled(hasher, f)
+	_, err = copyPooled(hasher, f)
 	return hasher.Sum(), err
 }
 
@@ -173,10 +173,9 @@ func (t *Tree) Close() error {
 }
 
 // copyPooled is io.Copy without a new buffer for each of many small files.
-func copyPooled(w io.Writer, r io.Reader) error {
+func copyPooled(w io.Writer, r io.Reader) (int64, error) {
 	buf := gitsync.GetByteSlice()
 	defer gitsync.PutByteSlice(buf)
 	// The wrappers hide WriteTo and ReadFrom, which would bring a buffer of their own.
-	_, err := io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, *buf)
-	return err
+	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, *buf)
 }

@@ -1,0 +1,105 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"syscall"
+	"time"
+)
+
+// watch ends one request when the server falls silent, or sends more than it may.
+type watch struct {
+	ctx     context.Context //nolint:containedctx // A watch lives for one request, and is its context.
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	silence time.Duration
+}
+
+var errSilent = errors.New("the server has gone silent")
+
+func (p patience) watch(ctx context.Context) *watch {
+	w := &watch{silence: p.silence}
+	w.ctx, w.cancel = context.WithCancelCause(ctx)
+	w.timer = time.AfterFunc(p.silence, func() {
+		w.cancel(because(errSilent, "the server sent nothing for %s; check the network and try again", p.silence))
+	})
+	return w
+}
+
+// alive starts the wait anew.
+func (w *watch) alive() { w.timer.Reset(w.silence) }
+
+// pause stops the clock while the time is not the server's: a user is typing, or we are unpacking.
+func (w *watch) pause() { w.timer.Stop() }
+
+// reader counts what comes from r against the limits.
+func (w *watch) reader(r io.Reader) io.Reader {
+	var total int64
+	budget := budgetOf(w.ctx)
+	return readerFunc(func(p []byte) (int, error) {
+		w.alive()
+		n, err := r.Read(p)
+		w.pause()
+		over := budget.spend(n)
+		if total += int64(n); total > maxDownload {
+			over = because(ErrLimit, "the download is larger than the limit of 1 GiB")
+		}
+		if over != nil {
+			w.cancel(over)
+			return 0, over
+		}
+		return n, err
+	})
+}
+
+// end stops the watch. If it or the caller cut the request short, that replaces err.
+func (w *watch) end(err error) error {
+	if err != nil && w.ctx.Err() != nil {
+		err = context.Cause(w.ctx)
+	}
+	w.pause()
+	w.cancel(nil)
+	return err
+}
+
+// retry repeats do after a fault that may pass: a broken connection, or a server that is busy.
+func (p patience) retry(ctx context.Context, do func() error) error {
+	for attempt := 1; ; attempt++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := do()
+		wait := p.backoff << (attempt - 1)
+		if status, ok := errors.AsType[*StatusError](err); ok && status.temporary() {
+			wait = max(wait, status.retryAfter)
+		} else if !errors.Is(err, errBroken) {
+			return err
+		}
+		if attempt == maxAttempts || wait > maxRetryAfter {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+var errBroken = errors.New("the connection broke")
+
+func broken(err error) error {
+	return fmt.Errorf("%w (%w); check the network and try again", errBroken, err)
+}
+
+// isReset reports whether a connection that had been made was lost.
+func isReset(err error) bool {
+	for _, cause := range []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE, net.ErrClosed} {
+		if errors.Is(err, cause) {
+			return true
+		}
+	}
+	return false
+}
