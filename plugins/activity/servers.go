@@ -30,6 +30,7 @@ type ServerState struct {
 	Missing []string  `json:"missing,omitempty"` // the values that set-up must give
 	Seen    time.Time `json:"seen"`              // set when the state is published
 	By      string    `json:"by"`                // an agent's name, or ByCheck
+	Folder  string    `json:"folder,omitempty"`  // where that agent works
 	PID     int       `json:"pid"`               // of the process that saw it; set when the state is published
 	Live    bool      `json:"live"`              // a gateway runs the server now; set when the state is read
 }

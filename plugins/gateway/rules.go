@@ -106,12 +106,17 @@ func (rules Rules) Decide(server string, tool Tool) Decision {
 }
 
 func (rules Rules) find(server, tool string) (Entry, bool) {
-	for _, e := range rules {
-		if e.Server == server && e.Tool == tool {
-			return e, true
-		}
+	i := slices.IndexFunc(rules, func(e Entry) bool { return e.Server == server && e.Tool == tool })
+	if i < 0 {
+		// A server may ignore case, so another spelling does not escape a restriction.
+		i = slices.IndexFunc(rules, func(e Entry) bool {
+			return e.Server == server && e.Rule != Allow && strings.EqualFold(e.Tool, tool)
+		})
 	}
-	return Entry{}, false
+	if i < 0 {
+		return Entry{}, false
+	}
+	return rules[i], true
 }
 
 // Policy is where one plugin's rules are kept. Nothing is cached, so a change

@@ -1,0 +1,219 @@
+package gateway
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+const (
+	maxMessage = 64 << 20
+	// backlog lets the reader see the agent go while the server is slow to read.
+	backlog = 64
+)
+
+// An agent is the client's side of the gateway: lines of JSON-RPC on two streams.
+type agent struct {
+	*peer
+	inbox   chan *incoming // requests and notifications; closed after the last
+	answers chan message   // responses to the server's own requests
+	gone    chan struct{}  // closed when the input has ended
+	readErr error          // set before gone is closed
+
+	outMu sync.Mutex
+	out   io.Writer
+
+	openMu sync.Mutex
+	open   map[string]*incoming
+	owed   sync.WaitGroup // requests that will end by themselves
+}
+
+// An incoming message is the agent's. If it is a request, ctx ends when it is answered or cancelled.
+type incoming struct {
+	message
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	batch  *batch
+}
+
+// A batch gathers the responses that must go back as one array.
+type batch struct {
+	left      int
+	responses [][]byte
+}
+
+func newAgent(out io.Writer) *agent {
+	a := &agent{
+		inbox:   make(chan *incoming, backlog),
+		answers: make(chan message, backlog),
+		gone:    make(chan struct{}),
+		out:     out,
+		open:    map[string]*incoming{},
+	}
+	a.peer = newPeer(func(m message) error { return a.writeLine(m.line) })
+	return a
+}
+
+func (a *agent) writeLine(line []byte) error {
+	a.outMu.Lock()
+	defer a.outMu.Unlock()
+	_, err := a.out.Write(append(slices.Clip(line), '\n'))
+	return err
+}
+
+// send drops a fault: an agent that cannot be written to has gone, which its input shows.
+func (a *agent) send(m message) { _ = a.write(m) }
+
+func (a *agent) read(ctx context.Context, in io.Reader) {
+	defer close(a.gone)
+	defer close(a.inbox)
+	lines := bufio.NewScanner(in)
+	lines.Buffer(nil, maxMessage)
+	for lines.Scan() && ctx.Err() == nil {
+		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+			a.receive(ctx, bytes.Clone(line))
+		}
+	}
+	if a.readErr = lines.Err(); errors.Is(a.readErr, bufio.ErrTooLong) {
+		a.readErr = fmt.Errorf("the agent sent a message of more than %d MiB", maxMessage>>20)
+	}
+}
+
+// receive takes a batch apart, so that each of its calls meets the rules alone.
+func (a *agent) receive(ctx context.Context, line []byte) {
+	parts, batched := split(line)
+	var b *batch
+	if batched {
+		b = &batch{left: len(parts)}
+	}
+	for _, part := range parts {
+		m, err := parseMessage(part)
+		if err == nil {
+			err = m.check()
+		}
+		in := &incoming{message: m, batch: b}
+		if err == nil && m.isRequest() {
+			err = a.register(ctx, in)
+		}
+		switch {
+		case err != nil:
+			a.deliver(b, rejection(m, part, err).line)
+		case m.isResponse():
+			a.deliver(b, nil)
+			if !a.settle(m.id, m, nil) && !isOwn(m.id) {
+				offer(ctx, a.answers, m)
+			}
+		case m.isRequest():
+			offer(ctx, a.inbox, in)
+		default:
+			a.deliver(b, nil)
+			offer(ctx, a.inbox, in)
+		}
+	}
+}
+
+func rejection(m message, data []byte, err error) message {
+	if !json.Valid(data) {
+		return failure(nil, jsonrpc.CodeParseError, fmt.Errorf("the message is not JSON: %w", err))
+	}
+	return failure(m.id, jsonrpc.CodeInvalidRequest, fmt.Errorf("the message was not passed on: %w", err))
+}
+
+func offer[T any](ctx context.Context, to chan<- T, v T) {
+	select {
+	case to <- v:
+	case <-ctx.Done():
+	}
+}
+
+func (a *agent) register(ctx context.Context, in *incoming) error {
+	a.openMu.Lock()
+	defer a.openMu.Unlock()
+	key := idKey(in.id)
+	if a.open[key] != nil {
+		return errors.New("its id is that of a request that is still open")
+	}
+	in.ctx, in.cancel = context.WithCancelCause(ctx)
+	a.open[key] = in
+	if in.method != methodListen {
+		a.owed.Add(1)
+		context.AfterFunc(in.ctx, a.owed.Done)
+	}
+	return nil
+}
+
+// reply answers a request, unless it was cancelled.
+func (a *agent) reply(in *incoming, response message) { a.finish(in, response.line, nil) }
+
+func (a *agent) fail(in *incoming, err error) {
+	a.reply(in, failure(in.id, jsonrpc.CodeInternalError, err))
+}
+
+// cancel ends the request that a cancellation names, and reports whether it was open.
+func (a *agent) cancel(notice message) bool {
+	a.openMu.Lock()
+	in := a.open[idKey(notice.params.get("requestId"))]
+	a.openMu.Unlock()
+	if in != nil {
+		a.finish(in, nil, cancellation{notice.params})
+	}
+	return in != nil
+}
+
+func (a *agent) finish(in *incoming, response []byte, cause error) {
+	key := idKey(in.id)
+	a.openMu.Lock()
+	open := a.open[key] == in
+	if open {
+		delete(a.open, key)
+	}
+	a.openMu.Unlock()
+	if !open {
+		return
+	}
+	a.deliver(in.batch, response)
+	in.cancel(cause)
+}
+
+// deliver sends what one message of the agent's came to, which may be nothing.
+func (a *agent) deliver(b *batch, response []byte) {
+	if b != nil {
+		a.openMu.Lock()
+		response = b.add(response)
+		a.openMu.Unlock()
+	}
+	if response != nil {
+		_ = a.writeLine(response) // as in send
+	}
+}
+
+// add returns the batch's array once it is complete.
+func (b *batch) add(response []byte) []byte {
+	if response != nil {
+		b.responses = append(b.responses, response)
+	}
+	if b.left--; b.left > 0 || len(b.responses) == 0 {
+		return nil
+	}
+	return array(b.responses)
+}
+
+func (a *agent) hasGone() bool { return closed(a.gone) }
+
+// drained is closed when the agent, which has sent its last message, is owed no more responses.
+func (a *agent) drained() <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		a.owed.Wait()
+		close(done)
+	}()
+	return done
+}

@@ -1,0 +1,93 @@
+package gateway
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+)
+
+func TestNarrowestRuleWins(t *testing.T) {
+	read, write := ParseTool([]byte(readTool)), ParseTool([]byte(writeTool))
+	entry := func(server, tool string, rule Rule) Entry {
+		return Entry{Scope: Scope{Server: server, Tool: tool}, Rule: rule}
+	}
+	lapsed := Entry{Scope{Server: "db", Tool: "read"}, Allow, write.Digest()}
+	for name, tc := range map[string]struct {
+		rules Rules
+		tool  Tool
+		want  Decision
+	}{
+		"read-only":           {nil, read, Decision{Allow, ByReadOnly}},
+		"any other":           {nil, write, Decision{Ask, ByDefault}},
+		"claim is no boolean": {nil, ParseTool([]byte(`{"annotations":{"readOnlyHint":"true"}}`)), Decision{Ask, ByDefault}},
+		"plugin over claim":   {Rules{entry("", "", Deny)}, read, Decision{Deny, ByPlugin}},
+		"server over plugin":  {Rules{entry("", "", Deny), entry("db", "", Allow)}, write, Decision{Allow, ByServer}},
+		"tool over server":    {Rules{entry("db", "", Allow), entry("db", "write", Ask)}, write, Decision{Ask, ByTool}},
+		"another server's":    {Rules{entry("web", "", Allow), entry("web", "write", Allow)}, write, Decision{Ask, ByDefault}},
+		"allow in other case": {Rules{entry("db", "Write", Allow)}, write, Decision{Ask, ByDefault}},
+		"deny in other case":  {Rules{entry("db", "Read", Deny)}, read, Decision{Deny, ByTool}},
+		"lapsed":              {Rules{lapsed}, read, Decision{Ask, ByChange}},
+		"lapsed under deny":   {Rules{entry("db", "", Deny), lapsed}, read, Decision{Deny, ByServer}},
+	} {
+		if got := tc.rules.Decide("db", tc.tool); got != tc.want {
+			t.Errorf("%s: got %v, want %v", name, got, tc.want)
+		}
+	}
+}
+
+func TestDigestIgnoresLayoutOnly(t *testing.T) {
+	same := digest([]byte(`{"a":9007199254740993,"b":"é"}`))
+	if digest([]byte(`{ "b": "\u00e9", "a": 9007199254740993 }`)) != same {
+		t.Error("layout changes the digest")
+	}
+	if digest([]byte(`{"a":9007199254740992,"b":"é"}`)) == same {
+		t.Error("the last digit does not change the digest")
+	}
+}
+
+func TestDamagedRulesAreNamedAndKept(t *testing.T) {
+	p := Policy{Plugin: "acme", Dir: t.TempDir()}
+	for _, text := range []string{"", "null", "{}", `{"format":2}`, `{"format":1,"rules":[{"rule":"Deny"}]}`, `{"format":1,"rules":[`} {
+		if err := os.WriteFile(p.path(), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, readErr := p.Rules()
+		for _, err := range []error{readErr, p.Set("", "", Allow)} {
+			if err == nil || !strings.Contains(err.Error(), p.path()) {
+				t.Errorf("%q: got %v", text, err)
+			}
+		}
+		if kept, _ := os.ReadFile(p.path()); string(kept) != text {
+			t.Errorf("%q became %q", text, kept)
+		}
+	}
+}
+
+func TestPolicyCommandQuotesForeignNames(t *testing.T) {
+	got := policyCommand(Scope{"acme", "db", "x'; rm -r ~ #y"}, Allow)
+	if want := `plugrack policy 'acme/db/x'\''; rm -r ~ #y' allow`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAliasFitsAndKeepsNamesApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name, limit := rapid.StringN(1, 80, -1).Draw(t, "name"), rapid.IntRange(MinToolName, 64).Draw(t, "limit")
+		alias := Alias(name, limit)
+		if len(alias) > limit || !utf8.ValidString(alias) || len(name) <= limit && alias != name || alias == Alias(name+"2", limit) {
+			t.Fatalf("Alias(%q, %d) = %q", name, limit, alias)
+		}
+	})
+}
+
+func TestScopeRoundTrips(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`[ab/]{0,8}`).Draw(t, "text")
+		if scope, err := ParseScope(text); err == nil && (scope.String() != text || scope.Plugin == "") {
+			t.Fatalf("ParseScope(%q) = %+v", text, scope)
+		}
+	})
+}

@@ -1,0 +1,97 @@
+package gateway
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+const (
+	quirkVariable = "GATEWAY_TEST_SERVER"
+	toolsFile     = "tools.jsonl"
+	journalFile   = "journal.jsonl"
+)
+
+// What the scripted server does out of the ordinary.
+const (
+	plain          = "plain" // it refuses the probe, as an old server should
+	ignoresProbe   = "ignores the probe"
+	diesOnProbe    = "dies on the probe"
+	diesAfterProbe = "dies on the message after the probe"
+	stateless      = "takes the probe"
+	crashes        = "crashes at start"
+	hangs          = "never answers"
+)
+
+func TestMain(m *testing.M) {
+	if quirk := os.Getenv(quirkVariable); quirk != "" {
+		os.Exit(serveScript(quirk))
+	}
+	m.Run()
+}
+
+// serveScript is a server that keeps a journal of every line it reads. It lists
+// one tool a page. A call returns its params, after it has done what they say.
+func serveScript(quirk string) (exitCode int) {
+	journal, err := os.OpenFile(journalFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil || quirk == crashes {
+		fmt.Fprintln(os.Stderr, "error: DATABASE_URL is not set")
+		return 1
+	}
+	fmt.Fprintln(journal, "pid", os.Getpid())
+	fmt.Println("Acme server 1.0 is listening")
+	probed := false
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		fmt.Fprintln(journal, lines.Text())
+		m, _ := parseMessage(lines.Bytes())
+		reply := func(result string) { fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", m.id, result) }
+		if probed && quirk == diesAfterProbe {
+			return 1
+		}
+		switch {
+		case !m.isRequest() || quirk == hangs:
+		case m.method == methodDiscover:
+			probed = true
+			switch quirk {
+			case diesOnProbe:
+				return 1
+			case stateless:
+				reply(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
+			case plain:
+				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", m.id)
+			}
+		case m.method == methodInitialize:
+			reply(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"acme","version":"1"}}`)
+		case m.method == methodListTools:
+			reply(toolPage(len(m.params.text("cursor"))))
+		case m.method == methodCallTool:
+			arguments := m.params.child("arguments")
+			if emit := arguments.get("emit"); emit != nil {
+				fmt.Println(string(emit))
+			}
+			if code := arguments.get("exit"); code != nil {
+				fmt.Fprintln(os.Stderr, "panic: out of disk")
+				return as[int](code)
+			}
+			if result := arguments.get("result"); result != nil && m.params.get("requestState") == nil {
+				reply(string(result))
+			} else if arguments.get("hang") == nil {
+				reply(fmt.Sprintf(`{"content":[],"echo":%s}`, m.fields.get("params")))
+			}
+		default:
+			reply(`{}`)
+		}
+	}
+	return 0
+}
+
+func toolPage(page int) string {
+	data, _ := os.ReadFile(toolsFile)
+	tools := strings.Split(string(data), "\n")
+	if page == len(tools)-1 {
+		return fmt.Sprintf(`{"tools":[%s]}`, tools[page])
+	}
+	return fmt.Sprintf(`{"tools":[%s],"nextCursor":%q}`, tools[page], strings.Repeat("+", page+1))
+}
