@@ -1,0 +1,80 @@
+package openapi
+
+import (
+	"reflect"
+	"slices"
+)
+
+// flatten folds the choices of an object into its own properties, since no model API takes a
+// choice at a tool's root. It reports false, and changes nothing, if s may be other than an object.
+func (s *schema) flatten() bool {
+	if !s.isObject() {
+		return false
+	}
+	choices := s.choices()
+	s.AnyOf, s.AllOf = nil, nil
+	for _, branches := range choices {
+		s.merge(union(branches))
+	}
+	s.Type, s.Required = types{"object"}, distinct(s.Required)
+	return true
+}
+
+func (s *schema) choices() (choices [][]*schema) {
+	if len(s.AnyOf) > 0 {
+		choices = append(choices, s.AnyOf)
+	}
+	for _, further := range s.AllOf {
+		choices = append(choices, further.AnyOf)
+	}
+	return choices
+}
+
+func (s *schema) isNull() bool { return len(s.Type) == 1 && s.Type[0] == "null" }
+
+func (s *schema) isObject() bool {
+	if len(s.Type) > 0 {
+		return s.Type.only("object")
+	}
+	return slices.ContainsFunc(s.choices(), func(branches []*schema) bool {
+		return !slices.ContainsFunc(branches, func(b *schema) bool { return !b.isNull() && !b.isObject() })
+	})
+}
+
+// union is an object that allows what any branch does: it has the properties
+// of them all, and requires those that they all require.
+func union(branches []*schema) *schema {
+	branches = slices.DeleteFunc(branches, (*schema).isNull)
+	all := &schema{}
+	forms := map[string][]*schema{}
+	votes := map[string]int{}
+	for _, branch := range branches {
+		branch.flatten()
+		for name, property := range branch.Properties.all() {
+			if !slices.ContainsFunc(forms[name], func(form *schema) bool { return reflect.DeepEqual(form, property) }) {
+				forms[name] = append(forms[name], property)
+			}
+			if len(forms[name]) > 1 {
+				property = &schema{AnyOf: forms[name]}
+			}
+			all.setProperty(name, property)
+		}
+		for _, name := range branch.Required {
+			if votes[name]++; votes[name] == len(branches) {
+				all.Required = append(all.Required, name)
+			}
+		}
+		if branch.isOpen() {
+			all.Additional = &additional{allowed: true}
+		}
+	}
+	return all
+}
+
+// isOpen reports whether an object is meant to hold more than the properties that it lists.
+func (s *schema) isOpen() bool {
+	if s.Additional != nil {
+		return s.Additional.allowed
+	}
+	return s.Properties == nil && len(s.Required) == 0
+}
