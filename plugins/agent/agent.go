@@ -112,6 +112,22 @@ type profile struct {
 	// sharedSkills is set if it reads ~/.agents/skills, beside the skills in its home.
 	sharedSkills  bool
 	projectSkills []string
+
+	// toolPrefix is what it puts before the name of a server's tool.
+	toolPrefix func(plugin, server string) string
+	// oneServerList is set if it keeps the servers of all plugins, and the user's own, under bare names.
+	oneServerList bool
+	// adapt puts a server's entry in the agent's own terms, or says why the agent cannot take it.
+	adapt func(entry *serverEntry, server manifest.Server) error
+
+	readConfig func(home string) (config, error)
+	// settings is the JSON file in its home that its CLI rewrites, if there is one.
+	settings string
+	// The words after "plugin" in its CLI. With no uninstall, taking the plugin's key from settings does it.
+	install, uninstall string
+	unregister         []string
+	// copies is set if it runs a copy of a view, so that each new view must be installed again.
+	copies bool
 }
 
 func (n Name) profile() *profile {

@@ -36,6 +36,7 @@ type OwnSkills struct {
 }
 
 type skillKey struct {
+	scope Scope
 	agent Name
 	name  string
 }
@@ -61,7 +62,14 @@ func FindSkills(homes []Home, workDir string) OwnSkills {
 
 // Winner returns the skill that has this name in an agent, and so shadows a plugin's.
 func (o OwnSkills) Winner(agent Name, name string) (OwnSkill, bool) {
-	i, ok := o.winners[skillKey{agent, name}]
+	if skill, ok := o.first(ScopeProject, agent, name); ok {
+		return skill, true
+	}
+	return o.first(ScopeUser, agent, name)
+}
+
+func (o OwnSkills) first(scope Scope, agent Name, name string) (OwnSkill, bool) {
+	i, ok := o.winners[skillKey{scope, agent, name}]
 	if !ok {
 		return OwnSkill{}, false
 	}
@@ -79,8 +87,8 @@ func (o *OwnSkills) read(folder skillFolder, name string) {
 	}
 	o.All = append(o.All, OwnSkill{Skill: skill, Scope: folder.scope, Agents: folder.agents, Err: err})
 	for _, agent := range folder.agents {
-		if _, taken := o.Winner(agent, skill.Name); !taken && err == nil {
-			o.winners[skillKey{agent, skill.Name}] = len(o.All) - 1
+		if _, taken := o.first(folder.scope, agent, skill.Name); !taken && err == nil {
+			o.winners[skillKey{folder.scope, agent, skill.Name}] = len(o.All) - 1
 		}
 	}
 }

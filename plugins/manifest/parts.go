@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -93,6 +94,23 @@ func (l *loader) readConfigPart(part Part, d definition) {
 		l.seekMentioned(part.Runs)
 	}
 	l.plugin.Parts = append(l.plugin.Parts, part)
+}
+
+// Config returns the JSON of a part that is a config, such as hooks, from the package at the root of fsys.
+// Hooks are in the shape of a hooks file.
+func (p Part) Config(fsys fs.FS) (json.RawMessage, error) {
+	if len(p.Inline) > 0 {
+		return p.Inline, nil
+	}
+	text, err := textfile.Read(fsys, p.Path, MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	config, err := textfile.ParseObject(p.Path, text)
+	if err != nil || p.Kind != PartHooks {
+		return config.Raw, err
+	}
+	return hooksFile(config), nil
 }
 
 // hooksFile gives hooks the shape of a hooks file. Some clients map an event straight to a script.

@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/plugrack/plugrack/plugins/safefile"
+)
+
+// Launcher returns the path of the copy of plugrack that the store keeps for views to name,
+// after bringing it up to date. It outlasts `go run`, a move of the binary and an upgrade.
+func (h *Hub) Launcher() (string, error) {
+	path := h.launcherPath()
+	have, haveErr := os.Stat(path)
+	want, err := os.Stat(h.options.Executable)
+	switch {
+	case err != nil && haveErr == nil: // the running binary is gone, or is another program
+		return path, nil
+	case err != nil:
+		return "", fmt.Errorf("%s is missing; run plugrack doctor --fix", path)
+	case haveErr == nil && have.Mode()&0o100 != 0 && have.Size() == want.Size() && have.ModTime().Unix() == want.ModTime().Unix():
+		return path, nil
+	}
+	if err := replaceWithCopy(path, h.options.Executable, want); err != nil {
+		return "", fmt.Errorf("copy plugrack into the store: %w", err)
+	}
+	return path, nil
+}
+
+func (h *Hub) launcherPath() string { return filepath.Join(h.options.Store, "bin", "plugrack") }
+
+// replaceWithCopy renames the copy into place, since gateways may be running the old one.
+// A hard link would be smaller, but would make the user's own binary busy when they overwrite it.
+func replaceWithCopy(path, from string, info os.FileInfo) error {
+	dir := filepath.Dir(path)
+	unlock, err := safefile.Lock(filepath.Join(dir, ".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	next := filepath.Join(dir, ".next")
+	_ = os.Remove(next) // left by a crash
+	if err = copyFile(next, from, 0o700); err == nil {
+		err = errors.Join(safefile.SyncDir(next), os.Chtimes(next, info.ModTime(), info.ModTime()))
+	}
+	if err != nil {
+		_ = os.Remove(next)
+		return err
+	}
+	return os.Rename(next, path)
+}
+
+func copyFile(to, from string, mode os.FileMode) error {
+	src, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(dst, src)
+	return errors.Join(err, dst.Close())
+}
