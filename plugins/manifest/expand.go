@@ -151,8 +151,11 @@ type expander struct {
 
 func (x *expander) launch() Launch {
 	x.read, x.used = map[string]Variable{}, map[string]string{}
-	if x.server.Transport == TransportStdio {
+	switch x.server.Transport {
+	case TransportStdio:
 		return x.process()
+	case TransportOpenAPI:
+		return x.api()
 	}
 	return x.endpoint()
 }
@@ -197,7 +200,7 @@ func (x *expander) process() Launch {
 func (x *expander) endpoint() Launch {
 	s := x.server
 	l := Launch{URL: s.URL, Headers: map[string]string{}, OAuth: s.OAuth, Used: x.used}
-	if s.Portable || s.Transport == TransportOpenAPI {
+	if s.Portable {
 		maps.Copy(l.Headers, s.Headers)
 		return l
 	}

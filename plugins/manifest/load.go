@@ -69,6 +69,10 @@ func (d document) at(v textfile.Value) place { return placeOf(d.path, v) }
 
 func (l *loader) load() {
 	_, _ = l.list(l.root) // for names to match by case from the start; the walk reports a failure
+	if l.isSnapshot() {
+		l.loadSnapshot()
+		return
+	}
 	if !l.readManifests() {
 		return
 	}

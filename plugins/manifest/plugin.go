@@ -49,6 +49,7 @@ type Plugin struct {
 	UserConfig   []Setting    `json:"userConfig,omitempty"`
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	Diagnostics  []Diagnostic `json:"diagnostics,omitempty"`
+	OpenAI       *OpenAI      `json:"openai,omitempty"`
 
 	// Refusal says why the package can never be installed: a rejected manifest, an
 	// escaping link, a limit. Having nothing usable is not one, since that depends on the agents.
