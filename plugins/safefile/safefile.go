@@ -18,7 +18,7 @@ func Write(path string, data []byte) error {
 	if err := replace(path, data, (*os.File).Sync); err != nil {
 		return err
 	}
-	return SyncDir(filepath.Dir(path))
+	return Sync(filepath.Dir(path))
 }
 
 // WriteCache is Write without the wait for the disk, for what can be made again.
@@ -52,9 +52,9 @@ func replace(path string, data []byte, flush func(*os.File) error) error {
 	return nil
 }
 
-// SyncDir makes the names in dir durable.
-func SyncDir(dir string) error {
-	f, err := os.Open(dir)
+// Sync makes a file, or the names in a folder, durable.
+func Sync(path string) error {
+	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}

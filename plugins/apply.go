@@ -1,0 +1,197 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// ApplyOptions are the user's answers to a plan.
+type ApplyOptions struct {
+	// Disabled leaves the plugins that are installed anew turned off.
+	Disabled bool
+	// AllowTools leaves the plugins' tool calls to each agent's own prompt.
+	AllowTools bool
+	// AdoptData gives a new plugin the data and secrets that Change.KeptDataFrom names.
+	AdoptData bool
+}
+
+// Outcome is what Apply did.
+type Outcome struct {
+	Done    []*Change `json:"done"`
+	Failed  []Skip    `json:"failed"`
+	Notices []Notice  `json:"notices"`
+}
+
+// Apply carries out a plan and closes it. Its plugins are written side by side
+// and switch in one atomic step; one that fails stays as it was, is in the
+// error, and does not stop the rest. No server is started.
+func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
+	defer plan.Close()
+	outcome := Outcome{Done: []*Change{}, Failed: []Skip{}, Notices: []Notice{}}
+	if plan.Empty() {
+		return outcome, nil
+	}
+	started := time.Now()
+	staged := sideBySide(plan.Changes, func(change *Change) *stagedChange { return m.stage(ctx, change) })
+	err := ctx.Err()
+	if err == nil {
+		err = m.store.Update(func(state *store.State) error { return m.commit(state, plan, staged, o) })
+	}
+	for _, s := range staged {
+		s.release()
+	}
+	if err != nil || slices.ContainsFunc(staged, func(s *stagedChange) bool { return s.err != nil }) {
+		m.store.Tidy()
+	}
+	if err != nil {
+		return outcome, err
+	}
+	for _, s := range staged {
+		m.conclude(s, o, &outcome, time.Since(started))
+	}
+	outcome.Notices = append(outcome.Notices, m.syncAgents(ctx)...)
+	plan.Close()
+	m.pruneCache()
+	return outcome, failures(outcome.Failed)
+}
+
+// A stagedChange has its files in the store, held until release.
+type stagedChange struct {
+	*Change
+	release   func()
+	keptEdits string
+	record    *store.Plugin // once committed
+	err       error
+}
+
+func (m *Manager) stage(ctx context.Context, change *Change) *stagedChange {
+	s := &stagedChange{Change: change, release: func() {}}
+	if change.version.Folder != "" {
+		return s
+	}
+	c := change.candidate
+	change.version.Installed = time.Now().UTC().Truncate(time.Second)
+	release, err := m.store.Stage(ctx, change.Name, &change.version, store.Package{From: c.tree, Files: c.contents.Files, Sums: c.sums})
+	if s.err = err; err != nil {
+		return s
+	}
+	s.release = release
+	// A commit cannot change between the review and now, but a folder can.
+	if c.source.Local() {
+		if changed, _, err := m.store.Edits(change.version); err != nil || len(changed) > 0 {
+			s.err = errors.Join(fmt.Errorf("%s changed after the review; try again", c.source), err)
+			return s
+		}
+	}
+	m.remember(change.Name, change.version, c.contents)
+	if len(change.edits) > 0 {
+		s.keptEdits, s.err = m.store.KeepFiles(change.before.Current, change.edits)
+	}
+	return s
+}
+
+func (m *Manager) commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {
+	for _, read := range plan.marketplaces {
+		if err := m.register(state, read); err != nil {
+			return err
+		}
+	}
+	for _, s := range staged {
+		if s.err == nil {
+			s.record, s.err = s.applyTo(state, o)
+		}
+	}
+	return nil
+}
+
+var errRaced = errors.New("another plugrack changed it meanwhile; try again")
+
+func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, error) {
+	p := state.Plugins[c.Name]
+	if c.before == nil {
+		switch {
+		case p == nil:
+			p = &store.Plugin{Identity: store.Identity{Name: c.Name}, Current: c.version}
+			p.Disabled = o.Disabled
+			state.Add(p, o.AdoptData)
+		case p.Origin != c.version.Source.Origin() || p.Current.Digest != c.version.Digest:
+			return nil, errRaced
+		}
+	} else {
+		if c.OldName != "" && p != nil {
+			return nil, errRaced
+		}
+		if p = state.Plugins[c.before.Name]; p == nil || p.Current.Folder != c.before.Current.Folder ||
+			c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder) {
+			return nil, errRaced
+		}
+		state.Rename(p, c.Name)
+		p.Switch(c.version)
+	}
+	p.Listing, p.Check = c.listing, store.Check{}
+	if c.switches != nil {
+		c.switches(&p.Switches)
+	}
+	return p, nil
+}
+
+// conclude does what follows from one committed change, and logs it.
+func (m *Manager) conclude(s *stagedChange, o ApplyOptions, outcome *Outcome, took time.Duration) {
+	if s.err != nil {
+		outcome.Failed = append(outcome.Failed, failed(s.Name, s.err).skip)
+		m.board.Record(activity.Event{Level: activity.Error, Plugin: s.Name, Text: fmt.Sprintf("%s failed: %v", s.Action, s.err)})
+		return
+	}
+	outcome.Done = append(outcome.Done, s.Change)
+	s.Report.Installed, s.Report.Enabled, s.Report.Pinned = true, !s.record.Disabled, s.record.Pinned
+	s.Report.Path, s.Report.DataPath = m.store.ActivePath(s.Name), m.store.DataPath(s.Name)
+	if s.candidate != nil {
+		s.candidate.tree.Release()
+	}
+	var errs []error
+	if s.OldName != "" {
+		errs = append(errs, m.board.Forget(s.OldName))
+	}
+	if s.Action != ActionSettings {
+		errs = append(errs, m.board.Forget(s.Name))
+	}
+	if o.AllowTools {
+		errs = append(errs, m.allowTools(s.record))
+	}
+	if err := errors.Join(errs...); err != nil {
+		outcome.Notices = append(outcome.Notices, Notice{Text: s.Name + ": " + err.Error(), Warning: true})
+	}
+	if s.keptEdits != "" {
+		outcome.Notices = append(outcome.Notices, Notice{Text: fmt.Sprintf("your edits to %s are in %s", s.Name, s.keptEdits)})
+	}
+	m.board.Record(activity.Event{Level: activity.OK, Plugin: s.Name, Text: s.Summary(), Took: took})
+}
+
+// Summary says what the change has done, once it is applied, without the plugin's name.
+func (c *Change) Summary() string {
+	to := c.To.String()
+	switch {
+	case c.Action == ActionInstall:
+		return "installed " + to
+	case c.Action == ActionRollback:
+		return "rolled back to " + to
+	case c.OldName != "":
+		return fmt.Sprintf("renamed from %s, at %s", c.OldName, to)
+	case c.Report.Pinned:
+		return "pinned at " + to
+	case c.Action == ActionSettings:
+		return "settings changed, at " + to
+	case c.From.Digest == c.To.Digest:
+		return "files put back as published"
+	case c.From.String() == to:
+		return "updated; its version is still " + to
+	default:
+		return fmt.Sprintf("updated from %s to %s", c.From, to)
+	}
+}

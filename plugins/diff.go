@@ -1,0 +1,126 @@
+package plugins
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// Past this size a file's lines are not compared.
+const maxDiffBytes = 1 << 20
+
+// Diff returns what an update of the plugin would change, even if it is
+// pinned, as a unified diff. That is "" if it is up to date.
+func (m *Manager) Diff(ctx context.Context, name string) (string, error) {
+	p, err := m.installed(name)
+	if err != nil {
+		return "", err
+	}
+	pl, err := m.refreshedPlanner(ctx, []*store.Plugin{p})
+	if err != nil {
+		return "", err
+	}
+	switch s := pl.update(ctx, p, true); {
+	case s.change != nil:
+		defer s.change.candidate.close()
+		return s.change.Diff()
+	case s.skip.Kind == SkipUnlisted:
+		return "", fmt.Errorf("%s: %s", p.Name, s.skip.Reason)
+	default:
+		return "", failures([]Skip{s.skip})
+	}
+}
+
+// A side is one of the two packages that are compared.
+type side struct {
+	sums store.Sums
+	open func(name string) (fs.File, error)
+}
+
+// Diff returns the change to the files on disk as a unified diff, which is
+// foreign text. Call it before the plan is applied or closed.
+func (c *Change) Diff() (string, error) {
+	var old side
+	var oldEntry string
+	if c.before != nil {
+		// A package that is gone compares as empty.
+		old, _ = c.manager.storedSide(c.before.Current)
+		oldEntry = store.EntryParts(c.before.Current.Manifest)
+	}
+	next, err := c.nextSide()
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	out.WriteString(udiff.Unified("a/(catalog entry)", "b/(catalog entry)", oldEntry, store.EntryParts(c.version.Manifest)))
+	for _, name := range old.sums.Differences(next.sums) {
+		if err := diffFile(&out, name, old, next); err != nil {
+			return "", err
+		}
+	}
+	return out.String(), nil
+}
+
+func (m *Manager) storedSide(v store.Version) (side, error) {
+	sums, err := m.store.Present(v)
+	return side{sums, os.DirFS(m.store.FilesPath(v)).Open}, err
+}
+
+func (c *Change) nextSide() (side, error) {
+	if c.candidate == nil {
+		return c.manager.storedSide(c.version)
+	}
+	sources := map[string]string{}
+	for _, file := range c.candidate.contents.Files {
+		sources[file.Path] = file.Source
+	}
+	return side{c.candidate.sums, func(name string) (fs.File, error) { return c.candidate.tree.Open(sources[name]) }}, nil
+}
+
+func diffFile(out *strings.Builder, name string, old, next side) error {
+	oldLabel, oldText, err := old.read("a/", name)
+	if err != nil {
+		return err
+	}
+	nextLabel, nextText, err := next.read("b/", name)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "diff a/%s b/%[1]s\n", oneLine(name))
+	if was, is := old.sums.Executable(name), next.sums.Executable(name); was != is && next.sums[name] != "" {
+		fmt.Fprintf(out, "executable: %t\n", is)
+	}
+	switch {
+	case max(len(oldText), len(nextText)) > maxDiffBytes:
+		out.WriteString("Files over 1 MiB differ\n")
+	case bytes.IndexByte(oldText, 0) >= 0 || bytes.IndexByte(nextText, 0) >= 0:
+		out.WriteString("Binary files differ\n")
+	default:
+		out.WriteString(udiff.Unified(oldLabel, nextLabel, string(oldText), string(nextText)))
+	}
+	return nil
+}
+
+func (s side) read(prefix, name string) (label string, content []byte, err error) {
+	if s.sums[name] == "" {
+		return os.DevNull, nil, nil
+	}
+	file, err := s.open(name)
+	if err != nil {
+		return "", nil, err
+	}
+	defer file.Close()
+	content, err = io.ReadAll(io.LimitReader(file, maxDiffBytes+1))
+	return prefix + oneLine(name), content, err
+}
+
+// oneLine keeps a file's name from forging lines of the diff.
+func oneLine(name string) string { return strings.ReplaceAll(name, "\n", `\n`) }

@@ -1,0 +1,153 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// InstallOptions refine an install. All are optional.
+type InstallOptions struct {
+	Ref     string // a branch, tag or commit; a marketplace's entry is then pinned there
+	Path    string // the plugin's folder inside a source
+	As      string // the name to install under
+	Catalog string // whose folder to take, where a marketplace's catalogs disagree
+}
+
+// PlanInstall fetches the targets side by side, with the plugins they depend
+// on. One that fails is among the plan's Skipped, and does not stop the rest.
+func (m *Manager) PlanInstall(ctx context.Context, targets []string, o InstallOptions) (*Plan, error) {
+	if o.As != "" {
+		if len(targets) > 1 {
+			return nil, errors.New("--as names one plugin; install the others apart")
+		}
+		if err := manifest.ValidName(o.As); err != nil {
+			return nil, err
+		}
+	}
+	pl, err := m.planner()
+	if err != nil {
+		return nil, err
+	}
+	plan := newPlan()
+	for _, s := range sideBySide(targets, func(target string) step { return pl.installTarget(ctx, target, o) }) {
+		plan.addUnique(s)
+	}
+	pl.addDependencies(ctx, plan)
+	return finish(ctx, plan)
+}
+
+func (pl *planner) installTarget(ctx context.Context, target string, o InstallOptions) step {
+	at, err := pl.locate(pl.state, target, o)
+	if err != nil {
+		return failed(target, err)
+	}
+	c, err := pl.read(ctx, at, readOptions{have: installedFrom(pl.state, at)})
+	if err != nil {
+		return failed(target, err)
+	}
+	s := pl.installOrReplace(c, o.Ref != "")
+	// The next update would otherwise undo the ref, by following the catalog.
+	if s.change != nil && o.Ref != "" && at.listing.Marketplace != "" {
+		s.change.pin(o.Ref, pl.catalogRef(at.listing))
+	}
+	return s
+}
+
+func (pl *planner) installOrReplace(c *candidate, despitePin bool) step {
+	p := pl.state.Plugins[c.name]
+	switch {
+	case p == nil || c.contents.Refusal != "":
+		return pl.move(nil, c)
+	case p.Origin != c.source.Origin() && (c.listing.Marketplace == "" || c.listing.Marketplace != p.Marketplace || moved(p, c.source)):
+		c.close()
+		return failed(c.name, nameTaken(p))
+	case c.digest == p.Current.Digest && !despitePin:
+		c.close()
+		return skipped(p.Name, SkipCurrent, "already installed")
+	case p.Pinned && !despitePin:
+		c.close()
+		return pinnedSkip(p)
+	}
+	return pl.move(p, c)
+}
+
+func nameTaken(p *store.Plugin) error {
+	return fmt.Errorf("a plugin of this name is installed from %s; remove it, or give this one another name with --as", p.Current.Source)
+}
+
+// catalogRef is the ref that an entry follows by itself.
+func (pl *planner) catalogRef(listing store.Listing) string {
+	at, _ := pl.locate(pl.state, listing.Entry+"@"+listing.Marketplace, InstallOptions{Catalog: listing.Catalog})
+	return at.source.Ref
+}
+
+// addUnique adds s unless the plan already gives its name to a plugin.
+func (p *Plan) addUnique(s step) {
+	if s.change != nil {
+		if other := p.find(s.change.Name); other != nil {
+			s.change.candidate.close()
+			if other.version.Source == s.change.version.Source {
+				return
+			}
+			s = failed(other.Name, fmt.Errorf("%s has the same name as %s; install it apart, with --as", s.change.Report.Source, other.Report.Source))
+		}
+	}
+	p.add(s)
+}
+
+func (p *Plan) find(name string) *Change {
+	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return c.Name == name }); i >= 0 {
+		return p.Changes[i]
+	}
+	return nil
+}
+
+// addDependencies offers what the plan's plugins need and the store lacks, level by level.
+func (pl *planner) addDependencies(ctx context.Context, plan *Plan) {
+	type need struct {
+		by     *Change
+		target string
+	}
+	asked := map[string]bool{}
+	for next := 0; next < len(plan.Changes); {
+		var needs []need
+		for _, change := range plan.Changes[next:] {
+			for _, dependency := range change.Report.Dependencies {
+				if asked[dependency.Name] || pl.state.Plugins[dependency.Name] != nil || plan.find(dependency.Name) != nil {
+					continue
+				}
+				asked[dependency.Name] = true
+				target := dependency.Name
+				if market := cmp.Or(dependency.Marketplace, change.listing.Marketplace); market != "" {
+					target += "@" + market
+				}
+				if _, err := findPlugin(pl.state, target); err != nil {
+					needs = append(needs, need{change, target})
+				}
+			}
+		}
+		next = len(plan.Changes)
+		steps := sideBySide(needs, func(n need) step {
+			// A dependency is a marketplace's entry: a manifest may not point to any source it likes.
+			if _, e, err := pl.findEntry(pl.state, n.target); e == nil {
+				return failed(n.target, cmp.Or(err, errors.New("it is in no marketplace")))
+			}
+			return pl.installTarget(ctx, n.target, InstallOptions{})
+		})
+		for i, s := range steps {
+			switch by := needs[i].by; {
+			case s.change != nil:
+				s.change.RequiredBy = by.Name
+				plan.addUnique(s)
+			case s.skip.Err != nil:
+				by.Warnings = append(by.Warnings, fmt.Sprintf("it depends on %s, which is left out: %s", needs[i].target, s.skip.Reason))
+			}
+		}
+	}
+}

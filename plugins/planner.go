@@ -1,0 +1,119 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// A planner makes the steps of one plan, against one reading of the state.
+type planner struct {
+	*Manager
+	state   *store.State
+	reports *reporter
+}
+
+func (m *Manager) planner() (*planner, error) {
+	state, err := m.store.Read()
+	if err != nil {
+		return nil, err
+	}
+	reports, err := m.reporter()
+	return &planner{m, state, reports}, err
+}
+
+// finish returns plan unless the planning was cancelled.
+func finish(ctx context.Context, plan *Plan) (*Plan, error) {
+	if err := ctx.Err(); err != nil {
+		plan.Close()
+		return nil, err
+	}
+	return plan, nil
+}
+
+// move plans going from before, which is nil for an install, to c, unless c cannot be used here.
+func (pl *planner) move(before *store.Plugin, c *candidate) step {
+	change := pl.change(before, c)
+	report := change.Report
+	// A plugin of other parts alone may have been installed for an agent that is not connected now.
+	if report.Installable || before != nil && c.contents.Refusal == "" && len(report.OtherParts) > 0 {
+		return step{change: change}
+	}
+	c.close()
+	if before == nil {
+		return failed(c.name, errors.New("cannot be installed: "+report.Reason))
+	}
+	return failed(before.Name, fmt.Errorf("%s stays, because the new version cannot be installed: %s", change.From, report.Reason))
+}
+
+// change describes going from before, which is nil for an install, to c.
+func (pl *planner) change(before *store.Plugin, c *candidate) *Change {
+	change := &Change{
+		Action: ActionInstall, Name: c.name, Report: pl.reports.offered(c), Warnings: []string{},
+		manager: pl.Manager, candidate: c, version: c.version(), listing: c.listing,
+	}
+	change.To = revisionOf(change.version)
+	if before == nil {
+		change.Differences = differences(&manifest.Plugin{}, c.contents, nil)
+		if kept := pl.state.Kept(c.name, c.source.Origin()); kept != nil && kept.Origin != c.source.Origin() {
+			change.KeptDataFrom = kept.Origin
+		}
+		return change
+	}
+	change.Action = ActionUpdate
+	pl.compare(change, before, c.contents, c.sums)
+	if c.digest == before.Current.Digest {
+		change.Action, change.version.Folder = ActionSettings, before.Current.Folder
+		change.version.Installed = before.Current.Installed
+		return change
+	}
+	pl.noteEdits(change)
+	return change
+}
+
+// compare fills in how change differs from the installed version.
+func (pl *planner) compare(change *Change, before *store.Plugin, next *manifest.Plugin, sums store.Sums) {
+	from := revisionOf(before.Current)
+	change.before, change.From = before, &from
+	if change.Name != before.Name {
+		change.OldName = before.Name
+	}
+	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
+	change.Differences = differences(pl.contents(before), next, published.Differences(sums))
+	if source := change.version.Source; moved(before, source) {
+		change.Warnings = append(change.Warnings, fmt.Sprintf(
+			"its source moves from %s to %s, which gets the plugin's data, secrets and approvals",
+			before.Current.Source.Repository(), source.Repository()))
+	}
+}
+
+func moved(p *store.Plugin, to store.Source) bool {
+	return p.Current.Source.Repository() != to.Repository()
+}
+
+func (pl *planner) noteEdits(change *Change) {
+	changed, added, err := pl.store.Edits(change.before.Current)
+	if err != nil {
+		change.Warnings = append(change.Warnings, "the installed files could not be checked for edits: "+err.Error())
+		return
+	}
+	if change.edits = changed; len(changed) > 0 {
+		change.Warnings = append(change.Warnings, "this replaces files that were edited by hand, and keeps copies: "+someOf(changed))
+	}
+	if len(added) > 0 {
+		change.Warnings = append(change.Warnings, "files that were added to the package stay behind with the old version: "+someOf(added))
+	}
+}
+
+// someOf keeps a long list from filling a screen.
+func someOf(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

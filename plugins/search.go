@@ -1,0 +1,120 @@
+package plugins
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// Entry is one plugin that an enabled marketplace offers. Its text is foreign.
+type Entry struct {
+	Name        string   `json:"name"`
+	Marketplace string   `json:"marketplace"`
+	Description string   `json:"description"`
+	Version     string   `json:"version"`
+	Category    string   `json:"category"`
+	Tags        []string `json:"tags"`
+	Installed   bool     `json:"installed"`
+	InstalledAs string   `json:"installedAs,omitempty"`
+	Commit      string   `json:"commit,omitempty"` // where the snapshot tells
+	// Reason says why it cannot be installed here, where the snapshot tells.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Target names the entry for Info and PlanInstall.
+func (e Entry) Target() string { return e.Name + "@" + e.Marketplace }
+
+// Entries lists what the enabled marketplaces offer, by name, with no network.
+// If a snapshot is damaged, the others' entries come with the error.
+func (m *Manager) Entries() ([]Entry, error) {
+	state, err := m.store.Read()
+	if err != nil {
+		return nil, err
+	}
+	agents, err := m.agentFacts()
+	if err != nil {
+		return nil, err
+	}
+	installedAs := map[store.Listing]string{}
+	for _, p := range state.Installed() {
+		installedAs[store.Listing{Marketplace: p.Marketplace, Entry: p.Entry}] = p.Name
+	}
+	catalogs, err := m.enabledCatalogs(state)
+	entries := []Entry{}
+	for _, c := range catalogs {
+		entries = slices.Grow(entries, len(c.snapshot.Entries))
+		for i := range c.snapshot.Entries {
+			e := &c.snapshot.Entries[i]
+			entry := Entry{
+				Name: e.Name, Marketplace: c.market.Name, Description: e.Description, Version: e.Version,
+				Category: e.Category, Tags: orEmpty(e.Tags), Commit: e.Location.Commit, Reason: e.Unavailable,
+				InstalledAs: installedAs[store.Listing{Marketplace: c.market.Name, Entry: e.Name}],
+			}
+			entry.Installed = entry.InstalledAs != ""
+			if inOwnRepository(e.Entry) {
+				entry.Commit = c.snapshot.Commit
+			}
+			if e.Usability == manifest.OtherPartsOnly || e.Usability == manifest.NothingUsable {
+				entry.Reason = agents.whyUnusable(e.Parts)
+			}
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Marketplace, b.Marketplace))
+	})
+	return entries, err
+}
+
+// Index prepares entries for searching many times.
+func Index(entries []Entry) *marketplace.Index {
+	docs := make([]marketplace.Document, len(entries))
+	for i, e := range entries {
+		docs[i] = marketplace.Document{Name: e.Name, Tags: append(slices.Clip(e.Tags), e.Category), Description: e.Description}
+	}
+	return marketplace.NewIndex(docs)
+}
+
+// Search is Entries, cut down to those that match query, best first.
+func (m *Manager) Search(query string) ([]Entry, error) {
+	entries, err := m.Entries()
+	if strings.TrimSpace(query) == "" || entries == nil {
+		return entries, err
+	}
+	found := []Entry{}
+	for _, match := range Index(entries).Search(query) {
+		found = append(found, entries[match.Index])
+	}
+	return found, err
+}
+
+// A catalog is a marketplace with its entries.
+type catalog struct {
+	market   *store.Marketplace
+	snapshot *store.Snapshot
+	err      error
+}
+
+func (m *Manager) catalog(market *store.Marketplace) catalog {
+	snapshot, err := m.snapshot(market.Name)
+	return catalog{market, snapshot, err}
+}
+
+// enabledCatalogs returns those that can be read, and the errors of the others.
+func (m *Manager) enabledCatalogs(state *store.State) ([]catalog, error) {
+	var errs []error
+	catalogs := slices.DeleteFunc(sideBySide(enabledMarketplaces(state), m.catalog), func(c catalog) bool {
+		errs = append(errs, c.err)
+		return c.err != nil
+	})
+	return catalogs, errors.Join(errs...)
+}
+
+func enabledMarketplaces(state *store.State) []*store.Marketplace {
+	return slices.DeleteFunc(state.Registered(), func(market *store.Marketplace) bool { return market.Disabled })
+}

@@ -1,0 +1,212 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// marketplaceRead is the outcome of reading a marketplace from its source.
+type marketplaceRead struct {
+	market   store.Marketplace
+	snapshot *store.Snapshot // nil if nothing is new, or on error
+	err      error
+}
+
+// readMarketplace stores nothing. It stops early if the source is still at knownCommit.
+func (m *Manager) readMarketplace(ctx context.Context, market store.Marketplace, knownCommit string) marketplaceRead {
+	read := marketplaceRead{market: market}
+	read.snapshot, read.err = m.takeSnapshot(ctx, &read.market, knownCommit)
+	if read.err != nil {
+		market.Error, market.NeedsAuth = read.err.Error(), errors.Is(read.err, fetch.ErrAuth)
+		return marketplaceRead{market: market, err: read.err}
+	}
+	read.market.Refreshed, read.market.Error, read.market.NeedsAuth = time.Now().UTC(), "", false
+	return read
+}
+
+func (m *Manager) takeSnapshot(ctx context.Context, market *store.Marketplace, knownCommit string) (*store.Snapshot, error) {
+	var commit string
+	if knownCommit != "" {
+		// Reading the snapshot, to see that it is whole, hides in the wait for the server.
+		stored := make(chan string, 1)
+		go func() {
+			defer close(stored)
+			if snapshot, err := m.store.Snapshot(market.Name); err == nil {
+				stored <- snapshot.Commit
+			}
+		}()
+		var err error
+		commit, err = m.git.Resolve(ctx, market.Source.Source)
+		if storedCommit := <-stored; err != nil || commit == knownCommit && commit == storedCommit {
+			return nil, err
+		}
+	}
+	tree, err := m.openTree(ctx, &market.Source, commit)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
+
+	catalog, err := readCatalog(ctx, tree, market)
+	if err != nil {
+		tree.Release()
+		return nil, fmt.Errorf("%s: %w", market.Source, err)
+	}
+	snapshot := &store.Snapshot{Commit: tree.Commit(), Renames: catalog.Renames}
+	listed := len(catalog.Entries)
+	catalog.Entries = slices.DeleteFunc(catalog.Entries, func(e marketplace.Entry) bool { return outsideSparse(market, e) })
+	if snapshot.Entries, err = summarize(ctx, tree, market.Source.Path, catalog.Entries); err != nil {
+		return nil, err
+	}
+	if left := listed - len(snapshot.Entries); left > 0 {
+		catalog.Warnings = append(catalog.Warnings, "the sparse paths leave out "+count(left, "plugin"))
+	}
+	if market.Name == "" {
+		market.Name = usableName(cmp.Or(catalog.Name, folderName(market.Source)))
+	}
+	market.Description, market.Commit, market.Entries = catalog.Description, tree.Commit(), len(snapshot.Entries)
+	market.Files, market.Warnings = catalog.Files, catalog.Warnings
+	return snapshot, nil
+}
+
+func readCatalog(ctx context.Context, tree *fetch.Tree, market *store.Marketplace) (*marketplace.Catalog, error) {
+	root := cmp.Or(market.Source.Path, ".")
+	repo, err := fs.Sub(tree, root)
+	if err != nil {
+		return nil, err
+	}
+	wanted := sparsePaths(market)
+	if market.Source.Git() {
+		if len(wanted) == 0 && hasCatalog(repo) {
+			wanted = likelyManifests(tree, root)
+		}
+		for _, name := range marketplace.Paths() {
+			wanted = append(wanted, path.Join(root, name))
+		}
+	}
+	if err := tree.Fetch(ctx, wanted...); err != nil {
+		return nil, err
+	}
+	for _, sparse := range market.Sparse {
+		if _, err := fs.Stat(repo, sparse); err != nil {
+			return nil, fmt.Errorf("it has no folder %q; a sparse path starts at the top and names whole folders", sparse)
+		}
+	}
+	return marketplace.Read(repo, marketplace.Kind(market.Catalog))
+}
+
+func hasCatalog(repo fs.FS) bool {
+	return slices.ContainsFunc(marketplace.Paths(), func(name string) bool {
+		_, err := fs.Lstat(repo, name)
+		return err == nil
+	})
+}
+
+// likelyManifests guesses which manifests the catalog will point to, so that
+// they come in its request and not a round trip later.
+func likelyManifests(tree *fetch.Tree, root string) []string {
+	const deepest = 5 // plugins/group/name/.github/plugin
+	var found []string
+	_ = fs.WalkDir(tree, root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir() && strings.Count(name[len(root):], "/") >= deepest:
+			return fs.SkipDir
+		case entry.Name() == "plugin.json":
+			found = append(found, name)
+		}
+		return nil
+	})
+	return found
+}
+
+// summarize fills the gaps of entries from the manifests in the catalog's own repository.
+func summarize(ctx context.Context, tree *fetch.Tree, root string, listed []marketplace.Entry) ([]store.Entry, error) {
+	var manifests []string
+	for _, e := range listed {
+		if inOwnRepository(e) {
+			manifests = append(manifests, manifest.ManifestPaths(path.Join(root, e.Location.Path, "."))...)
+		}
+	}
+	if err := tree.Fetch(ctx, manifests...); err != nil {
+		return nil, err
+	}
+	entries := make([]store.Entry, len(listed))
+	for i, e := range listed {
+		if inOwnRepository(e) {
+			summary := manifest.Summarize(tree, path.Join(root, e.Location.Path, "."), e.Manifest)
+			e.Description, e.Version = cmp.Or(e.Description, summary.Description), cmp.Or(summary.Version, e.Version)
+			if len(e.Tags) == 0 {
+				e.Tags = summary.Tags
+			}
+			entries[i].Usability, entries[i].Parts = summary.Usability, summary.Parts
+		}
+		entries[i].Entry = e
+	}
+	return entries, nil
+}
+
+func inOwnRepository(e marketplace.Entry) bool {
+	at := e.Location
+	return e.Unavailable == "" && at.URL == "" && at.Dir == "" && at.Ref == "" && at.Commit == ""
+}
+
+func outsideSparse(market *store.Marketplace, e marketplace.Entry) bool {
+	dir := cmp.Or(e.Location.Path, ".")
+	return len(market.Sparse) > 0 && inOwnRepository(e) &&
+		!slices.ContainsFunc(market.Sparse, func(sparse string) bool { return within(dir, sparse) || within(sparse, dir) })
+}
+
+// within reports whether name is dir or lies under it.
+func within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// sparsePaths start at the top of the repository.
+func sparsePaths(market *store.Marketplace) []string {
+	var paths []string
+	for _, sparse := range market.Sparse {
+		paths = append(paths, path.Join(market.Source.Path, sparse))
+	}
+	return paths
+}
+
+// usableName is a foreign name, changed only if it could not name a folder.
+func usableName(name string) string {
+	if manifest.ValidName(name) != nil {
+		return manifest.MakeName(name)
+	}
+	return name
+}
+
+type cachedSnapshot struct {
+	file     fs.FileInfo
+	snapshot *store.Snapshot
+}
+
+// snapshot returns a marketplace's entries, reading them only if they changed. The result is shared.
+func (m *Manager) snapshot(name string) (*store.Snapshot, error) {
+	file, err := os.Stat(m.store.SnapshotPath(name))
+	if known, ok := m.snapshots.Load(name); ok && err == nil {
+		if cached := known.(cachedSnapshot); os.SameFile(cached.file, file) && cached.file.ModTime().Equal(file.ModTime()) {
+			return cached.snapshot, nil
+		}
+	}
+	snapshot, readErr := m.store.Snapshot(name)
+	if readErr == nil && err == nil {
+		m.snapshots.Store(name, cachedSnapshot{file, snapshot})
+	}
+	return snapshot, readErr
+}

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/safefile"
+)
+
+// Sums maps each path of a package to its mode and git blob id. A commit's file
+// list gives those, so two versions compare without their content.
+type Sums map[string]string
+
+const plainMode, executableMode = "644:", "755:"
+
+// Sum reads the sums of files from the tree that holds them.
+func Sum(tree *fetch.Tree, files []manifest.File) (Sums, error) {
+	sums := make(Sums, len(files))
+	for _, file := range files {
+		id, err := tree.Hash(file.Source)
+		if err != nil {
+			return nil, err
+		}
+		mode := plainMode
+		if file.Executable {
+			mode = executableMode
+		}
+		sums[file.Path] = mode + id
+	}
+	return sums, nil
+}
+
+// Executable reports whether the package has a program at name.
+func (s Sums) Executable(name string) bool { return strings.HasPrefix(s[name], executableMode) }
+
+func (s Sums) text() []byte {
+	var b bytes.Buffer
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		fmt.Fprintf(&b, "%s %+q\n", s[name], name)
+	}
+	return b.Bytes()
+}
+
+// Differences lists the paths that s and other do not have alike, sorted.
+func (s Sums) Differences(other Sums) []string {
+	var names []string
+	for name, sum := range s {
+		if other[name] != sum {
+			names = append(names, name)
+		}
+	}
+	for name := range other {
+		if s[name] == "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// An entry's keys that describe a plugin and do not change what it does.
+var describingKeys = []string{
+	"author", "category", "description", "displayName", "homepage", "interface", "keywords",
+	"license", "name", "policy", "repository", "tags", "version",
+}
+
+// EntryParts is what a catalog entry adds to a plugin's files, in one spelling. It is empty if it adds nothing.
+func EntryParts(entry json.RawMessage) string {
+	var fields map[string]any
+	if json.Unmarshal(entry, &fields) != nil {
+		return ""
+	}
+	for _, key := range describingKeys {
+		delete(fields, key)
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	text, _ := json.MarshalIndent(fields, "", "  ") // it came from JSON
+	return string(text) + "\n"
+}
+
+// Digest is the identity of a version: its files, and what its catalog entry adds to them.
+func (s Sums) Digest(entry json.RawMessage) string {
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(append(s.text(), EntryParts(entry)...)))
+}
+
+// Published returns the sums that v had when it was installed.
+func (s *Store) Published(v Version) (Sums, error) {
+	path := s.CachePath(v, sumsFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	sums := Sums{}
+	for line := range strings.Lines(string(data)) {
+		sum, quoted, _ := strings.Cut(strings.TrimSpace(line), " ")
+		name, _ := strconv.Unquote(quoted) // a bad line fails the digest below
+		sums[name] = sum
+	}
+	if sums.Digest(v.Manifest) != v.Digest {
+		return nil, fmt.Errorf("%s does not match the digest in state.json", path)
+	}
+	return sums, nil
+}
+
+// Present returns the sums of what is in v's folder now.
+func (s *Store) Present(v Version) (Sums, error) {
+	// Not manifest.Files: a server may have left links here that it would refuse.
+	tree := fetch.FromFS(os.DirFS(s.FilesPath(v)))
+	var files []manifest.File
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			files = append(files, manifest.File{Path: name, Source: name, Executable: info.Mode()&0o100 != 0})
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Sum(tree, files)
+}
+
+// Edits lists the published files of v that were changed or deleted, and the files that were added.
+func (s *Store) Edits(v Version) (changed, added []string, err error) {
+	published, err := s.Published(v)
+	if err != nil {
+		return nil, nil, err
+	}
+	present, err := s.Present(v)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, name := range published.Differences(present) {
+		if published[name] == "" {
+			added = append(added, name)
+		} else {
+			changed = append(changed, name)
+		}
+	}
+	return changed, added, nil
+}
+
+// KeepFiles copies files of v to a folder that is never cleared, and returns
+// it. That is "" if none of them exists.
+func (s *Store) KeepFiles(v Version, names []string) (string, error) {
+	from := os.DirFS(s.FilesPath(v))
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, err := fs.Stat(from, name)
+		return err != nil
+	})
+	if len(names) == 0 {
+		return "", nil
+	}
+	dir := s.Path(keptDataDir, v.Folder+"-edits")
+	for _, name := range names {
+		data, err := fs.ReadFile(from, name)
+		if err == nil {
+			err = safefile.Write(filepath.Join(dir, name), data)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}

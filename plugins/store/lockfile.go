@@ -1,0 +1,106 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+// LockFormat is the version of the lockfile.
+const LockFormat = 1
+
+const maxLockBytes = 64 << 20
+
+// Lockfile is a set-up that another machine can reproduce. It holds no secret and no local path.
+type Lockfile struct {
+	Format       int                 `json:"format"`
+	Marketplaces []LockedMarketplace `json:"marketplaces"`
+	Plugins      []LockedPlugin      `json:"plugins"`
+}
+
+// LockedSource is a Source, of which a local one keeps only its folder's name.
+type LockedSource struct {
+	Kind  Kind   `json:"kind,omitempty"`
+	URL   string `json:"url,omitempty"`
+	Local string `json:"local,omitempty"`
+	Ref   string `json:"ref,omitempty"`
+	Path  string `json:"path,omitempty"`
+}
+
+// LockedMarketplace has no commit: that would change the file at each refresh, and fixes no plugin.
+type LockedMarketplace struct {
+	Name     string       `json:"name"`
+	Source   LockedSource `json:"source"`
+	Sparse   []string     `json:"sparse,omitempty"`
+	Catalog  string       `json:"catalog,omitempty"`
+	Disabled bool         `json:"disabled,omitempty"`
+}
+
+// LockedPlugin is one exact version, with its switches.
+type LockedPlugin struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Listing
+	Source LockedSource `json:"source"`
+	Commit string       `json:"commit,omitempty"`
+	Digest string       `json:"digest"`
+	Switches
+	Manifest json.RawMessage `json:"manifest,omitempty"`
+}
+
+func lockSource(s Source) LockedSource {
+	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path}
+	if s.Local() {
+		locked.Local = filepath.Base(s.Dir)
+	}
+	return locked
+}
+
+// Locked is m as a lockfile has it.
+func (m *Marketplace) Locked() LockedMarketplace {
+	return LockedMarketplace{m.Name, lockSource(m.Source), m.Sparse, m.Catalog, m.Disabled}
+}
+
+// Lockfile returns the state as a lockfile's text, sorted by name.
+func (st *State) Lockfile() ([]byte, error) {
+	lock := Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
+	for _, m := range st.Registered() {
+		lock.Marketplaces = append(lock.Marketplaces, m.Locked())
+	}
+	for _, p := range st.Installed() {
+		v := p.Current
+		lock.Plugins = append(lock.Plugins, LockedPlugin{p.Name, v.Version, p.Listing, lockSource(v.Source), v.Commit, v.Digest, p.Switches, v.Manifest})
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(lock)
+	return text.Bytes(), err
+}
+
+// ReadLockfile reads a lockfile, which errors call name. Its values are foreign, and still to be checked.
+func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxLockBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxLockBytes {
+		return nil, fmt.Errorf("%s is past the limit of 64 MiB for a lockfile", name)
+	}
+	var lock Lockfile
+	err = textfile.UnmarshalJSON(name, textfile.Decode(data), &lock)
+	switch {
+	case lock.Format > LockFormat:
+		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
+	case err != nil:
+		return nil, err
+	case lock.Format != LockFormat || lock.Plugins == nil:
+		return nil, fmt.Errorf(`%s is no lockfile: it lacks "format" or "plugins"; make one with plugrack lock`, name)
+	}
+	return &lock, nil
+}

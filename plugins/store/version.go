@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/safefile"
+)
+
+// What a version's folder holds.
+const (
+	filesDir = "files"
+	holdFile = "hold"
+	sumsFile = "sums"
+)
+
+// Files wait on the disk far more than on the processor, and the kernel commits concurrent syncs together.
+const stageWorkers = 16
+
+// FilesPath is the package of v. Unlike ActivePath, it stays put through an update.
+func (s *Store) FilesPath(v Version) string { return s.Path(versionsDir, v.Folder, filesDir) }
+
+// CachePath names a file that is deleted with v.
+func (s *Store) CachePath(v Version, name string) string {
+	return s.Path(versionsDir, v.Folder, name)
+}
+
+// Hold keeps v on disk until release is called or the process ends.
+func (s *Store) Hold(v Version) (release func(), err error) {
+	hold := flock.New(s.CachePath(v, holdFile))
+	if err := hold.RLock(); err != nil {
+		return nil, fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", err)
+	}
+	return func() { _ = hold.Close() }, nil
+}
+
+// Package is the files of one version, and where to read them.
+type Package struct {
+	From  fs.FS
+	Files []manifest.File
+	Sums  Sums
+}
+
+// Stage writes a package into a new version folder, which nothing refers to
+// yet, and sets v.Folder. Once released, it is cleared unless the state names it.
+func (s *Store) Stage(ctx context.Context, name string, v *Version, pkg Package) (release func(), err error) {
+	v.Folder = name + "-" + randomID()
+	if release, err = s.reserve(*v); err == nil {
+		if err = s.writePackage(ctx, *v, pkg); err != nil {
+			release()
+		}
+	}
+	if err != nil {
+		removeAll(s.Path(versionsDir, v.Folder))
+		return nil, err
+	}
+	return release, nil
+}
+
+// reserve takes the state's lock so that no sweep sees the folder before it is held.
+func (s *Store) reserve(v Version) (release func(), err error) {
+	unlock, err := s.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := makeDir(s.FilesPath(v)); err != nil {
+		return nil, err
+	}
+	return s.Hold(v)
+}
+
+func (s *Store) writePackage(ctx context.Context, v Version, pkg Package) error {
+	root, err := os.OpenRoot(s.FilesPath(v))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	folders := map[string]bool{".": true, "..": true, "../..": true}
+	for _, file := range pkg.Files {
+		if dir := path.Dir(file.Path); !folders[dir] {
+			if err := root.MkdirAll(dir, 0o755); err != nil {
+				return err
+			}
+			for ; !folders[dir]; dir = path.Dir(dir) {
+				folders[dir] = true
+			}
+		}
+	}
+	err = each(ctx, pkg.Files, func(file manifest.File) error { return copyFile(root, pkg.From, file) })
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(s.CachePath(v, sumsFile), pkg.Sums.text(), 0o600); err != nil {
+		return err
+	}
+	// Sync after all is written: the first sync then carries most of the others.
+	written := []string{path.Join("..", sumsFile)}
+	for _, file := range pkg.Files {
+		written = append(written, file.Path)
+	}
+	for dir := range folders {
+		written = append(written, dir)
+	}
+	return each(ctx, written, func(name string) error { return safefile.Sync(filepath.Join(root.Name(), name)) })
+}
+
+func each[T any](ctx context.Context, items []T, do func(T) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(stageWorkers)
+	for _, item := range items {
+		if running.Err() != nil {
+			break
+		}
+		group.Go(func() error { return do(item) })
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+func copyFile(root *os.Root, from fs.FS, file manifest.File) error {
+	src, err := from.Open(file.Source)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	mode := fs.FileMode(0o644)
+	if file.Executable {
+		mode = 0o755
+	}
+	dst, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(dst, src)
+	return errors.Join(err, dst.Close())
+}

@@ -1,0 +1,201 @@
+package plugins
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+// A place is where one version of a plugin is to be read, and what is known of it beforehand.
+type place struct {
+	source       store.Source
+	commit       string // "" means wherever source.Ref points now
+	name         string // "" means the manifest's
+	listing      store.Listing
+	entry        json.RawMessage
+	tags         []string
+	alternatives []Alternative
+	unavailable  string // why the catalog's entry leads nowhere
+}
+
+func (at place) dir() string { return cmp.Or(at.source.Path, ".") }
+
+// placeOf is where an installed version came from.
+func placeOf(p *store.Plugin, v store.Version) place {
+	return place{source: v.Source, commit: v.Commit, name: p.Name, listing: p.Listing, entry: v.Manifest}
+}
+
+// locate turns a TARGET into a place, with no network.
+func (m *Manager) locate(state *store.State, target string, o InstallOptions) (place, error) {
+	c, e, err := m.findEntry(state, target)
+	if err != nil {
+		return place{}, err
+	}
+	if e == nil {
+		source, err := parseSource(target, o.Ref, o.Path)
+		return place{source: source, name: o.As}, err
+	}
+	at, err := c.place(e, o.Catalog)
+	if err != nil {
+		return at, err
+	}
+	at.name = cmp.Or(o.As, at.name)
+	if o.Path != "" {
+		return at, fmt.Errorf("the catalog says where %s is; --path goes with a repository or a folder", target)
+	}
+	if o.Ref != "" {
+		at.commit = ""
+		at.source, err = refine(at.source, o.Ref, "")
+	}
+	return at, err
+}
+
+// findEntry returns no entry and no error for a target that is spelt as a source.
+// An entry's name can never stand in for one, whatever a catalog calls it.
+func (m *Manager) findEntry(state *store.State, target string) (catalog, *store.Entry, error) {
+	spelledAsSource := strings.ContainsAny(target, "/:") || strings.HasPrefix(target, ".") || strings.HasPrefix(target, "~")
+	if i := strings.LastIndex(target, "@"); i > 0 {
+		market, err := findMarketplace(state, target[i+1:])
+		switch {
+		case err == nil:
+			return m.findListed(market, target[:i])
+		case !spelledAsSource:
+			return catalog{}, nil, err
+		}
+	}
+	if spelledAsSource {
+		return catalog{}, nil, nil
+	}
+	return m.findAnywhere(state, target)
+}
+
+func (m *Manager) findListed(market *store.Marketplace, name string) (catalog, *store.Entry, error) {
+	if market.Disabled {
+		return catalog{}, nil, fmt.Errorf("the marketplace %[1]s is off; run plugrack marketplace enable %[1]s", market.Name)
+	}
+	c := m.catalog(market)
+	if c.err != nil {
+		return c, nil, c.err
+	}
+	if e := c.follow(name); e != nil {
+		return c, e, nil
+	}
+	return c, nil, unknown("plugin", name, c.names(), "plugrack search lists what "+market.Name+" offers")
+}
+
+func (m *Manager) findAnywhere(state *store.State, name string) (catalog, *store.Entry, error) {
+	catalogs, unreadable := m.enabledCatalogs(state)
+	offering := slices.DeleteFunc(slices.Clone(catalogs), func(c catalog) bool { return c.follow(name) == nil })
+	if p := state.Plugins[name]; p != nil {
+		if i := slices.IndexFunc(offering, func(c catalog) bool { return c.market.Name == p.Marketplace }); i >= 0 {
+			offering = offering[i : i+1]
+		}
+	}
+	switch len(offering) {
+	case 1:
+		return offering[0], offering[0].follow(name), nil
+	case 0:
+		var names []string
+		for _, c := range catalogs {
+			names = append(names, c.names()...)
+		}
+		cure := "find one with plugrack search, or write a folder as ./" + name
+		if len(state.Marketplaces) == 0 {
+			cure = "add a marketplace first (plugrack marketplace add example), or write a folder as ./" + name
+		}
+		return catalog{}, nil, errors.Join(unknown("plugin", name, names, cure), unreadable)
+	}
+	var choices []string
+	for _, c := range offering {
+		choices = append(choices, name+"@"+c.market.Name)
+	}
+	return catalog{}, nil, fmt.Errorf("several marketplaces offer %q; choose one: %s", name, strings.Join(choices, ", "))
+}
+
+func (c catalog) names() []string {
+	names := make([]string, len(c.snapshot.Entries))
+	for i, e := range c.snapshot.Entries {
+		names[i] = e.Name
+	}
+	return names
+}
+
+// follow finds an entry by its name, or by one that it had.
+func (c catalog) follow(name string) *store.Entry {
+	for range len(c.snapshot.Renames) + 1 { // renames may form a ring
+		if e := c.snapshot.Find(name); e != nil {
+			return e
+		}
+		if name = c.snapshot.Renames[name]; name == "" {
+			break
+		}
+	}
+	return nil
+}
+
+// place is where e leads, by the catalog of this kind or, with none, by the first.
+func (c catalog) place(e *store.Entry, kind string) (place, error) {
+	if err := checkCatalogKind(kind); err != nil {
+		return place{}, err
+	}
+	accounts := append([]marketplace.Alternative{{Catalog: e.Catalog, Location: e.Location, Manifest: e.Manifest}}, e.Others...)
+	// A catalog that is not among the others agrees with the first.
+	chosen := max(0, slices.IndexFunc(accounts, func(a marketplace.Alternative) bool { return string(a.Catalog) == kind }))
+	at := place{
+		name: usableName(e.Name), tags: e.Tags, entry: accounts[chosen].Manifest,
+		listing: store.Listing{Marketplace: c.market.Name, Entry: e.Name, Catalog: kind},
+	}
+	var err error
+	if at.source, at.commit, err = c.resolve(accounts[chosen].Location); err != nil {
+		at.unavailable = err.Error()
+	}
+	if chosen == 0 && e.Unavailable != "" {
+		at.unavailable = e.Unavailable
+	}
+	for i, other := range accounts {
+		if source, _, err := c.resolve(other.Location); i != chosen && err == nil {
+			at.alternatives = append(at.alternatives, Alternative{string(other.Catalog), source.String()})
+		}
+	}
+	return at, nil
+}
+
+func (c catalog) resolve(at marketplace.Location) (source store.Source, commit string, err error) {
+	source, commit = c.market.Source, c.snapshot.Commit
+	switch {
+	case at.Dir != "" && !source.Local():
+		return store.Source{}, "", errors.New("a remote catalog cannot name a folder of this machine; tell its maintainers")
+	case at.Dir != "":
+		source, commit = store.Source{Source: fetch.Source{Dir: at.Dir}}, ""
+	case at.URL != "":
+		if source, err = parseRemote(at.URL); err != nil {
+			return store.Source{}, "", err
+		}
+		commit = ""
+	}
+	if source.Git() && (at.Ref != "" || at.Commit != "") {
+		source.Ref, commit = at.Ref, at.Commit
+	}
+	source.Path = joinPath(source.Path, at.Path)
+	return source, commit, nil
+}
+
+// parseRemote reads a source that someone else wrote, which may not lead to this machine's files.
+func parseRemote(text string) (store.Source, error) {
+	source, err := parseSource(text, "", "")
+	if err == nil && source.Local() {
+		return store.Source{}, fmt.Errorf("%q is a local folder, where a repository is wanted", text)
+	}
+	return source, err
+}
+
+// folderName names a plugin or a marketplace that nothing else names.
+func folderName(source store.Source) string { return path.Base(source.Origin()) }
