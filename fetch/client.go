@@ -163,7 +163,7 @@ func (c *Client) newTransport(given string) (transport, error) {
 	// The user's own rules may do what a source may not: lead to a folder, or add a login.
 	target := config.rewrite(given)
 	if dir := strings.TrimPrefix(target, "file://"); filepath.IsAbs(dir) {
-		return c.newPipeTransport(func(context.Context) []string { return []string{"git", "upload-pack", dir} }), nil
+		return c.newPipeTransport(func(bool) []string { return []string{"git", "upload-pack", dir} }), nil
 	}
 	var user *url.Userinfo
 	if u, err := url.Parse(target); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
@@ -175,7 +175,7 @@ func (c *Client) newTransport(given string) (transport, error) {
 	case err != nil:
 		return nil, fmt.Errorf("after insteadOf in your git config, %w", err)
 	case addr.web == nil:
-		return c.newPipeTransport(func(ctx context.Context) []string { return sshCommand(config, addr, mayPrompt(ctx)) }), nil
+		return c.newPipeTransport(func(prompts bool) []string { return sshCommand(config, addr, prompts) }), nil
 	default:
 		return newHTTPSTransport(c, config, addr.web, user), nil
 	}

@@ -22,10 +22,11 @@ const (
 // patience holds the time limits. None of them ends a download that is moving.
 type patience struct {
 	silence time.Duration // with no byte from the server
+	answer  time.Duration // with no byte from an ssh that may be asking the user something
 	backoff time.Duration // before the first retry
 	idleSSH time.Duration // before an unused ssh is ended
 }
 
 func defaultPatience() patience {
-	return patience{silence: 30 * time.Second, backoff: 200 * time.Millisecond, idleSSH: 2 * time.Minute}
+	return patience{silence: 30 * time.Second, answer: 5 * time.Minute, backoff: 200 * time.Millisecond, idleSSH: 2 * time.Minute}
 }

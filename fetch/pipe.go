@@ -12,7 +12,7 @@ import (
 // pipeTransport talks to git-upload-pack through the pipes of a child process, usually ssh.
 // One child serves request after request, so a login is paid for, and prompted for, once.
 type pipeTransport struct {
-	commandLine func(context.Context) []string
+	commandLine func(prompts bool) []string
 	patience    patience
 	prompting   turn
 
@@ -30,7 +30,7 @@ type session struct {
 	server *advertisement
 }
 
-func (c *Client) newPipeTransport(commandLine func(context.Context) []string) *pipeTransport {
+func (c *Client) newPipeTransport(commandLine func(prompts bool) []string) *pipeTransport {
 	return &pipeTransport{commandLine: commandLine, patience: c.patience, prompting: c.prompting, turn: newTurn()}
 }
 
@@ -72,18 +72,31 @@ func (t *pipeTransport) exchange(ctx context.Context, _ *advertisement, request 
 	return w.end(err)
 }
 
-// connect starts a session, and reads its advertisement.
+// connect starts a session. The terminal fits one question at a time, so while
+// another login has it, this one first sees whether it can do without.
 func (t *pipeTransport) connect(ctx context.Context) error {
-	patience := t.patience
-	if mayPrompt(ctx) {
-		// The terminal fits one question at a time, and the user may take long to answer.
+	if !mayPrompt(ctx) {
+		return t.start(ctx, false)
+	}
+	if !t.prompting.tryTake() {
+		if err := t.start(ctx, false); !errors.Is(err, ErrAuth) {
+			return err
+		}
 		if err := t.prompting.take(ctx); err != nil {
 			return err
 		}
-		defer t.prompting.give()
-		patience.silence = max(patience.silence, 5*time.Minute)
 	}
-	s, err := startSession(ctx, t.commandLine(ctx))
+	defer t.prompting.give()
+	return t.start(ctx, true)
+}
+
+// start runs the child, and reads its advertisement.
+func (t *pipeTransport) start(ctx context.Context, prompts bool) error {
+	patience := t.patience
+	if prompts {
+		patience.silence = patience.answer
+	}
+	s, err := startSession(ctx, t.commandLine(prompts), prompts)
 	if err != nil {
 		return explainExit("", err)
 	}
@@ -103,11 +116,11 @@ func (t *pipeTransport) connect(ctx context.Context) error {
 	return w.end(err)
 }
 
-func startSession(ctx context.Context, line []string) (s *session, err error) {
+func startSession(ctx context.Context, line []string, prompts bool) (s *session, err error) {
 	s = &session{}
 	var lifetime context.Context
 	lifetime, s.kill = context.WithCancel(context.WithoutCancel(ctx))
-	s.cmd = command(lifetime, mayPrompt(ctx), line[0], line[1:]...)
+	s.cmd = command(lifetime, prompts, line[0], line[1:]...)
 	s.cmd.Env = append(s.cmd.Env, "GIT_PROTOCOL="+protocolV2)
 	s.cmd.Stderr = &s.stderr
 	s.cmd.WaitDelay = 200 * time.Millisecond // A ControlPersist master holds stderr open for good.

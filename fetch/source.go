@@ -40,6 +40,10 @@ func ParseSource(text string) (Source, error) {
 	if isFolder(text) {
 		return parseFolder(text)
 	}
+	if _, err := url.Parse(text); err != nil && redact(text) != text {
+		// Cutting at a # inside a password would put its first half into the message.
+		return Source{}, fmt.Errorf("%q is not a valid URL; leave credentials out of it", redact(text))
+	}
 	repo, fragment, _ := strings.Cut(text, "#")
 	src, err := parseRepository(repo)
 	if err != nil {
