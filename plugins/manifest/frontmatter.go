@@ -94,7 +94,7 @@ func splitFrontMatter(text string) (front string, offset int, body string, err e
 		case start >= 0 && trimmed == "---":
 			return text[start:end], offset, text[end+len(line):], nil
 		case start >= 0 && end+len(line)-start > maxFrontMatterBytes:
-			return "", 0, "", &textfile.Error{Line: offset, Cause: "the front matter is larger than the limit of 128 KiB", Cure: `end it with a "---" line`, Err: ErrLimit}
+			return "", 0, "", &textfile.Error{Line: offset + 1, Cause: "the front matter is larger than the limit of 128 KiB", Cure: `end it with a "---" line`, Err: ErrLimit}
 		case start < 0 && trimmed == "---":
 			start, offset = end+len(line), number
 		case start < 0 && strings.ContainsRune(line, 0):

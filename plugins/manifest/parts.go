@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -163,12 +164,12 @@ func appendRuns(runs []string, v any) []string {
 			case !isText:
 				runs = appendRuns(runs, v[key])
 			case key == "command" || key == "bash" || key == "url":
+				words := []string{command} // a line for a shell, so not to be quoted
 				args, _ := v["args"].([]any)
 				for _, arg := range args {
-					text, _ := arg.(string)
-					command += " " + commandLine(text, nil)
+					words = append(words, quoteWord(fmt.Sprint(arg)))
 				}
-				runs = append(runs, command)
+				runs = append(runs, strings.Join(words, " "))
 			}
 		}
 	}

@@ -53,16 +53,17 @@ func (s Server) Target() string {
 	if s.Transport != TransportStdio {
 		return s.URL
 	}
-	return commandLine(s.Command, s.Args)
-}
-
-// commandLine quotes the words whose ends a reader could not otherwise see.
-func commandLine(command string, args []string) string {
-	words := append([]string{command}, args...)
+	words := append([]string{s.Command}, s.Args...)
 	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\r\n\"'") {
-			words[i] = strconv.Quote(word)
-		}
+		words[i] = quoteWord(word)
 	}
 	return strings.Join(words, " ")
+}
+
+// quoteWord quotes a word whose ends a reader could not otherwise see.
+func quoteWord(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t\r\n\"'") {
+		return strconv.Quote(word)
+	}
+	return word
 }

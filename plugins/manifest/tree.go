@@ -17,6 +17,9 @@ var (
 	errCycle    = errors.New("leads back to itself")
 )
 
+// maxLinkChain is where Linux, too, takes a chain of links for a cycle.
+const maxLinkChain = 40
+
 // tree shows a plugin as it will be once installed, with each link replaced by its target.
 // It follows links by itself, so that containment does not rest on the file system it is given.
 type tree struct {
@@ -26,6 +29,7 @@ type tree struct {
 
 	listings   map[string][]fs.DirEntry // by path in repo
 	links      map[string]*followed     // by path in repo; each is followed once
+	following  int                      // how many links deep the present resolution is
 	submodules map[string]bool          // those not mounted; true once something was sought inside
 }
 
@@ -64,6 +68,9 @@ func openTree(repo fs.FS, dir string) (*tree, error) {
 
 // find returns what a clean path in the package leads to.
 func (t *tree) find(name string) (node, error) {
+	if len(name) > maxPathBytes {
+		return node{}, fs.ErrNotExist
+	}
 	at, reached := node{source: t.root, mode: fs.ModeDir}, "."
 	for segment := range strings.SplitSeq(name, "/") {
 		reached = path.Join(reached, segment)
@@ -159,6 +166,11 @@ func (t *tree) follow(link string) (node, error) {
 	if known, ok := t.links[link]; ok {
 		return known.target, known.err
 	}
+	if t.following == maxLinkChain {
+		return node{}, errCycle
+	}
+	t.following++
+	defer func() { t.following-- }()
 	f := &followed{err: errCycle} // the answer for whoever comes back here before we are done
 	t.links[link] = f
 	target, err := fs.ReadLink(t.repo, link)

@@ -1,0 +1,69 @@
+package marketplace_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/plugrack/plugrack/marketplace"
+)
+
+func TestSearchRanksNameThenTagThenDescription(t *testing.T) {
+	docs := []marketplace.Document{
+		{Name: "go-lint"},
+		{Name: "counter", Description: "Adds digits."},
+		{Name: "review", Description: "For digital work in Git."},
+		{Name: "digit"},
+		{Name: "forge", Tags: []string{"vcs", "Git"}},
+		{Name: "acme-git"},
+		{Name: "github-actions"},
+		{Name: "GitHub"},
+		{Name: "git"},
+		{Name: "unrelated"},
+	}
+	search := func(query string) string {
+		var names []string
+		for _, match := range marketplace.NewIndex(docs).Search(query) {
+			names = append(names, docs[match.Index].Name)
+		}
+		return strings.Join(names, " ")
+	}
+	equal(t, "one word", search("GIT"), "git GitHub github-actions acme-git forge digit review counter go-lint")
+	equal(t, "every word must match", search(" vcs  git "), "forge")
+	equal(t, "no match", search("zzz"), "")
+	equal(t, "no query", search(" "), "go-lint counter review digit forge acme-git github-actions GitHub git unrelated")
+}
+
+func TestSearchGivesPositionsInRunes(t *testing.T) {
+	index := marketplace.NewIndex([]marketplace.Document{{Name: "İ報告-Tools", Description: "Makes reports."}})
+	for query, want := range map[string][]int{"tool": {4, 5, 6, 7}, "報s": {1, 8}, "ls 告 ols": {2, 6, 7, 8}, "reports": nil} {
+		equal(t, query, index.Search(query)[0].Positions, want)
+	}
+}
+
+func documents(count int) []marketplace.Document {
+	words := strings.Fields("cloud deploy review postgres design search testing billing metrics security docs")
+	docs := make([]marketplace.Document, count)
+	for i := range docs {
+		first, second := words[i%len(words)], words[i/len(words)%len(words)]
+		docs[i] = marketplace.Document{
+			Name: fmt.Sprintf("%s-%s-%d", first, second, i), Tags: []string{first, "tools"},
+			Description: strings.Repeat("Helps a team with "+second+" from the terminal. ", 4),
+		}
+	}
+	return docs
+}
+
+func BenchmarkSearch(b *testing.B) {
+	for _, count := range []int{600, 6_000} {
+		index := marketplace.NewIndex(documents(count))
+		for _, query := range []string{"e", "postgres review"} {
+			b.Run(fmt.Sprintf("entries=%d/%s", count, query), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					index.Search(query)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package manifest_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+func values(set map[string]string) manifest.Values {
+	return manifest.Values{Root: "/root", Data: "/data", Project: "/project", Lookup: func(name string) (string, bool) {
+		value, ok := set[name]
+		return value, ok
+	}}
+}
+
+func onlyServer(t *testing.T, f files) manifest.Server {
+	t.Helper()
+	p := manifest.Load(f.inMemory(), manifest.Options{})
+	if len(p.Servers) != 1 {
+		t.Fatalf("got %d servers: %v", len(p.Servers), p.Diagnostics)
+	}
+	return p.Servers[0]
+}
+
+func portableServer(t *testing.T, definition string) manifest.Server {
+	t.Helper()
+	return onlyServer(t, files{"plugin.json": portable(), "mcp.json": portableMCP(`"s": ` + definition)})
+}
+
+func vendorServer(t *testing.T, definition string) manifest.Server {
+	t.Helper()
+	return onlyServer(t, files{".mcp.json": `{"my api": ` + definition + `}`, claudePath: `{"userConfig": {
+		"token": {"required": true, "sensitive": true}, "region": {"default": "eu"}, "note": {}, "unread": {"required": true}}}`})
+}
+
+func TestConformanceOfLaunch(t *testing.T) {
+	paths := []string{"PLUGIN_ROOT=/root", "PLUGIN_DATA=/data"}
+	for _, c := range []struct {
+		name, definition string
+		want             manifest.Launch
+	}{
+		{"7.2.1/a bare command is left for the search", stdioServer, manifest.Launch{Command: "acme", Dir: "/root", Env: paths}},
+		{"7.2.1/a relative command starts at the root, whatever the cwd", stdio(`"command": "./bin/a b", "cwd": "${PLUGIN_DATA}/x"`), manifest.Launch{Command: "/root/bin/a b", Dir: "/data/x", Env: paths}},
+		{"7.2.1/nothing expands in command", stdio(`"command": "./${PLUGIN_DATA}", "cwd": "./x"`), manifest.Launch{Command: "/root/${PLUGIN_DATA}", Dir: "/root/x", Env: paths}},
+		{
+			"7.2.1/nothing expands in url or headers", remote("https://acme.example/${PLUGIN_ROOT}", `, "headers": {"A": "${HOME} ${PLUGIN_DATA}"}`),
+			manifest.Launch{URL: "https://acme.example/${PLUGIN_ROOT}", Headers: map[string]string{"A": "${HOME} ${PLUGIN_DATA}"}},
+		},
+		{
+			"9.1/the two folders are set after env, whose keys are literal", stdio(`"command": "acme", "env": {"Z": "${PLUGIN_DATA}/z", "${PLUGIN_ROOT}": ""}`),
+			manifest.Launch{Command: "acme", Dir: "/root", Env: append([]string{"${PLUGIN_ROOT}=", "Z=/data/z"}, paths...)},
+		},
+		{
+			"9.2/every occurrence expands", stdio(`"command": "acme", "args": ["${PLUGIN_ROOT}:${PLUGIN_DATA}:${PLUGIN_ROOT}", "${x${PLUGIN_ROOT}}", ""]`),
+			manifest.Launch{Command: "acme", Args: []string{"/root:/data:/root", "${x/root}", ""}, Dir: "/root", Env: paths},
+		},
+		{
+			"9.2/nothing else expands", stdio(`"command": "acme", "args": ["${HOME}", "$PLUGIN_ROOT", "${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT:-x}", "${plugin_root}", "~"]`),
+			manifest.Launch{Command: "acme", Args: []string{"${HOME}", "$PLUGIN_ROOT", "${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT:-x}", "${plugin_root}", "~"}, Dir: "/root", Env: paths},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			server := portableServer(t, c.definition)
+			got, err := server.Expand(values(map[string]string{"HOME": "/home"}))
+			must(t, err)
+			equal(t, "launch", got, c.want)
+			equal(t, "variables", server.Variables(), nil)
+		})
+	}
+}
+
+// §9.2 describes strings.Replacer: one pass, exact occurrences, and no second look at what was put in.
+func TestPortableExpansionIsOneTextualPass(t *testing.T) {
+	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{"${PLUGIN_ROOT}", "${PLUGIN_DATA}", "${", "}", "$", "PLUGIN_ROOT", ":-", "x"})),
+		func(pieces []string) string { return strings.Join(pieces, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		arg, root, data := text.Draw(t, "arg"), "/r"+text.Draw(t, "root"), "/d"+text.Draw(t, "data")
+		server := manifest.Server{Transport: manifest.TransportStdio, Portable: true, Command: "acme", Args: []string{arg}}
+		got, err := server.Expand(manifest.Values{Root: root, Data: data})
+		if want := strings.NewReplacer("${PLUGIN_ROOT}", root, "${PLUGIN_DATA}", data).Replace(arg); err != nil || got.Args[0] != want {
+			t.Fatalf("got %q, %v; want %q", got.Args, err, want)
+		}
+	})
+}
+
+func TestEveryVendorsSpellingOfThePluginFoldersExpands(t *testing.T) {
+	for _, vendor := range []string{"CLAUDE_", "COPILOT_", "CODEX_", "CURSOR_", ""} {
+		root, data := "${"+vendor+"PLUGIN_ROOT}", "${"+vendor+"PLUGIN_DATA}"
+		got, err := vendorServer(t, `{"command": "`+root+`/run", "args": ["`+data+`"], "cwd": "`+data+`"}`).Expand(values(nil))
+		must(t, err)
+		equal(t, vendor+" launch", []string{got.Command, got.Args[0], got.Dir}, []string{"/root/run", "/data", "/data"})
+		equal(t, vendor+" in the environment", slices.Contains(got.Env, vendor+"PLUGIN_ROOT=/root"), true)
+		equal(t, vendor+" in a view", manifest.ExpandPaths(root+" "+data+" ${HOME}", "/r", "/d"), "/r /d ${HOME}")
+	}
+}
+
+func TestVendorProcessExpandsOnce(t *testing.T) {
+	server := vendorServer(t, `{"command": "${RUNNER:-npx}", "env_vars": ["PASSED", "UNSET"], "env": {"PORT": 80, "KEY": "${user_config.token}"},
+		"args": ["${A}", "${EMPTY:-else}", "${user_config.region}", "${user_config.note}", "${CLAUDE_PROJECT_DIR}", "${not a name}"]}`)
+	got, err := server.Expand(values(map[string]string{"A": "${token}", "EMPTY": "", "PASSED": "p", "token": "t"}))
+	must(t, err)
+	equal(t, "command", got.Command, "npx")
+	equal(t, "args", got.Args, []string{"${token}", "else", "eu", "", "/project", "${not a name}"})
+	equal(t, "env", got.Env[:3], []string{"PASSED=p", "KEY=t", "PORT=80"})
+	equal(t, "folder", got.Dir, "/project")
+	equal(t, "values used", got.Used, map[string]string{"A": "${token}", "PASSED": "p", "token": "t"})
+	equal(t, "variables", server.Variables(), []manifest.Variable{
+		{Name: "A", Required: true},
+		{Name: "EMPTY", Default: "else"},
+		{Name: "PASSED"},
+		{Name: "RUNNER", Default: "npx"},
+		{Name: "UNSET"},
+		{Name: "note", Setting: true},
+		{Name: "region", Default: "eu", Setting: true},
+		{Name: "token", Required: true, Setting: true, Sensitive: true},
+	})
+}
+
+func TestRelativePathsStartAtThePluginRoot(t *testing.T) {
+	got, err := vendorServer(t, `{"command": "bin/run", "cwd": "."}`).Expand(values(nil))
+	must(t, err)
+	equal(t, "command and folder", []string{got.Command, got.Dir}, []string{"/root/bin/run", "/root"})
+}
+
+func TestCodexNamesSecretsByVariable(t *testing.T) {
+	server := vendorServer(t, `{"url": "https://${HOST:-acme.example}/mcp", "bearer_token_env_var": "PAT", "http_headers": {"X-Fixed": "f", "X-Key": "${KEY:-}"},
+		"env_http_headers": {"X-Org": "ORG", "X-Unset": "UNSET"}, "oauth": {"clientId": "id", "callbackPort": 3118, "scopes": "a b"}}`)
+	got, err := server.Expand(values(map[string]string{"PAT": "p", "ORG": "o"}))
+	must(t, err)
+	equal(t, "launch", got, manifest.Launch{
+		URL: "https://acme.example/mcp", Headers: map[string]string{"Authorization": "Bearer p", "X-Fixed": "f", "X-Org": "o"},
+		OAuth: manifest.OAuth{ClientID: "id", CallbackPort: 3118, Scopes: []string{"a", "b"}}, Used: map[string]string{"PAT": "p", "ORG": "o"},
+	})
+}
+
+func TestNeedsSetUpNamesWhatIsMissing(t *testing.T) {
+	for definition, want := range map[string][]string{
+		`{"type": "http", "url": ""}`:                                            {"MY_API_MCP_URL"},
+		`{"url": "https://acme.example", "bearer_token_env_var": "PAT"}`:         {"PAT"},
+		`{"command": "a", "args": ["${B}", "${A}${B}", "${user_config.token}"]}`: {"A", "B", "token"},
+		`{"command": "a", "args": ["${user_config.undeclared}"]}`:                {"undeclared"},
+	} {
+		server := vendorServer(t, definition)
+		_, err := server.Expand(values(nil))
+		missing, ok := errors.AsType[*manifest.MissingError](err)
+		if !ok {
+			t.Fatalf("%s: got %v", definition, err)
+		}
+		equal(t, definition, missing.Names, want)
+		set := map[string]string{}
+		for _, name := range want {
+			set[name] = "https://acme.example"
+		}
+		_, err = server.Expand(values(set))
+		must(t, err)
+	}
+}
+
+func TestTargetShowsWhereEachWordEnds(t *testing.T) {
+	server := vendorServer(t, `{"command": "sh", "args": ["-c", "a\nb c", "", "${KEY}"]}`)
+	equal(t, "target", server.Target(), `sh -c "a\nb c" "" ${KEY}`)
+}
