@@ -56,6 +56,9 @@ func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 		m.conclude(s, o, &outcome, time.Since(started))
 	}
 	outcome.Notices = append(outcome.Notices, m.syncAgents(ctx)...)
+	if slices.ContainsFunc(outcome.Done, func(c *Change) bool { return c.Action == ActionInstall }) {
+		outcome.Notices = append(outcome.Notices, m.connectHint()...)
+	}
 	plan.Close()
 	m.pruneCache()
 	return outcome, failures(outcome.Failed)

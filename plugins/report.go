@@ -46,6 +46,7 @@ type Report struct {
 	Skills       []SkillReport         `json:"skills"`
 	MCPServers   []ServerReport        `json:"mcpServers"`
 	OtherParts   []PartReport          `json:"otherParts"`
+	Agents       []AgentReport         `json:"agents"`
 	Settings     []manifest.Setting    `json:"settings,omitempty"`
 	Dependencies []manifest.Dependency `json:"dependencies,omitempty"`
 	Alternatives []Alternative         `json:"alternatives,omitempty"`
@@ -91,6 +92,7 @@ type SkillReport struct {
 	Path        string         `json:"path"`
 	State       activity.State `json:"state"`
 	ShadowedBy  string         `json:"shadowedBy,omitempty"` // the winner's path
+	ShadowedIn  []string       `json:"shadowedIn,omitempty"` // the agents in which it loses
 	// Tokens estimates the context that it costs in every session, and BodyTokens what using it adds.
 	Tokens     int `json:"tokens"`
 	BodyTokens int `json:"bodyTokens"`

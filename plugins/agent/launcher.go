@@ -20,7 +20,7 @@ func (h *Hub) Launcher() (string, error) {
 	case err != nil && haveErr == nil: // the running binary is gone, or is another program
 		return path, nil
 	case err != nil:
-		return "", fmt.Errorf("%s is missing; run plugrack doctor --fix", path)
+		return "", fmt.Errorf("%s is missing; run plugrack doctor", path)
 	case haveErr == nil && have.Mode()&0o100 != 0 && have.Size() == want.Size() && have.ModTime().Unix() == want.ModTime().Unix():
 		return path, nil
 	}
@@ -44,7 +44,7 @@ func replaceWithCopy(path, from string, info os.FileInfo) error {
 	next := filepath.Join(dir, ".next")
 	_ = os.Remove(next) // left by a crash
 	if err = copyFile(next, from, 0o700); err == nil {
-		err = errors.Join(safefile.SyncDir(next), os.Chtimes(next, info.ModTime(), info.ModTime()))
+		err = errors.Join(safefile.Sync(next), os.Chtimes(next, info.ModTime(), info.ModTime()))
 	}
 	if err != nil {
 		_ = os.Remove(next)

@@ -33,7 +33,7 @@ func (v *view) hash() string {
 	for i, skill := range v.share.Skills {
 		skills[i] = skill.Path
 	}
-	_ = json.NewEncoder(sum).Encode([]any{viewFormat, v.name, p.Digest, p.Root, p.Data, p.Settings, skills, v.share.Parts, v.servers})
+	_ = json.NewEncoder(sum).Encode([]any{viewFormat, v.name, p.Version, p.Root, p.Data, p.Settings, skills, v.share.Parts, v.servers})
 	return fmt.Sprintf("%x", sum.Sum(nil)[:6])
 }
 

@@ -12,7 +12,7 @@ type Plugin struct {
 	Name    string
 	Package *manifest.Plugin
 	Err     error  // why Package could not be read; the plugin then has no view
-	Digest  string // changes whenever the package does
+	Version string // changes whenever the package's files do
 	Files   string // the folder of this very version
 	Root    string // the path that always leads to the current version
 	Data    string

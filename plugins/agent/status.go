@@ -46,19 +46,31 @@ func (s Status) Delivery(plugin string) Delivery {
 	return d
 }
 
-// Failed lists the plugins whose own view failed.
-func (s Status) Failed() (plugins []string) {
-	for plugin, d := range s.views {
-		if d.Error != "" {
-			plugins = append(plugins, plugin)
-		}
+// Fault is all that the last sync could not do, for the agent or for single plugins, or "".
+func (s Status) Fault() string {
+	if s.Error != "" {
+		return s.Error
 	}
-	slices.Sort(plugins)
-	return plugins
+	return errorText(deliveryErrors(s.views))
 }
+
+// Plugins counts the views that the agent has.
+func (s Status) Plugins() int { return len(s.has) }
 
 // TurnedOff reports whether the user has turned a plugin off in the agent itself.
 func (s Status) TurnedOff(plugin string) bool { return s.config.turnedOff(s.views[plugin].Name) }
 
 // OwnCopy returns the id of a plugin of this name that the agent runs without plugrack, or "".
 func (s Status) OwnCopy(plugin string) string { return s.own[plugin] }
+
+// Duplicates lists the own copies of plugins that the agent also has from plugrack.
+func (s Status) Duplicates() []string {
+	var ids []string
+	for plugin := range s.views {
+		if id := s.OwnCopy(plugin); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}

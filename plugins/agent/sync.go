@@ -55,11 +55,7 @@ func (h *Hub) sync(ctx context.Context, r *record, plugins []Plugin, launcher fu
 	} else if after, _ := json.Marshal(r); !bytes.Equal(before, after) {
 		err = errors.Join(err, h.writeRecord(r))
 	}
-	for _, plugin := range slices.Sorted(maps.Keys(r.Views)) {
-		if text := r.Views[plugin].Error; text != "" {
-			err = errors.Join(err, fmt.Errorf("%s: %s", plugin, text))
-		}
-	}
+	err = errors.Join(err, deliveryErrors(r.Views))
 	return Outcome{Agent: name, Changed: slices.Sorted(maps.Keys(s.changed)), Err: err, Took: time.Since(start)}
 }
 
@@ -114,4 +110,13 @@ func errorText(err error) string {
 		return ""
 	}
 	return strings.ReplaceAll(err.Error(), "\n", "; ")
+}
+
+func deliveryErrors(views map[string]Delivery) (err error) {
+	for _, plugin := range slices.Sorted(maps.Keys(views)) {
+		if text := views[plugin].Error; text != "" {
+			err = errors.Join(err, fmt.Errorf("%s: %s", plugin, text))
+		}
+	}
+	return err
 }

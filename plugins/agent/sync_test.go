@@ -137,7 +137,8 @@ func TestOneBadPluginDoesNotKeepTheOthersBack(t *testing.T) {
 	outcome := r.trySync()[Claude]
 	r.equal("changed", []string{"sound"}, outcome.Changed)
 	r.contains(errorText(outcome.Err), "lost: build its view", "refused: claude plugin install refused@plugrack: not that one")
-	r.equal("failed", []string{"lost", "refused"}, r.Status(Claude).Failed())
+	r.contains(r.Status(Claude).Fault(), "lost: ", "refused: ")
+	r.equal("plugins that arrived", 1, r.Status(Claude).Plugins())
 }
 
 func TestAgentsAreSyncedSideBySide(t *testing.T) {
