@@ -13,7 +13,7 @@ func (m *Manager) checkAgents(ctx context.Context) []Finding {
 	for _, s := range m.agentStatuses() {
 		earlier[s.Agent] = s.Fault()
 	}
-	outcomes, err := m.hub().Sync(ctx)
+	outcomes, err := m.hub.Sync(ctx)
 	if err != nil {
 		return []Finding{{Subject: "agents", Problem: err.Error(), Cure: "run plugrack doctor again"}}
 	}
@@ -21,7 +21,7 @@ func (m *Manager) checkAgents(ctx context.Context) []Finding {
 
 	var findings []Finding
 	for _, o := range outcomes {
-		name, status := string(o.Agent), m.hub().Status(o.Agent)
+		name, status := string(o.Agent), m.hub.Status(o.Agent)
 		add := func(problem, cure string, fixed bool) {
 			findings = append(findings, Finding{Subject: name, Problem: problem, Cure: cure, Fixed: fixed})
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (m *Manager) ConnectAgent(ctx context.Context, name string) ([]Notice, erro
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := m.hub().Connect(ctx, which)
+	outcome, err := m.hub.Connect(ctx, which)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (m *Manager) DisconnectAgent(ctx context.Context, name string) ([]Notice, e
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := m.hub().Disconnect(ctx, which)
+	outcome, err := m.hub.Disconnect(ctx, which)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (m *Manager) DisconnectAgent(ctx context.Context, name string) ([]Notice, e
 // SyncAgents brings the connected agents up to date, side by side. Every change does that by
 // itself; call it to retry, or after an upgrade. With nothing to do it runs no agent's CLI.
 func (m *Manager) SyncAgents(ctx context.Context) ([]Notice, error) {
-	outcomes, err := m.hub().Sync(ctx)
+	outcomes, err := m.hub.Sync(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("agents: %w", err)
 	}
@@ -113,7 +114,7 @@ func (m *Manager) concludeSync(outcomes ...agent.Outcome) (notices []Notice, err
 		}
 		restart = append(restart, name)
 		m.board.Record(activity.Event{Level: activity.OK, Plugin: name, Agent: name, Text: "synced " + someOf(o.Changed), Took: o.Took})
-		status := m.hub().Status(o.Agent)
+		status := m.hub.Status(o.Agent)
 		for _, plugin := range o.Changed {
 			if id := status.OwnCopy(plugin); id != "" && status.Delivery(plugin).Hash != "" {
 				notices = append(notices, Notice{Text: fmt.Sprintf("%s also has its own copy of %s (%s); remove one, or it gets each part twice", name, plugin, id), Warning: true})
@@ -177,7 +178,7 @@ func (m *Manager) SetPluginAgents(ctx context.Context, plugin string, agents []s
 	m.board.Record(activity.Event{Plugin: plugin, Text: text})
 	var notices []Notice
 	for _, name := range chosen {
-		if !m.hub().Status(agent.Name(name)).Connected {
+		if !m.hub.Status(agent.Name(name)).Connected {
 			notices = append(notices, Notice{Text: name + " is not connected; run plugrack agent connect " + name})
 		}
 	}
@@ -210,17 +211,22 @@ func (m *Manager) SetDirect(ctx context.Context, plugin, server string, direct b
 	return append(notices, m.syncAgents(ctx)...), nil
 }
 
-func (m *Manager) hub() *agent.Hub {
-	return agent.Open(agent.Options{Store: m.store.Root(), Executable: m.executable, Plugins: m.pluginsForAgents})
+// openHub never lets another program that links this package make itself the launcher by accident.
+func (m *Manager) openHub(executableGiven bool) *agent.Hub {
+	o := agent.Options{Store: m.store.Root(), Plugins: m.pluginsForAgents}
+	if build, ok := debug.ReadBuildInfo(); executableGiven || ok && build.Path == "github.com/plugrack/plugrack" {
+		o.Executable = m.executable
+	}
+	return agent.Open(o)
 }
 
 // launcher is the copy of plugrack that outlasts a move or an upgrade, for other programs' configs to name.
-func (m *Manager) launcher() (string, error) { return m.hub().Launcher() }
+func (m *Manager) launcher() (string, error) { return m.hub.Launcher() }
 
 func (m *Manager) agentStatuses() []agent.Status {
 	var statuses []agent.Status
 	for _, name := range agent.All() {
-		statuses = append(statuses, m.hub().Status(name))
+		statuses = append(statuses, m.hub.Status(name))
 	}
 	return statuses
 }

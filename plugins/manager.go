@@ -15,6 +15,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/store"
 )
 
@@ -35,6 +36,7 @@ type Manager struct {
 	board      *activity.Board
 	example    fs.FS
 	executable string
+	hub        *agent.Hub
 
 	packages  sync.Map // version folder and name to *manifest.Plugin
 	snapshots sync.Map // marketplace name to cachedSnapshot
@@ -48,6 +50,7 @@ func Open(o Options) (*Manager, error) {
 			return nil, err
 		}
 	}
+	given := o.Executable
 	if o.Executable == "" {
 		if o.Executable, err = os.Executable(); err != nil {
 			return nil, err
@@ -57,13 +60,15 @@ func Open(o Options) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Manager{
+	m := &Manager{
 		store:      s,
 		git:        fetch.NewClient(s.Path("cache")),
 		board:      activity.Open(s.Path("activity")),
 		example:    o.Example,
 		executable: o.Executable,
-	}, nil
+	}
+	m.hub = m.openHub(given != "")
+	return m, nil
 }
 
 // Close ends the Manager's network connections.
