@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // Downloads that nothing keeps, mostly from looking at plugins, stay within these bounds.
@@ -29,6 +30,8 @@ type Keep struct {
 	Source Source
 	Commit string
 	Paths  []string
+	// Names are base names, such as plugin.json. Such files stay wherever they lie, if they are cached.
+	Names []string
 }
 
 // cacheFile is a segment as a listing of the cache shows it.
@@ -130,7 +133,7 @@ func removeUnlessHeld(path string) error {
 func (c *Client) gather(repository string, keeps []Keep) error {
 	var wishes []string
 	for _, k := range keeps {
-		wishes = append(wishes, fmt.Sprintf("%s %q", k.Commit, slices.Sorted(slices.Values(k.Paths))))
+		wishes = append(wishes, fmt.Sprintf("%s %q %q", k.Commit, k.Paths, k.Names))
 	}
 	slices.Sort(wishes)
 	prefix := repository + "-" + keptLabel + "-"
@@ -187,6 +190,9 @@ func liveObjects(cached *objects, keeps []Keep) (live map[plumbing.Hash]object, 
 		mark(s.commit)
 		for id := range s.survey.trees {
 			mark(id)
+			for _, file := range named(cached, id, k.Names) {
+				mark(file)
+			}
 		}
 		// Symlinks are part of the file list: Borrow cannot supply them.
 		for id := range s.survey.links {
@@ -195,6 +201,21 @@ func liveObjects(cached *objects, keeps []Keep) (live map[plumbing.Hash]object, 
 		newGitFS(s).walk(k.Paths, func(n node) { whole = mark(n.id) && whole })
 	}
 	return live, whole
+}
+
+// named returns the files of one tree that have one of names.
+func named(cached *objects, tree plumbing.Hash, names []string) (files []plumbing.Hash) {
+	if len(names) == 0 {
+		return nil
+	}
+	data, _ := cached.metadata(tree, plumbing.TreeObject) // The survey has just read it.
+	_ = scanTree(data, func(name []byte, mode filemode.FileMode, id plumbing.Hash) error {
+		if mode.IsFile() && slices.Contains(names, string(name)) {
+			files = append(files, id)
+		}
+		return nil
+	})
+	return files
 }
 
 func writeKept(dir, name string, live map[plumbing.Hash]object) error {

@@ -43,6 +43,20 @@ func TestPruneKeepsWhatIsNamedAndDropsWhatIsReleased(t *testing.T) {
 	}
 }
 
+func TestPruneKeepsCachedFilesByName(t *testing.T) {
+	_, repo := serve(t, fetchtest.Options{})
+	commit := repo.Commit(files{"a/plugin.json": "a", "a/other": "other", "never/plugin.json": "never fetched"})
+	c := newClient(t)
+	tree := open(t, c, "acme/tools")
+	must(t, tree.Fetch(t.Context(), "a"))
+	tree.Release()
+	must(t, c.Prune([]Keep{{Source: tree.Source(), Commit: commit, Names: []string{"plugin.json"}}}))
+	tree = open(t, c, "acme/tools#"+commit)
+	wantContent(t, tree, "a/plugin.json", "a")
+	_, err := tree.Open("a/other")
+	wantError(t, err, ErrNotFetched)
+}
+
 func TestPruneDropsSupersededCommitsButNotOneThatIsOpen(t *testing.T) {
 	server, repo := serve(t, fetchtest.Options{})
 	c := newClient(t)

@@ -12,7 +12,7 @@ import (
 
 // watch ends one request when the server falls silent, or sends more than it may.
 type watch struct {
-	ctx     context.Context //nolint:containedctx // A watch lives for one request, and is its context.
+	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	timer   *time.Timer
 	silence time.Duration

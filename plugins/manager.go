@@ -132,7 +132,10 @@ func (m *Manager) pruneCache() {
 	var keep []fetch.Keep
 	for _, market := range state.Marketplaces {
 		if market.Source.Git() {
-			keep = append(keep, fetch.Keep{Source: market.Source.Source, Commit: market.Commit, Paths: sparsePaths(market)})
+			keep = append(keep, fetch.Keep{
+				Source: market.Source.Source, Commit: market.Commit, Paths: sparsePaths(market),
+				Names: []string{"marketplace.json", "plugin.json"}, // so that a refresh fetches only those that changed
+			})
 		}
 	}
 	for _, p := range state.Plugins {

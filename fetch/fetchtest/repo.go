@@ -135,7 +135,7 @@ func (r *Repo) Git(args ...string) string {
 func (r *Repo) Pipe(stdin io.Reader, args ...string) string {
 	r.tb.Helper()
 	var stderr strings.Builder
-	cmd := exec.Command("git", args...) //nolint:gosec,noctx // The test's own arguments; cleanups call this too.
+	cmd := exec.Command("git", args...)
 	cmd.Stdin, cmd.Stderr = stdin, &stderr
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + r.Dir, "GIT_CONFIG_NOSYSTEM=1",

@@ -15,7 +15,7 @@ import (
 	"io"
 	"log"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // Httpoxy was fixed in Go 1.6.3.
+	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"

@@ -56,7 +56,7 @@ func (s *Server) SSHD(tb testing.TB) *SSHD {
 // serve runs sshd as inetd would, which needs no free port to be guessed.
 func (d *SSHD) serve(tb testing.TB, conn net.Conn) {
 	defer conn.Close()
-	cmd := exec.CommandContext(tb.Context(), "/usr/sbin/sshd", "-i", "-f", filepath.Join(d.dir, "sshd_config")) //nolint:gosec // Our own file.
+	cmd := exec.CommandContext(tb.Context(), "/usr/sbin/sshd", "-i", "-f", filepath.Join(d.dir, "sshd_config"))
 	socket, err := conn.(*net.TCPConn).File()
 	if err != nil {
 		return
@@ -73,7 +73,7 @@ func (d *SSHD) configure(tb testing.TB, o Options, at net.Addr) error {
 	}
 	hostKey := filepath.Join(d.dir, "host_key")
 	for _, key := range []string{d.KeyFile, hostKey} {
-		keygen := exec.CommandContext(tb.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key) //nolint:gosec // Our own file.
+		keygen := exec.CommandContext(tb.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
 		if out, err := keygen.CombinedOutput(); err != nil {
 			return fmt.Errorf("ssh-keygen: %w: %s", err, out)
 		}
@@ -101,7 +101,7 @@ func (d *SSHD) configure(tb testing.TB, o Options, at net.Addr) error {
 	}
 	if me.Uid == "0" {
 		// sshd run by root insists on this folder, which its service would have made.
-		_ = os.MkdirAll("/run/sshd", 0o755) //nolint:gosec // The mode that sshd expects.
+		_ = os.MkdirAll("/run/sshd", 0o755)
 	}
 	return nil
 }
