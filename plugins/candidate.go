@@ -45,6 +45,8 @@ func (m *Manager) openTree(ctx context.Context, source *store.Source, commit str
 		return nil, errors.New("this program has no built-in example")
 	case source.Kind == store.KindExample:
 		return fetch.FromFS(m.example), nil
+	case source.Kind == store.KindOpenAI:
+		return m.openSnapshot(ctx, *source)
 	case commit != "":
 		return m.git.OpenAt(ctx, source.Source, commit, options...)
 	}
@@ -74,7 +76,12 @@ func (m *Manager) read(ctx context.Context, at place, o readOptions) (*candidate
 		options = append(options, fetch.AllFiles)
 	}
 	var err error
-	if c.tree, err = m.openTree(ctx, &c.source, at.commit, options...); err != nil {
+	if at.typed {
+		c.tree, err = m.openTarget(ctx, &c.source, options...)
+	} else {
+		c.tree, err = m.openTree(ctx, &c.source, at.commit, options...)
+	}
+	if err != nil {
 		return nil, err
 	}
 	c.commit = c.tree.Commit()

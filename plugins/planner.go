@@ -59,6 +59,7 @@ func (pl *planner) change(before *store.Plugin, c *candidate) *Change {
 	change.To = revisionOf(change.version)
 	if before == nil {
 		change.Differences = differences(&manifest.Plugin{}, c.contents, nil)
+		change.Warnings = append(change.Warnings, apiWarnings(nil, c.contents.OpenAI, c.source)...)
 		if kept := pl.state.Kept(c.name, c.source.Origin()); kept != nil && kept.Origin != c.source.Origin() {
 			change.KeptDataFrom = kept.Origin
 		}
@@ -84,6 +85,7 @@ func (pl *planner) compare(change *Change, before *store.Plugin, next *manifest.
 	}
 	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
 	change.Differences = differences(pl.contents(before), next, published.Differences(sums))
+	change.Warnings = append(change.Warnings, apiWarnings(pl.contents(before).OpenAI, next.OpenAI, change.version.Source)...)
 	if source := change.version.Source; moved(before, source) {
 		change.Warnings = append(change.Warnings, fmt.Sprintf(
 			"its source moves from %s to %s, which gets the plugin's data, secrets and approvals",

@@ -51,6 +51,7 @@ type Report struct {
 	Dependencies []manifest.Dependency `json:"dependencies,omitempty"`
 	Alternatives []Alternative         `json:"alternatives,omitempty"`
 	Diagnostics  []manifest.Diagnostic `json:"diagnostics"`
+	OpenAI       *manifest.OpenAI      `json:"openai,omitempty"`
 }
 
 // Revision names one version of a plugin.

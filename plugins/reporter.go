@@ -149,7 +149,7 @@ func describe(contents *manifest.Plugin, v store.Version, listing store.Listing)
 		Source: v.Source.String(), Marketplace: listing.Marketplace, Entry: listing.Entry,
 		Commit: v.Commit, Digest: v.Digest, Reason: strings.TrimSpace(contents.Refusal),
 		Skills: []SkillReport{}, MCPServers: []ServerReport{}, OtherParts: []PartReport{},
-		Settings: contents.UserConfig, Dependencies: contents.Dependencies,
+		Settings: contents.UserConfig, Dependencies: contents.Dependencies, OpenAI: contents.OpenAI,
 		Diagnostics: orEmpty(slices.Clip(contents.Diagnostics)),
 	}
 	for _, skill := range contents.Skills {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,6 +39,9 @@ type fact struct {
 }
 
 func facts(p *manifest.Plugin) []fact {
+	if p.OpenAI != nil {
+		return apiFacts(p.OpenAI)
+	}
 	var list []fact
 	for _, server := range p.Servers {
 		reader := server.Name
@@ -76,7 +79,7 @@ func partFact(part manifest.Part) fact {
 // differences compares two versions, given the paths whose content differs.
 func differences(old, next *manifest.Plugin, files []string) []Difference {
 	before, after := facts(old), facts(next)
-	list := slices.Concat(onlyIn(after, before, Added), changedParts(old, next, files), onlyIn(before, after, Gone))
+	list := slices.Concat(onlyIn(after, before, Added), changedParts(old, next, files), changedTools(old.OpenAI, next.OpenAI), onlyIn(before, after, Gone))
 	if len(files) > 0 {
 		list = append(list, Difference{Sign: Changed, What: count(len(files), "file"), Detail: someOf(files)})
 	}

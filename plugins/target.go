@@ -24,6 +24,7 @@ type place struct {
 	tags         []string
 	alternatives []Alternative
 	unavailable  string // why the catalog's entry leads nowhere
+	typed        bool   // the user gave the source, so what kind it is may not be known yet
 }
 
 func (at place) dir() string { return cmp.Or(at.source.Path, ".") }
@@ -40,8 +41,8 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 		return place{}, err
 	}
 	if e == nil {
-		source, err := parseSource(target, o.Ref, o.Path)
-		return place{source: source, name: o.As}, err
+		source, err := parseTarget(target, o)
+		return place{source: source, name: o.As, typed: true}, err
 	}
 	at, err := c.place(e, o.Catalog)
 	if err != nil {

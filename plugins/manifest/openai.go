@@ -22,7 +22,7 @@ const (
 	SettingURL          = "url" // only when its document names no host
 )
 
-// OpenAI is what an OpenAI plugin has beside its server. It holds no schemas, since every listing reads it.
+// OpenAI is what an OpenAI plugin has beside its server. Its JSON holds no schemas, since every listing reads it.
 type OpenAI struct {
 	NameForHuman        string           `json:"nameForHuman"`
 	NameForModel        string           `json:"nameForModel"`
@@ -33,6 +33,8 @@ type OpenAI struct {
 	BaseURL             string           `json:"baseUrl"`     // where calls go
 	Tools               int              `json:"tools"`
 	Operations          []Operation      `json:"operations"`
+	// Definitions are the whole tools. Like a plugin's Files, they do not survive JSON.
+	Definitions []*openapi.Operation `json:"-"`
 }
 
 // Operation is one tool of an OpenAI plugin.
@@ -70,11 +72,11 @@ func (l *loader) readSnapshot() error {
 	if err != nil {
 		return err
 	}
-	p := l.plugin
-	p.Format, p.ManifestPath = FormatOpenAI, openapi.DocumentFile
+	p, document := l.plugin, snapshot.Origin.DocumentFile
+	p.Format, p.ManifestPath = FormatOpenAI, document
 	if m != nil {
 		p.ManifestPath = openapi.ManifestFile
-		l.describeOpenAI(m, snapshot.Origin.Document)
+		l.describeOpenAI(m, snapshot.Origin.DocumentURL)
 		l.reportProblems(openapi.ManifestFile, m.Problems)
 	}
 	api, err := snapshot.Convert()
@@ -85,11 +87,11 @@ func (l *loader) readSnapshot() error {
 		summary, _, _ := strings.Cut(api.Description, "\n\n")
 		l.describeOpenAI(&openapi.Manifest{
 			NameForHuman: api.Title, DescriptionForHuman: summary, DescriptionForModel: summary, Auth: api.Auth,
-		}, snapshot.Origin.Document)
+		}, snapshot.Origin.DocumentURL)
 	}
 	p.Version, p.License = api.Version, api.License
-	l.reportProblems(openapi.DocumentFile, api.Problems)
-	return l.addAPI(api)
+	l.reportProblems(document, api.Problems)
+	return l.addAPI(document, api)
 }
 
 func (l *loader) describeOpenAI(m *openapi.Manifest, documentURL string) {
@@ -114,8 +116,9 @@ func (l *loader) reportProblems(file string, problems []openapi.Problem) {
 	}
 }
 
-func (l *loader) addAPI(api *openapi.API) error {
+func (l *loader) addAPI(document string, api *openapi.API) error {
 	p := l.plugin
+	p.OpenAI.Definitions = api.Operations
 	for _, op := range api.Operations {
 		const summaryLength = 120
 		summary, _, _ := strings.Cut(op.Description, "\n")
@@ -125,16 +128,16 @@ func (l *loader) addAPI(api *openapi.API) error {
 		})
 	}
 	if p.OpenAI.Tools = len(api.Operations); p.OpenAI.Tools == 0 {
-		return &textfile.Error{File: openapi.DocumentFile, Cause: "it has no operation that can become a tool", Cure: "add one under `paths`"}
+		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: "add one under `paths`"}
 	}
 	if api.BaseURL != nil {
 		p.OpenAI.BaseURL = api.BaseURL.String()
 		if err := fetch.CheckEndpoint(api.BaseURL); err != nil {
-			return &textfile.Error{File: openapi.DocumentFile, Cause: "calls would go to " + err.Error(), Err: err}
+			return &textfile.Error{File: document, Cause: "calls would go to " + err.Error(), Err: err}
 		}
 	}
 	p.UserConfig = p.OpenAI.settings()
-	p.Servers = []Server{{Name: APIServer, Transport: TransportOpenAPI, Path: openapi.DocumentFile, URL: p.OpenAI.BaseURL, Settings: p.UserConfig}}
+	p.Servers = []Server{{Name: APIServer, Transport: TransportOpenAPI, Path: document, URL: p.OpenAI.BaseURL, Settings: p.UserConfig}}
 	return nil
 }
 

@@ -128,7 +128,7 @@ func (c *converter) operation(name string, e endpoint) (*Operation, error) {
 	op := &Operation{Tool: Tool{Name: name, Description: describe(e)}, Method: e.method}
 	op.ReadOnly = (e.method == http.MethodGet || e.method == http.MethodHead) && !isTrue(field(e.source, "x-openai-isConsequential"))
 	var err error
-	if op.request.BasePath, err = c.basePath(e.servers()); err != nil {
+	if op.Request.BasePath, err = c.basePath(e.servers()); err != nil {
 		return nil, err
 	}
 	if op.Path, err = c.template(e); err != nil {
@@ -152,8 +152,8 @@ func (c *converter) operation(name string, e endpoint) (*Operation, error) {
 		return nil, err
 	}
 	var root *schema
-	root, op.request.Inputs = arguments.name()
-	op.request.Body = arguments.body
+	root, op.Request.Inputs = arguments.name()
+	op.Request.Body = arguments.body
 	op.InputSchema, err = marshal(root)
 	c.written += len(op.InputSchema) + len(op.Description)
 	return op, err

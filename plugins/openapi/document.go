@@ -3,7 +3,6 @@ package openapi
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -15,15 +14,10 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
-// ErrNotOpenAPI is wrapped by the error for a file that does not claim to be an OpenAPI document.
-var ErrNotOpenAPI = errors.New("not an OpenAPI document")
-
 // parse reads a document of OpenAPI 3. Its errors are *textfile.Errors.
 func parse(name string, data []byte) (libopenapi.Document, *yaml.Node, error) {
 	fault := func(cause, cure string) *textfile.Error { return &textfile.Error{File: name, Cause: cause, Cure: cure} }
-	notOpenAPI := func(cause string) error {
-		return &textfile.Error{File: name, Cause: cause, Cure: "an OpenAPI 3 document in JSON or YAML is needed", Err: ErrNotOpenAPI}
-	}
+	notOpenAPI := func(cause string) error { return fault(cause, "an OpenAPI 3 document in JSON or YAML is needed") }
 	switch trimmed := bytes.TrimSpace(data); {
 	case len(data) > MaxDocumentBytes:
 		return nil, nil, fault(fmt.Sprintf("larger than the limit of %d MiB", MaxDocumentBytes>>20), "make it smaller")

@@ -39,8 +39,7 @@ type Operation struct {
 	Method   string
 	Path     string // the template, as it follows the base URL
 	ReadOnly bool
-
-	request request
+	Request  request // exported only so that an Operation survives a round trip through JSON
 }
 
 // request says where in an HTTP request each argument goes.
@@ -86,7 +85,7 @@ type body struct {
 func (o *Operation) Digest() string {
 	hash := sha256.New()
 	// Strings and booleans always encode.
-	_ = json.NewEncoder(hash).Encode([]any{o.Description, o.Method, o.Path, o.ReadOnly, o.request})
+	_ = json.NewEncoder(hash).Encode([]any{o.Description, o.Method, o.Path, o.ReadOnly, o.Request})
 	hash.Write(o.InputSchema)
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }

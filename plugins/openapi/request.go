@@ -55,7 +55,7 @@ func addCookies(req *http.Request, pairs ...string) {
 
 // given lists the inputs at a location that have a value. Outside JSON, null can only be left out.
 func (o *Operation) given(at location, values map[string]any) (inputs []input) {
-	for _, in := range o.request.Inputs {
+	for _, in := range o.Request.Inputs {
 		if in.In == at && values[in.Argument] != nil {
 			inputs = append(inputs, in)
 		}
@@ -72,7 +72,7 @@ func (o *Operation) address(base *url.URL, values map[string]any) (string, error
 	fill := func(name string) string { return filled[name] }
 	// Some paths bring a query of their own.
 	path, query, _ := strings.Cut(expand(o.Path, escapeLiteral, fill), "?")
-	for _, in := range o.request.Inputs {
+	for _, in := range o.Request.Inputs {
 		// Escaping does not help these: servers read them as another path.
 		if in.In == inPath && slices.Contains([]string{"", ".", ".."}, filled[in.Name]) {
 			return "", fmt.Errorf("%s goes in the path, and cannot be %q", in.Argument, filled[in.Name])
@@ -84,8 +84,8 @@ func (o *Operation) address(base *url.URL, values map[string]any) (string, error
 		pairs = append(pairs, in.pairs(values[in.Argument], in.escapeQuery)...)
 	}
 	basePath := base.EscapedPath()
-	if o.request.BasePath != nil {
-		basePath = *o.request.BasePath
+	if o.Request.BasePath != nil {
+		basePath = *o.Request.BasePath
 	}
 	address := base.Scheme + "://" + base.Host + strings.TrimRight(basePath, "/") + path
 	if len(pairs) > 0 {
@@ -102,12 +102,12 @@ type bodyField struct {
 
 // content writes the body. Its media type is "" if there is none.
 func (o *Operation) content(values map[string]any) (content []byte, mediaType string, err error) {
-	b := o.request.Body
+	b := o.Request.Body
 	if b.Encoding == encodeNothing {
 		return nil, "", nil
 	}
-	if i := slices.IndexFunc(o.request.Inputs, func(in input) bool { return in.In == inBody }); i >= 0 {
-		whole, given := values[o.request.Inputs[i].Argument]
+	if i := slices.IndexFunc(o.Request.Inputs, func(in input) bool { return in.In == inBody }); i >= 0 {
+		whole, given := values[o.Request.Inputs[i].Argument]
 		if !given {
 			return nil, "", nil
 		}
@@ -116,7 +116,7 @@ func (o *Operation) content(values map[string]any) (content []byte, mediaType st
 
 	var fields []bodyField
 	var missing []string
-	for _, in := range o.request.Inputs {
+	for _, in := range o.Request.Inputs {
 		if value, given := values[in.Argument]; given && in.In == inField {
 			fields = append(fields, bodyField{in, value})
 		} else if in.Needed {

@@ -19,7 +19,7 @@ func (o *Operation) check(arguments json.RawMessage) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if unknown := o.unlisted(rounded); len(unknown) > 0 && !o.request.Body.Open {
+	if unknown := o.unlisted(rounded); len(unknown) > 0 && !o.Request.Body.Open {
 		return nil, o.unknownArgument(unknown[0])
 	}
 	validator, err := o.validator()
@@ -35,7 +35,7 @@ func (o *Operation) check(arguments json.RawMessage) (map[string]any, error) {
 // unlisted returns the names among values that are no input, sorted.
 func (o *Operation) unlisted(values map[string]any) []string {
 	rest := maps.Clone(values)
-	for _, in := range o.request.Inputs {
+	for _, in := range o.Request.Inputs {
 		delete(rest, in.Argument)
 	}
 	return sortedKeys(rest)
@@ -44,7 +44,7 @@ func (o *Operation) unlisted(values map[string]any) []string {
 // unknownArgument refuses a name that would go nowhere: a misspelt filter must not widen a DELETE.
 func (o *Operation) unknownArgument(name string) error {
 	names := []string{}
-	for _, in := range o.request.Inputs {
+	for _, in := range o.Request.Inputs {
 		names = append(names, in.Argument)
 	}
 	return fmt.Errorf("%s has no argument %q; it takes %s", o.Name, name, firstFew(firstList(names, []string{"none"}), 40))

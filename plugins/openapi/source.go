@@ -1,0 +1,183 @@
+package openapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/textfile"
+)
+
+// WellKnownPath is where a host keeps its manifest.
+const WellKnownPath = wellKnownDir + "/" + ManifestFile
+
+const wellKnownDir = ".well-known"
+
+// Causes that callers tell apart with errors.Is.
+var (
+	ErrNeither    = errors.New("neither an ai-plugin.json nor an OpenAPI document")
+	ErrNoDocument = errors.New("the OpenAPI document that api.url names cannot be had")
+)
+
+// Downloader is the part of a fetch.Client that snapshots need.
+type Downloader interface {
+	Get(ctx context.Context, url string, limit int64) (body []byte, finalURL *url.URL, err error)
+}
+
+// HasExtension reports whether a file's name is that of JSON or YAML.
+func HasExtension(name string) bool {
+	return slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
+}
+
+// OnThisMachine reports whether a URL's host is a name or an address of loopback.
+func OnThisMachine(u *url.URL) bool {
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+	ip, _ := netip.ParseAddr(host)
+	return fetch.IsLoopback(host) || strings.HasSuffix(host, ".localhost") || ip.IsUnspecified()
+}
+
+// Download takes a snapshot of the manifest or the bare document at address.
+func Download(ctx context.Context, web Downloader, address string) (*Snapshot, error) {
+	data, from, err := download(ctx, web, address)
+	if err != nil {
+		return nil, err
+	}
+	s, m, err := begin(address, from.Path, data, from.String())
+	if m == nil {
+		return s, err
+	}
+	if OnThisMachine(m.DocumentURL) && !OnThisMachine(from) {
+		return nil, fmt.Errorf("%s names a document on this machine, %s, which a remote plugin may not read", address, m.DocumentURL)
+	}
+	return s, s.downloadDocument(ctx, web, m.DocumentURL)
+}
+
+// download also returns the address that relative URLs in the file start from.
+func download(ctx context.Context, web Downloader, address string) ([]byte, *url.URL, error) {
+	limit := int64(MaxDocumentBytes)
+	if path.Base(address) == ManifestFile {
+		limit = MaxManifestBytes
+	}
+	data, final, err := web.Get(ctx, address, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A redirect that keeps the path is a site that moved. Any other leads to
+	// storage, which is not the API's host, by a URL that may differ each time.
+	from, err := url.Parse(address)
+	if err == nil && final.Path == from.Path {
+		from.Scheme, from.Host = final.Scheme, final.Host
+	}
+	return textfile.Decode(data), from, err
+}
+
+func (s *Snapshot) downloadDocument(ctx context.Context, web Downloader, address *url.URL) error {
+	data, from, err := download(ctx, web, address.String())
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNoDocument, err)
+	}
+	s.setDocument(from.Path, data, from.String())
+	return nil
+}
+
+// begin starts a snapshot from its first file, which errors call shown. With no manifest the snapshot is
+// complete: it is a bare document, or one whose manifest has a fault for loading to report.
+func begin(shown, name string, data []byte, address string) (*Snapshot, *Manifest, error) {
+	s := &Snapshot{}
+	switch trimmed := bytes.TrimSpace(data); {
+	case bytes.HasPrefix(trimmed, []byte("<")):
+		return nil, nil, fmt.Errorf("%s is a web page, and %w", shown, ErrNeither)
+	case path.Base(name) == ManifestFile, IsManifest(data):
+		s.Manifest, s.Origin.ManifestURL = data, address
+		s.setDocument("", nil, "")
+		m, _ := s.ReadManifest()
+		return s, m, nil
+	case bytes.Contains(data, []byte("openapi")), bytes.Contains(data, []byte("swagger")):
+		s.setDocument(name, data, address)
+		return s, nil, nil
+	}
+	return nil, nil, fmt.Errorf("%s is %w", shown, ErrNeither)
+}
+
+// setDocument keeps the document's own name if it is a plain one, for diagnostics to point at.
+func (s *Snapshot) setDocument(name string, data []byte, address string) {
+	name = path.Base(name)
+	reserved := strings.EqualFold(name, ManifestFile) || strings.EqualFold(name, OriginFile)
+	if !HasExtension(name) || argumentNames.clean(name) != name || reserved {
+		name = "openapi.yaml"
+		if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+			name = "openapi.json"
+		}
+	}
+	s.Document, s.Origin.DocumentFile, s.Origin.DocumentURL = data, name, address
+}
+
+// FindManifest returns the path of the ai-plugin.json in a folder, or "".
+func FindManifest(dir string) string {
+	for _, name := range []string{WellKnownPath, ManifestFile} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+// ReadLocal takes a snapshot of a manifest, of a folder that holds one, or of a bare document.
+// A manifest's document is downloaded only if its folder has no file of that name.
+func ReadLocal(ctx context.Context, web Downloader, name string) (*Snapshot, error) {
+	if inside := FindManifest(name); inside != "" {
+		name = inside
+	}
+	data, err := textfile.Read(os.DirFS(filepath.Dir(name)), filepath.Base(name), MaxDocumentBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Dir(name), err)
+	}
+	s, m, err := begin(name, name, data, "")
+	if m == nil {
+		return s, err
+	}
+	err = s.readDocument(filepath.Dir(name), m.DocumentURL)
+	if errors.Is(err, fs.ErrNotExist) && m.DocumentURL.Host != "" {
+		err = s.downloadDocument(ctx, web, m.DocumentURL)
+	}
+	return s, err
+}
+
+// readDocument looks for what a manifest in dir calls address, and never outside the plugin's folder.
+func (s *Snapshot) readDocument(dir string, address *url.URL) error {
+	beside := "."
+	if filepath.Base(dir) == wellKnownDir {
+		dir, beside = filepath.Dir(dir), wellKnownDir
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	served := ""
+	if address.Host != "" {
+		served = address.String()
+	}
+	base := path.Base(address.Path)
+	for _, name := range []string{path.Join(beside, address.Path), path.Join(".", address.Path), path.Join(beside, base), base} {
+		if !fs.ValidPath(name) {
+			continue
+		}
+		data, err := textfile.Read(root.FS(), name, MaxDocumentBytes)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrNotRegular) {
+			s.setDocument(name, data, served)
+			return err
+		}
+	}
+	return fmt.Errorf("api.url names %q, which is not in %s: %w", address, dir, fs.ErrNotExist)
+}
