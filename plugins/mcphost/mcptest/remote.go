@@ -1,0 +1,71 @@
+package mcptest
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Kind is the way a remote server speaks HTTP.
+type Kind string
+
+// The kinds.
+const (
+	Sessions  Kind = "sessions"  // streamable HTTP up to 2025-11-25, answering in event streams
+	PlainJSON Kind = "json"      // the same, answering in JSON bodies
+	Stateless Kind = "stateless" // streamable HTTP with no sessions, which 2026-07-28 needs
+	LegacySSE Kind = "sse"       // HTTP+SSE of 2024-11-05
+)
+
+// Remote is NewServer on loopback.
+type Remote struct {
+	URL    string
+	Server *mcp.Server // add a tool to it, and clients hear of the change
+
+	mu       sync.Mutex
+	requests []*http.Request
+}
+
+// Serve starts a remote server for the length of the test, behind the given middleware.
+func Serve(t testing.TB, kind Kind, middleware ...func(http.Handler) http.Handler) *Remote {
+	remote := &Remote{Server: NewServer()}
+	get := func(*http.Request) *mcp.Server { return remote.Server }
+	var handler http.Handler = mcp.NewSSEHandler(get, nil)
+	if kind != LegacySSE {
+		handler = mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{
+			Stateless: kind == Stateless, JSONResponse: kind == PlainJSON, PropagateRequestCancellation: true,
+		})
+	}
+	for _, wrap := range middleware {
+		handler = wrap(handler)
+	}
+	remote.URL = listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		remote.mu.Lock()
+		remote.requests = append(remote.requests, r.Clone(r.Context()))
+		remote.mu.Unlock()
+		handler.ServeHTTP(w, r)
+	})) + "/mcp"
+	return remote
+}
+
+// Requests returns every request so far, for its method, address and headers.
+func (r *Remote) Requests() []*http.Request {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.requests)
+}
+
+func listen(t testing.TB, handler http.Handler) (address string) {
+	server := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		// Close alone would wait for open event streams.
+		_ = server.Listener.Close()
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
+}
