@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/agent"
+)
+
+func (a *app) agent() *cobra.Command {
+	cmd := group("agent", "Hand plugins to Claude Code, Codex and Copilot",
+		a.agentList(),
+		a.agentChange("connect", "Give an agent the plugins, now and after each change", (*plugins.Manager).ConnectAgent),
+		a.agentChange("disconnect", "Take from an agent all that plugrack gave it", (*plugins.Manager).DisconnectAgent),
+		a.agentSync(), a.agentLimit(), a.agentDirect())
+	cmd.Aliases = []string{"agents"}
+	return cmd
+}
+
+func agentNames() []string {
+	return each(agent.All(), func(name agent.Name) string { return string(name) })
+}
+
+func checkAgents(names ...string) error {
+	for _, name := range names {
+		if _, err := agent.Parse(name); err != nil {
+			return usageError{err}
+		}
+	}
+	return nil
+}
+
+func (a *app) agentList() *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Aliases: []string{"ls"}, Short: "List the agents, and which are found and connected",
+		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		RunE: a.run(func(context.Context, []string) error {
+			agents, err := a.manager.Agents()
+			if err == nil {
+				a.show(agents, func() { a.printAgents(agents) })
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) printAgents(agents []plugins.Agent) {
+	t := a.out.table("AGENT", "STATE", "PLUGINS", "COMMAND")
+	for _, ag := range agents {
+		state, count := styled("not found", a.out.Dim), ""
+		switch {
+		case ag.Error != "":
+			state = styled("failed", a.out.Bad)
+		case ag.Connected && ag.Restart:
+			state = styled("connected, restart it", a.out.Warn)
+		case ag.Connected:
+			state = styled("connected", a.out.Good)
+		case ag.Found:
+			state = plain("not connected")
+		}
+		if ag.Connected {
+			count = strconv.Itoa(ag.Plugins)
+		}
+		t.add(plain(ag.Name), state, plain(count), plain(ag.Path))
+		t.note(ag.Error)
+	}
+	t.print()
+}
+
+func (a *app) agentChange(verb, short string, change func(*plugins.Manager, context.Context, string) ([]plugins.Notice, error)) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " " + strings.Join(agentNames(), "|"), Short: short,
+		Args: takes(1, 1), ValidArgsFunction: a.completes(words(agentNames()...)),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if err := checkAgents(args[0]); err != nil {
+				return err
+			}
+			notices, err := change(a.manager, ctx, args[0])
+			return a.conclude(notices, err, "%s %sed", args[0], verb)
+		}),
+	}
+}
+
+func (a *app) agentSync() *cobra.Command {
+	return &cobra.Command{
+		Use: "sync", Short: "Bring the connected agents up to date, after a failure or an upgrade",
+		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			notices, err := a.manager.SyncAgents(ctx)
+			return a.conclude(notices, err, "the connected agents are up to date")
+		}),
+	}
+}
+
+func (a *app) agentLimit() *cobra.Command {
+	agents := words(agentNames()...)
+	return &cobra.Command{
+		Use: "limit PLUGIN [AGENT]...", Short: "Give a plugin to these agents only; with none, to all",
+		Args: takes(1, unlimited), ValidArgsFunction: a.completes(installed(pluginName), agents, agents, agents),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if err := checkAgents(args[1:]...); err != nil {
+				return err
+			}
+			notices, err := a.manager.SetPluginAgents(ctx, args[0], args[1:])
+			return a.conclude(notices, err, "%s is for %s", args[0], cmp.Or(strings.Join(args[1:], ", "), "all agents"))
+		}),
+	}
+}
+
+func (a *app) agentDirect() *cobra.Command {
+	return &cobra.Command{
+		Use:   "direct PLUGIN/SERVER on|off",
+		Short: "Let agents reach a remote server without the gateway",
+		Long: `Let agents reach a remote server without the gateway, for a provider that admits
+only the agent's own OAuth client. The agent's own approval then applies, and
+plugrack's rules and log do not.`,
+		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), words("on", "off")),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			plugin, server, _ := strings.Cut(args[0], "/")
+			route, known := map[string]string{"on": "directly", "off": "through the gateway"}[args[1]]
+			if server == "" || !known {
+				return usageError{fmt.Errorf("expected PLUGIN/SERVER and on or off, not %q", strings.Join(args, " "))}
+			}
+			notices, err := a.manager.SetDirect(ctx, plugin, server, args[1] == "on")
+			return a.conclude(notices, err, "agents reach %s %s", args[0], route)
+		}),
+	}
+}

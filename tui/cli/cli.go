@@ -1,0 +1,147 @@
+// Package cli is plugrack's command line. A command parses its arguments, calls
+// the Manager and prints: a table on a terminal, tabs in a pipe, JSON on request.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/plugrack/plugrack/plugins"
+)
+
+// Program is what main gives the commands.
+type Program struct {
+	// Version is the release. If it is empty, the module's version stands in.
+	Version string
+	// Open returns the Manager. Only commands that need a store call it.
+	Open func() (*plugins.Manager, error)
+	// TUI is what plugrack alone runs on a terminal.
+	TUI func(context.Context, *plugins.Manager) error
+}
+
+// app is one run of the program.
+type app struct {
+	Program
+	manager  *plugins.Manager
+	out, err *output
+	json     bool
+	yes      bool
+	// interactive is set when there is somebody to ask.
+	interactive bool
+	// started tells a command's own errors from cobra's, which are all about usage.
+	started bool
+}
+
+// Run carries out a command line on the process's standard streams, and returns the exit code.
+func (p Program) Run(ctx context.Context, args []string) int {
+	a := &app{Program: p, out: newOutput(os.Stdout), err: newOutput(os.Stderr)}
+	a.interactive = a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.started {
+		err = usageError{err}
+	}
+	if a.manager != nil {
+		a.manager.Close()
+	}
+	return a.exit(ctx, cmd, errors.Join(err, a.out.failure))
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := group("plugrack", "Install plugins once, for Claude Code, Codex and Copilot")
+	root.Long = `plugrack browses agent-plugin marketplaces, installs a plugin once for Claude Code,
+Codex and Copilot, and shows which of its skills and MCP servers have loaded.
+With no command, on a terminal, it opens its full-screen interface.`
+	root.Example = `  plugrack marketplace add example
+  plugrack search
+  plugrack install hello`
+	root.Version = a.version()
+	root.SetVersionTemplate("plugrack {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.RunE = a.openTUI
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "consent without being asked")
+
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	section("Find plugins", a.marketplace(), a.search(), a.info())
+	section("Install and remove", a.install(), a.list(), a.setEnabled(true), a.setEnabled(false), a.remove())
+	section("Update", a.update(), a.diff(), a.pin(), a.unpin(), a.rollback(), a.lock(), a.restore())
+	section("Use", a.agent(), a.skills())
+	root.AddCommand(a.doctor(), a.versionCommand(), a.man())
+	return root
+}
+
+func (a *app) openTUI(cmd *cobra.Command, args []string) error {
+	if a.TUI == nil || !a.interactive || !a.out.terminal {
+		return cmd.Help()
+	}
+	return a.run(func(ctx context.Context, _ []string) error { return a.TUI(ctx, a.manager) })(cmd, args)
+}
+
+// run makes a command's body, which finds a.manager open.
+func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		a.started = true
+		if a.manager, err = a.Open(); err != nil {
+			return err
+		}
+		return body(cmd.Context(), args)
+	}
+}
+
+// group returns a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: noSubcommand, SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+const unlimited = -1
+
+// takes checks the number of arguments.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments for %s", cmd.Use)
+		case most != unlimited && len(args) > most:
+			return fmt.Errorf("unexpected argument %q for %s", args[most], cmd.Use)
+		}
+		return nil
+	}
+}
+
+// optional returns args[i], or "" if there are fewer.
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}

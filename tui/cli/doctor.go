@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+func (a *app) doctor() *cobra.Command {
+	var fix bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check the store, the packages, the programs they need and the agents",
+		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			findings, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Finding, error) {
+				return a.manager.Doctor(ctx, fix)
+			})
+			if err != nil {
+				return err
+			}
+			a.show(findings, func() { a.printFindings(findings) })
+			left := 0
+			for _, finding := range findings {
+				if !finding.Fixed {
+					left++
+				}
+			}
+			if left > 0 {
+				return fmt.Errorf("%s left", style.Count(left, "problem"))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&fix, "fix", false, "also fetch damaged packages and snapshots again")
+	return cmd
+}
+
+func (a *app) printFindings(findings []plugins.Finding) {
+	if len(findings) == 0 {
+		a.succeed("no problem found in %s", a.manager.Home())
+	}
+	for _, finding := range findings {
+		if finding.Fixed {
+			a.succeed("%s: %s; mended", finding.Subject, finding.Problem)
+			continue
+		}
+		a.out.print(style.Hang(a.out.Bad.Render(a.out.Cross)+" ", style.Clean(finding.Subject+": "+finding.Problem), a.out.Width)...)
+		a.out.print(style.Hang("  ", style.Clean(finding.Cure), a.out.Width)...)
+	}
+}

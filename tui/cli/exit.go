@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitNeedsLogin  = 4
+	exitInterrupted = 130
+)
+
+// A usageError is a fault in the command line.
+type usageError struct{ error }
+
+// A loginError is a failure that a login would cure, where the Manager's own error does not tell.
+type loginError struct{ error }
+
+func exitCode(ctx context.Context, err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.As(err, new(usageError)):
+		return exitUsage
+	case errors.Is(err, plugins.ErrGitAuth), errors.Is(err, mcphost.ErrNeedsAuth), errors.As(err, new(loginError)):
+		return exitNeedsLogin
+	default:
+		return exitFailed
+	}
+}
+
+// exit tells the user of err, and returns the exit code.
+func (a *app) exit(ctx context.Context, cmd *cobra.Command, err error) int {
+	code := exitCode(ctx, err)
+	switch code {
+	case exitDone:
+		return code
+	case exitInterrupted:
+		err = errors.New("interrupted")
+	}
+	for _, line := range style.CleanLines(err.Error()) {
+		a.err.print(a.err.Bad.Render("plugrack:") + " " + line)
+	}
+	if code == exitUsage {
+		a.err.print(fmt.Sprintf("See %s --help.", cmd.CommandPath()))
+	} else if a.json && !a.out.used {
+		a.out.json(map[string]string{"error": err.Error()})
+	}
+	return code
+}

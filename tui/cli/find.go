@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+func (a *app) search() *cobra.Command {
+	return &cobra.Command{
+		Use: "search [QUERY]", Aliases: []string{"browse"},
+		Short:             "Search the marketplaces, best match first; with no query, list all",
+		ValidArgsFunction: a.completes(),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			query := strings.Join(args, " ")
+			entries, err := a.manager.Search(query)
+			if entries != nil {
+				a.show(entries, func() { a.printEntries(entries, query) })
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) printEntries(entries []plugins.Entry, query string) {
+	if len(entries) == 0 {
+		if markets, _ := a.manager.Marketplaces(); len(markets) == 0 {
+			a.hint(noMarketplaces)
+		} else if query == "" {
+			a.hint("No enabled marketplace lists a plugin. See: plugrack marketplace list")
+		} else {
+			a.hint("Nothing in the enabled marketplaces matches %q.", query)
+		}
+	}
+	t := a.out.table("PLUGIN", "MARKETPLACE", "VERSION", "STATE", "DESCRIPTION")
+	for _, e := range entries {
+		var state cell
+		switch {
+		case e.Installed:
+			state = styled("installed", a.out.Good)
+		case e.Reason != "":
+			state = styled("unusable", a.out.Dim)
+		}
+		t.add(plain(e.Name), plain(e.Marketplace), plain(cmp.Or(e.Version, style.ShortCommit(e.Commit))), state, plain(e.Description))
+	}
+	t.print()
+}
+
+func (a *app) info() *cobra.Command {
+	var o plugins.InfoOptions
+	cmd := &cobra.Command{
+		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show", "validate"},
+		Short: "Show what a plugin holds and would run; runs and installs nothing",
+		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and exits 1\nif the plugin cannot be installed.\n\n" + targetHelp,
+		Args:  takes(1, 1), ValidArgsFunction: a.completesTargets(),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			report, err := downloading(ctx, a, func(ctx context.Context) (plugins.Report, error) {
+				return a.manager.Info(ctx, args[0], o)
+			})
+			if err != nil {
+				a.show(unreadable(args[0], err), func() {})
+				return err
+			}
+			a.show(report, func() { a.printReport(report) })
+			if !report.Installable {
+				return fmt.Errorf("%s cannot be installed: %s", cmp.Or(report.Name, args[0]), report.Reason)
+			}
+			return nil
+		}),
+	}
+	targetFlags(cmd, &o.Ref, &o.Path, &o.Catalog)
+	cmd.Flags().BoolVar(&o.Strict, "strict", false, "read Agent Plugins 1.0.0 and nothing else, as a validator")
+	return cmd
+}
+
+// unreadable is the report on a target that could not be read, so that info's JSON has one shape.
+func unreadable(target string, err error) plugins.Report {
+	return plugins.Report{
+		Source: target, Reason: err.Error(), Tags: []string{}, Skills: []plugins.SkillReport{},
+		MCPServers: []plugins.ServerReport{}, OtherParts: []plugins.PartReport{}, Diagnostics: []manifest.Diagnostic{},
+	}
+}
+
+func (a *app) printReport(r plugins.Report) {
+	lines := []string{a.out.Bold.Render(present.Title(r)) + "  " + a.out.Verdict(r)}
+	for _, line := range a.out.Report(r) {
+		lines = append(lines, line.Text)
+	}
+	a.out.print(lines...)
+}

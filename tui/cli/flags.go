@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// An enum is a flag that takes one of a few words.
+type enum struct {
+	value *string
+	words []string
+}
+
+func (e enum) String() string { return *e.value }
+
+func (e enum) Type() string { return strings.Join(e.words, "|") }
+
+func (e enum) Set(word string) error {
+	if !slices.Contains(e.words, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(e.words, ", "))
+	}
+	*e.value = word
+	return nil
+}
+
+func enumFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
+	cmd.Flags().Var(enum{value, words}, name, usage)
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func catalogFlag(cmd *cobra.Command, value *string, usage string) {
+	enumFlag(cmd, value, "catalog", usage, "codex", "claude", "copilot")
+}
+
+func refFlag(cmd *cobra.Command, value *string) {
+	cmd.Flags().StringVar(value, "ref", "", "read this branch, tag or commit (`REF`)")
+}
+
+// targetFlags are those that say where in its source a plugin is.
+func targetFlags(cmd *cobra.Command, ref, path, catalog *string) {
+	refFlag(cmd, ref)
+	cmd.Flags().StringVar(path, "path", "", "the plugin's folder (`DIR`) inside the source")
+	catalogFlag(cmd, catalog, "whose entry to take where a marketplace's catalogs disagree")
+}
+
+const sourceHelp = `A SOURCE is owner/repo on GitHub, an HTTPS or SSH git URL, or a local folder.
+#ref may follow it, and a pasted GitHub /tree/REF/PATH URL works.`
+
+const targetHelp = `A TARGET is name, name@marketplace, a SOURCE, or the URL of an OpenAI plugin's
+host or manifest.
+` + sourceHelp

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+var (
+	yesButOff   = choice{"o", "off", "yes, but leave it off"}
+	yesAndTrust = choice{"t", "trust", "yes, and leave approving its tool calls to the agent's own prompt"}
+	showDiff    = choice{"d", "diff", "show the diff first"}
+)
+
+// A planner makes the plan of one command.
+type planner func(context.Context) (*plugins.Plan, error)
+
+// carryOut makes a plan, shows it, gets consent and applies it.
+func (a *app) carryOut(ctx context.Context, makePlan planner, o plugins.ApplyOptions) error {
+	plan, err := downloading(ctx, a, makePlan)
+	if err != nil {
+		return err
+	}
+	return a.reviewAndApply(ctx, plan, o)
+}
+
+func (a *app) reviewAndApply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOptions) error {
+	defer plan.Close()
+	if !plan.Empty() {
+		a.err.print(a.err.Review(plan)...)
+		if err := a.consent(ctx, plan, &o); err != nil {
+			return errors.Join(plan.Err(), err)
+		}
+		a.err.print("")
+	}
+	return a.apply(ctx, plan, o)
+}
+
+func (a *app) apply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOptions) error {
+	outcome, err := a.manager.Apply(ctx, plan, o)
+	a.show(struct {
+		plugins.Outcome
+		Skipped []plugins.Skip `json:"skipped"`
+	}{outcome, plan.Skipped}, func() { a.printOutcome(plan, outcome) })
+	return errors.Join(plan.Err(), err)
+}
+
+// consent returns nil if the plan may be applied, and puts the user's answers in o.
+func (a *app) consent(ctx context.Context, plan *plugins.Plan, o *plugins.ApplyOptions) error {
+	anyChange := func(is func(*plugins.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
+	if a.yes {
+		return nil
+	}
+	choices := []choice{yes}
+	if present.Installs(plan) && !o.Disabled {
+		choices = append(choices, yesButOff)
+	}
+	if !o.AllowTools && anyChange(func(c *plugins.Change) bool { return c.From == nil && len(c.Report.MCPServers) > 0 }) {
+		choices = append(choices, yesAndTrust)
+	}
+	if anyChange(func(c *plugins.Change) bool { return c.From != nil }) {
+		choices = append(choices, showDiff)
+	}
+	answer, err := a.choose(ctx, present.Question(plan), choices...)
+	for ; err == nil && answer == showDiff; answer, err = a.choose(ctx, present.Question(plan), choices...) {
+		if err := a.printDiffs(plan); err != nil {
+			return err
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case answer == no:
+		return errDeclined
+	}
+	o.Disabled = o.Disabled || answer == yesButOff
+	o.AllowTools = o.AllowTools || answer == yesAndTrust
+	if !o.AdoptData && anyChange(func(c *plugins.Change) bool { return c.KeptDataFrom != "" }) {
+		answer, err = a.choose(ctx, "Give it the data and secrets that its namesake left?", yes)
+		o.AdoptData = answer == yes
+	}
+	return err
+}
+
+func (a *app) printDiffs(plan *plugins.Plan) error {
+	for _, change := range plan.Changes {
+		if change.From == nil {
+			continue
+		}
+		diff, err := change.Diff()
+		if err != nil {
+			return err
+		}
+		a.err.print("", a.err.Title.Render(present.Title(change.Report)))
+		a.err.print(a.err.Diff(diff)...)
+	}
+	return nil
+}
+
+func (a *app) printOutcome(plan *plugins.Plan, outcome plugins.Outcome) {
+	a.printSkipped(plan)
+	var unchecked bool
+	for _, change := range outcome.Done {
+		if change.Report.Enabled {
+			a.succeed("%s %s", change.Name, change.Summary())
+			unchecked = unchecked || len(change.Report.MCPServers) > 0 && change.Action != plugins.ActionSettings
+		} else {
+			a.succeed("%s %s, and is off", change.Name, change.Summary())
+		}
+	}
+	a.notify(outcome.Notices)
+	if unchecked {
+		a.hint("No server was started; plugrack status checks that they load.")
+	}
+}
+
+// printSkipped leaves out the plugins that failed: the command's error names those.
+func (a *app) printSkipped(plan *plugins.Plan) {
+	for _, skip := range plan.Skipped {
+		if skip.Kind != plugins.SkipFailed {
+			a.out.print(style.Clean(skip.Name + ": " + skip.Reason))
+		}
+	}
+}

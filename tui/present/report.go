@@ -1,0 +1,249 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+const (
+	widestName  = 32
+	stderrLines = 6
+)
+
+// An outline collects sections, with a blank line between them.
+type outline []widget.Line
+
+func (o *outline) add(lines ...string) {
+	for _, line := range lines {
+		*o = append(*o, widget.Line{Text: line})
+	}
+}
+
+func (o *outline) section(lines ...string) {
+	if len(*o) > 0 && len(lines) > 0 {
+		o.add("")
+	}
+	o.add(lines...)
+}
+
+// Report is a plugin's pre-check or, once it is installed, its load state; Title
+// and Verdict go above it. The line of each skill and server starts with two
+// spaces, and has as its Key the name that Manager.SetEnabled takes.
+func (v View) Report(r plugins.Report) []widget.Line {
+	var o outline
+	if r.Description != "" {
+		o.section(v.hang("", r.Description, v.Plain)...)
+	}
+	if r.Reason != "" {
+		o.section(v.hang(v.Bad.Render(v.Cross)+" ", r.Reason, v.Bad)...)
+	}
+	// Servers come first: they are what runs and what fails, and skills can be many.
+	v.servers(&o, r)
+	v.skills(&o, r)
+	v.otherParts(&o, r)
+	v.agents(&o, r)
+	v.diagnostics(&o, r)
+	o.section(v.facts(r)...)
+	return o
+}
+
+func (v View) heading(title, note string) string {
+	return v.cut(v.Title.Render(title) + prefixed("  ", v.Dim.Render(note)))
+}
+
+// mark is a part's glyph. Before install no part has a state to show.
+func (v View) mark(r plugins.Report, state activity.State) string {
+	if !r.Installed {
+		return v.Dim.Render(v.Dot)
+	}
+	return v.State(string(state)).Mark()
+}
+
+func nameWidth[T any](parts []T, name func(T) string) int {
+	width := 0
+	for _, part := range parts {
+		width = max(width, style.Width(style.Clean(name(part))))
+	}
+	return min(width, widestName)
+}
+
+func (v View) skills(o *outline, r plugins.Report) {
+	if len(r.Skills) == 0 {
+		return
+	}
+	count, _ := Counts(r)
+	if !r.Installed {
+		count = strconv.Itoa(len(r.Skills))
+	}
+	tokens := 0
+	for _, skill := range r.Skills {
+		if skill.State == activity.Ready {
+			tokens += skill.Tokens
+		}
+	}
+	o.section(v.heading("Skills", count+when(tokens > 0, fmt.Sprintf(", about %d tokens in every session", tokens))))
+	width := nameWidth(r.Skills, func(s plugins.SkillReport) string { return s.Name })
+	for _, skill := range r.Skills {
+		line := "  " + v.mark(r, skill.State) + " " + style.Pad(style.Clean(skill.Name), width) + "  "
+		if skill.State == activity.Ready {
+			line += v.Dim.Render(fmt.Sprintf("%3d tokens", skill.Tokens))
+		} else {
+			line += style.Pad(v.State(string(skill.State)).Label(), len("100 tokens"))
+		}
+		if !v.Brief {
+			line += "  " + style.Clean(skill.Description)
+		}
+		*o = append(*o, widget.Line{Text: v.cut(line), Key: skill.Ref})
+		if skill.ShadowedBy != "" {
+			o.add(v.hang("      ", "shadowed by "+skill.ShadowedBy, v.Dim)...)
+		}
+	}
+}
+
+func (v View) servers(o *outline, r plugins.Report) {
+	if len(r.MCPServers) == 0 {
+		return
+	}
+	_, count := Counts(r)
+	if !r.Installed {
+		count = strconv.Itoa(len(r.MCPServers))
+	}
+	o.section(v.heading("MCP servers", count))
+	width := nameWidth(r.MCPServers, func(s plugins.ServerReport) string { return s.Name })
+	for _, server := range r.MCPServers {
+		line := joined("  ", "  "+v.mark(r, server.State)+" "+style.Pad(style.Clean(server.Name), width),
+			v.Dim.Render(string(server.Transport)), when(r.Installed, v.loadState(server)))
+		*o = append(*o, widget.Line{Text: v.cut(line), Key: r.Name + "/" + server.Name})
+		o.add(v.fields("      ", v.serverFields(r, server)...)...)
+	}
+}
+
+// loadState says what state a server is in, who saw that, and when.
+func (v View) loadState(server plugins.ServerReport) string {
+	if server.State == activity.Queued && server.Seen.IsZero() {
+		return v.Dim.Render("not checked" + when(!v.Keys, "; plugrack status does that"))
+	}
+	text := v.State(string(server.State)).Label() + when(server.State == activity.Ready, ", "+style.Count(server.Tools, "tool"))
+	var witness string
+	switch {
+	case len(server.RunningIn) > 0:
+		witness = "running in " + strings.Join(server.RunningIn, ", ")
+	case server.Seen.IsZero() || server.State.Busy():
+		return text
+	case server.SeenBy == activity.ByCheck:
+		witness = "checked " + style.Age(server.Seen, v.Now)
+	default:
+		witness = "seen by " + server.SeenBy + " " + style.Age(server.Seen, v.Now)
+	}
+	return text + "  " + v.Dim.Render(style.Clean(witness))
+}
+
+func (v View) serverFields(r plugins.Report, server plugins.ServerReport) []field {
+	target := field{"URL", server.Target}
+	if server.Transport == manifest.TransportStdio {
+		target.label = "Runs"
+	}
+	var variables []string
+	for _, variable := range server.Variables {
+		variables = append(variables, variable.Name+when(!variable.Required, " (optional)"))
+	}
+	fields := []field{
+		target,
+		{"Reads", strings.Join(variables, ", ")},
+		{"Direct", when(server.Direct, "agents reach it without the gateway, and their own approval applies")},
+		{"Cause", server.Error},
+	}
+	if server.State == activity.Failed {
+		label := "Stderr"
+		for _, line := range server.Stderr[max(len(server.Stderr)-stderrLines, 0):] {
+			if line != "" && !strings.HasSuffix(server.Error, line) || len(server.Stderr) > 1 {
+				fields, label = append(fields, field{label, line}), ""
+			}
+		}
+	}
+	return append(fields, field{"Fix", v.cure(r, server)})
+}
+
+func (v View) otherParts(o *outline, r plugins.Report) {
+	if len(r.OtherParts) == 0 {
+		return
+	}
+	o.section(v.heading("Other parts", strconv.Itoa(len(r.OtherParts))))
+	width := nameWidth(r.OtherParts, func(p plugins.PartReport) string { return string(p.Kind) })
+	for _, part := range r.OtherParts {
+		users := cmp.Or(prefixed("for ", strings.Join(part.Agents, ", ")), "no agent can use it")
+		prefix := "  " + v.Dim.Render(v.Dot) + " " + style.Pad(string(part.Kind), width) + "  "
+		o.add(v.hang(prefix, joined(", ", part.Path, users), v.Plain)...)
+		for _, command := range part.Runs {
+			o.add(v.fields("      ", field{"Runs", command})...)
+		}
+	}
+}
+
+func (v View) diagnostics(o *outline, r plugins.Report) {
+	var lines []string
+	for _, d := range r.Diagnostics {
+		if d.String() != r.Reason && (!v.Brief || d.Severity == manifest.SeverityError) {
+			lines = append(lines, v.diagnostic(d)...)
+		}
+	}
+	if len(lines) > 0 {
+		o.section(v.heading("Diagnostics", ""))
+		o.add(lines...)
+	}
+}
+
+func (v View) diagnostic(d manifest.Diagnostic) []string {
+	mark := v.Dim.Render(v.Dot)
+	switch d.Severity {
+	case manifest.SeverityError:
+		mark = v.Bad.Render(v.Cross)
+	case manifest.SeverityWarning:
+		mark = v.Warn.Render("!")
+	}
+	return v.hang("  "+mark+" ", d.String(), v.Plain)
+}
+
+func (v View) facts(r plugins.Report) []string {
+	var dependencies []string
+	for _, d := range r.Dependencies {
+		dependencies = append(dependencies, d.Name+prefixed("@", d.Marketplace))
+	}
+	fields := []field{
+		{"Source", source(r)},
+		{"Commit", style.ShortCommit(r.Commit)},
+		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Pinned, ", pinned"))},
+		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), r.UpdateProblem)},
+	}
+	if r.Previous != nil {
+		fields = append(fields, field{"Before", r.Previous.String() + ", kept for roll back"})
+	}
+	fields = append(fields,
+		field{"Needs", strings.Join(dependencies, ", ")},
+		field{"Author", r.Author},
+		field{"License", r.License},
+		field{"Tags", strings.Join(r.Tags, ", ")})
+	if !v.Brief {
+		fields = append(fields,
+			field{"Homepage", r.Homepage},
+			field{"Format", joined(", from ", string(r.Format), when(r.Format != "", r.Manifest))},
+			field{"Files", r.Path},
+			field{"Data", r.DataPath})
+		for _, other := range r.Alternatives {
+			fields = append(fields, field{"Also", fmt.Sprintf("%s, with --catalog %s", other.Source, other.Catalog)})
+		}
+	}
+	return v.fields("", fields...)
+}
+
+func source(r plugins.Report) string {
+	return r.Source + prefixed(", listed in ", r.Marketplace)
+}

@@ -1,0 +1,147 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+// Question asks for consent to a plan: "Install pg-tools?", "Update 3 plugins?".
+func Question(plan *plugins.Plan) string {
+	if len(plan.Changes) == 0 {
+		return "Add " + style.Count(len(plan.Marketplaces), "marketplace") + "?"
+	}
+	first := plan.Changes[0]
+	verb, object := "Change", style.Count(len(plan.Changes), "plugin")
+	if len(plan.Changes) == 1 {
+		object = style.Clean(first.Name)
+	}
+	if !slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action != first.Action }) {
+		verb = verbOf(first)
+	}
+	return verb + " " + object + "?"
+}
+
+func verbOf(c *plugins.Change) string {
+	switch c.Action {
+	case plugins.ActionInstall:
+		return "Install"
+	case plugins.ActionUpdate:
+		return "Update"
+	case plugins.ActionRollback:
+		return "Roll back"
+	default:
+		return "Change"
+	}
+}
+
+// Installs reports whether a plan brings a new plugin, which the user may then leave off.
+func Installs(plan *plugins.Plan) bool {
+	return slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action == plugins.ActionInstall })
+}
+
+// Review is what the user must see before a plan is applied. It leaves out plan.Skipped.
+func (v View) Review(plan *plugins.Plan) []string {
+	var lines []string
+	for _, market := range plan.Marketplaces {
+		lines = append(lines, v.hang(v.Good.Render("+")+" ", "marketplace "+market.Name+" from "+market.Source, v.Plain)...)
+	}
+	for _, change := range plan.Changes {
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, v.change(change)...)
+	}
+	return lines
+}
+
+func (v View) change(c *plugins.Change) []string {
+	versions := c.To.String()
+	if c.From != nil && c.Action != plugins.ActionSettings {
+		from, to := c.From.String(), versions
+		if from == to {
+			from, to = from+" ("+unversioned(*c.From)+")", to+" ("+unversioned(c.To)+")"
+		}
+		versions = from + " " + v.Arrow + " " + to
+	}
+	lines := v.hang("", c.Name+" "+versions, v.Bold)
+	lines = append(lines, v.hang("  ", joined(", ",
+		"from "+source(c.Report),
+		when(c.To.Version != "", prefixed("at ", style.ShortCommit(c.To.Commit))),
+		prefixed("needed by ", c.RequiredBy),
+		prefixed("renamed from ", c.OldName)), v.Dim)...)
+	lines = append(lines, v.differences(c.Differences)...)
+	if c.Action == plugins.ActionSettings {
+		lines = append(lines, v.hang("  ", "Its files stay as they are.", v.Dim)...)
+	} else if !slices.ContainsFunc(c.Differences, func(d plugins.Difference) bool { return d.Risky }) {
+		lines = append(lines, v.hang("  ", "No "+when(c.From != nil, "new ")+"server, hook or variable.", v.Dim)...)
+	}
+	for _, d := range c.Report.Diagnostics {
+		if d.Severity == manifest.SeverityError {
+			lines = append(lines, v.diagnostic(d)...)
+		}
+	}
+	warnings := slices.Clip(c.Warnings)
+	if c.KeptDataFrom != "" {
+		warnings = append(warnings, "a plugin of this name from "+c.KeptDataFrom+" left data and secrets, which this one gets only if you say so")
+	}
+	for _, warning := range warnings {
+		lines = append(lines, v.hang("  "+v.Warn.Render("!")+" ", warning, v.Warn)...)
+	}
+	return lines
+}
+
+// unversioned tells apart two revisions that state the same version.
+func unversioned(r plugins.Revision) string {
+	r.Version = ""
+	return r.String()
+}
+
+func (v View) differences(list []plugins.Difference) []string {
+	list = merged(list)
+	width := 0
+	for _, d := range list {
+		width = max(width, style.Width(d.What))
+	}
+	var lines []string
+	for _, d := range list {
+		sign, what := v.Warn, v.Plain
+		switch d.Sign {
+		case plugins.Added:
+			sign = v.Good
+		case plugins.Gone:
+			sign = v.Bad
+		}
+		if d.Risky {
+			what = v.Warn.Bold(true)
+		}
+		prefix := fmt.Sprintf("  %s %s  ", sign.Render(string(d.Sign)), style.Pad(what.Render(d.What), width))
+		lines = append(lines, v.hang(prefix, d.Detail, v.Plain)...)
+	}
+	return lines
+}
+
+// merged puts harmless neighbours of one kind on one line, so that forty skills do not push a command off the screen.
+func merged(list []plugins.Difference) []plugins.Difference {
+	var lines []plugins.Difference
+	for len(list) > 0 {
+		line := list[0]
+		var details []string
+		for _, d := range list {
+			if d.Sign != line.Sign || d.What != line.What || len(details) > 0 && (d.Risky || line.Risky) {
+				break
+			}
+			details = append(details, d.Detail)
+		}
+		if len(details) > 1 && !strings.HasSuffix(line.What, "s") {
+			line.What = style.Count(len(details), line.What)
+		}
+		line.Detail = strings.Join(details, ", ")
+		lines, list = append(lines, line), list[len(details):]
+	}
+	return lines
+}

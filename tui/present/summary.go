@@ -1,0 +1,105 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+// Title is a plugin's name and version.
+func Title(r plugins.Report) string {
+	return style.Clean(r.Name + " " + r.Revision().String())
+}
+
+// Verdict says in a few styled words whether a plugin has loaded or, before install, whether it can be installed.
+func (v View) Verdict(r plugins.Report) string {
+	switch {
+	case r.Installed:
+		look := v.State(string(r.State))
+		return look.Mark() + " " + look.Style.Render(cmp.Or(stateWord(r), look.Word))
+	case r.Installable:
+		return v.Good.Render(v.Check + " can be installed")
+	default:
+		return v.Bad.Render(v.Cross + " cannot be installed")
+	}
+}
+
+// stateWord names a plugin's state; "queued" would promise a check that nobody has asked for.
+func stateWord(r plugins.Report) string {
+	if r.State == activity.Queued {
+		return "not checked"
+	}
+	return strings.ReplaceAll(string(r.State), "-", " ")
+}
+
+// Status is an installed plugin's state and what else deserves a glance: "ready, 9 tools, pinned".
+func Status(r plugins.Report) string {
+	tools := 0
+	for _, server := range r.MCPServers {
+		tools += server.Tools
+	}
+	return style.Clean(joined(", ", stateWord(r),
+		when(r.State == activity.Ready && tools > 0, style.Count(tools, "tool")),
+		when(r.Pinned, "pinned"),
+		when(r.Update != "", r.Update+" available"),
+		when(r.UpdateProblem != "", "cannot update")))
+}
+
+// Counts returns how many of an installed plugin's skills and servers are ready, as "2/3", or "-" for none.
+func Counts(r plugins.Report) (skills, servers string) {
+	return readyOf(r.Skills, func(s plugins.SkillReport) activity.State { return s.State }),
+		readyOf(r.MCPServers, func(s plugins.ServerReport) activity.State { return s.State })
+}
+
+func readyOf[T any](parts []T, state func(T) activity.State) string {
+	if len(parts) == 0 {
+		return "-"
+	}
+	ready := 0
+	for _, part := range parts {
+		if state(part) == activity.Ready {
+			ready++
+		}
+	}
+	return fmt.Sprintf("%d/%d", ready, len(parts))
+}
+
+// Trouble is the cause and cure of a plugin's worst part, on one line, or "" if nothing needs the user.
+func (v View) Trouble(r plugins.Report) string {
+	if !r.State.NeedsUser() {
+		return ""
+	}
+	for _, server := range r.MCPServers {
+		if server.State == r.State {
+			cause := cmp.Or(server.Error, v.State(string(server.State)).Word)
+			return style.Clean(server.Name + ": " + joined("; ", cause, v.cure(r, server)))
+		}
+	}
+	return style.Clean(r.Reason)
+}
+
+// cure says what to do about a server's state.
+func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
+	var key, command string
+	switch server.State {
+	case activity.NeedsSetup:
+		key = "press s to set " + cmp.Or(strings.Join(server.Missing, ", "), "it up")
+		var commands []string
+		for _, name := range server.Missing {
+			commands = append(commands, "plugrack set "+r.Name+" "+name)
+		}
+		command = prefixed("run ", strings.Join(commands, " and "))
+	case activity.NeedsAuth:
+		key, command = "press s to log in", "run plugrack login "+r.Name+when(len(r.MCPServers) > 1, "/"+server.Name)
+	case activity.Failed:
+		key, command = "press L for the log, r to retry", "see plugrack logs "+r.Name
+	}
+	if v.Keys {
+		return key
+	}
+	return command
+}
