@@ -110,9 +110,11 @@ func redact(text string) string {
 	if !isURL || at < 0 {
 		return text
 	}
-	isSSHUser := strings.Contains(scheme, "ssh") && !strings.Contains(rest[:at], ":")
-	if u, err := url.Parse(text); isSSHUser || (err == nil && u.User == nil) {
-		return text
+	if u, err := url.Parse(text); err == nil {
+		// An SSH user is no secret, but an HTTPS one may be a token.
+		if _, hasPassword := u.User.Password(); u.User == nil || (strings.Contains(u.Scheme, "ssh") && !hasPassword) {
+			return text
+		}
 	}
 	return scheme + "://" + rest[at+1:]
 }

@@ -129,7 +129,7 @@ func TestSourcesReadBackAsThemselves(t *testing.T) {
 }
 
 func FuzzParseSource(f *testing.F) {
-	for _, seed := range []string{"acme/tools#v1:a/b", "https://github.com/a/b/tree/c/d", "git@h:a/b.git", "ssh://u@[::1]:22/~/r", "h.example/a", "./x"} {
+	for _, seed := range []string{"acme/tools#v1:a/b", "https://github.com/a/b/tree/c/d", "git@h:a/b.git", "ssh://u@[::1]:22/~/r", "ssh://@h:/@", "h.example/a", "./x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkSource(t, text) })

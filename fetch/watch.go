@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"syscall"
 	"time"
 )
 
@@ -92,14 +90,4 @@ var errBroken = errors.New("the connection broke")
 
 func broken(err error) error {
 	return fmt.Errorf("%w (%w); check the network and try again", errBroken, err)
-}
-
-// isReset reports whether a connection that had been made was lost.
-func isReset(err error) bool {
-	for _, cause := range []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE, net.ErrClosed} {
-		if errors.Is(err, cause) {
-			return true
-		}
-	}
-	return false
 }
