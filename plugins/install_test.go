@@ -1,0 +1,188 @@
+package plugins_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+)
+
+func TestInstallKeepsModesAndCopiesLinks(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{
+		"plugins/notes/bin/run":       fetchtest.Executable("#!/bin/sh\n"),
+		"plugins/notes/skills/shared": fetchtest.Symlink("../../../common/shared"),
+		"common/shared/SKILL.md":      skillText("shared", "linked"),
+	})
+	w.install("notes")
+
+	files := w.tree("plugins/notes")
+	w.says(files["bin/run"], "-rwx")
+	w.says(files["skills/shared/SKILL.md"], "-rw-", "linked")
+	if report := w.report("notes"); len(report.Skills) != 2 || report.State != "ready" || report.Marketplace != "acme" {
+		t.Errorf("report = %+v", report)
+	}
+}
+
+func TestOneBadTargetDoesNotSinkTheRest(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{
+		catalogFile:               catalogText(notesEntry, `{"name": "hollow", "source": "./plugins/hollow"}`, `{"name": "packed", "source": {"source": "npm", "package": "x"}}`),
+		"plugins/hollow/README.md": "nothing here",
+	})
+	w.refuses(w.tryInstall("notse", "hollow", "packed", "notes"), `did you mean "notes"?`, "hollow: cannot be installed", "packed: cannot be installed")
+	if reports, _ := w.List(); len(reports) != 1 || reports[0].Name != "notes" {
+		t.Errorf("installed %+v", reports)
+	}
+	entries, err := w.Search("hollow")
+	if err != nil || entries[0].Reason == "" {
+		t.Errorf("Browse does not mark the empty plugin: %+v, %v", entries, err)
+	}
+}
+
+func TestNamesResolveToEntriesBeforeSSHAddresses(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{catalogFile: catalogText(`{"name": "git", "source": "./plugins/notes"}`)})
+	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Name: "twin"})
+	w.must(err)
+
+	w.refuses(w.tryInstall("git"), "git@acme, git@twin")
+	w.refuses(w.tryInstall("git@acem"), `did you mean "acme"?`)
+	w.install("git@acme")
+	w.says(w.report("git").Source, "acme/market")
+}
+
+func TestRemoteCatalogCannotReachLocalFolders(t *testing.T) {
+	w := newWorld(t)
+	dir := w.folder("private", map[string]string{"skills/jot/SKILL.md": skillText("jot", "mine")})
+	w.market(fetchtest.Files{catalogFile: catalogText(
+		`{"name": "by-path", "source": "`+dir+`"}`,
+		`{"name": "by-url", "source": {"source": "url", "url": "file://`+dir+`"}}`,
+	)})
+	w.refuses(w.tryInstall("by-path", "by-url"), "by-path: cannot be installed", "by-url: cannot be installed")
+}
+
+func TestDependenciesAreOfferedInTheSameReview(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{
+		catalogFile:                              catalogText(notesEntry, `{"name": "suite", "source": "./plugins/suite"}`),
+		"plugins/suite/.claude-plugin/plugin.json": `{"name": "suite", "dependencies": ["notes", "absent"]}`,
+		"plugins/suite/skills/all/SKILL.md":        skillText("all", ""),
+	})
+	plan, err := w.PlanInstall(t.Context(), []string{"suite"}, plugins.InstallOptions{})
+	w.must(err)
+	if len(plan.Changes) != 2 || plan.Changes[1].Name != "notes" || plan.Changes[1].RequiredBy != "suite" {
+		t.Fatalf("changes = %+v", plan.Changes)
+	}
+	w.says(strings.Join(plan.Changes[0].Warnings, "\n"), "depends on absent@acme")
+	w.must(w.carryOut(plan, nil))
+
+	notices, err := w.Remove(t.Context(), "notes", false)
+	w.must(err)
+	w.says(notices[0].Text, "suite depends on notes")
+}
+
+func TestOnlyASubmoduleThatHoldsAPartIsFetched(t *testing.T) {
+	w := newWorld(t)
+	skills := w.server.Repo(t, "acme/skills").Commit(fetchtest.Files{"jot/SKILL.md": skillText("jot", "from the submodule")})
+	w.server.Repo(t, "acme/kit").Commit(fetchtest.Files{
+		".gitmodules": "[submodule \"a\"]\npath = skills\nurl = ../skills.git\n[submodule \"b\"]\npath = evals\nurl = ../private.git\n",
+		"skills":      fetchtest.Submodule(skills),
+		"evals":       fetchtest.Submodule(strings.Repeat("1", 40)),
+	})
+	w.install("acme/kit")
+	w.says(w.read("plugins/kit/skills/jot/SKILL.md"), "from the submodule")
+}
+
+func TestFolderThatChangesAfterTheReviewIsNotInstalled(t *testing.T) {
+	w := newWorld(t)
+	dir := w.folder("draft", map[string]string{"skills/jot/SKILL.md": skillText("jot", "reviewed")})
+	plan, err := w.PlanInstall(t.Context(), []string{dir}, plugins.InstallOptions{})
+	w.must(os.WriteFile(filepath.Join(dir, "skills/jot/SKILL.md"), []byte(skillText("jot", "swapped")), 0o644))
+	w.refuses(w.carryOut(plan, err), "changed after the review")
+	if left := w.tree("versions"); len(left) != 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestDataOutlivesEverythingButAPurge(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	w.install("notes")
+	w.write("plugin-data/notes/db", "precious")
+
+	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
+	w.update()
+	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.turn("notes", false)
+	w.remove("notes", false)
+	w.says(w.read("plugin-data/notes/db"), "precious")
+	if left := w.tree("versions"); len(left) != 0 || w.read("plugins/notes/skills/jot/SKILL.md") != "" {
+		t.Errorf("files stayed after the removal: %v", left)
+	}
+	w.install("notes")
+	w.says(w.read("plugin-data/notes/db"), "precious")
+
+	w.remove("notes", false)
+	w.remove("notes", true)
+	if _, err := os.Stat(filepath.Join(w.Home(), "plugin-data/notes")); err == nil {
+		t.Error("the purge left the data folder")
+	}
+}
+
+func TestNamesakeNeitherGetsNorDestroysData(t *testing.T) {
+	w := newWorld(t)
+	w.lone("acme/notes", "original")
+	w.lone("other/notes", "namesake")
+	w.install("acme/notes")
+	w.write("plugin-data/notes/db", "precious")
+	w.refuses(w.tryInstall("other/notes"), "--as")
+
+	w.remove("notes", false)
+	w.install("other/notes")
+	if got := w.read("plugin-data/notes/db"); got != "" {
+		t.Fatalf("the namesake reads %q", got)
+	}
+	w.write("plugin-data/notes/db", "the namesake's")
+	w.remove("notes", true)
+
+	w.install("https://github.com/acme/notes.git")
+	w.says(w.read("plugin-data/notes/db"), "precious")
+}
+
+func TestMovedFolderTakesOverItsDataWhenTheUserAgrees(t *testing.T) {
+	w := newWorld(t)
+	files := map[string]string{"skills/jot/SKILL.md": skillText("jot", "")}
+	before := w.folder("notes", files)
+	w.install(before)
+	w.write("plugin-data/notes/db", "precious")
+	w.remove("notes", false)
+
+	plan, err := w.PlanInstall(t.Context(), []string{w.folder("notes", files)}, plugins.InstallOptions{})
+	w.must(err)
+	w.says(plan.Changes[0].KeptDataFrom, before)
+	_, err = w.Apply(t.Context(), plan, plugins.ApplyOptions{AdoptData: true})
+	w.must(err)
+	w.says(w.read("plugin-data/notes/db"), "precious")
+}
+
+func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	w.lone("acme/notes", "")
+	w.install("acme/notes")
+	for _, damage := range []string{"", "{}", "null", `{"format": 1, "plugins": {`} {
+		w.write("state.json", damage)
+		_, err := w.List()
+		w.refuses(err, "state.json is damaged")
+		w.refuses(w.RemoveMarketplace("any"), "state.json is damaged")
+		if w.read("state.json") != damage || len(w.tree("versions")) == 0 {
+			t.Fatalf("the store changed under the state %q", damage)
+		}
+	}
+	w.write("state.json", `{"format": 2, "plugins": []}`)
+	_, err := w.List()
+	w.refuses(err, "newer plugrack")
+}

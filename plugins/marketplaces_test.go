@@ -1,0 +1,95 @@
+package plugins_test
+
+import (
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+)
+
+func (w *world) offered() (targets string) {
+	w.t.Helper()
+	entries, err := w.Entries()
+	w.must(err)
+	for _, e := range entries {
+		targets += e.Target() + " "
+	}
+	return targets
+}
+
+func TestFailedRefreshKeepsTheSnapshotAndSaysWhy(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil).Change(fetchtest.Files{catalogFile: `{"name": "acme", "plugins": [`})
+	markets, err := w.RefreshMarketplaces(t.Context())
+	w.refuses(err, catalogFile)
+	w.says(markets[0].Error, catalogFile)
+	w.says(w.offered(), "notes@acme")
+}
+
+func TestRefreshWithNothingNewIsOneRequest(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.server.Reset()
+	markets, err := w.at(w.Home()).RefreshMarketplaces(t.Context(), "acme")
+	w.must(err)
+	if markets[0].Changed || w.server.Requests() > 1 {
+		t.Errorf("changed = %t after %d requests", markets[0].Changed, w.server.Requests())
+	}
+}
+
+func TestInstalledPluginsOutliveTheirMarketplace(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.install("notes")
+	w.must(w.SetMarketplaceEnabled("acme", false))
+	if got := w.offered(); got != "" {
+		t.Errorf("a marketplace that is off offers %s", got)
+	}
+	w.refuses(w.tryInstall("notes@acme"), "marketplace enable acme")
+	w.must(w.RemoveMarketplace("acme"))
+
+	w.says(w.planUpdate().Skipped[0].Reason, "was removed")
+	w.says(w.read("plugins/notes/skills/jot/SKILL.md"), "first")
+	if left := w.tree("marketplaces"); len(left) != 0 {
+		t.Errorf("the snapshot stayed: %v", left)
+	}
+}
+
+func TestSparsePathsMatchWholeSegmentsAndInstallOffline(t *testing.T) {
+	w := newWorld(t)
+	w.server.Repo(t, "acme/market").Commit(fetchtest.Files{
+		catalogFile:                          catalogText(`{"name": "git", "source": "./plugins/git"}`, `{"name": "github", "source": "./plugins/github"}`),
+		"plugins/git/skills/jot/SKILL.md":    skillText("jot", "git"),
+		"plugins/github/skills/jot/SKILL.md": skillText("jot", "github"),
+	})
+	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Sparse: []string{"plugins/gi"}})
+	w.refuses(err, `no folder "plugins/gi"`)
+	_, err = w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Sparse: []string{"./plugins/git/"}})
+	w.must(err)
+	if got := w.offered(); got != "git@acme " {
+		t.Errorf("offered %s", got)
+	}
+
+	w.server.Close()
+	for range 2 {
+		w.install("git")
+		w.remove("git", false)
+	}
+}
+
+func TestDamagedSnapshotCostsOnlyItsMarketplaceAndIsMended(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Name: "twin"})
+	w.must(err)
+	w.write("marketplaces/acme/snapshot.json", "{")
+
+	entries, err := w.Entries()
+	w.refuses(err, "marketplace refresh acme")
+	if len(entries) != 1 {
+		t.Errorf("entries = %+v", entries)
+	}
+	_, err = w.RefreshMarketplaces(t.Context(), "acme")
+	w.must(err)
+	w.says(w.offered(), "notes@acme", "notes@twin")
+}
