@@ -41,21 +41,24 @@ type Snapshot struct {
 	Held []ServerState // gateways and checks that are running, oldest state first
 }
 
-// Server returns the state to show for a server: that of a running process, else the last known.
-// Of several gateways the one that fares best counts, since it shows what the server can do now.
+// Server returns the state to show for a server. A process in which it works or loads counts
+// before any failure, which may have been cured since. Otherwise the newest outcome does.
 func (s Snapshot) Server(plugin, server string) (state ServerState, known bool) {
+	state = ServerState{Plugin: plugin, Server: server}
 	for _, held := range s.Held {
-		if held.is(plugin, server) && (!known || !state.Live || state.State != Ready) {
+		if held.is(plugin, server) && state.State != Ready && (!known || !held.State.NeedsUser() || state.State.NeedsUser()) {
 			state, known = held, true
 		}
 	}
-	if known {
+	if known && !state.State.NeedsUser() {
 		return state, true
 	}
-	if i := slices.IndexFunc(s.Last, func(last ServerState) bool { return last.is(plugin, server) }); i >= 0 {
-		return s.Last[i], true
+	for _, last := range s.Last {
+		if last.is(plugin, server) && last.Seen.After(state.Seen) {
+			return last, true
+		}
 	}
-	return ServerState{Plugin: plugin, Server: server}, false
+	return state, known
 }
 
 // Live returns the gateways that run a server now.

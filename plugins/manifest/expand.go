@@ -240,7 +240,7 @@ func (x *expander) text(text string, sensitive bool) string {
 		if key, ok := strings.CutPrefix(name, "user_config."); ok && key != "" {
 			return x.variable(x.setting(key, v)), true
 		}
-		if !isVariableName(name) {
+		if !IsVariableName(name) {
 			return "", false
 		}
 		return x.variable(v), true
@@ -286,7 +286,8 @@ func (x *expander) variable(v Variable) string {
 	return v.Default
 }
 
-func isVariableName(name string) bool {
+// IsVariableName reports whether ${name} is read as a variable.
+func IsVariableName(name string) bool {
 	return name != "" && !slices.ContainsFunc([]byte(name), func(b byte) bool { return !isNameByte(b) })
 }
 

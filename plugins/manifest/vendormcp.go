@@ -143,7 +143,7 @@ func vendorTransport(f map[string]textfile.Value) (Transport, error) {
 func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
 	s.Command, s.Args, s.Env, s.Cwd = f["command"].Text(), textList(f["args"]), textMap(f["env"]), f["cwd"].Text()
 	for v := range f["env_vars"].Items() {
-		if name := cmp.Or(v.Text(), v.Fields()["name"].Text()); isVariableName(name) {
+		if name := cmp.Or(v.Text(), v.Fields()["name"].Text()); IsVariableName(name) {
 			s.EnvVars = append(s.EnvVars, name)
 		}
 	}

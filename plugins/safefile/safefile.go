@@ -3,12 +3,14 @@
 package safefile
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -105,11 +107,23 @@ func Update[T any](path string, change func(*T) error) error {
 
 // Lock waits for the OS lock on path, which ends with the process at the latest.
 func Lock(path string) (unlock func(), err error) {
+	return take(path, (*flock.Flock).Lock)
+}
+
+// LockContext is Lock for a wait that may be long. It gives up when ctx ends.
+func LockContext(ctx context.Context, path string) (unlock func(), err error) {
+	return take(path, func(lock *flock.Flock) error {
+		_, err := lock.TryLockContext(ctx, 25*time.Millisecond)
+		return err
+	})
+}
+
+func take(path string, wait func(*flock.Flock) error) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
 	lock := flock.New(path)
-	if err := lock.Lock(); err != nil {
+	if err := wait(lock); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	}
 	return func() { _ = lock.Close() }, nil

@@ -1,0 +1,182 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/plugins/store"
+)
+
+const (
+	checkTimeoutVariable = "PLUGRACK_CHECK_TIMEOUT"
+	defaultCheckTimeout  = 30 * time.Second
+)
+
+// Status loads the named plugins, or all, and reports on them. It reads each package again, and
+// starts, lists and stops its servers side by side. Each state is published as it is reached.
+// A part that fails is no error: its report says why. A server that is off, or that an agent is
+// running, is not started.
+func (m *Manager) Status(ctx context.Context, names ...string) ([]Report, error) {
+	records, err := m.installedAll(names)
+	if err != nil {
+		return nil, err
+	}
+	c := checker{m: m, slots: semaphore.NewWeighted(sideBySideLimit)}
+	if c.timeout, err = checkTimeout(); err != nil {
+		return nil, err
+	}
+	errs := sideBySide(records, func(p *store.Plugin) error { return c.checkPlugin(ctx, p) })
+	if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil {
+		return nil, err
+	}
+	return m.List(names...)
+}
+
+func checkTimeout() (time.Duration, error) {
+	text := os.Getenv(checkTimeoutVariable)
+	if text == "" {
+		return defaultCheckTimeout, nil
+	}
+	timeout, err := time.ParseDuration(text)
+	if err != nil || timeout <= 0 {
+		return 0, fmt.Errorf("%s is %q; give a time such as 90s or 2m", checkTimeoutVariable, text)
+	}
+	return timeout, nil
+}
+
+// A checker is one run of Status.
+type checker struct {
+	m       *Manager
+	slots   *semaphore.Weighted // for the servers of all plugins together
+	timeout time.Duration
+}
+
+func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
+	// One check at a time: two copies of a server may fight over a port or a database.
+	unlock, err := safefile.LockContext(ctx, filepath.Join(c.m.store.PrivatePath(p), "check.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if p, err = c.m.installed(p.Name); errors.Is(err, ErrUnknown) {
+		return nil // removed during the wait
+	} else if err != nil {
+		return err
+	}
+
+	start := time.Now()
+	contents := c.m.reload(p)
+	if p.Disabled {
+		return nil
+	}
+	c.logPackage(p, contents, time.Since(start))
+	states, err := c.m.board.Snapshot()
+	if err != nil {
+		return err
+	}
+	errs := make([]error, len(contents.Servers))
+	var checks sync.WaitGroup
+	for i, server := range contents.Servers {
+		running := slices.ContainsFunc(states.Live(p.Name, server.Name), func(s activity.ServerState) bool { return !s.State.NeedsUser() })
+		if !running && !slices.Contains(p.OffServers, server.Name) {
+			checks.Go(func() { errs[i] = c.checkServer(ctx, p, server) })
+		}
+	}
+	checks.Wait()
+	return errors.Join(errs...)
+}
+
+func (c checker) logPackage(p *store.Plugin, contents *manifest.Plugin, took time.Duration) {
+	if contents.Refusal != "" {
+		c.m.board.Record(activity.Event{Level: activity.Error, Plugin: p.Name, Text: contents.Refusal})
+	}
+	for _, d := range contents.Diagnostics {
+		if d.Severity == manifest.SeverityError {
+			c.m.board.Record(activity.Event{Level: activity.Error, Plugin: p.Name, Text: d.String()})
+		}
+	}
+	on := slices.DeleteFunc(slices.Clone(contents.Skills), func(s manifest.Skill) bool { return slices.Contains(p.OffSkills, s.Name) })
+	if len(on) > 0 {
+		c.m.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Text: counted(len(on), "skill") + " ready", Took: took})
+	}
+}
+
+// checkServer fails only if it was cancelled or the outcome cannot be published.
+func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manifest.Server) error {
+	holder, err := c.m.board.Hold(activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Loading, By: activity.ByCheck})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = holder.Release() }() // a reader clears away what is left
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.slots.Release(1)
+
+	start := time.Now()
+	result, err := c.load(ctx, p, server)
+	if now, readErr := c.m.installed(p.Name); ctx.Err() != nil || readErr != nil || now.Current.Folder != p.Current.Folder {
+		return ctx.Err() // there is no outcome, or it is that of a version that has gone
+	}
+	state := activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Ready, Tools: len(result.Tools)}
+	if err != nil {
+		state = failure(p.Name, server.Name, err)
+		state.Stderr = result.Stderr
+	} else if err := c.m.board.PutTools(p.Name, server.Name, result.Tools); err != nil {
+		return err
+	}
+	state.By = activity.ByCheck
+	c.m.board.Record(outcomeEvent(state, time.Since(start)))
+	return holder.Set(state)
+}
+
+func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcphost.Result, error) {
+	// Not the current folder: npx or python would run what they find in it.
+	spec, err := c.m.launchIn(c.m.store.DataPath(p.Name), p, server)
+	if err != nil {
+		return mcphost.Result{}, err
+	}
+	verb := "connecting to "
+	if server.Transport == manifest.TransportStdio {
+		verb = "starting "
+	}
+	c.m.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: verb + cmp.Or(server.Target(), "$"+server.URLVariable())})
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
+		fmt.Errorf("gave no answer in %v; try again, or raise %s", c.timeout, checkTimeoutVariable))
+	defer cancel()
+	return mcphost.Check(ctx, spec)
+}
+
+// outcomeEvent is the line of the log for a load that has ended in state.
+func outcomeEvent(state activity.ServerState, took time.Duration) activity.Event {
+	event := activity.Event{Level: activity.Warn, Plugin: state.Plugin, Server: state.Server, Text: state.Error, Took: took}
+	switch state.State {
+	case activity.Ready:
+		event.Level, event.Text = activity.OK, "connected, "+counted(state.Tools, "tool")
+	case activity.Failed:
+		event.Level = activity.Error
+	default:
+	}
+	return event
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
