@@ -106,7 +106,7 @@ func (r *relay) forward(c *call, v verdict) {
 // refuse answers with a result, not an error, so that the model reads the reason and can pass it on.
 func (r *relay) refuse(c *call, reason error) {
 	r.record.refused(c.tool.Name, reason)
-	reason = fmt.Errorf("%s did not run: %w", c.scope, reason)
+	reason = r.fault(fmt.Errorf("%s did not run: %w", c.scope, reason))
 	if c.in.params.get("task") != nil {
 		// The agent expects a task, which a result cannot stand in for.
 		r.agent.reply(c.in, failure(c.in.id, jsonrpc.CodeInvalidRequest, reason))

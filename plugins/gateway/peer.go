@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // ownPrefix marks the request ids and states that the gateway makes up.
@@ -95,6 +97,16 @@ func (p *peer) end(cause error) {
 	for _, reply := range pending {
 		reply(message{}, cause)
 	}
+}
+
+// decline answers the other side's request for a client that claims no capabilities.
+func (p *peer) decline(m message) {
+	answer := success(m.id, emptyObject)
+	if m.method != methodPing {
+		answer = failure(m.id, jsonrpc.CodeMethodNotFound, errors.New("this client takes no requests"))
+	}
+	// The other side may read no more until its output is taken.
+	go func() { _ = p.write(answer) }()
 }
 
 // A requester is a peer, or a bridge to one.

@@ -46,6 +46,8 @@ type Config struct {
 	Patience time.Duration
 	// Confirm, if set, answers in place of the agent and the queue.
 	Confirm func(Approval) (Answer, error)
+
+	onFault func(error) // gets, as an error, what the agent gets as text
 }
 
 // A relay joins one agent to one server. One goroutine takes the agent's
@@ -224,8 +226,15 @@ func (r *relay) pass(in *incoming, response message, err error) {
 		r.record.answered()
 		r.agent.reply(in, response)
 	default:
-		r.agent.fail(in, r.record.failed(err))
+		r.agent.fail(in, r.fault(r.record.failed(err)))
 	}
+}
+
+func (r *relay) fault(err error) error {
+	if r.onFault != nil {
+		r.onFault(err)
+	}
+	return err
 }
 
 // farewell tells the agent why the gateway ends. An agent shows its user the

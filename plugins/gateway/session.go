@@ -3,12 +3,10 @@ package gateway
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -84,12 +82,7 @@ func (s *sessionServer) listen(ctx context.Context, m message, reply replyFunc) 
 func (s *sessionServer) receive(m message) {
 	switch {
 	case m.isRequest():
-		answer := success(m.id, emptyObject)
-		if m.method != methodPing {
-			answer = failure(m.id, jsonrpc.CodeMethodNotFound, errors.New("a stateless agent takes no requests"))
-		}
-		// The server may read no more until its output is taken.
-		go func() { _ = s.write(answer) }()
+		s.decline(m)
 	case m.method == methodUpdated || strings.HasSuffix(m.method, "/list_changed"):
 		s.mu.Lock()
 		listeners := slices.Clone(s.listeners)
