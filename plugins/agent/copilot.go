@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -53,13 +52,16 @@ func readCopilotConfig(home string) (config, error) {
 	c.servers = append(slices.Collect(maps.Keys(file.Servers)), "github-mcp-server")
 
 	// A plugin installed straight from a repository has no key in the settings.
-	direct, _ := os.ReadDir(filepath.Join(home, "installed-plugins", "_direct"))
-	for _, entry := range direct {
-		for _, place := range []string{"plugin.json", ".claude-plugin/plugin.json", ".github/plugin/plugin.json"} {
-			var plugin struct{ Name string }
-			if readJSONC(filepath.Join(home, "installed-plugins", "_direct", entry.Name(), place), &plugin) == nil && plugin.Name != "" {
-				c.plugins[plugin.Name] = true
-			}
+	var state struct {
+		InstalledPlugins []struct {
+			Name, Marketplace string
+			Enabled           bool
+		}
+	}
+	_ = readJSONC(filepath.Join(home, "config.json"), &state) // it serves only for a warning
+	for _, plugin := range state.InstalledPlugins {
+		if plugin.Marketplace == "" {
+			c.plugins[plugin.Name] = plugin.Enabled
 		}
 	}
 	return c, nil

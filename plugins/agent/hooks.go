@@ -119,19 +119,13 @@ func (b *builder) hookEntry(h hook) (event string, entry json.RawMessage) {
 		if event, handler = b.translateHook(h); event == "" {
 			return "", nil
 		}
-	} else if command := handler.text("command"); handler["args"] != nil { // no shell reads these
-		var args []string
-		_ = json.Unmarshal(handler["args"], &args)
-		for i := range args {
-			args[i] = b.expand(args[i])
-		}
-		handler["command"], handler["args"] = encode(b.expand(command)), encode(args)
-	} else if command != "" {
+	} else if handler.text("command") != "" {
 		dir := ""
 		if b.agent == Copilot { // it would run the hook in the view
 			dir = `"${CLAUDE_PROJECT_DIR:-.}"`
 		}
-		handler["command"] = encode(b.script(command, dir, nil))
+		handler["command"] = encode(b.script(shellForm(handler), dir, nil))
+		delete(handler, "args")
 	}
 	if handler["type"] == nil {
 		handler["type"] = encode("command")
@@ -141,6 +135,19 @@ func (b *builder) hookEntry(h hook) (event string, entry json.RawMessage) {
 		Matcher string   `json:"matcher,omitempty"`
 		Hooks   []object `json:"hooks"`
 	}{h.matcher, []object{handler}})
+}
+
+// shellForm returns a handler's command line. Claude also takes a program and "args", which no shell reads.
+func shellForm(handler object) string {
+	var args []string
+	if json.Unmarshal(handler["args"], &args) != nil {
+		return handler.text("command")
+	}
+	words := append([]string{handler.text("command")}, args...)
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(quote(word), "${CLAUDE_PROJECT_DIR}", `'"$CLAUDE_PROJECT_DIR"'`)
+	}
+	return strings.Join(words, " ")
 }
 
 // translateHook puts a hook of Copilot's or Cursor's in Claude's terms.
@@ -192,6 +199,9 @@ func (b *builder) script(command, dir string, env map[string]string) string {
 		pairs = append(pairs, name+"="+b.expand(env[name]))
 	}
 	line := exports(pairs)
+	if b.agent == Codex { // the others set it themselves
+		line += `export CLAUDE_PROJECT_DIR="$PWD"; `
+	}
 	if dir != "" {
 		line += "cd " + dir + " || exit; "
 	}

@@ -114,6 +114,10 @@ func (h *Hub) Disconnect(ctx context.Context, name Name) (Outcome, error) {
 // Sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
 // alone. With nothing to do, it runs no CLI and writes no file.
 func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
+	launcher := sync.OnceValues(h.Launcher)
+	if _, err := os.Stat(h.launcherPath()); err == nil {
+		_, _ = launcher() // other clients' configs may name it too; an agent that needs it reports a failure
+	}
 	if !slices.ContainsFunc(All(), h.known) {
 		return nil, nil
 	}
@@ -126,7 +130,6 @@ func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	launcher := sync.OnceValues(h.Launcher)
 	outcomes := make([]Outcome, len(All()))
 	var running sync.WaitGroup
 	for i, name := range All() {

@@ -124,6 +124,7 @@ func TestHooksOfEveryFormatRunWithTheRealFolders(t *testing.T) {
 		"quoted":   {hooksFile: "\ufeff" + group(`"${CLAUDE_PLUGIN_ROOT}/bin/go.sh" '${PLUGIN_DATA}'`)},
 		"relative": {"hooks.json": group(`./bin/go.sh "$(echo "${PLUGIN_DATA}")"`)},
 		"inline":   {".claude-plugin/plugin.json": `{"name": "kit", "hooks": {"SessionStart": "bin/go.sh ${PLUGIN_DATA}"}}`},
+		"args":     {hooksFile: `{"hooks": {"SessionStart": [{"hooks": [{"command": "${PLUGIN_ROOT}/bin/go.sh", "args": ["${PLUGIN_DATA}", "; false"]}]}]}}`},
 		"copilot":  {"hooks.json": copilots},
 		"both":     {"hooks.json": copilots, hooksFile: group("${PLUGIN_ROOT}/bin/go.sh ${PLUGIN_DATA}")},
 	} {

@@ -1,0 +1,78 @@
+package agent
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// installCatalog installs each plugin that lies in a bare repository's own tree.
+func (r *rig) installCatalog(bare, ref string) {
+	repo := r.TempDir()
+	if out, err := exec.Command("sh", "-c", `git --git-dir "$1" archive "$2" | tar -xC "$3"`, "sh", bare, ref, repo).CombinedOutput(); err != nil {
+		r.Fatalf("%v: %s", err, out)
+	}
+	catalog, err := marketplace.Read(os.DirFS(repo), "")
+	r.must(err)
+	for _, entry := range catalog.Entries {
+		contents := manifest.Load(os.DirFS(repo), manifest.Options{Dir: entry.Location.Path, Name: entry.Name, Entry: entry.Manifest})
+		if entry.Location.URL != "" || entry.Unavailable != "" || contents.Refusal != "" {
+			continue
+		}
+		dir := r.TempDir()
+		for _, file := range contents.Files {
+			r.must(os.MkdirAll(filepath.Join(dir, path.Dir(file.Path)), 0o755))
+			r.must(os.Link(filepath.Join(repo, file.Source), filepath.Join(dir, file.Path)))
+		}
+		r.plugins = append(r.plugins, Plugin{Name: entry.Name, Package: contents, Files: dir, Root: dir, Data: dir + "-data"})
+	}
+}
+
+func TestEveryRealPluginsSkillsReachItsViews(t *testing.T) {
+	corpus := os.Getenv("PLUGRACK_TEST_CORPUS")
+	if corpus == "" {
+		t.Skip("set PLUGRACK_TEST_CORPUS to run this test")
+	}
+	for repo, ref := range map[string]string{
+		"anthropics/claude-plugins-official": "HEAD", "anthropics/skills": "HEAD", "openai/plugins": "HEAD", "github/awesome-copilot": "marketplace",
+		"aws/agent-toolkit-for-aws": "HEAD", "blader/humanizer": "HEAD", "dotnet/skills": "HEAD", "mattpocock/skills": "HEAD", "obra/superpowers": "HEAD",
+	} {
+		t.Run(repo, func(t *testing.T) {
+			r := newRig(t)
+			r.installCatalog(filepath.Join(corpus, repo+".git"), ref)
+			r.connect(All()...)
+			skills := 0
+			for _, agent := range All() {
+				status := r.Status(agent)
+				for _, p := range r.plugins {
+					for _, skill := range p.Package.Skills {
+						r.checkSkill(os.DirFS(r.view(agent, status.Delivery(p.Name).Name)), skill)
+						skills++
+					}
+				}
+			}
+			if skills == 0 {
+				t.Error("no skill was checked")
+			}
+		})
+	}
+}
+
+func (r *rig) checkSkill(view fs.FS, skill manifest.Skill) {
+	text, err := fs.ReadFile(view, path.Join(skillPlace(skill), skillFile))
+	r.must(err)
+	var front struct{ Name, Description string }
+	r.must(yaml.Unmarshal([]byte(strings.SplitN(string(text), "\n---\n", 2)[0]), &front))
+	if front.Name != skill.Name || front.Description == "" || manifest.ExpandPaths(string(text), "", "") != string(text) {
+		r.Errorf("%s came out as %.300s", skill.Path, text)
+	}
+}

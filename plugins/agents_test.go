@@ -1,0 +1,195 @@
+package plugins_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+)
+
+// An agentWorld has a stand-in for each agent's CLI, and a script in plugrack's place.
+type agentWorld struct {
+	*world
+	bin string
+}
+
+func newAgentWorld(t testing.TB) agentWorld {
+	w := agentWorld{&world{t: t}, t.TempDir()}
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("PATH", w.bin)
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME"} {
+		t.Setenv(variable, "")
+	}
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"claude", "codex", "plugrack"} {
+		w.setCLI(name, "")
+	}
+	var err error
+	w.Manager, err = plugins.Open(plugins.Options{Executable: filepath.Join(w.bin, "plugrack"), Home: t.TempDir()})
+	w.must(err)
+	t.Cleanup(func() { _ = w.Close() })
+	return w
+}
+
+func (w agentWorld) setCLI(name, script string) {
+	w.must(os.WriteFile(filepath.Join(w.bin, name), []byte("#!/bin/sh\n"+script), 0o755))
+}
+
+func (w agentWorld) put(path, text string) {
+	w.must(os.MkdirAll(filepath.Dir(path), 0o755))
+	w.must(os.WriteFile(path, []byte(text), 0o644))
+}
+
+// told returns the notices of a call that must succeed.
+func (w agentWorld) told(notices []plugins.Notice, err error) string {
+	w.t.Helper()
+	w.must(err)
+	return fmt.Sprint(notices)
+}
+
+func (w agentWorld) installFolder(name string, files map[string]string) (notices string) {
+	w.t.Helper()
+	plan, err := w.PlanInstall(w.t.Context(), []string{w.folder(name, files)}, plugins.InstallOptions{})
+	w.must(err)
+	w.must(plan.Err())
+	outcome, err := w.Apply(w.t.Context(), plan, plugins.ApplyOptions{})
+	return w.told(outcome.Notices, err)
+}
+
+func (w agentWorld) wantColumn(plugin, want string) {
+	w.t.Helper()
+	var states []string
+	for _, a := range w.report(plugin).Agents {
+		states = append(states, string(a.State))
+	}
+	if got := strings.Join(states, " "); got != want {
+		w.t.Errorf("%s is %q in claude, codex and copilot; want %q", plugin, got, want)
+	}
+}
+
+func jotSkill() map[string]string {
+	return map[string]string{"skills/jot/SKILL.md": skillText("jot", "first")}
+}
+
+func TestInstallSaysHowToConnectAndThenWhatToRestart(t *testing.T) {
+	w := newAgentWorld(t)
+	w.says(w.installFolder("notes", jotSkill()), "plugrack agent connect claude|codex ")
+	w.wantColumn("notes", "off off off")
+
+	_, err := w.ConnectAgent(t.Context(), "copilot")
+	w.refuses(err, "copilot is not on the PATH")
+	_, err = w.ConnectAgent(t.Context(), "gemini")
+	w.refuses(err, "choose claude, codex or copilot")
+
+	w.put(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"enabledPlugins": {"notes@acme": true}}`)
+	w.says(w.told(w.ConnectAgent(t.Context(), "claude")), "own copy of notes (notes@acme)", "restart any running session of claude")
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.wantColumn("notes", "ready ready off")
+	w.says(w.told(w.SetEnabled(t.Context(), "notes", false)), "session of claude or codex")
+	w.wantColumn("notes", "off off off")
+}
+
+func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.setCLI("codex", "echo no space left; exit 1")
+	w.says(w.installFolder("notes", jotSkill()), "codex is not up to date", "no space left", "doctor")
+	w.wantColumn("notes", "ready failed off")
+	agents, err := w.Agents()
+	w.must(err)
+	w.says(agents[1].Error, "no space left")
+
+	for _, fixed := range []bool{false, true} {
+		findings, err := w.Doctor(t.Context(), false)
+		w.must(err)
+		if last := findings[len(findings)-1]; last.Subject != "codex" || last.Fixed != fixed {
+			t.Errorf("got %+v, want codex with fixed %t", findings, fixed)
+		}
+		w.setCLI("codex", "")
+	}
+	w.wantColumn("notes", "ready ready off")
+}
+
+func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
+	w := newAgentWorld(t)
+	dir := w.folder("helpers", map[string]string{"agents/helper.md": skillText("helper", "")})
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.refuses(w.tryInstall(dir), "only agents", "agent connect claude|copilot")
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.install(dir)
+	w.wantColumn("helpers", "ready skipped off")
+	w.says(fmt.Sprint(w.report("helpers").Agents[1].Notes), "Codex takes no agents")
+}
+
+func TestLimitAndDirectReachTheViews(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.installFolder("kit", map[string]string{".mcp.json": `{"far": {"url": "https://acme.example/mcp"}, "near": {"command": "serve"}}`})
+
+	w.says(w.told(w.SetPluginAgents(t.Context(), "kit", []string{"copilot", "claude"})), "copilot is not connected")
+	w.wantColumn("kit", "ready off off")
+	if view := w.read("agents/codex/plugins/kit/.mcp.json"); view != "" {
+		t.Errorf("codex still has %s", view)
+	}
+
+	_, err := w.SetDirect(t.Context(), "kit", "near", true)
+	w.refuses(err, "only a remote")
+	w.says(w.told(w.SetDirect(t.Context(), "kit", "far", true)), "own login and approval apply")
+	w.says(w.read("agents/claude/plugins/kit/.mcp.json"), "https://acme.example/mcp", filepath.Join(w.Home(), "bin/plugrack"))
+	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "far is direct")
+}
+
+func TestAgentThatRanBeforeAChangeNeedsARestart(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.installFolder("old", jotSkill())
+	gateway, err := activity.Open(filepath.Join(w.Home(), "activity")).Hold(activity.ServerState{Plugin: "old", Server: "s", State: activity.Ready, By: "claude", Live: true})
+	w.must(err)
+	w.installFolder("new", jotSkill())
+	restart := func(plugin string) bool { return w.report(plugin).Agents[0].Restart }
+	if restart("old") || !restart("new") {
+		t.Errorf("restart is %t for the old plugin and %t for the new", restart("old"), restart("new"))
+	}
+	if w.must(gateway.Release()); restart("new") {
+		t.Error("restart is asked of an agent that has ended")
+	}
+}
+
+func TestProjectBeatsUserBeatsPlugin(t *testing.T) {
+	w := newAgentWorld(t)
+	w.installFolder("notes", jotSkill())
+	users := filepath.Join(os.Getenv("HOME"), ".claude/skills/jot")
+	projects, _ := filepath.Abs(".claude/skills/jot")
+	w.put(users+"/SKILL.md", skillText("jot", "the user's"))
+	w.put(projects+"/SKILL.md", skillText("jot", "the project's"))
+
+	skills, err := w.Skills()
+	w.must(err)
+	var got []string
+	for _, s := range skills {
+		got = append(got, fmt.Sprint(s.Ref, " ", s.State, " ", s.ShadowedBy, s.ShadowedIn))
+	}
+	want := []string{"project:jot ready []", "user:jot shadowed " + projects + "[claude]", "plugin:notes:jot shadowed " + projects + "[claude copilot]"}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+	for ref, want := range map[string]string{"jot": "the project's", "user:jot": "the user's", "plugin:notes:jot": "first"} {
+		text, err := w.SkillText(ref)
+		w.must(err)
+		w.says(text, want)
+	}
+	_, err = w.SkillText("plugin:notes:jog")
+	w.refuses(err, `did you mean "plugin:notes:jot"`)
+
+	// Codex reads neither folder.
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	if skill := w.report("notes").Skills[0]; skill.State != activity.Ready {
+		t.Errorf("got %+v with only codex connected", skill)
+	}
+}
