@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -251,16 +252,23 @@ func (m *Manager) pluginsForAgents() ([]agent.Plugin, error) {
 	return plugins, nil
 }
 
-// plainSettings returns the settings that skills and hooks may read: those that are not sensitive.
+// plainSettings returns the values of the settings that may be written into a view.
 func (m *Manager) plainSettings(p *store.Plugin) (map[string]string, error) {
+	declared := m.contents(p).UserConfig
+	if !slices.ContainsFunc(declared, isPlain) {
+		return nil, nil
+	}
+	stored, err := m.storedValues(p)
 	settings := map[string]string{}
-	for _, s := range m.contents(p).UserConfig {
-		if !s.Sensitive {
-			settings[s.Key] = s.Default
+	for _, s := range declared {
+		if isPlain(s) {
+			settings[s.Key] = cmp.Or(stored[s.Key], s.Default)
 		}
 	}
-	return settings, nil
+	return settings, err
 }
+
+func isPlain(s manifest.Setting) bool { return !s.Sensitive && !looksSecret(s.Key) }
 
 // chosen joins a package to its user's choices. Before install p is nil, and all is on.
 func chosen(contents *manifest.Plugin, p *store.Plugin) agent.Plugin {

@@ -145,6 +145,25 @@ func TestLimitAndDirectReachTheViews(t *testing.T) {
 	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "far is direct")
 }
 
+func TestViewGetsSettingsButNoSecret(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.installFolder("kit", map[string]string{
+		".claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"team": {"default": "all"}, "pin": {"sensitive": true}, "api_token": {}}}`,
+		"skills/jot/SKILL.md":        skillText("jot", "${user_config.team} ${user_config.pin} ${user_config.api_token}"),
+		"hooks/hooks.json":           `{"hooks": {"Stop": [{"hooks": [{"command": "echo ${user_config.team} ${user_config.pin}"}]}]}}`,
+	})
+	w.must(w.SetValue("kit", "pin", "hunter2"))
+	w.must(w.SetValue("kit", "api_token", "hunter2"))
+	w.must(w.SetValue("kit", "team", "red; blue"))
+	w.says(w.read("agents/claude/plugins/kit/skills/jot/SKILL.md"), "red; blue ${user_config.pin}")
+	w.says(w.read("agents/claude/plugins/kit/hooks/hooks.json"), "echo 'red; blue'")
+	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "only servers get the setting pin")
+	if all := fmt.Sprint(w.tree("agents")); strings.Contains(all, "hunter2") {
+		t.Errorf("a secret is in %s", all)
+	}
+}
+
 func TestAgentThatRanBeforeAChangeNeedsARestart(t *testing.T) {
 	w := newAgentWorld(t)
 	w.told(w.ConnectAgent(t.Context(), "claude"))

@@ -43,7 +43,7 @@ func (m *Manager) FollowLogs(ctx context.Context, q activity.Query) iter.Seq2[ac
 // Watch signals when any process has changed a plugin, a marketplace, a load state, the log or
 // the calls that wait. Signals coalesce, so read afresh after each. The channel closes when ctx ends.
 func (m *Manager) Watch(ctx context.Context) <-chan struct{} {
-	return m.board.Watch(ctx, m.store.Root(), m.store.Path("approvals"))
+	return m.board.Watch(ctx, m.store.Root(), m.store.Path("approvals"), m.hub.Dir())
 }
 
 func withServer(q activity.Query) activity.Query {

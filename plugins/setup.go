@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -113,6 +114,9 @@ func (m *Manager) SetValue(plugin, key, value string) error {
 		verb = "removed"
 	}
 	m.board.Record(activity.Event{Plugin: p.Name, Text: verb + " the value of " + key})
+	if setting, declared := findSetting(contents.UserConfig, key); declared && isPlain(setting) {
+		m.syncAgents(context.Background()) // skills and hooks read it from their views; a failure shows at the agent
+	}
 	return nil
 }
 
