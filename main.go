@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"embed"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -16,6 +18,9 @@ import (
 // version is set by the release build.
 var version string
 
+//go:embed all:testdata/example
+var testdata embed.FS
+
 func main() {
 	noquery.Restore()
 	program := cli.Program{Version: version, Open: openManager}
@@ -23,7 +28,11 @@ func main() {
 }
 
 func openManager() (*plugins.Manager, error) {
-	return plugins.Open(plugins.Options{})
+	example, err := fs.Sub(testdata, "testdata/example")
+	if err != nil {
+		return nil, err
+	}
+	return plugins.Open(plugins.Options{Example: example})
 }
 
 // untilSignal returns a context that ends when the program is asked to stop or

@@ -83,11 +83,11 @@ func (m *Manager) AddMarketplace(ctx context.Context, source string, o Marketpla
 	if err = read.err; err == nil {
 		err = m.store.Update(func(state *store.State) error { return m.register(state, read) })
 	}
+	m.pruneCache()
 	if err != nil {
 		return Marketplace{}, err
 	}
 	m.logRead(read, started)
-	m.pruneCache()
 	return describeMarketplace(&read.market), nil
 }
 

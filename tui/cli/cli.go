@@ -62,7 +62,7 @@ Codex and Copilot, and shows which of its skills and MCP servers have loaded.
 With no command, on a terminal, it opens its full-screen interface.`
 	root.Example = `  plugrack marketplace add example
   plugrack search
-  plugrack install hello`
+  plugrack install notes`
 	root.Version = a.version()
 	root.SetVersionTemplate("plugrack {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -78,10 +78,14 @@ With no command, on a terminal, it opens its full-screen interface.`
 		root.AddCommand(commands...)
 	}
 	section("Find plugins", a.marketplace(), a.search(), a.info())
-	section("Install and remove", a.install(), a.list(), a.setEnabled(true), a.setEnabled(false), a.remove())
+	section("Install and remove", a.install(), a.list(), a.status(), a.setEnabled(true), a.setEnabled(false), a.remove())
 	section("Update", a.update(), a.diff(), a.pin(), a.unpin(), a.rollback(), a.lock(), a.restore())
-	section("Use", a.agent(), a.skills())
-	root.AddCommand(a.doctor(), a.versionCommand(), a.man())
+	section("Use", a.agent(), a.skills(), a.set(), a.login(), a.logout(), a.tools(), a.call(), a.policy(), a.approvals(), a.mcp(), a.logs())
+	root.AddCommand(a.doctor(), a.versionCommand(), a.man(), a.exampleServer())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args, completion.RunE = noSubcommand, showHelp // or an unknown shell would get help as its script
+	}
 	return root
 }
 
@@ -105,13 +109,12 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 
 // group returns a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: short, Args: noSubcommand, SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := &cobra.Command{Use: use, Short: short, Args: noSubcommand, RunE: showHelp, SuggestionsMinimumDistance: 2}
 	cmd.AddCommand(commands...)
 	return cmd
 }
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func noSubcommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/mcphost"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -23,9 +22,6 @@ const (
 // A usageError is a fault in the command line.
 type usageError struct{ error }
 
-// A loginError is a failure that a login would cure, where the Manager's own error does not tell.
-type loginError struct{ error }
-
 func exitCode(ctx context.Context, err error) int {
 	switch {
 	case err == nil:
@@ -34,7 +30,7 @@ func exitCode(ctx context.Context, err error) int {
 		return exitInterrupted
 	case errors.As(err, new(usageError)):
 		return exitUsage
-	case errors.Is(err, plugins.ErrGitAuth), errors.Is(err, mcphost.ErrNeedsAuth), errors.As(err, new(loginError)):
+	case errors.Is(err, plugins.ErrGitAuth), errors.Is(err, plugins.ErrNeedsLogin):
 		return exitNeedsLogin
 	default:
 		return exitFailed

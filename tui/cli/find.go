@@ -86,6 +86,7 @@ func unreadable(target string, err error) plugins.Report {
 	return plugins.Report{
 		Source: target, Reason: err.Error(), Tags: []string{}, Skills: []plugins.SkillReport{},
 		MCPServers: []plugins.ServerReport{}, OtherParts: []plugins.PartReport{}, Diagnostics: []manifest.Diagnostic{},
+		Agents: []plugins.AgentReport{},
 	}
 }
 

@@ -20,19 +20,26 @@ const (
 // downloading runs work that may use the network. Its progress shows on stderr,
 // and git may ask for a password if there is somebody to ask.
 func downloading[T any](ctx context.Context, a *app, work func(context.Context) (T, error)) (T, error) {
-	meter := &meter{out: a.err, shown: time.Now()}
-	defer meter.stop()
+	m := newMeter(a.err)
+	defer m.stop()
 	if a.interactive {
 		ctx = plugins.WithPrompts(ctx)
 	}
-	return work(plugins.WithProgress(ctx, meter.report))
+	// It draws only while bytes arrive, so it does not write over a question of git's.
+	return work(plugins.WithProgress(ctx, func(p plugins.Progress) {
+		line := fmt.Sprintf("fetching %s: %s", p.Origin, style.Size(p.Bytes))
+		if p.Total > 0 {
+			line += fmt.Sprintf(", %d%%", 100*p.Objects/p.Total)
+		}
+		m.show(line)
+	}))
 }
 
-// A meter shows downloads: on a terminal in one line that it erases, and
-// elsewhere in a line now and then. It draws only while bytes arrive, so it
-// never writes over a question of git's.
+// A meter shows how long work is going: on a terminal in one line that it
+// erases, and elsewhere in a line now and then. Quick work shows nothing.
 type meter struct {
-	out *output
+	out   *output
+	every time.Duration
 
 	mu      sync.Mutex
 	shown   time.Time
@@ -40,33 +47,52 @@ type meter struct {
 	stopped bool
 }
 
-func (m *meter) report(p plugins.Progress) {
+func newMeter(out *output) *meter {
+	m := &meter{out: out, every: logLineEvery, shown: time.Now()}
+	if out.redraws {
+		m.every = redrawEvery
+	}
+	return m
+}
+
+func (m *meter) show(line string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	every := logLineEvery
+	if m.stopped || time.Since(m.shown) < m.every {
+		return
+	}
+	m.shown, m.drawn, line = time.Now(), m.out.redraws, style.Clean(line)
 	if m.out.redraws {
-		every = redrawEvery
-	}
-	if m.stopped || time.Since(m.shown) < every {
-		return
-	}
-	m.shown = time.Now()
-	line := fmt.Sprintf("fetching %s: %s", style.Clean(p.Origin), style.Size(p.Bytes))
-	if p.Total > 0 {
-		line += fmt.Sprintf(", %d%%", 100*p.Objects/p.Total)
-	}
-	if !m.out.redraws {
+		m.out.write("\r" + m.out.Dim.Render(m.out.Cut(line, m.out.Width-1)) + ansi.EraseLineRight)
+	} else {
 		m.out.print(line)
-		return
 	}
-	m.out.write("\r" + m.out.Dim.Render(m.out.Cut(line, m.out.Width-1)) + ansi.EraseLineRight)
-	m.drawn = true
+}
+
+// poll shows what line returns, until stop is called.
+func (m *meter) poll(line func() string) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(m.every):
+				m.show(line())
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		m.stop()
+	}
 }
 
 func (m *meter) stop() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.stopped = true; m.drawn {
+	m.stopped = true
+	if m.drawn {
 		m.out.write("\r" + ansi.EraseLineRight)
 	}
 }

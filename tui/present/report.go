@@ -47,6 +47,7 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	}
 	// Servers come first: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)
+	v.operations(&o, r)
 	v.skills(&o, r)
 	v.otherParts(&o, r)
 	v.agents(&o, r)
@@ -170,6 +171,19 @@ func (v View) serverFields(r plugins.Report, server plugins.ServerReport) []fiel
 		}
 	}
 	return append(fields, field{"Fix", v.cure(r, server)})
+}
+
+// operations lists the tools of an OpenAI plugin, which are known with nothing started.
+func (v View) operations(o *outline, r plugins.Report) {
+	if r.OpenAI == nil {
+		return
+	}
+	o.section(v.heading("Operations", fmt.Sprintf("%d, auth %s", r.OpenAI.Tools, style.Clean(string(r.OpenAI.Auth)))))
+	width := nameWidth(r.OpenAI.Operations, func(op manifest.Operation) string { return op.Name })
+	for _, op := range r.OpenAI.Operations {
+		o.add(v.cut(joined("  ", "  "+v.Dim.Render(v.Dot)+" "+style.Pad(style.Clean(op.Name), width),
+			v.Dim.Render(style.Clean(op.Method+" "+op.Path)), when(!v.Brief, style.Clean(op.Summary)))))
+	}
 }
 
 func (v View) otherParts(o *outline, r plugins.Report) {

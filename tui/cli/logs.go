@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+func (a *app) logs() *cobra.Command {
+	var query activity.Query
+	var follow bool
+	level := string(activity.Info)
+	cmd := &cobra.Command{
+		Use: "logs [NAME]", Aliases: []string{"log"},
+		Short: "Show installs, loads, stderr, calls and decisions, from all processes",
+		Long: `Show installs, loads, stderr, calls and decisions, from all processes.
+NAME is a plugin, PLUGIN/SERVER or a marketplace. With --follow, --json prints
+an object on each line.`,
+		Args: takes(0, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if query.Limit < 0 {
+				return usageError{errors.New("--lines cannot be negative")}
+			}
+			query.Plugin, query.Level = optional(args, 0), activity.Level(level)
+			if follow {
+				return a.followLogs(ctx, query)
+			}
+			events, _, err := a.manager.Logs(query)
+			if err != nil {
+				return err
+			}
+			a.show(append([]activity.Event{}, events...), func() {
+				if len(events) == 0 {
+					a.hint("The log holds no such event.")
+				}
+				a.out.print(each(events, a.out.event)...)
+			})
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing events as they happen")
+	cmd.Flags().IntVarP(&query.Limit, "lines", "n", 1000, "show the last `N` events; 0 shows all")
+	cmd.Flags().StringVar(&query.Text, "filter", "", "show only the events that hold `TEXT`")
+	enumFlag(cmd, &level, "level", "show this level and above", "debug", "info", "warn", "error")
+	return cmd
+}
+
+func (a *app) followLogs(ctx context.Context, query activity.Query) error {
+	for event, err := range a.manager.FollowLogs(ctx, query) {
+		if err != nil || a.out.failure != nil {
+			return err
+		}
+		if a.json {
+			a.out.encode(event, "")
+		} else {
+			a.out.print(a.out.event(event))
+		}
+	}
+	return ctx.Err()
+}
+
+// event is a line of the log. It is no table's row, because a log that is followed has no end to measure.
+func (o *output) event(e activity.Event) string {
+	const subjectWidth = 16
+	subject := e.Plugin
+	if e.Server != "" {
+		subject += "/" + e.Server
+	}
+	subject, agent, text, took := style.Clean(subject), style.Clean(e.Agent), style.Clean(e.Text), style.Took(e.Took)
+	if !o.terminal {
+		return strings.Join([]string{e.Time.Format(time.RFC3339), style.Clean(string(e.Level)), subject, agent, text, took}, "\t")
+	}
+	mark := " "
+	switch e.Level {
+	case activity.OK:
+		mark = o.Good.Render(o.Check)
+	case activity.Warn:
+		mark = o.Warn.Render("!")
+	case activity.Error:
+		mark = o.Bad.Render(o.Cross)
+	}
+	return o.Dim.Render(e.Time.Local().Format(time.Stamp)) + " " + mark + " " + style.Pad(subject, subjectWidth) + "  " + text +
+		o.Dim.Render(strings.TrimRight("  "+strings.TrimSpace(took+" "+agent), " "))
+}

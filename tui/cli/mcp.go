@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/example"
+	"github.com/plugrack/plugrack/plugins/gateway"
+)
+
+func (a *app) mcp() *cobra.Command {
+	return group("mcp", "Serve the plugins' MCP servers to any client, through the gateway", a.mcpRun(), a.mcpConfig())
+}
+
+func (a *app) mcpRun() *cobra.Command {
+	var o plugins.GatewayOptions
+	cmd := &cobra.Command{
+		Use: "run PLUGIN SERVER", Short: "Be the gateway for one server, on stdio; agents start this",
+		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(pluginName), serverNames),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			switch {
+			case o.MaxToolName != 0 && o.MaxToolName < gateway.MinToolName:
+				return usageError{fmt.Errorf("--max-tool-name is at least %d, or 0 for no limit", gateway.MinToolName)}
+			case o.Patience <= 0:
+				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", gateway.DefaultPatience)}
+			}
+			// An agent that closes the pipe must not kill the gateway before it has stopped its server.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return a.manager.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
+		}),
+	}
+	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tools whose names are longer than `N` a shorter alias")
+	cmd.Flags().DurationVar(&o.Patience, "approval-timeout", gateway.DefaultPatience, "deny a call that has had no answer for this long")
+	return cmd
+}
+
+func (a *app) mcpConfig() *cobra.Command {
+	return &cobra.Command{
+		Use: "config [NAME]...", Short: "Print an mcpServers block for any MCP client",
+		ValidArgsFunction: a.completesAll(installed(pluginName)),
+		RunE: a.run(func(_ context.Context, names []string) error {
+			config, err := a.manager.MCPConfig(names...)
+			if err == nil {
+				a.out.json(config)
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) exampleServer() *cobra.Command {
+	return &cobra.Command{
+		Use: "example-server", Short: "Be the example plugin's MCP server", Hidden: true, Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.started = true
+			return example.Serve(cmd.Context(), stdin{cmd.Context()}, os.Stdout)
+		},
+	}
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+func (a *app) policy() *cobra.Command {
+	return &cobra.Command{
+		Use:   "policy [PLUGIN[/SERVER[/TOOL]] [allow|ask|deny|default]]",
+		Short: "List or set the rules for tool calls",
+		Long: `List or set the rules for tool calls. The narrowest rule wins; with none, a tool
+that claims to be read-only is allowed and any other asks. "default" removes a
+rule. With a scope and no rule, it shows the rule in effect for each tool there.`,
+		Example: `  plugrack policy github allow
+  plugrack policy github/api/delete_repository deny`,
+		Args:              takes(0, 2),
+		ValidArgsFunction: a.completes(scopes, words("allow", "ask", "deny", "default")),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			if len(args) == 0 {
+				rules, err := a.manager.Rules()
+				if err == nil || len(rules) > 0 {
+					a.show(rules, func() { a.printRules(rules) })
+				}
+				return err
+			}
+			scope, err := gateway.ParseScope(args[0])
+			if err != nil {
+				return usageError{err}
+			}
+			if len(args) == 1 {
+				return a.showDecisions(scope)
+			}
+			rule, err := gateway.ParseRule(args[1])
+			if err != nil {
+				return usageError{err}
+			}
+			return a.conclude(nil, a.manager.SetRule(scope, rule), "the rule for %s is now %s", scope, rule)
+		}),
+	}
+}
+
+func scopes(m *plugins.Manager, args []string, typed string) []string {
+	if parts := strings.SplitN(typed, "/", 3); len(parts) == 3 {
+		tools, _ := m.ServerTools(parts[0], parts[1])
+		return each(tools, func(t plugins.ServerTool) string { return parts[0] + "/" + parts[1] + "/" + t.Name })
+	}
+	return installed(pluginName, serverRefs)(m, args, typed)
+}
+
+func (a *app) ruleCell(rule gateway.Rule) cell {
+	switch rule {
+	case gateway.Allow:
+		return styled(string(rule), a.out.Good)
+	case gateway.Deny:
+		return styled(string(rule), a.out.Bad)
+	default:
+		return styled(string(rule), a.out.Warn)
+	}
+}
+
+func (a *app) printRules(rules []gateway.Entry) {
+	if len(rules) == 0 {
+		a.hint("No rule is set: tools that claim to be read-only are allowed, and all others ask.")
+	}
+	t := a.out.table("SCOPE", "RULE", "HOLDS")
+	for _, entry := range rules {
+		var holds cell
+		if entry.Definition != "" {
+			holds = plain("until the tool's definition changes")
+		}
+		t.add(plain(entry.String()), a.ruleCell(entry.Rule), holds)
+	}
+	t.print()
+}
+
+// A decision is the rule in effect for one tool.
+type decision struct {
+	gateway.Scope
+	gateway.Decision
+	ReadOnly bool `json:"readOnly"`
+}
+
+func (a *app) showDecisions(scope gateway.Scope) error {
+	servers := []string{scope.Server}
+	if scope.Server == "" {
+		reports, err := a.manager.List(scope.Plugin)
+		if err != nil {
+			return err
+		}
+		servers = each(reports[0].MCPServers, func(s plugins.ServerReport) string { return s.Name })
+	}
+	decisions := []decision{}
+	for _, server := range servers {
+		tools, err := a.manager.ServerTools(scope.Plugin, server)
+		if err != nil {
+			return err
+		}
+		for _, tool := range tools {
+			if scope.Tool == "" || scope.Tool == tool.Name {
+				at := gateway.Scope{Plugin: scope.Plugin, Server: server, Tool: tool.Name}
+				decisions = append(decisions, decision{at, tool.Decision, tool.ReadOnly})
+			}
+		}
+	}
+	a.show(decisions, func() {
+		if len(decisions) == 0 {
+			a.hint("No tool of %s is known. plugrack status %s lists its servers' tools.", scope, scope.Plugin)
+		}
+		t := a.out.table("TOOL", "RULE", "BY")
+		for _, d := range decisions {
+			t.add(plain(d.String()), a.ruleCell(d.Rule), plain(string(d.Basis)))
+		}
+		t.print()
+	})
+	return nil
+}
+
+func (a *app) approvals() *cobra.Command {
+	cmd := group("approvals", "List the tool calls that wait for you, and answer them", a.approvalsAllow(), &cobra.Command{
+		Use: "deny ID", Short: "Refuse a call that waits",
+		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			return a.conclude(nil, a.manager.Answer(args[0], gateway.No), "%s denied", args[0])
+		}),
+	})
+	cmd.RunE = a.run(func(context.Context, []string) error {
+		waiting, err := a.manager.Approvals()
+		if err == nil {
+			a.show(waiting, func() { a.printApprovals(waiting) })
+		}
+		return err
+	})
+	return cmd
+}
+
+func (a *app) approvalsAllow() *cobra.Command {
+	var always string
+	cmd := &cobra.Command{
+		Use: "allow ID", Short: "Let a call that waits run",
+		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			answer := map[string]gateway.Answer{"": gateway.Once, "tool": gateway.AlwaysTool, "server": gateway.AlwaysServer}[always]
+			return a.conclude(nil, a.manager.Answer(args[0], answer), "%s allowed", args[0])
+		}),
+	}
+	enumFlag(cmd, &always, "always", "also allow later calls of this tool, or to this server", "tool", "server")
+	return cmd
+}
+
+func approvalIDs(m *plugins.Manager, _ []string, _ string) []string {
+	waiting, _ := m.Approvals()
+	return each(waiting, func(call gateway.Approval) string { return call.ID })
+}
+
+func (a *app) printApprovals(waiting []gateway.Approval) {
+	if len(waiting) == 0 {
+		a.hint("No call is waiting.")
+		return
+	}
+	t := a.out.table("ID", "TOOL", "AGENT", "LEFT")
+	for _, call := range waiting {
+		t.add(plain(call.ID), plain(call.String()), plain(call.Agent), plain(style.Countdown(call.Expires.Sub(a.out.Now))))
+		t.note(string(call.Arguments))
+	}
+	t.print()
+	a.hint("Answer with: plugrack approvals allow|deny ID")
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+// The Manager's own limit on a value is lower, and names itself.
+const mostInput = 1 << 20
+
+func (a *app) set() *cobra.Command {
+	var unset bool
+	cmd := &cobra.Command{
+		Use:   "set PLUGIN [KEY]",
+		Short: "Store a variable or a secret for a plugin",
+		Long: `Store a variable or a secret for a plugin. The value comes from a hidden prompt or
+from stdin, never from the command line. An OpenAI plugin's key is "token".
+With no KEY, it lists the keys that the plugin reads.`,
+		Example: "  printenv GITHUB_TOKEN | plugrack set github GITHUB_TOKEN",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 2 || strings.Contains(optional(args, 1), "=") {
+				return errors.New("give only the key: the value comes from a hidden prompt or stdin, to stay out of the shell's history")
+			}
+			return takes(1, 2)(cmd, args)
+		},
+		ValidArgsFunction: a.completes(installed(pluginName), func(m *plugins.Manager, args []string, _ string) []string {
+			values, _ := m.Values(args[0])
+			return each(values, func(v plugins.Value) string { return v.Key })
+		}),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			plugin, key := args[0], optional(args, 1)
+			values, err := a.manager.Values(plugin)
+			switch {
+			case err != nil:
+				return err
+			case unset && key == "":
+				return usageError{errors.New("--unset needs a KEY")}
+			case unset:
+				return a.conclude(nil, a.manager.SetValue(plugin, key, ""), "%s has no stored %s now", plugin, key)
+			case key == "":
+				a.show(values, func() { a.printValues(plugin, values) })
+				return nil
+			}
+			value, err := a.readValue(ctx, key)
+			if err != nil {
+				return err
+			}
+			return a.conclude(nil, a.manager.SetValue(plugin, key, value), "%s is stored for %s", key, plugin)
+		}),
+	}
+	cmd.Flags().BoolVar(&unset, "unset", false, "remove the stored value")
+	return cmd
+}
+
+func (a *app) readValue(ctx context.Context, key string) (value string, err error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		value, err = a.readHidden(ctx, "Value of "+style.Clean(key)+" (hidden): ")
+	} else {
+		var piped []byte
+		piped, err = io.ReadAll(io.LimitReader(stdin{ctx}, mostInput))
+		value = string(piped)
+	}
+	if err == nil && strings.TrimSpace(value) == "" {
+		err = fmt.Errorf("the value is empty, so %s stays as it was; --unset removes a value", key)
+	}
+	return value, err
+}
+
+func (a *app) printValues(plugin string, values []plugins.Value) {
+	if len(values) == 0 {
+		a.hint("%s declares no variable or setting.", plugin)
+	}
+	t := a.out.table("KEY", "STATE", "DESCRIPTION")
+	for _, v := range values {
+		state := styled("optional", a.out.Dim)
+		switch {
+		case v.Stored:
+			state = styled("stored", a.out.Good)
+		case v.Inherited:
+			state = plain("in the environment")
+		case v.Missing():
+			state = styled("missing", a.out.Warn)
+		}
+		t.add(plain(v.Key), state, plain(cmp.Or(v.Description, v.Title)))
+	}
+	t.print()
+}
+
+func (a *app) login() *cobra.Command {
+	return &cobra.Command{
+		Use: "login PLUGIN[/SERVER]", Short: "Log in to a remote server with OAuth; works over SSH",
+		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			return a.conclude(nil, a.manager.Login(ctx, args[0], a.showLoginPage), "logged in to %s", args[0])
+		}),
+	}
+}
+
+func (a *app) showLoginPage(ctx context.Context, url string) (pasted string, err error) {
+	a.err.print("Open this page in a browser, on any machine:", "", style.Clean(url), "",
+		"If the browser ends at a page that does not load, paste that page's address here.")
+	pasted, err = bufio.NewReader(stdin{ctx}).ReadString('\n')
+	if pasted != "" { // with or without a line end
+		return pasted, nil
+	}
+	return "", err
+}
+
+func (a *app) logout() *cobra.Command {
+	return &cobra.Command{
+		Use: "logout PLUGIN[/SERVER]", Short: "Forget a login",
+		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			return a.conclude(nil, a.manager.Logout(args[0]), "logged out of %s", args[0])
+		}),
+	}
+}

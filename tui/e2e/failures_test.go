@@ -1,0 +1,108 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+)
+
+func TestBadSourceGivesOneMessageAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.ok("install", "notes", "--yes")
+	s.server.Repo(t, "acme/bare").Commit(fetchtest.Files{"README.md": "no catalog here"})
+	s.server.Repo(t, "acme/broken").Commit(fetchtest.Files{".claude-plugin/marketplace.json": "{\n\"name\": \"broken\",\n\"plugins\": [}"})
+
+	for _, c := range []struct{ name, command, message string }{
+		{"bad URL", "marketplace add https://", "https://"},
+		{"no such repository", "marketplace add acme/missing", "acme/missing"},
+		{"missing ref", "marketplace add acme/shop --ref v9", `no ref "v9"`},
+		{"missing ref of a plugin", "install lint --ref v9 --yes", `no ref "v9"`},
+		{"no catalog", "marketplace add acme/bare", "marketplace.json"},
+		{"malformed JSON", "marketplace add acme/broken", "marketplace.json:3"},
+	} {
+		s.leavesStoreAlone(func() {
+			r := s.fails(1, c.message, strings.Fields(c.command)...)
+			if r.stdout != "" || strings.Count(r.stderr, "\n") != 1 {
+				t.Errorf("%s: want one line on stderr and no more, got %v", c.name, r)
+			}
+		})
+	}
+}
+
+// halfWriter sends half of the first large write, then hangs until its client has gone.
+type halfWriter struct {
+	http.ResponseWriter
+	request *http.Request
+	stalled *atomic.Int32
+}
+
+func (w halfWriter) Write(p []byte) (int, error) {
+	if !strings.Contains(string(p), "PACK") {
+		return w.ResponseWriter.Write(p)
+	}
+	n, _ := w.ResponseWriter.Write(p[:strings.Index(string(p), "PACK")+len("PACK")])
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+	w.stalled.Add(1)
+	<-w.request.Context().Done()
+	return n, w.request.Context().Err()
+}
+
+func TestCancelledDownloadChangesNothing(t *testing.T) {
+	t.Parallel()
+	var stall atomic.Bool
+	var stalled atomic.Int32
+	s := newShop(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		if stall.Load() {
+			w = halfWriter{w, r, &stalled}
+		}
+		git.ServeHTTP(w, r)
+	}})
+	s.ok("marketplace", "add", "acme/shop")
+	s.server.Repo(t, "acme/other").Commit(fetchtest.Files{"skills/jot/SKILL.md": jotSkill("Another.")})
+	stall.Store(true)
+
+	for sig, command := range map[syscall.Signal]string{
+		syscall.SIGINT:  "marketplace add acme/other",
+		syscall.SIGTERM: "install acme/other --yes",
+		syscall.SIGHUP:  "install lint --yes",
+	} {
+		s.leavesStoreAlone(func() {
+			before := stalled.Load()
+			p := s.start(strings.Fields(command)...)
+			waitFor(t, "the download to begin", func() bool { return stalled.Load() > before })
+			p.signal(sig)
+			if r := p.wait(); r.code != 130 || !strings.HasSuffix(r.stderr, "plugrack: interrupted\n") {
+				t.Errorf("after %v: %v", sig, r)
+			}
+		})
+	}
+}
+
+func TestFailedRefreshKeepsTheSnapshot(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.repo.Change(fetchtest.Files{".claude-plugin/marketplace.json": "{"})
+	s.fails(1, "marketplace.json", "marketplace", "refresh")
+	contains(t, s.ok("marketplace", "list"), "\tfailed\t", "marketplace.json")
+	contains(t, s.ok("search"), "notes")
+}
+
+func TestPrivateRepositoryAsksOnlyOnATerminal(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, fetchtest.Options{User: "acme", Password: "sesame"})
+	s.fails(4, "login", "marketplace", "add", "acme/shop")
+
+	term := s.terminal("marketplace", "add", "acme/shop")
+	term.see("Username")
+	term.press("acme\r")
+	term.see("Password")
+	term.waitUntilHidden()
+	term.press("sesame\r")
+	term.exits(0)
+	term.see("shop added")
+}
