@@ -74,7 +74,9 @@ func (o *outliner) pathItem(path string, item *yaml.Node) *yaml.Node {
 				o.problems.skip(node, label, err)
 				continue
 			}
-			put(out, method, operation)
+			name := newScalar("!!str", method)
+			name.Line = o.copies // the model orders operations by it
+			out.Content = append(out.Content, name, operation)
 		}
 	}
 	return out

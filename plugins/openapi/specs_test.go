@@ -16,19 +16,11 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v3"
 )
 
 // largeSpecs are real documents that come with libopenapi.
-var largeSpecs = []struct {
-	file       string
-	operations int
-	slow       bool
-}{
-	{"petstorev3.json", 19, false},
-	{"asana.yaml", 166, false},
-	{"stripe.yaml", 494, true},
-	{"docusignv3.1.json", 402, true},
-}
+var largeSpecs = []string{"petstorev3.json", "asana.yaml", "stripe.yaml", "docusignv3.1.json"}
 
 func readSpec(tb testing.TB, file string) []byte {
 	tb.Helper()
@@ -44,30 +36,53 @@ func readSpec(tb testing.TB, file string) []byte {
 }
 
 func TestEveryOperationOfLargeDocumentsIsAToolOrIsNamed(t *testing.T) {
-	for _, spec := range largeSpecs {
-		t.Run(spec.file, func(t *testing.T) {
-			if spec.slow && os.Getenv("PLUGRACK_TEST_SLOW") == "" {
-				t.Skip("set PLUGRACK_TEST_SLOW=1")
-			}
-			api, err := Convert(spec.file, readSpec(t, spec.file), nil)
+	for _, file := range largeSpecs {
+		t.Run(file, func(t *testing.T) {
+			data := readSpec(t, file)
+			api, err := Convert(file, data, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			skipped := messages(api, CodeSkipped)
-			if got := len(api.Operations) + len(skipped); got != spec.operations {
-				t.Errorf("%d tools and %d skipped, of %d operations", len(api.Operations), len(skipped), spec.operations)
+			converted := map[string]bool{}
+			for _, op := range api.Operations {
+				converted[op.Method+" "+op.Path] = true
 			}
-			for _, message := range skipped {
-				if !strings.Contains(message, "only JSON, forms and text can be sent") {
-					t.Errorf("skipped for more than a binary body: %s", message)
+			skipped := messages(api, CodeSkipped)
+			all := listOperations(t, data)
+			for _, operation := range all {
+				if !converted[operation] && !strings.Contains(strings.Join(skipped, ""), "("+operation+")") {
+					t.Errorf("%s is lost", operation)
 				}
+			}
+			if len(api.Operations)+len(skipped) != len(all) || len(skipped) > 3 {
+				t.Errorf("%d tools of %d operations; skipped: %q", len(api.Operations), len(all), skipped)
 			}
 			if err := checkCommonForm(toolsOf(api)); err != nil {
 				t.Error(err)
 			}
-			t.Logf("%d tools; %v", len(api.Operations), api.Problems)
 		})
 	}
+}
+
+// listOperations reads a document with another parser than the package's.
+func listOperations(t *testing.T, data []byte) (operations []string) {
+	t.Helper()
+	var document struct{ Paths map[string]map[string]any }
+	unmarshal := yaml.Unmarshal
+	if data[0] == '{' {
+		unmarshal = json.Unmarshal
+	}
+	if err := unmarshal(data, &document); err != nil || len(document.Paths) == 0 {
+		t.Fatalf("no paths: %v", err)
+	}
+	for path, item := range document.Paths {
+		for key := range item {
+			if isMethod(key) {
+				operations = append(operations, strings.ToUpper(key)+" "+path)
+			}
+		}
+	}
+	return operations
 }
 
 func toolsOf(api *API) (tools []Tool) {
@@ -166,14 +181,14 @@ func checkSubschemas(value any) error {
 
 // BenchmarkConvert also reports the most memory that the runtime held from the system, and the size of the tools.
 func BenchmarkConvert(b *testing.B) {
-	for _, spec := range largeSpecs {
-		b.Run(spec.file, func(b *testing.B) {
-			data := readSpec(b, spec.file)
+	for _, file := range largeSpecs {
+		b.Run(file, func(b *testing.B) {
+			data := readSpec(b, file)
 			b.ReportAllocs()
 			peak := watchMemory()
 			size := 0
 			for b.Loop() {
-				api, err := Convert(spec.file, data, nil)
+				api, err := Convert(file, data, nil)
 				if err != nil {
 					b.Fatal(err)
 				}
