@@ -46,7 +46,7 @@ func (b bench) compare(t task, tools []tool) []result {
 				results[i].err = errCannot
 			}
 			if results[i].err == nil && (homes[i] == "" || !t.repeatable()) {
-				homes[i], results[i].err = b.prepare(tool, t.before)
+				homes[i], results[i].err = b.prepare(tool, t)
 			}
 			if results[i].err == nil {
 				var s sample
@@ -76,7 +76,7 @@ func median[T ~int64](samples []sample, field func(sample) T) T {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-func (b bench) prepare(t tool, steps []step) (home string, err error) {
+func (b bench) prepare(by tool, t task) (home string, err error) {
 	if home, err = os.MkdirTemp(b.work, "home-"); err != nil {
 		return "", err
 	}
@@ -84,7 +84,12 @@ func (b bench) prepare(t tool, steps []step) (home string, err error) {
 	if err := os.Symlink(b.server.ConfigFile(), home+"/.gitconfig"); err != nil {
 		return "", err
 	}
-	_, err = b.perform(t, home, steps)
+	steps := t.before
+	if t.repeatable() {
+		// The peers clone again at their first refresh, which is not what is to be timed.
+		steps = slices.Concat(steps, t.timed)
+	}
+	_, err = b.perform(by, home, steps)
 	return home, err
 }
 

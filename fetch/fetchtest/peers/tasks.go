@@ -56,7 +56,7 @@ func tasks() []task {
 		{name: "Add OpenAI's marketplace", goal: 8, timed: adding(openAIRepo), codexCatalog: true},
 		{name: "Install a pinned external plugin", goal: 2, before: claude, timed: installing("aws-agents-for-devsecops")},
 		{name: "Refresh Claude's marketplace, nothing new", goal: 2, before: claude, timed: refreshAll},
-		{name: "Add, then install a plugin of the same repository", goal: 2, timed: append(adding(claudeRepo), installing("feature-dev")...)},
+		{name: "Add, then install a plugin of the same repository", goal: 2, timed: append(adding(claudeRepo), installing("skill-creator")...)},
 		{name: "Refresh ten marketplaces", goal: 5, before: ten, timed: refreshAll},
 		{
 			name: "Install five pinned plugins", goal: 5, before: claude,
@@ -66,7 +66,7 @@ func tasks() []task {
 		{name: "Add Claude's, peers with `--sparse`", timed: adding(claudeRepo, ".claude-plugin")},
 		{name: "Add OpenAI's, peers with `--sparse` (no descriptions)", timed: adding(openAIRepo, ".agents"), codexCatalog: true},
 		{name: "Install a plugin that is a whole repository", before: claude, timed: installing("superpowers")},
-		{name: "Install from the marketplace's own repository", before: claude, timed: installing("feature-dev")},
+		{name: "Install from the marketplace's own repository", before: claude, timed: installing("skill-creator")},
 	}
 }
 
