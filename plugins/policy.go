@@ -28,24 +28,24 @@ func (m *Manager) Rules(names ...string) ([]gateway.Entry, error) {
 }
 
 // SetRule gives a plugin, a server or a tool a rule, which holds at once in
-// running gateways. [gateway.Inherit] removes one.
-func (m *Manager) SetRule(scope gateway.Scope, rule gateway.Rule) error {
+// running gateways. [gateway.Inherit] removes one. A rule for a tool that the
+// server did not last list is kept, with a warning: it may be a typing mistake.
+func (m *Manager) SetRule(scope gateway.Scope, rule gateway.Rule) ([]Notice, error) {
 	p, err := m.installed(scope.Plugin)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	var notices []Notice
 	// A rule can be removed after its server or tool has gone.
 	if rule != gateway.Inherit && (scope.Server != "" || scope.Tool != "") {
 		if _, err := findServer(m.contents(p), scope.Server); err != nil {
-			return err
+			return nil, err
 		}
-		if scope.Tool != "" {
-			if err := m.checkListed(p, scope.Server, scope.Tool); err != nil {
-				return err
-			}
+		if err := m.checkListed(p, scope.Server, scope.Tool); err != nil && scope.Tool != "" {
+			notices = append(notices, Notice{Text: "the rule is kept, but is for an " + err.Error(), Warning: true})
 		}
 	}
-	return m.setRule(p, scope.Server, scope.Tool, rule)
+	return notices, m.setRule(p, scope.Server, scope.Tool, rule)
 }
 
 func (m *Manager) setRule(p *store.Plugin, server, tool string, rule gateway.Rule) error {
@@ -97,7 +97,7 @@ func (m *Manager) listedTools(p *store.Plugin, server string) (names []string, k
 	return names, known
 }
 
-// checkListed catches a mistyped name, so that a rule meant to deny a tool does not miss it in silence.
+// checkListed fails if the server has listed its tools, and this was not among them.
 func (m *Manager) checkListed(p *store.Plugin, server, tool string) error {
 	names, known := m.listedTools(p, server)
 	if !known {
