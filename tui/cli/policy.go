@@ -41,7 +41,8 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 			if err != nil {
 				return usageError{err}
 			}
-			return a.conclude(nil, a.manager.SetRule(scope, rule), "the rule for %s is now %s", scope, rule)
+			notices, err := a.manager.SetRule(scope, rule)
+			return a.conclude(notices, err, "the rule for %s is now %s", scope, rule)
 		}),
 	}
 }
