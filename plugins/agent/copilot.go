@@ -34,7 +34,7 @@ var copilot = profile{
 
 func adaptForCopilot(entry *serverEntry, _ manifest.Server) error {
 	if entry.URL == "" {
-		entry.Cwd = "${PWD}" // or it would start the server in the view, not in the project
+		entry.Cwd = "." // or it would start the server in the view, not in the project
 	}
 	return nil
 }
