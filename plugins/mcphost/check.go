@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -42,7 +43,7 @@ var errRefused = errors.New("refused the handshake")
 func checkAs(ctx context.Context, spec Spec, revision string) (Result, error) {
 	link, err := Dial(ctx, spec)
 	if err != nil {
-		return Result{}, err
+		return Result{}, newOutput(spec).redactError(withReason(err))
 	}
 	result, err := inspect(ctx, link, revision)
 	// The SDK's error is often a bare EOF; these know more.
@@ -52,16 +53,31 @@ func checkAs(ctx context.Context, spec Spec, revision string) (Result, error) {
 		err = link.Err()
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	case link.Fault() != nil && !mayBeRefusal(link.Fault()):
+	case errors.Is(err, errRefused) && isBadRequest(link.Fault()):
+		err = fmt.Errorf("%w: %w", errRefused, link.Fault())
+	case link.Fault() != nil:
 		err = link.Fault()
 	}
 	_ = link.Close() // how it ends after the outcome is known does not matter
 	result.Stderr = link.Stderr()
-	return result, link.output.redactError(err)
+	return result, link.output.redactError(withReason(err))
 }
 
-// mayBeRefusal reports whether a fault could be a server's way to turn down a revision.
-func mayBeRefusal(fault error) bool {
+// withReason adds the few words with which a server explained an HTTP error.
+// A Link's own errors leave them out, since they may quote a call's arguments.
+func withReason(err error) error {
+	status, ok := errors.AsType[*statusError](err)
+	if !ok || errors.Is(err, ErrNeedsAuth) || len(status.body) > 300 {
+		return err
+	}
+	reason := strings.Join(strings.Fields(string(status.body)), " ")
+	if reason == "" || strings.HasPrefix(reason, "<") {
+		return err
+	}
+	return fmt.Errorf("%w: %s", err, reason)
+}
+
+func isBadRequest(fault error) bool {
 	status, ok := errors.AsType[*statusError](fault)
 	return ok && status.code == http.StatusBadRequest
 }

@@ -37,7 +37,7 @@ const guardScript = `read -r _; kill -s TERM -- "-$1" && sleep 1; kill -s KILL -
 // guard sees to it that the group does not outlive this process, even after SIGKILL.
 // Linux's parent-death signal would reach the first child only, and macOS has none.
 func (g processGroup) guard() (dismiss func(), err error) {
-	cmd := exec.Command("/bin/sh", "-c", guardScript, "plugrack-guard", strconv.Itoa(int(g))) //nolint:noctx // it must outlast everything
+	cmd := exec.Command("/bin/sh", "-c", guardScript, "plugrack-guard", strconv.Itoa(int(g)))
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err = cmd.StdinPipe(); err == nil {

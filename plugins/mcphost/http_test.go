@@ -194,11 +194,16 @@ func TestRemoteFailuresNameTheHostButNotTheKey(t *testing.T) {
 	for want, address := range map[string]string{
 		"cannot reach":  closed.URL,
 		"404 Not Found": serveFunc(t, http.NotFound),
-		"is not MCP":    serveFunc(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>") }),
+		"403 Forbidden: no seat for [redacted]": serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
+			http.Error(w, "no seat for "+r.FormValue("key"), http.StatusForbidden)
+		}),
+		"is not MCP": serveFunc(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>") }),
 	} {
-		_, err := mcphost.Check(limited(t), remote(mcptest.Sessions, address+"/mcp?key=hunter2"))
+		spec := remote(mcptest.Sessions, address+"/hunter1?key=hunter2")
+		spec.Secrets = []string{"hunter2"}
+		_, err := mcphost.Check(limited(t), spec)
 		wantText(t, err, want, "127.0.0.1")
-		if strings.Contains(fmt.Sprint(err), "hunter2") {
+		if strings.Contains(fmt.Sprint(err), "hunter") {
 			t.Errorf("the key got out: %v", err)
 		}
 	}

@@ -35,6 +35,9 @@ type wire interface {
 
 // Dial starts or connects to a server. ctx limits that step only; the Link lasts until Close.
 func Dial(ctx context.Context, spec Spec) (*Link, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	l := &Link{inbox: make(chan []byte), output: newOutput(spec), release: func() {}}
 	if spec.Hold != nil {
 		release, err := spec.Hold()

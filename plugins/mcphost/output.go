@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -51,8 +52,9 @@ func (o *output) addSecrets(secrets ...string) {
 		if len(secret) < minSecret || slices.Contains(o.secrets, secret) {
 			continue
 		}
-		quoted, _ := json.Marshal(secret) // a string always encodes
-		forms := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), string(quoted[1 : len(quoted)-1])}
+		inJSON, _ := json.Marshal(secret) // a string always encodes
+		quoted := strconv.Quote(secret)   // as other languages write JSON, with < and & left alone
+		forms := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1]}
 		for line := range strings.Lines(secret) {
 			forms = append(forms, strings.TrimSpace(line))
 		}

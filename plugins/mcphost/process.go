@@ -35,7 +35,7 @@ type process struct {
 }
 
 func startProcess(l *Link, spec Spec) (wire, error) {
-	cmd := exec.Command(spec.Command, spec.Args...) //nolint:noctx // close stops the whole group, which a context would not
+	cmd := exec.Command(spec.Command, spec.Args...)
 	cmd.Dir = spec.Dir
 	cmd.Env = append(cmd.Environ(), spec.Env...)
 	// A session of its own makes a group to kill, and takes away the terminal.

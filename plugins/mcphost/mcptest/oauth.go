@@ -98,7 +98,7 @@ func (a *Authority) Refreshes() int {
 
 // Browse opens a login page as a browser on this machine would, and so calls back.
 func Browse(loginURL string) error {
-	response, err := http.Get(loginURL) //nolint:noctx // a browser has none
+	response, err := http.Get(loginURL)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func Browse(loginURL string) error {
 // and returns the address that it could not reach, for the user to paste.
 func BrowseElsewhere(loginURL string) (string, error) {
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Get(loginURL) //nolint:noctx // a browser has none
+	response, err := client.Get(loginURL)
 	if err != nil {
 		return "", err
 	}
