@@ -1,0 +1,174 @@
+package plugins_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+)
+
+// installServers installs a plugin named acme from a new folder.
+func (w *world) installServers(config string) {
+	w.t.Helper()
+	w.install(w.folder("acme", map[string]string{".claude-plugin/plugin.json": `{"name":"acme"}`, ".mcp.json": config}))
+}
+
+func oneGoodServer() string { return mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}) }
+
+// throughGateway connects to acme/db as an agent that offers no forms.
+func (w *world) throughGateway() (*mcp.ClientSession, error) {
+	gatewayIn, agentOut := io.Pipe()
+	agentIn, gatewayOut := io.Pipe()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = w.RunGateway(w.t.Context(), "acme", "db", gatewayIn, gatewayOut, plugins.GatewayOptions{}) // the agent is told the same
+		_ = gatewayOut.Close()
+	}()
+	w.t.Cleanup(func() { <-done })
+	client := mcp.NewClient(&mcp.Implementation{Name: "editor", Version: "1"}, nil)
+	return client.Connect(w.t.Context(), &mcp.IOTransport{Reader: agentIn, Writer: agentOut}, nil)
+}
+
+func TestRunningGatewayFollowsTheStore(t *testing.T) {
+	w := newWorld(t)
+	w.installServers(oneGoodServer())
+	session, err := w.throughGateway()
+	w.must(err)
+	echo := func() error {
+		_, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo"})
+		return err
+	}
+	for _, ref := range []string{"acme", "acme/db"} {
+		w.turn(ref, false)
+		w.refuses(echo(), "plugrack enable "+ref+" turns it on")
+		w.turn(ref, true)
+		w.must(echo())
+	}
+	_, err = w.SetRule(gateway.Scope{Plugin: "acme"}, gateway.Allow)
+	w.must(err)
+	w.remove("acme", false)
+	w.refuses(echo(), `unknown plugin "acme"`)
+
+	w.installServers(oneGoodServer())
+	w.refuses(echo(), "another plugin has taken the name acme")
+	if rules, err := w.Rules(); len(rules) > 0 || err != nil {
+		t.Errorf("a namesake has the rules %v, %v", rules, err)
+	}
+}
+
+func TestGatewayTellsTheAgentTheCure(t *testing.T) {
+	remote := mcptest.Serve(t, mcptest.Sessions, mcptest.NewAuthority(t).Protect)
+	for server, want := range map[string][2]string{
+		`{"command":"true","env":{"KEY":"${ACME_UNSET_KEY}"}}`: {"needs-setup", "plugrack set acme ACME_UNSET_KEY"},
+		`{"type":"http","url":"` + remote.URL + `"}`:           {"needs-auth", "plugrack login acme/db"},
+	} {
+		w := newWorld(t)
+		w.installServers(`{"mcpServers":{"db":` + server + `}}`)
+		_, err := w.throughGateway()
+		w.refuses(err, want[1])
+		w.says(string(w.report("acme").MCPServers[0].State), want[0])
+
+		_, err = w.Call(t.Context(), plugins.CallRequest{Plugin: "acme", Tool: "echo"})
+		w.refuses(err, want[1])
+		if errors.Is(err, mcphost.ErrNeedsAuth) != (want[0] == "needs-auth") {
+			t.Errorf("%s: Call returned %v", want[0], err)
+		}
+	}
+}
+
+func TestCallGoesByTheRules(t *testing.T) {
+	w := newWorld(t)
+	w.installServers(oneGoodServer())
+	errNoConsent := errors.New("no consent")
+	call := func(tool, arguments string, answer gateway.Answer, refusal error) (plugins.CallResult, error) {
+		return w.Call(t.Context(), plugins.CallRequest{
+			Plugin: "acme", Tool: tool, Arguments: json.RawMessage(arguments),
+			Confirm: func(gateway.Approval) (gateway.Answer, error) { return answer, refusal },
+		})
+	}
+
+	result, err := call("echo", "{\n  \"n\": 9007199254740993\n}\n", "", errNoConsent)
+	w.must(err)
+	w.says(result.Text(), "9007199254740993")
+	if _, err := call("write", "", "", errNoConsent); !errors.Is(err, errNoConsent) {
+		t.Errorf("with no consent: %v", err)
+	}
+	_, err = call("write", "", gateway.No, nil)
+	w.refuses(err, "the user said no")
+	_, err = call("wrte", "", gateway.Once, nil)
+	w.refuses(err, `did you mean "write"?`)
+	for _, arguments := range []string{`[1]`, `{"a":`, `{},"name":"write"`} {
+		_, err = call("echo", arguments, gateway.Once, nil)
+		w.refuses(err, "one JSON object")
+	}
+
+	_, err = call("write", "", gateway.AlwaysTool, nil)
+	w.must(err)
+	_, err = call("write", "", "", errNoConsent)
+	w.must(err)
+	// The digest must be the same for a definition that a check has cached.
+	_, err = w.Status(t.Context())
+	w.must(err)
+	tools, err := w.ServerTools("acme", "db")
+	w.must(err)
+	i := slices.IndexFunc(tools, func(tool plugins.ServerTool) bool { return tool.Name == "write" })
+	if i < 0 || tools[i].Decision != (gateway.Decision{Rule: gateway.Allow, Basis: gateway.ByTool}) {
+		t.Errorf("the tools are %+v", tools)
+	}
+
+	notices, err := w.SetRule(gateway.Scope{Plugin: "acme", Server: "db", Tool: "ecko"}, gateway.Deny)
+	if err != nil || len(notices) != 1 {
+		t.Fatalf("a mistyped rule gave %v, %v", notices, err)
+	}
+	w.says(notices[0].Text, `did you mean "echo"?`)
+}
+
+func TestCallEndsWithItsContext(t *testing.T) {
+	w := newWorld(t)
+	w.installServers(oneGoodServer())
+	_, err := w.SetRule(gateway.Scope{Plugin: "acme"}, gateway.Ask)
+	w.must(err)
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err = w.Call(ctx, plugins.CallRequest{Plugin: "acme", Tool: "wait", Confirm: func(gateway.Approval) (gateway.Answer, error) {
+		cancel()
+		return gateway.Once, nil
+	}})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPluginWithSeveralServers(t *testing.T) {
+	w := newWorld(t)
+	w.installServers(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good, "web": mcptest.NewOnly, "down": mcptest.Crash}))
+	call := func(plugin string) error {
+		_, err := w.Call(t.Context(), plugins.CallRequest{Plugin: plugin, Tool: "echo"})
+		return err
+	}
+	w.refuses(call("acme"), "db, web", "acme/db")
+	w.must(call("acme/db"))
+	w.refuses(call("acme/down"), mcptest.CrashMessage)
+	w.turn("acme/db", false)
+	w.must(call("acme"))
+
+	withLauncher, err := plugins.Open(plugins.Options{Home: w.Home(), Executable: "/bin/sh"})
+	w.must(err)
+	defer withLauncher.Close()
+	config, err := withLauncher.MCPConfig()
+	w.must(err)
+	names, web := slices.Sorted(maps.Keys(config.Servers)), config.Servers["acme-web"]
+	if !slices.Equal(names, []string{"acme-down", "acme-web"}) || !slices.Equal(web.Args, []string{"mcp", "run", "acme", "web"}) {
+		t.Errorf("the config is %+v", config)
+	}
+}

@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+)
+
+// bothWays returns how to start one server directly, and behind the gateway.
+func bothWays(b *testing.B) (direct, behind func() *exec.Cmd) {
+	u := newUser(b)
+	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	program, args := mcptest.Command(mcptest.Good)
+	return func() *exec.Cmd { return exec.CommandContext(b.Context(), program, args...) },
+		func() *exec.Cmd { return u.command("mcp", "run", "acme", "db") }
+}
+
+// reportAdded runs the two in turn, so that other load falls on both, and reports their medians.
+func reportAdded(b *testing.B, direct, behind func() time.Duration) {
+	var without, with []time.Duration
+	for b.Loop() {
+		without, with = append(without, direct()), append(with, behind())
+	}
+	median := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return times[len(times)/2].Seconds() * 1000
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(without), "direct-ms")
+	b.ReportMetric(median(with)-median(without), "added-ms")
+}
+
+// BenchmarkGatewayCall measures an allowed call, with its look at the rules and its line in the log.
+func BenchmarkGatewayCall(b *testing.B) {
+	for _, size := range []int{100, 10_000} {
+		b.Run(strconv.Itoa(size)+"B", func(b *testing.B) {
+			direct, behind := bothWays(b)
+			arguments := `{"text":"` + strings.Repeat("x", size) + `"}`
+			timeCall := func(c *wireClient) func() time.Duration {
+				return func() time.Duration {
+					start := time.Now()
+					c.call("echo", arguments)
+					reply := c.receive()
+					took := time.Since(start)
+					contains(b, reply, arguments)
+					return took
+				}
+			}
+			gateway := shakeHands(b, behind())
+			reportAdded(b, timeCall(shakeHands(b, direct())), timeCall(gateway))
+			b.ReportMetric(residentMB(b, gateway.cmd.Process.Pid), "gateway-MB")
+		})
+	}
+}
+
+// BenchmarkGatewayStart measures from the start of the process to the end of the handshake.
+func BenchmarkGatewayStart(b *testing.B) {
+	direct, behind := bothWays(b)
+	timeStart := func(command func() *exec.Cmd) func() time.Duration {
+		return func() time.Duration {
+			cmd, start := command(), time.Now()
+			c := shakeHands(b, cmd)
+			took := time.Since(start)
+			c.hangUp()
+			c.wait()
+			return took
+		}
+	}
+	reportAdded(b, timeStart(direct), timeStart(behind))
+}
+
+func residentMB(b *testing.B, pid int) float64 {
+	out, err := exec.CommandContext(b.Context(), "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	kib, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return kib * 1024 / 1e6
+}

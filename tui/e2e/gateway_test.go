@@ -1,0 +1,195 @@
+package e2e
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+)
+
+// installAcme installs a plugin named acme with this .mcp.json.
+func (u *user) installAcme(servers string, flags ...string) {
+	u.t.Helper()
+	dir := writeFiles(u.t, u.t.TempDir(), map[string]string{".claude-plugin/plugin.json": `{"name":"acme"}`, ".mcp.json": servers})
+	u.ok(append([]string{"install", dir, "--yes"}, flags...)...)
+}
+
+// A wireClient speaks MCP, a line at a time, to a process.
+type wireClient struct {
+	*process
+	in  io.WriteCloser
+	out *os.File
+	buf *bufio.Reader
+}
+
+// shakeHands starts cmd and opens a session with it.
+func shakeHands(t testing.TB, cmd *exec.Cmd) *wireClient {
+	t.Helper()
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, childOut, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd.Stdout = childOut
+	c := &wireClient{start(t, cmd), in, out, bufio.NewReader(out)}
+	_ = childOut.Close()
+	t.Cleanup(c.hangUp)
+	c.send(`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"codex-mcp-client","version":"1"}}`)
+	contains(t, c.receive(), "serverInfo")
+	c.send(`"method":"notifications/initialized"`)
+	return c
+}
+
+func (c *wireClient) hangUp() { _, _ = c.in.Close(), c.out.Close() }
+
+func (c *wireClient) send(members string) {
+	if _, err := io.WriteString(c.in, `{"jsonrpc":"2.0",`+members+"}\n"); err != nil {
+		c.t.Fatal(err, c.wait())
+	}
+}
+
+func (c *wireClient) receive() string {
+	line, err := c.buf.ReadString('\n')
+	if err != nil {
+		c.t.Fatal(err, c.wait())
+	}
+	return line
+}
+
+func (c *wireClient) call(tool, arguments string) {
+	c.send(fmt.Sprintf(`"id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}`, tool, arguments))
+}
+
+type waitingCall struct {
+	ID, Agent, Folder, Tool string
+	Arguments               json.RawMessage
+}
+
+func (u *user) waitingCalls(n int) (calls []waitingCall) {
+	u.t.Helper()
+	waitFor(u.t, fmt.Sprint(n, " waiting calls"), func() bool {
+		calls = runJSON[[]waitingCall](u, "approvals")
+		return len(calls) == n
+	})
+	return calls
+}
+
+func TestGatewayCallWaitsForAnotherTerminal(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
+
+	agent.call("write", `{"row":9007199254740993}`)
+	call := u.waitingCalls(1)[0]
+	if call.Agent != "codex" || call.Folder != u.dir || call.Tool != "write" {
+		t.Errorf("the call is %+v", call)
+	}
+	contains(t, string(call.Arguments), "9007199254740993")
+	u.ok("approvals", "allow", call.ID)
+	contains(t, agent.receive(), "9007199254740993")
+	u.fails(1, "no such call is waiting", "approvals", "allow", call.ID)
+
+	u.ok("policy", "acme/db/write", "deny")
+	agent.call("write", `{}`)
+	contains(t, agent.receive(), "denies it")
+	log := u.ok("logs")
+	contains(t, log, "write is waiting for you", "write allowed by the user", "write did not run")
+	if strings.Contains(log, "9007199254740993") {
+		t.Errorf("the log holds an argument:\n%s", log)
+	}
+}
+
+func TestGatewayTakesTheServersGroupAlong(t *testing.T) {
+	for name, leave := range map[string]func(*wireClient){
+		"the agent goes": (*wireClient).hangUp,
+		"the agent goes before a reply": func(c *wireClient) {
+			_ = c.out.Close()
+			c.send(`"id":2,"method":"ping"`)
+			c.hangUp()
+		},
+		"terminated": func(c *wireClient) { c.signal(syscall.SIGTERM) },
+		"killed":     func(c *wireClient) { c.signal(syscall.SIGKILL) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			pidFile := filepath.Join(u.dir, "pids")
+			u.setenv(mcptest.PIDFileVariable + "=" + pidFile)
+			u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Grandchild}))
+			agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
+			agent.call("write", `{}`)
+			u.waitingCalls(1)
+			waitFor(t, "the grandchild", func() bool { return len(mcptest.PIDs(pidFile)) == 2 })
+			if u.ok("status"); len(mcptest.PIDs(pidFile)) != 2 {
+				t.Error("status started a second copy of the server")
+			}
+
+			leave(agent)
+			agent.wait()
+			waitFor(t, "the group to go", func() bool { return !slices.ContainsFunc(mcptest.PIDs(pidFile), mcptest.Alive) })
+			u.waitingCalls(0)
+			u.ok("list")
+			if log := u.ok("logs"); strings.Contains(log, "the gateway was killed") != (name == "killed") {
+				t.Errorf("the log is:\n%s", log)
+			}
+		})
+	}
+}
+
+func TestGatewayServesUnrulyServers(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	servers := map[string]mcptest.Mode{}
+	for _, mode := range []mcptest.Mode{mcptest.Banner, mcptest.Flood, mcptest.IgnoreProbe, mcptest.DieOnProbe, mcptest.NewOnly} {
+		servers[string(mode)] = mode
+	}
+	u.installAcme(mcptest.Config(servers), "--allow-tools")
+	// As any MCP client would start them: with the printed command, and no other environment.
+	config := runJSON[struct {
+		MCPServers map[string]struct {
+			Command string
+			Args    []string
+			Env     map[string]string
+		}
+	}](u, "mcp", "config")
+	for name := range servers {
+		entry := config.MCPServers["acme-"+name]
+		cmd := exec.CommandContext(t.Context(), entry.Command, entry.Args...)
+		cmd.Env = []string{"PLUGRACK_HOME=" + entry.Env["PLUGRACK_HOME"]}
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "editor"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "write"})
+		if err != nil || result.IsError {
+			t.Errorf("%s: %+v, %v", name, result, err)
+		}
+		if err := session.Close(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestGatewayRefusesADisabledPlugin(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}), "--disabled")
+	u.fails(1, "plugrack enable acme", "mcp", "run", "acme", "db")
+	u.fails(1, `did you mean "db"?`, "mcp", "run", "acme", "dbs")
+	u.fails(1, "plugrack enable acme", "call", "acme", "echo")
+}
