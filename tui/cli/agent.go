@@ -89,7 +89,7 @@ func (a *app) agentChange(verb, short string, change func(*plugins.Manager, cont
 
 func (a *app) agentSync() *cobra.Command {
 	return &cobra.Command{
-		Use: "sync", Short: "Bring the connected agents up to date, after a failure or an upgrade",
+		Use: "sync", Short: "Bring the connected agents up to date, as after a failure",
 		Args: takes(0, 0), ValidArgsFunction: a.completes(),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			notices, err := a.manager.SyncAgents(ctx)

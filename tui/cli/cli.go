@@ -57,14 +57,15 @@ func (p Program) Run(ctx context.Context, args []string) int {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("plugrack", "Install plugins once, for Claude Code, Codex and Copilot")
-	root.Long = `plugrack browses agent-plugin marketplaces, installs a plugin once for Claude Code,
-Codex and Copilot, and shows which of its skills and MCP servers have loaded.
-With no command, on a terminal, it opens its full-screen interface.`
+	root.Long = `plugrack browses agent-plugin marketplaces, installs a plugin once for Claude
+Code, Codex and Copilot, and shows which of its skills and MCP servers have
+loaded. With no command, on a terminal, it opens its full-screen interface.`
 	root.Example = `  plugrack marketplace add example
   plugrack search
   plugrack install notes`
 	root.Version = a.version()
 	root.SetVersionTemplate("plugrack {{.Version}}\n")
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", a.out.Width)))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.RunE = a.openTUI
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")

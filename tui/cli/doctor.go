@@ -13,7 +13,7 @@ import (
 func (a *app) doctor() *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check the store, the packages, the programs they need and the agents",
+		Use: "doctor", Short: "Check the store, the plugins and the agents",
 		Args: takes(0, 0), ValidArgsFunction: a.completes(),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			findings, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Finding, error) {

@@ -17,7 +17,7 @@ import (
 func (a *app) search() *cobra.Command {
 	return &cobra.Command{
 		Use: "search [QUERY]", Aliases: []string{"browse"},
-		Short:             "Search the marketplaces, best match first; with no query, list all",
+		Short:             "Search the marketplaces; with no query, list all they offer",
 		ValidArgsFunction: a.completes(),
 		RunE: a.run(func(_ context.Context, args []string) error {
 			query := strings.Join(args, " ")
@@ -58,7 +58,7 @@ func (a *app) info() *cobra.Command {
 	var o plugins.InfoOptions
 	cmd := &cobra.Command{
 		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show", "validate"},
-		Short: "Show what a plugin holds and would run; runs and installs nothing",
+		Short: "Show what a plugin holds and would run; runs nothing",
 		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and exits 1\nif the plugin cannot be installed.\n\n" + targetHelp,
 		Args:  takes(1, 1), ValidArgsFunction: a.completesTargets(),
 		RunE: a.run(func(ctx context.Context, args []string) error {

@@ -16,7 +16,7 @@ type enum struct {
 
 func (e enum) String() string { return *e.value }
 
-func (e enum) Type() string { return strings.Join(e.words, "|") }
+func (e enum) Type() string { return "WORD" }
 
 func (e enum) Set(word string) error {
 	if !slices.Contains(e.words, word) {
@@ -27,7 +27,7 @@ func (e enum) Set(word string) error {
 }
 
 func enumFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
-	cmd.Flags().Var(enum{value, words}, name, usage)
+	cmd.Flags().Var(enum{value, words}, name, usage+": "+strings.Join(words, ", "))
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -37,13 +37,13 @@ func catalogFlag(cmd *cobra.Command, value *string, usage string) {
 }
 
 func refFlag(cmd *cobra.Command, value *string) {
-	cmd.Flags().StringVar(value, "ref", "", "read this branch, tag or commit (`REF`)")
+	cmd.Flags().StringVar(value, "ref", "", "read this `REF`: a branch, a tag or a commit")
 }
 
 // targetFlags are those that say where in its source a plugin is.
 func targetFlags(cmd *cobra.Command, ref, path, catalog *string) {
 	refFlag(cmd, ref)
-	cmd.Flags().StringVar(path, "path", "", "the plugin's folder (`DIR`) inside the source")
+	cmd.Flags().StringVar(path, "path", "", "the `DIR` inside the source that holds the plugin")
 	catalogFlag(cmd, catalog, "whose entry to take where a marketplace's catalogs disagree")
 }
 

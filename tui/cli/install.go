@@ -44,7 +44,7 @@ func (a *app) install() *cobra.Command {
 func (a *app) list() *cobra.Command {
 	return &cobra.Command{
 		Use: "list [NAME]...", Aliases: []string{"ls"},
-		Short:             "List installed plugins with their last known state; starts nothing",
+		Short:             "List installed plugins with their last known state",
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(_ context.Context, names []string) error {
 			reports, err := a.manager.List(names...)

@@ -18,7 +18,7 @@ func (a *app) logs() *cobra.Command {
 	level := string(activity.Info)
 	cmd := &cobra.Command{
 		Use: "logs [NAME]", Aliases: []string{"log"},
-		Short: "Show installs, loads, stderr, calls and decisions, from all processes",
+		Short: "Show installs, loads, stderr, calls and decisions",
 		Long: `Show installs, loads, stderr, calls and decisions, from all processes.
 NAME is a plugin, PLUGIN/SERVER or a marketplace. With --follow, --json prints
 an object on each line.`,
@@ -67,7 +67,7 @@ func (a *app) followLogs(ctx context.Context, query activity.Query) error {
 
 // event is a line of the log. It is no table's row, because a log that is followed has no end to measure.
 func (o *output) event(e activity.Event) string {
-	const subjectWidth = 16
+	const subjectWidth = 20
 	subject := e.Plugin
 	if e.Server != "" {
 		subject += "/" + e.Server
@@ -85,6 +85,13 @@ func (o *output) event(e activity.Event) string {
 	case activity.Error:
 		mark = o.Bad.Render(o.Cross)
 	}
-	return o.Dim.Render(e.Time.Local().Format(time.Stamp)) + " " + mark + " " + style.Pad(subject, subjectWidth) + "  " + text +
-		o.Dim.Render(strings.TrimRight("  "+strings.TrimSpace(took+" "+agent), " "))
+	layout := time.Stamp
+	if e.Time.Local().Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		layout = time.TimeOnly
+	}
+	line := o.Dim.Render(e.Time.Local().Format(layout)) + " " + mark + " " + style.Pad(subject, subjectWidth) + "  " + text
+	if aside := strings.TrimSpace(agent + " " + took); aside != "" {
+		line += o.Dim.Render("  (" + aside + ")")
+	}
+	return line
 }

@@ -50,13 +50,13 @@ func (a *app) marketplaceAdd() *cobra.Command {
 				for _, warning := range market.Warnings {
 					a.warn(warning)
 				}
-				a.hint("None is installed yet: plugrack search lists them, and plugrack install NAME installs one.")
+				a.hint("Next: plugrack search lists them, and plugrack install NAME installs one.")
 			})
 			return nil
 		}),
 	}
 	refFlag(cmd, &o.Ref)
-	cmd.Flags().StringArrayVar(&o.Sparse, "sparse", nil, "limit the snapshot to this folder (`PATH`); may be repeated")
+	cmd.Flags().StringArrayVar(&o.Sparse, "sparse", nil, "limit the snapshot to the folder `PATH`; may be repeated")
 	cmd.Flags().StringVar(&o.Name, "name", "", "register it under this `NAME`, not the catalog's")
 	catalogFlag(cmd, &o.Catalog, "read only this catalog of the repository")
 	return cmd

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
-	return group("mcp", "Serve the plugins' MCP servers to any client, through the gateway", a.mcpRun(), a.mcpConfig())
+	return group("mcp", "Serve the plugins to any MCP client, through the gateway", a.mcpRun(), a.mcpConfig())
 }
 
 func (a *app) mcpRun() *cobra.Command {

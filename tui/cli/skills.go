@@ -12,7 +12,7 @@ import (
 func (a *app) skills() *cobra.Command {
 	return &cobra.Command{
 		Use: "skills [REF]", Aliases: []string{"skill"},
-		Short: "List the skills in effect in this folder, or print one skill's text",
+		Short: "List the skills in effect here, or print one's text",
 		Args:  takes(0, 1),
 		ValidArgsFunction: a.completes(func(m *plugins.Manager, _ []string, _ string) []string {
 			skills, _ := m.Skills()

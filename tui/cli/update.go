@@ -69,7 +69,7 @@ func (a *app) diff() *cobra.Command {
 
 func (a *app) pin() *cobra.Command {
 	return &cobra.Command{
-		Use: "pin NAME [REF]", Short: "Hold a plugin at its present version, or at a branch, tag or commit",
+		Use: "pin NAME [REF]", Short: "Hold a plugin at its present version, or at a ref",
 		Args: takes(1, 2), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			plan, err := downloading(ctx, a, func(ctx context.Context) (*plugins.Plan, error) {

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
@@ -206,5 +208,25 @@ func TestOutputThatCannotBeWrittenFailsTheCommand(t *testing.T) {
 	cmd.Stdout = full
 	if r := start(t, cmd).wait(); r.code != 1 || !strings.Contains(r.stderr, "no space left") {
 		t.Error(r)
+	}
+}
+
+func TestStatusPrintsItsJSONWhenAServerFails(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.ok("install", "notes", "lint", "--yes")
+	follower := s.start("logs", "lint", "--follow", "--json")
+
+	contains(t, s.fails(1, "not everything loaded in lint", "status", "--json").stdout, `"state": "failed"`, "exited 3")
+	s.ok("status", "notes")
+	contains(t, s.ok("list"), "failed", "no rules file")
+
+	waitFor(t, "the server's stderr in the log", func() bool { return strings.Contains(follower.stdout.String(), "exited 3") })
+	follower.signal(syscall.SIGINT)
+	r := follower.wait()
+	for line := range strings.Lines(r.stdout) {
+		if r.code != 130 || !json.Valid([]byte(line)) {
+			t.Fatalf("want an object on each line, and exit 130: %v", r)
+		}
 	}
 }

@@ -145,3 +145,63 @@ func TestTableFitsTheTerminalAndForeignTextStaysText(t *testing.T) {
 		t.Errorf("a description broke its row: %q", row)
 	}
 }
+
+func withExample(t *testing.T, plugin string) *user {
+	t.Helper()
+	u := newUser(t)
+	u.ok("marketplace", "add", "example")
+	u.ok("install", plugin, "--yes")
+	return u
+}
+
+func TestSetHidesWhatIsTyped(t *testing.T) {
+	t.Parallel()
+	u := withExample(t, "signed-notes")
+	contains(t, u.fails(1, "signed-notes", "status").stdout, "plugrack set signed-notes author")
+
+	term := u.terminal("set", "signed-notes", "author")
+	term.see("Value of author")
+	term.waitUntilHidden()
+	term.press("\x03")
+	term.exits(130)
+	if !term.echoes() {
+		t.Error("ctrl+c left the terminal with no echo")
+	}
+
+	term = u.terminal("set", "signed-notes", "author")
+	term.waitUntilHidden()
+	term.press("Acme Corp\r")
+	term.exits(0)
+	if strings.Contains(term.raw.String(), "Acme") {
+		t.Errorf("the value was shown:\n%s", term.screen())
+	}
+
+	u.fails(1, "--unset", "set", "signed-notes", "author") // an empty stdin must not erase it
+	contains(t, u.ok("call", "signed-notes", "add_note", "--args", `{"text": "hi"}`, "--yes"), "hi (Acme Corp)")
+	if r := u.fails(2, "only the key", "set", "signed-notes", "author=hunter2"); strings.Contains(r.stderr, "hunter2") {
+		t.Errorf("the message repeats the secret: %v", r)
+	}
+	u.ok("set", "signed-notes", "author", "--unset")
+	contains(t, u.ok("set", "signed-notes"), "author\tmissing")
+}
+
+func TestCallAsksAndRemembersAlways(t *testing.T) {
+	t.Parallel()
+	u := withExample(t, "notes")
+	call := []string{"call", "notes", "add_note", "--args", `{"text": "milk"}`}
+	u.fails(1, "--yes", call...)
+	for _, step := range []struct {
+		keys string
+		code int
+	}{{"\r", 1}, {"t\r", 0}} {
+		term := u.terminal(call...)
+		term.see("notes/notepad/add_note", "text  milk", "[y/t/s/N]")
+		term.press(step.keys)
+		term.exits(step.code)
+	}
+	u.ok(call...)
+	contains(t, u.ok("policy", "notes"), "notes/notepad/add_note\tallow\ttool rule")
+	if got := strings.Count(u.ok("call", "notes", "list_notes"), "milk"); got != 2 {
+		t.Errorf("%d calls reached the server, want the 2 that were allowed", got)
+	}
+}

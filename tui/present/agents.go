@@ -15,23 +15,48 @@ func (v View) agents(o *outline, r plugins.Report) {
 		return
 	}
 	o.section(v.heading("Agents", ""))
-	width := nameWidth(r.Agents, func(a plugins.AgentReport) string { return a.Name })
+	// Agents that fare alike share their lines.
+	var groups [][]plugins.AgentReport
 	for _, a := range r.Agents {
-		prefix := "  " + v.mark(r, a.State) + " " + style.Pad(a.Name, width) + "  "
-		o.add(v.hang(prefix, cmp.Or(a.Error, joined("; ", gets(a), a.Reason)), v.Plain)...)
-		notes := []string{
-			when(a.OwnCopy != "", "it also has its own copy, "+a.OwnCopy),
-			when(a.Restart, "restart it to see the last change"),
+		i := slices.IndexFunc(groups, func(group []plugins.AgentReport) bool {
+			return group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
 		}
-		if !v.Brief {
-			notes = slices.Concat(notes, a.Notes)
-		}
-		for _, note := range notes {
-			if note != "" {
-				o.add(v.hang("      ", note, v.Dim)...)
-			}
+		groups[i] = append(groups[i], a)
+	}
+	width := nameWidth(groups, agentNames)
+	for _, group := range groups {
+		text := v.agentText(group[0])
+		o.add(v.hang("  "+v.mark(r, group[0].State)+" "+style.Pad(agentNames(group), width)+"  ", text[0], v.Plain)...)
+		for _, note := range text[1:] {
+			o.add(v.hang("      ", note, v.Dim)...)
 		}
 	}
+}
+
+func agentNames(group []plugins.AgentReport) string {
+	var names string
+	for _, a := range group {
+		names = joined(", ", names, a.Name)
+	}
+	return names
+}
+
+// agentText is what an agent gets, then any notes.
+func (v View) agentText(a plugins.AgentReport) []string {
+	text := []string{cmp.Or(a.Error, joined("; ", gets(a), a.Reason))}
+	if a.OwnCopy != "" {
+		text = append(text, "it also has its own copy, "+a.OwnCopy)
+	}
+	if a.Restart {
+		text = append(text, "restart it to see the last change")
+	}
+	if !v.Brief {
+		text = append(text, a.Notes...)
+	}
+	return text
 }
 
 func gets(a plugins.AgentReport) string {

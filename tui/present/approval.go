@@ -9,14 +9,14 @@ import (
 
 // Approval shows who wants to run which tool, with every argument in full.
 func (v View) Approval(a gateway.Approval) []string {
-	lines := v.hang("", cmp.Or(a.Agent, "An agent")+when(a.Folder != "", ", in "+a.Folder+",")+" wants to run", v.Plain)
-	lines = append(lines, v.hang("", a.String(), v.Bold)...)
+	lines := v.hang("", style.Clean(cmp.Or(a.Agent, "An agent")+when(a.Folder != "", ", in "+a.Folder+",")+" wants to run"), v.Plain)
+	lines = append(lines, v.hang("", style.Clean(a.String()), v.Bold)...)
 	if a.Basis == gateway.ByChange {
 		lines = append(lines, v.hang("", "You allowed this tool before, but its definition has changed.", v.Warn)...)
 	}
 	var arguments []field
 	for _, argument := range a.Fields() {
-		arguments = append(arguments, field{style.Clean(argument.Name), cmp.Or(style.Clean(argument.Value), `""`)})
+		arguments = append(arguments, field{style.Clean(argument.Name), cmp.Or(argument.Value, `""`)})
 	}
 	if len(arguments) > 0 {
 		lines = append(append(lines, ""), v.fields("  ", arguments...)...)

@@ -25,7 +25,8 @@ type View struct {
 	Brief bool
 }
 
-// hang cleans foreign text, and wraps it after a prefix in the given style.
+// hang cleans foreign text, and wraps it after a prefix in the given style. It
+// keeps line breaks, which change what a command does.
 func (v View) hang(prefix, text string, s lipgloss.Style) []string {
 	indent := style.Width(prefix)
 	if v.Width > 0 && v.Width-indent < narrowestColumn && strings.TrimSpace(prefix) != "" {
@@ -35,7 +36,7 @@ func (v View) hang(prefix, text string, s lipgloss.Style) []string {
 	if v.Width > 0 {
 		room = max(v.Width-indent, 2)
 	}
-	lines := style.Wrap(style.Clean(text), room)
+	lines := style.Wrap(strings.Join(style.CleanLines(text), "\n"), room)
 	for i, line := range lines {
 		lines[i] = v.cut(prefix + s.Render(line))
 		prefix = strings.Repeat(" ", indent)

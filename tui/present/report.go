@@ -40,7 +40,7 @@ func (o *outline) section(lines ...string) {
 func (v View) Report(r plugins.Report) []widget.Line {
 	var o outline
 	if r.Description != "" {
-		o.section(v.hang("", r.Description, v.Plain)...)
+		o.section(v.hang("", style.Clean(r.Description), v.Plain)...)
 	}
 	if r.Reason != "" {
 		o.section(v.hang(v.Bad.Render(v.Cross)+" ", r.Reason, v.Bad)...)
@@ -162,13 +162,9 @@ func (v View) serverFields(r plugins.Report, server plugins.ServerReport) []fiel
 		{"Direct", when(server.Direct, "agents reach it without the gateway, and their own approval applies")},
 		{"Cause", server.Error},
 	}
-	if server.State == activity.Failed {
-		label := "Stderr"
-		for _, line := range server.Stderr[max(len(server.Stderr)-stderrLines, 0):] {
-			if line != "" && !strings.HasSuffix(server.Error, line) || len(server.Stderr) > 1 {
-				fields, label = append(fields, field{label, line}), ""
-			}
-		}
+	stderr := strings.Join(server.Stderr[max(len(server.Stderr)-stderrLines, 0):], "\n")
+	if server.State == activity.Failed && !strings.HasSuffix(server.Error, stderr) {
+		fields = append(fields, field{"Stderr", stderr})
 	}
 	return append(fields, field{"Fix", v.cure(r, server)})
 }
@@ -240,11 +236,10 @@ func (v View) facts(r plugins.Report) []string {
 	if r.Previous != nil {
 		fields = append(fields, field{"Before", r.Previous.String() + ", kept for roll back"})
 	}
-	fields = append(fields,
-		field{"Needs", strings.Join(dependencies, ", ")},
-		field{"Author", r.Author},
-		field{"License", r.License},
-		field{"Tags", strings.Join(r.Tags, ", ")})
+	fields = append(fields, field{"Needs", strings.Join(dependencies, ", ")})
+	if !v.Brief || !r.Installed {
+		fields = append(fields, field{"Author", r.Author}, field{"License", r.License}, field{"Tags", strings.Join(r.Tags, ", ")})
+	}
 	if !v.Brief {
 		fields = append(fields,
 			field{"Homepage", r.Homepage},
@@ -259,5 +254,5 @@ func (v View) facts(r plugins.Report) []string {
 }
 
 func source(r plugins.Report) string {
-	return r.Source + prefixed(", listed in ", r.Marketplace)
+	return r.Source + when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
 }

@@ -68,7 +68,7 @@ func (v View) change(c *plugins.Change) []string {
 		}
 		versions = from + " " + v.Arrow + " " + to
 	}
-	lines := v.hang("", c.Name+" "+versions, v.Bold)
+	lines := v.hang("", style.Clean(c.Name+" "+versions), v.Bold)
 	lines = append(lines, v.hang("  ", joined(", ",
 		"from "+source(c.Report),
 		when(c.To.Version != "", prefixed("at ", style.ShortCommit(c.To.Commit))),

@@ -1,0 +1,176 @@
+package present
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+var now = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+
+func plainView(width int) View {
+	return View{Theme: style.New(style.Options{}), Width: width, Now: now}
+}
+
+func reportLines(v View, r plugins.Report) []string {
+	var lines []string
+	for _, line := range v.Report(r) {
+		lines = append(lines, line.Text)
+	}
+	return lines
+}
+
+func expect(t *testing.T, got []string, want string) {
+	t.Helper()
+	if diff := cmp.Diff(strings.Split(strings.TrimPrefix(want, "\n"), "\n"), got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func failingPlugin() plugins.Report {
+	gets := plugins.AgentReport{State: activity.Ready, Skills: []string{"explain"}, Servers: []string{"postgres", "docs"}}
+	claude, codex := gets, gets
+	claude.Name, codex.Name = "claude", "codex"
+	return plugins.Report{
+		Name: "pg-tools", Version: "0.9.2", Description: "Query plans for PostgreSQL.", Format: manifest.FormatClaude,
+		Source: "acme/plugins", Marketplace: "acme", Commit: "9f31c2e55",
+		Installed: true, Enabled: true, InstalledAt: now.Add(-72 * time.Hour), State: activity.Failed,
+		Skills: []plugins.SkillReport{{Name: "explain", Ref: "plugin:pg-tools:explain", Description: "Reads a plan", State: activity.Ready, Tokens: 12}},
+		MCPServers: []plugins.ServerReport{
+			{
+				Name: "postgres", Transport: manifest.TransportStdio, Target: "npx pg-mcp", State: activity.Failed,
+				Error: "exited 1: no database", Stderr: []string{"starting", "no database"}, Seen: now.Add(-5 * time.Minute), SeenBy: "codex",
+			},
+			{Name: "docs", Transport: manifest.TransportSSE, Target: "https://docs.example.com", State: activity.Ready, Tools: 6, RunningIn: []string{"claude"}},
+		},
+		Agents: []plugins.AgentReport{claude, codex, {Name: "copilot", State: activity.Off, Reason: "not connected"}},
+	}
+}
+
+func TestReportGivesCauseAndCureAtTheServer(t *testing.T) {
+	expect(t, reportLines(plainView(80), failingPlugin()), `
+Query plans for PostgreSQL.
+
+MCP servers  1/2
+  x postgres  stdio  failed  seen by codex 5m ago
+      Runs    npx pg-mcp
+      Cause   exited 1: no database
+      Stderr  starting
+              no database
+      Fix     see plugrack logs pg-tools
+  + docs      sse  ready, 6 tools  running in claude
+      URL  https://docs.example.com
+
+Skills  1/1, about 12 tokens in every session
+  + explain   12 tokens  Reads a plan
+
+Agents
+  + claude, codex  1 skill, 2 servers
+  - copilot        not connected
+
+Source     acme/plugins, listed in acme
+Commit     9f31c2e
+Installed  3d ago
+Format     claude`)
+}
+
+func TestCureNamesAKeyOrACommand(t *testing.T) {
+	r := failingPlugin()
+	r.State, r.MCPServers[1].State = activity.NeedsAuth, activity.NeedsAuth
+	commands, keys := plainView(0), plainView(0)
+	keys.Keys = true
+	expect(t, []string{commands.Trouble(r), keys.Trouble(r)}, `
+docs: needs auth; run plugrack login pg-tools/docs
+docs: needs auth; press s to log in`)
+}
+
+func TestReviewKeepsRisksApartAndMergesTheRest(t *testing.T) {
+	plan := &plugins.Plan{Changes: []*plugins.Change{{
+		Action: plugins.ActionUpdate, Name: "review", Report: plugins.Report{Source: "acme/review"},
+		From: &plugins.Revision{Version: "1.4.0", Commit: "a41be0799"}, To: plugins.Revision{Version: "1.4.0", Commit: "77c0d1f99"},
+		Differences: []plugins.Difference{
+			{Sign: plugins.Added, What: "runs a hook", Detail: "echo one\nrm two", Risky: true},
+			{Sign: plugins.Added, What: "runs a hook", Detail: "lint", Risky: true},
+			{Sign: plugins.Added, What: "skill", Detail: "a"},
+			{Sign: plugins.Added, What: "skill", Detail: "b"},
+			{Sign: plugins.Gone, What: "skill", Detail: "c"},
+		},
+		Warnings: []string{"this replaces files that were edited by hand"},
+	}}}
+	expect(t, append(plainView(80).Review(plan), Question(plan)), `
+review 1.4.0 (a41be07) > 1.4.0 (77c0d1f)
+  from acme/review, at 77c0d1f
+  + runs a hook  echo one
+                 rm two
+  + runs a hook  lint
+  + 2 skills     a, b
+  - skill        c
+  ! this replaces files that were edited by hand
+Update review?`)
+}
+
+func planThatRuns(text string) *plugins.Plan {
+	return &plugins.Plan{Changes: []*plugins.Change{{
+		Name: text, To: plugins.Revision{Version: text}, Report: plugins.Report{Source: text}, Warnings: []string{text},
+		Differences: []plugins.Difference{{Sign: plugins.Added, What: "runs a program", Detail: text, Risky: true}},
+	}}}
+}
+
+func approvalOf(text string) gateway.Approval {
+	arguments, _ := json.Marshal(map[string]string{text: text})
+	return gateway.Approval{Scope: gateway.Scope{Plugin: "p", Server: "s", Tool: text}, Agent: text, Folder: text, Arguments: arguments}
+}
+
+func foreignText() *rapid.Generator[string] {
+	pieces := rapid.SampledFrom([]string{"a", "long-word-", " ", "\n", "\t", "\r", "数据", "é", "\x1b[31m", "\x1b]0;", "\a", "\u009b", "\u202e"})
+	return rapid.Map(rapid.SliceOfN(pieces, 0, 60), func(list []string) string { return strings.Join(list, "") })
+}
+
+func TestEveryLineFitsAndHoldsNoControlCharacter(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, v := foreignText().Draw(t, "text"), plainView(rapid.IntRange(1, 120).Draw(t, "width"))
+		r := failingPlugin()
+		r.Description, r.Reason, r.Source, r.Author, r.Tags = text, text, text, text, []string{text}
+		r.Skills[0].Name, r.Skills[0].Description, r.Skills[0].ShadowedBy = text, text, text
+		server := &r.MCPServers[0]
+		server.Name, server.Target, server.Error, server.SeenBy, server.Stderr = text, text, text, text, []string{text, text}
+		r.OtherParts = []plugins.PartReport{{Kind: manifest.PartHooks, Path: text, Runs: []string{text}}}
+		r.Diagnostics = []manifest.Diagnostic{{Path: text, Message: text}}
+		r.OpenAI = &manifest.OpenAI{Operations: []manifest.Operation{{Name: text, Path: text, Summary: text}}}
+
+		for _, line := range slices.Concat(reportLines(v, r), v.Review(planThatRuns(text)), v.Approval(approvalOf(text))) {
+			if style.Width(line) > v.Width || strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+				t.Fatalf("line %q", line)
+			}
+		}
+	})
+}
+
+func TestWhatTheUserMustJudgeIsNeverCut(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, v := foreignText().Draw(t, "text"), plainView(rapid.IntRange(20, 120).Draw(t, "width"))
+		plan := planThatRuns("plain")
+		plan.Changes[0].Differences[0].Detail = text
+		call := approvalOf("plain")
+		call.Arguments, _ = json.Marshal(map[string]string{"command": text})
+
+		squeezed := func(lines ...string) string { return strings.ReplaceAll(strings.Join(lines, ""), " ", "") }
+		for _, shown := range []string{squeezed(v.Review(plan)...), squeezed(v.Approval(call)...)} {
+			if want := squeezed(style.Clean(text)); !strings.Contains(shown, want) {
+				t.Fatalf("%q is not whole in %q", want, shown)
+			}
+		}
+	})
+}
