@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui"
 	"github.com/plugrack/plugrack/tui/cli"
 	"github.com/plugrack/plugrack/tui/noquery"
 )
@@ -23,7 +24,7 @@ var testdata embed.FS
 
 func main() {
 	noquery.Restore()
-	program := cli.Program{Version: version, Open: openManager}
+	program := cli.Program{Version: version, Open: openManager, TUI: tui.Run}
 	os.Exit(program.Run(untilSignal(), os.Args[1:]))
 }
 

@@ -46,6 +46,7 @@ type Report struct {
 	Skills       []SkillReport         `json:"skills"`
 	MCPServers   []ServerReport        `json:"mcpServers"`
 	OtherParts   []PartReport          `json:"otherParts"`
+	LimitedTo    []string              `json:"limitedTo,omitempty"` // the agents that it is for, if not all
 	Agents       []AgentReport         `json:"agents"`
 	Settings     []manifest.Setting    `json:"settings,omitempty"`
 	Dependencies []manifest.Dependency `json:"dependencies,omitempty"`

@@ -86,7 +86,7 @@ func (r *reporter) installed(p *store.Plugin, contents *manifest.Plugin) Report 
 	report.Name, report.Installable = p.Name, report.Reason == ""
 	report.Installed, report.Enabled, report.Pinned = true, !p.Disabled, p.Pinned
 	report.Path, report.DataPath = r.m.store.ActivePath(p.Name), r.m.store.DataPath(p.Name)
-	report.InstalledAt = p.Current.Installed
+	report.InstalledAt, report.LimitedTo = p.Current.Installed, p.Agents
 	report.Update, report.UpdateProblem = p.Check.Available, p.Check.Problem
 	if p.Previous != nil {
 		previous := revisionOf(*p.Previous)

@@ -43,12 +43,5 @@ func (a *app) printFindings(findings []plugins.Finding) {
 	if len(findings) == 0 {
 		a.succeed("no problem found in %s", a.manager.Home())
 	}
-	for _, finding := range findings {
-		if finding.Fixed {
-			a.succeed("%s: %s; mended", finding.Subject, finding.Problem)
-			continue
-		}
-		a.out.print(style.Hang(a.out.Bad.Render(a.out.Cross)+" ", style.Clean(finding.Subject+": "+finding.Problem), a.out.Width)...)
-		a.out.print(style.Hang("  ", style.Clean(finding.Cure), a.out.Width)...)
-	}
+	a.out.print(a.out.Findings(findings)...)
 }

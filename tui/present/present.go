@@ -4,6 +4,7 @@
 package present
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,15 @@ func (v View) fields(indent string, fields ...field) []string {
 		}
 	}
 	return lines
+}
+
+// Fields aligns values after their labels, given in pairs, and leaves out those that are empty.
+func (v View) Fields(pairs ...string) []string {
+	var fields []field
+	for pair := range slices.Chunk(pairs, 2) {
+		fields = append(fields, field{pair[0], pair[1]})
+	}
+	return v.fields("", fields...)
 }
 
 // joined joins the parts that are not empty.

@@ -41,6 +41,20 @@ func Wrap(text string, width int) []string {
 	return strings.Split(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true), "\n")
 }
 
+// Break splits lines that are wider than width cells, at the cell and not between
+// words. A line that is styled as a whole keeps its style on every piece.
+func Break(lines []string, width int) []string {
+	var pieces []string
+	for _, line := range lines {
+		text := ansi.Strip(line)
+		open, reset, _ := strings.Cut(line, text)
+		for piece := range strings.SplitSeq(ansi.Hardwrap(text, width, true), "\n") {
+			pieces = append(pieces, open+piece+reset)
+		}
+	}
+	return pieces
+}
+
 // Hang wraps text after a prefix, and indents the later lines to match.
 func Hang(prefix, text string, width int) []string {
 	indent := Width(prefix)

@@ -8,10 +8,11 @@ import (
 
 // Field is one question of a form.
 type Field struct {
-	Label  string
-	Hint   string // shown while the field is empty
-	Value  string
-	Secret bool
+	Label    string
+	Hint     string // shown while the field is empty
+	Value    string
+	Secret   bool
+	Optional bool
 }
 
 // Form is a column of labelled inputs, one of which has the focus.
@@ -38,6 +39,9 @@ func NewForm(theme *style.Theme, fields ...Field) *Form {
 
 // Len returns the number of fields.
 func (f *Form) Len() int { return len(f.inputs) }
+
+// Focus returns the index of the field that has the focus.
+func (f *Form) Focus() int { return f.focus }
 
 // Step moves the focus to the next field, or the previous if negative, and wraps around.
 func (f *Form) Step(direction int) { f.focus = (f.focus + direction + f.Len()) % f.Len() }

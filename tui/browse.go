@@ -1,0 +1,294 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+// browseView lists what the enabled marketplaces offer.
+type browseView struct {
+	*filter
+	m       *model
+	catalog *catalog
+	all     []browseItem
+	list    *widget.List[browseItem]
+
+	marketplace, category string // "" for all
+	usableOnly            bool
+
+	nameWidth, marketplaceWidth int
+}
+
+type browseItem struct {
+	*plugins.Entry
+	matched []int
+}
+
+func newBrowseView(m *model) *browseView {
+	v := &browseView{m: m, list: widget.NewList(func(item browseItem) string { return item.Target() })}
+	v.filter = newFilter(m.theme, "name, tag or description", func() tea.Cmd {
+		v.narrow()
+		if v.query() != "" {
+			v.list.Move(-farthest)
+		}
+		return nil
+	})
+	return v
+}
+
+func (v *browseView) refresh() tea.Cmd {
+	if v.catalog == v.m.store.catalog {
+		return nil
+	}
+	v.catalog = v.m.store.catalog
+	v.all = make([]browseItem, len(v.catalog.entries))
+	for i := range v.all {
+		v.all[i].Entry = &v.catalog.entries[i]
+	}
+	v.nameWidth = widest(v.all, func(item browseItem) string { return item.Name }, len("PLUGIN"), 30)
+	v.marketplaceWidth = widest(v.all, func(item browseItem) string { return item.Marketplace }, len("MARKETPLACE"), 23)
+	if market := v.m.store.marketplace(v.marketplace); market == nil || !market.Enabled {
+		v.marketplace = ""
+	}
+	if v.catalog.err != nil {
+		v.m.complain(v.catalog.err)
+	}
+	v.narrow()
+	return nil
+}
+
+func (v *browseView) narrow() {
+	if v.catalog == nil {
+		return
+	}
+	matches := v.catalog.index.Search(v.query())
+	found := make([]browseItem, 0, len(matches))
+	for _, match := range matches {
+		e := v.all[match.Index].Entry
+		if (v.marketplace == "" || e.Marketplace == v.marketplace) && (v.category == "" || strings.EqualFold(e.Category, v.category)) &&
+			(!v.usableOnly || e.Reason == "") {
+			found = append(found, browseItem{e, match.Positions})
+		}
+	}
+	v.list.Set(found)
+}
+
+// showOnly lifts every filter but that by marketplace, where "" means all.
+func (v *browseView) showOnly(marketplace string) {
+	v.marketplace, v.category, v.usableOnly = marketplace, "", false
+	v.clear()
+	v.narrow()
+}
+
+func (v *browseView) narrowedTo() []string {
+	usable := ""
+	if v.usableOnly {
+		usable = "usable here"
+	}
+	return slices.DeleteFunc([]string{v.marketplace, style.Clean(v.category), usable}, func(s string) bool { return s == "" })
+}
+
+func (v *browseView) actions() []action {
+	if v.typing() {
+		return v.typingActions(v.list)
+	}
+	m := v.m
+	current, has := v.list.Current()
+	var entries []*plugins.Entry
+	var reports []*plugins.Report
+	for _, item := range targets(v.list, v.all) {
+		entries = append(entries, item.Entry)
+		if r := m.store.installedFrom(item.Entry); r != nil {
+			reports = append(reports, r)
+		}
+	}
+	var mishaps []action
+	if has {
+		mishaps = m.mishapActions(m.rowOfEntry(current.Entry))
+	}
+	own := m.pluginActions(reports)
+	for i := range own {
+		own[i] = own[i].quietIf(own[i].name() != keySetUp.name() || len(reports) == 0 || !reports[0].State.NeedsUser())
+	}
+	return slices.Concat(mishaps,
+		spending(v.list, m.installAction(entries)),
+		spending(v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
+		[]action{keyOpen.as("open", "show all that it holds").runs(func() tea.Cmd { return m.openEntry(current.Entry) }).unless(!has, noPlugin)},
+		unlessAll(len(v.all) == 0, "There is nothing to filter yet; 3 adds a marketplace.",
+			v.startAction(),
+			keyMarketplace.does(func() {
+				v.pickFrom("Marketplace", &v.marketplace, func(e *plugins.Entry) string { return e.Marketplace })
+			}),
+			keyCategory.does(func() {
+				v.pickFrom("Category", &v.category, func(e *plugins.Entry) string { return strings.ToLower(e.Category) })
+			}),
+			keyUsable.does(func() {
+				v.usableOnly = !v.usableOnly
+				v.narrow()
+			})),
+		[]action{m.installFromAction(), m.updateAllAction().quiet()},
+		listActions(v.list, v.all),
+		[]action{v.clearAction(), keyBack.as("show all", "show all marketplaces and categories").does(func() { v.showOnly("") }).
+			unless(len(v.narrowedTo()) == 0, nothingBehind)})
+}
+
+// pickFrom lets the user set a filter to one of the values that entries have.
+func (v *browseView) pickFrom(title string, chosen *string, value func(*plugins.Entry) string) {
+	counts := map[string]int{}
+	for _, item := range v.all {
+		counts[value(item.Entry)]++
+	}
+	delete(counts, "")
+	options := []option{{value: "", label: "all", note: style.Count(len(v.all), "plugin")}}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		options = append(options, option{name, name, style.Count(counts[name], "plugin")})
+	}
+	v.m.pick(title, options, *chosen, func(value string) tea.Cmd {
+		*chosen = value
+		v.narrow()
+		return nil
+	})
+}
+
+// rowOfEntry is where an entry's work shows: at its plugin, once it is installed.
+func (m *model) rowOfEntry(e *plugins.Entry) row {
+	if r := m.store.installedFrom(e); r != nil {
+		return row{pluginRow, r.Name}
+	}
+	return row{entryRow, e.Target()}
+}
+
+// whyNot says why an entry cannot be installed, as far as is known yet.
+func (m *model) whyNot(e *plugins.Entry) string {
+	if check := m.checks.results[e.Target()]; check != nil && check.err == nil {
+		return check.report.Reason
+	}
+	return e.Reason
+}
+
+func (m *model) entryStanding(e *plugins.Entry) standing {
+	if r := m.store.installedFrom(e); r != nil {
+		s := m.pluginStanding(r)
+		if s.group != working {
+			s.word = m.theme.Good.Render("installed") + ", " + s.word
+		}
+		return s
+	}
+	s, busy := m.jobStanding(row{entryRow, e.Target()})
+	if !busy && m.whyNot(e) != "" {
+		return standing{mark: m.theme.Dim.Render("-"), word: m.theme.Dim.Render("not usable here")}
+	}
+	return s
+}
+
+func (v *browseView) lines(width, height int) []string {
+	m, t, items := v.m, v.m.theme, v.list.Items()
+	switch {
+	case v.catalog == nil:
+		return m.advice(width, "Reading the marketplaces"+t.Ellipsis)
+	case len(v.all) == 0:
+		return m.advice(width, "No marketplace offers a plugin yet.", "Press 3 to add one, or to turn one on.")
+	case len(items) == 0:
+		return m.advice(width, "No plugin matches. Esc clears the filter; R refreshes the marketplaces.")
+	}
+	columns := table{min(v.nameWidth, width/3), min(v.marketplaceWidth, width/5)}
+	if v.marketplace != "" || len(m.store.marketplaces) == 1 {
+		columns[1] = 0
+	}
+	header := columns.header(t, "PLUGIN", "MARKETPLACE", "DESCRIPTION")
+	return append([]string{header}, v.list.View(height-1, func(i int) widget.Row {
+		item, s := items[i], m.entryStanding(items[i].Entry)
+		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), v.query(), t.Plain)
+		if s.word != "" {
+			about = s.word + "  " + about
+		}
+		text := columns.line(t, highlight(t, style.Clean(item.Name), item.matched), t.Dim.Render(item.Marketplace), about)
+		return m.drawRow(lookOf(v.list, i), s, text, width)
+	})...)
+}
+
+// reportOf returns what is known of an entry's contents, or nil.
+func (m *model) reportOf(e *plugins.Entry) *plugins.Report {
+	if r := m.store.installedFrom(e); r != nil {
+		return r
+	}
+	if check := m.checks.results[e.Target()]; check != nil && check.err == nil {
+		return &check.report
+	}
+	return nil
+}
+
+// unread says why an entry's contents are not known yet.
+func (m *model) unread(e *plugins.Entry) string {
+	switch check := m.checks.results[e.Target()]; {
+	case check == nil:
+		return "Looking inside" + m.theme.Ellipsis
+	case errors.Is(check.err, plugins.ErrBudget):
+		return "It is too large to look inside unasked; enter does."
+	case errors.Is(check.err, plugins.ErrGitAuth):
+		return "Looking inside needs your git login; enter tries it."
+	default:
+		return "Cannot look inside: " + style.Clean(check.err.Error())
+	}
+}
+
+func (v *browseView) preview(width int) []string {
+	m := v.m
+	item, ok := v.list.Current()
+	if !ok {
+		return nil
+	}
+	if r := m.reportOf(item.Entry); r != nil {
+		return m.previewOf(r, width)
+	}
+	title := m.theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, style.ShortCommit(item.Commit))))
+	return append([]string{title}, m.prose(item.Description, item.Reason, m.unread(item.Entry))(width)...)
+}
+
+func (v *browseView) caption(width int) string {
+	m, t := v.m, v.m.theme
+	place := append(v.narrowedTo(), fmt.Sprintf("%d/%d", min(v.list.Index()+1, len(v.list.Items())), len(v.list.Items())))
+	right := strings.TrimSpace(m.markedNote(len(v.list.Marked(v.all))) + "  " + t.Dim.Render(strings.Join(place, ", ")))
+	left := v.line(width - style.Width(right) - 2)
+	if item, ok := v.list.Current(); ok && !v.typing() {
+		if left != "" {
+			left = t.Accent.Render("/") + " " + v.query() + "   "
+		}
+		if m.width < previewFrom {
+			left += t.Dim.Render(m.contentsOf(item.Entry))
+		}
+	}
+	return t.Spread(left, right, width)
+}
+
+// contentsOf sums up an entry on one line, for a screen with no preview.
+func (m *model) contentsOf(e *plugins.Entry) string {
+	r := m.reportOf(e)
+	switch reason := m.whyNot(e); {
+	case reason != "":
+		return style.Clean(reason)
+	case r == nil:
+		return m.unread(e)
+	}
+	var parts []string
+	if n := len(r.Skills); n > 0 {
+		parts = append(parts, style.Count(n, "skill"))
+	}
+	if n := len(r.MCPServers); n > 0 {
+		parts = append(parts, style.Count(n, "MCP server"))
+	}
+	for _, part := range r.OtherParts {
+		parts = append(parts, string(part.Kind))
+	}
+	return style.Clean(r.Revision().String()) + ": " + strings.Join(slices.Compact(parts), ", ")
+}

@@ -1,0 +1,86 @@
+package tui
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+// installAction installs those of some entries that can be.
+func (m *model) installAction(entries []*plugins.Entry) action {
+	var wanted []string
+	why := noPlugin
+	for _, e := range entries {
+		switch reason := m.whyNot(e); {
+		case m.store.installedFrom(e) != nil:
+			why = e.Name + " is installed already; u looks for an update."
+		case m.jobs.busy(row{entryRow, e.Target()}):
+			why = e.Name + stillBusy
+		case reason != "":
+			why = e.Name + " cannot be installed: " + reason
+		default:
+			wanted = append(wanted, e.Target())
+		}
+	}
+	return keyInstall.runs(func() tea.Cmd { return m.install(entryRow, wanted, plugins.InstallOptions{}) }).unless(len(wanted) == 0, why)
+}
+
+func (m *model) install(at rowKind, targets []string, o plugins.InstallOptions) tea.Cmd {
+	return m.start(m.planning("fetching", rowsOf(at, targets...), func(ctx context.Context) (*plugins.Plan, error) {
+		return m.manager.PlanInstall(ctx, targets, o)
+	}))
+}
+
+func (m *model) installFromAction() action {
+	return keyAdd.as("from source", "install from a repository, a folder or a URL, or under another name").does(m.askForPlugin)
+}
+
+func (m *model) askForPlugin() {
+	text := m.prose("A repository, a folder, name@marketplace, or the URL of an OpenAI plugin or OpenAPI document. You will see what it runs before anything is installed.")
+	m.askFor("Install from a source", "look at it", text, m.refilled(pluginRow, []widget.Field{
+		{Label: "Source", Hint: "owner/repo, ./folder or https://host/path"},
+		{Label: "Ref", Hint: "optional: a branch, tag or commit"},
+		{Label: "Path", Hint: "optional: the plugin's folder in the repository"},
+		{Label: "Name", Hint: "optional: another name to install it under"},
+	}), func(values []string) tea.Cmd {
+		m.remember(pluginRow, values)
+		m.show(installedTab)
+		cmd := m.install(pluginRow, values[:1], plugins.InstallOptions{Ref: values[1], Path: values[2], As: values[3]})
+		m.installed.clear()
+		m.installed.refresh()
+		m.installed.list.Select(values[0])
+		return cmd
+	})
+}
+
+// remember keeps what was typed into a form whose first value names a row, in place of the attempt before.
+func (m *model) remember(kind rowKind, values []string) {
+	if last := m.typed[kind]; last != nil {
+		m.jobs.forget(row{kind, last[0]})
+	}
+	m.typed[kind] = values
+}
+
+// refilled puts back what was last typed, if it failed: a typo should not cost the whole form.
+func (m *model) refilled(kind rowKind, fields []widget.Field) []widget.Field {
+	if last := m.typed[kind]; last != nil && m.jobs.failed[row{kind, last[0]}].err != nil {
+		for i, value := range last {
+			fields[i].Value = value
+		}
+	}
+	return fields
+}
+
+// pickCatalog offers the folders that a marketplace's other catalogs give for a plugin.
+func (m *model) pickCatalog(r plugins.Report) {
+	options := []option{{"", "as offered", r.Source}}
+	for _, other := range r.Alternatives {
+		options = append(options, option{other.Catalog, other.Catalog, other.Source})
+	}
+	m.pick("Whose folder of "+r.Name+"?", options, "", func(catalog string) tea.Cmd {
+		return m.install(entryRow, []string{r.Entry + "@" + r.Marketplace}, plugins.InstallOptions{Catalog: catalog})
+	})
+}

@@ -1,0 +1,56 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+// A textPage scrolls one text: a skill, a diff, a tool's schema, the help.
+type textPage struct {
+	m      *model
+	title  string
+	pager  *widget.Pager
+	source string // what y copies
+	extras []action
+	closed func()
+}
+
+// openText shows a page. Source is its text as y copies it, or "" for none.
+func (m *model) openText(title, source string, text layout, extras ...action) *textPage {
+	p := &textPage{m: m, title: style.Clean(title), pager: widget.NewPager(text), source: source, extras: extras, closed: func() {}}
+	m.open(p)
+	return p
+}
+
+func (p *textPage) actions() []action {
+	back := func() {
+		p.m.close(p)
+		p.closed()
+	}
+	return slices.Concat([]action{keyBack.does(back), keyQuit.as("back", "go back").does(back)}, p.extras, []action{
+		keyCopy.runs(func() tea.Cmd { return p.m.copyText("the text", p.source) }).unless(p.source == "", "There is nothing to copy here."),
+	}, movement(p.pager))
+}
+
+func (p *textPage) lines(width, height int) []string {
+	text := indented(p.pager.View(width-1, height-2))
+	title := p.m.theme.Spread(" "+p.m.theme.Bold.Render(p.title), p.m.theme.Dim.Render(p.pager.Position()), width)
+	return append([]string{title, ""}, text...)
+}
+
+// verbatim lays out a foreign text line by line.
+func verbatim(text string) layout {
+	return func(width int) []string { return style.Wrap(strings.Join(style.CleanLines(text), "\n"), width) }
+}
+
+func indented(lines []string) []string {
+	for i := range lines {
+		lines[i] = " " + lines[i]
+	}
+	return lines
+}

@@ -1,0 +1,193 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+const (
+	noPlugin  = "No plugin is under the cursor."
+	stillBusy = " is being worked on; wait, or cancel with ctrl+c."
+)
+
+// pluginActions are the keys for installed plugins, in whichever view shows them.
+func (m *model) pluginActions(reports []*plugins.Report) []action {
+	first := &plugins.Report{}
+	if len(reports) > 0 {
+		first = reports[0]
+	}
+	names, name := namesOf(reports), first.Name
+	single := func(a action) action {
+		return a.unless(len(reports) > 1, "That takes one plugin; esc unmarks the others.")
+	}
+	anyOff := slices.ContainsFunc(reports, func(r *plugins.Report) bool { return !r.Enabled })
+	pin := keyPin
+	if first.Pinned {
+		pin.label = "unpin"
+	}
+	changes := []action{
+		keyUpdate.runs(func() tea.Cmd { return m.update(names...) }).quietIf(first.Update == "").
+			unless(len(reports) == 1 && first.Pinned, name+" is pinned; P unpins it."),
+		single(keyDiff.runs(func() tea.Cmd { return m.diff(name) }).quietIf(first.Update == "")),
+		m.switchAction(names, names, anyOff),
+		keyAgents.does(func() { m.openAgents(names) }),
+		keyRemove.as("remove", "remove it; its data stays unless you say otherwise").does(func() { m.askToRemove(names) }),
+		single(keyRollback.runs(func() tea.Cmd { return m.rollBack(name) })).unless(first.Previous == nil, name+" has no earlier version here; P pins it to any ref."),
+		single(pin.runs(func() tea.Cmd { return m.togglePin(first) })),
+	}
+	if busy := slices.IndexFunc(names, func(name string) bool { return m.jobs.busy(row{pluginRow, name}) }); busy >= 0 {
+		unlessAll(true, names[busy]+stillBusy, changes...)
+	}
+	return unlessAll(len(reports) == 0, noPlugin, slices.Concat([]action{
+		single(m.setUpAction(first, neediest(first))),
+		m.reloadAction(reports),
+		single(keyLog.does(func() { m.open(newLogView(m, name)) })).quietIf(!first.State.NeedsUser()),
+	}, changes, []action{
+		single(m.valueAction(first)),
+		single(keyCopy.as("copy", "copy what is known of it, also over SSH").runs(func() tea.Cmd { return m.copyReport(first) })),
+	})...)
+}
+
+func namesOf(reports []*plugins.Report) []string {
+	names := make([]string, len(reports))
+	for i, r := range reports {
+		names[i] = r.Name
+	}
+	return names
+}
+
+// listed names a few things, or counts many.
+func listed(names []string, noun string) string {
+	if len(names) > 3 {
+		return style.Count(len(names), noun)
+	}
+	return strings.Join(names, ", ")
+}
+
+// startable reports whether a plugin has a server that the user has left on.
+func startable(r *plugins.Report) bool {
+	return r.Installed && r.Enabled &&
+		slices.ContainsFunc(r.MCPServers, func(s plugins.ServerReport) bool { return s.State != activity.Off })
+}
+
+func (m *model) reloadAction(reports []*plugins.Report) action {
+	a := keyRetry.runs(func() tea.Cmd { return m.load(reports) })
+	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.State == activity.Failed }) {
+		a.label = "retry"
+	}
+	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return agentProblem(r) != "" }) {
+		return a.as("retry", "").runs(func() tea.Cmd { return tea.Batch(m.syncAgents(), m.load(reports)) })
+	}
+	return a.unless(!slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.Enabled }), "It is off; space turns it on.").
+		unless(!slices.ContainsFunc(reports, startable), "It has no server to start; its skills are read where they are.")
+}
+
+// load starts, lists and stops the servers of those plugins that are on. Nothing else in the TUI starts one.
+func (m *model) load(reports []*plugins.Report) tea.Cmd {
+	names := namesOf(slices.DeleteFunc(slices.Clone(reports), func(r *plugins.Report) bool { return !startable(r) }))
+	if len(names) == 0 {
+		return nil
+	}
+	rows := rowsOf(pluginRow, names...)
+	m.jobs.stopLoading(rows)
+	return m.start(&job{verb: "loading", rows: rows, passive: true, do: func(ctx context.Context) (followUp, error) {
+		_, err := m.manager.Status(ctx, names...)
+		return nil, err
+	}})
+}
+
+// loadNamed loads plugins as the latest snapshot has them.
+func (m *model) loadNamed(names ...string) tea.Cmd {
+	var reports []*plugins.Report
+	for _, name := range names {
+		if r := m.store.plugin(name); r != nil {
+			reports = append(reports, r)
+		}
+	}
+	return m.load(reports)
+}
+
+// A mutation changes the store at once, with no plan to review.
+type mutation func(ctx context.Context) ([]plugins.Notice, error)
+
+// change runs a mutation as a job, says done, and loads the plugins named in reload.
+func (m *model) change(verb string, rows []row, done string, do mutation, reload ...string) tea.Cmd {
+	return m.start(&job{verb: verb, rows: rows, do: func(ctx context.Context) (followUp, error) {
+		notices, err := do(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return func() tea.Cmd {
+			m.tell(done, notices)
+			return m.loadNamed(reload...)
+		}, nil
+	}})
+}
+
+// forEach makes one mutation of several. A failure does not stop the rest.
+func forEach(names []string, do func(ctx context.Context, name string) ([]plugins.Notice, error)) mutation {
+	return func(ctx context.Context) (all []plugins.Notice, err error) {
+		for _, name := range names {
+			notices, failed := do(ctx, name)
+			for _, n := range notices {
+				if !slices.Contains(all, n) {
+					all = append(all, n)
+				}
+			}
+			err = errors.Join(err, failed)
+		}
+		return all, err
+	}
+}
+
+// switchAction turns refs on or off: whole plugins, or parts of them.
+func (m *model) switchAction(owners, refs []string, on bool) action {
+	word, reload := "off", []string(nil)
+	if on {
+		word, reload = "on", owners
+	}
+	return keySwitch.as("turn "+word, "").runs(func() tea.Cmd {
+		rows := rowsOf(pluginRow, owners...)
+		m.jobs.stopLoading(rows)
+		return m.change("turning "+word, rows, "Turned "+word+" "+listed(refs, "plugin")+".",
+			forEach(refs, func(ctx context.Context, ref string) ([]plugins.Notice, error) {
+				return m.manager.SetEnabled(ctx, ref, on)
+			}), reload...)
+	})
+}
+
+func (m *model) askToRemove(names []string) {
+	remove := func(purge bool) func() tea.Cmd {
+		return func() tea.Cmd {
+			rows := rowsOf(pluginRow, names...)
+			m.jobs.stopLoading(rows)
+			return m.change("removing", rows, "Removed "+listed(names, "plugin")+".",
+				forEach(names, func(ctx context.Context, name string) ([]plugins.Notice, error) {
+					return m.manager.Remove(ctx, name, purge)
+				}))
+		}
+	}
+	m.ask("Remove "+listed(names, "plugin")+"?",
+		m.prose(strings.Join(names, ", ")+" will leave this machine and every connected agent.",
+			"Data, secrets and tool rules stay for a later install, unless you delete them too."),
+		keyYes.as("remove", "").runs(remove(false)), keyYesPurge.runs(remove(true)), keyNo)
+}
+
+func (m *model) copyReport(r *plugins.Report) tea.Cmd {
+	view := m.presenter(0)
+	view.Theme, view.Keys = style.New(style.Options{}), false
+	lines := []string{present.Title(*r)}
+	for _, line := range view.Report(*r) {
+		lines = append(lines, line.Text)
+	}
+	return m.copyText("the report on "+r.Name, strings.Join(lines, "\n")+"\n")
+}

@@ -1,0 +1,17 @@
+package present
+
+import "github.com/plugrack/plugrack/plugins"
+
+// Findings lists what the doctor found, each with its cure unless it is mended.
+func (v View) Findings(findings []plugins.Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		if f.Fixed {
+			lines = append(lines, v.hang(v.Good.Render(v.Check)+" ", f.Subject+": "+f.Problem+"; mended", v.Plain)...)
+			continue
+		}
+		lines = append(lines, v.hang(v.Bad.Render(v.Cross)+" ", f.Subject+": "+f.Problem, v.Plain)...)
+		lines = append(lines, v.hang("  ", f.Cure, v.Plain)...)
+	}
+	return lines
+}

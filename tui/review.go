@@ -1,0 +1,194 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+// planning returns the job that makes a plan and offers its review.
+func (m *model) planning(verb string, rows []row, makePlan func(context.Context) (*plugins.Plan, error)) *job {
+	j := &job{verb: verb, rows: rows}
+	j.do = func(ctx context.Context) (followUp, error) {
+		plan, err := makePlan(ctx)
+		if err != nil {
+			return nil, err
+		}
+		failed := failedSkips(plan.Skipped)
+		if plan.Empty() {
+			return m.says(whyUnchanged(plan.Skipped)), failed
+		}
+		return effect(func() { m.offer(m.review(plan), j.askedAt) }), failed
+	}
+	return j
+}
+
+func whyUnchanged(skips []plugins.Skip) string {
+	switch len(skips) {
+	case 0:
+		return "There is nothing to change."
+	case 1:
+		return skips[0].Name + ": " + skips[0].Reason
+	}
+	counts := map[plugins.SkipKind]int{}
+	for _, skip := range skips {
+		counts[skip.Kind]++
+	}
+	text := fmt.Sprintf("Nothing to change: %d up to date", counts[plugins.SkipCurrent])
+	for _, kind := range []plugins.SkipKind{plugins.SkipPinned, plugins.SkipUnlisted} {
+		if counts[kind] > 0 {
+			text += fmt.Sprintf(", %d %s", counts[kind], kind)
+		}
+	}
+	return text + "."
+}
+
+// review is the dialog that asks for consent to a plan. Enter never gives it.
+func (m *model) review(plan *plugins.Plan) *dialog {
+	var adopt bool
+	answer := func(o plugins.ApplyOptions) func() tea.Cmd {
+		return func() tea.Cmd {
+			o.AdoptData = adopt
+			return m.apply(plan, o)
+		}
+	}
+	has := func(is func(*plugins.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
+	installs, question := present.Installs(plan), present.Question(plan)
+	d := m.newDialog(question, m.reviewText(plan),
+		keyYes.as(verbOf(question), "").runs(answer(plugins.ApplyOptions{})),
+		keyYesOff.runs(answer(plugins.ApplyOptions{Disabled: true})).unless(!installs, "What is on stays on, and what is off stays off."),
+		keyYesTrust.runs(answer(plugins.ApplyOptions{AllowTools: true})).
+			unless(!installs || !has(func(c *plugins.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
+		keyNo)
+	d.declined = plan.Close
+	d.extras = []action{keyDiff.as("show diff", "").runs(func() tea.Cmd { return m.diffPlan(plan, d) })}
+	if installs {
+		d.extras[0].label = "read the files"
+	}
+	if has(func(c *plugins.Change) bool { return c.KeptDataFrom != "" }) {
+		d.extras = append(d.extras, keyAdopt.does(func() { adopt = !adopt }))
+		d.footnote = func() string {
+			if adopt {
+				return m.theme.Warn.Render("It will get its namesake's data and secrets.")
+			}
+			return "It will start with no data and no secrets."
+		}
+	}
+	if len(plan.Changes) == 1 && installs && len(plan.Changes[0].Report.Alternatives) > 0 {
+		report := plan.Changes[0].Report
+		d.choices = append(d.choices, keyCatalog.does(func() {
+			plan.Close()
+			m.pickCatalog(report)
+		}))
+	}
+	return d
+}
+
+// verbOf takes "roll back" from "Roll back pg-tools?".
+func verbOf(question string) string {
+	verb, rest, _ := strings.Cut(strings.ToLower(question), " ")
+	if strings.HasPrefix(rest, "back ") {
+		return verb + " back"
+	}
+	return verb
+}
+
+func (m *model) reviewText(plan *plugins.Plan) layout {
+	return func(width int) []string {
+		lines := m.presenter(width).Review(plan)
+		for _, skip := range plan.Skipped {
+			if skip.Kind != plugins.SkipCurrent {
+				lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason), width)...)
+			}
+		}
+		if slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action == plugins.ActionUpdate }) {
+			lines = append(lines, "", m.theme.Dim.Render("The version before stays on disk; z rolls back."))
+		}
+		return lines
+	}
+}
+
+// diffPlan shows a plan's files in place of its review, which comes back on Esc.
+func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
+	m.dialog = nil
+	return m.start(&job{verb: "comparing the files", passive: true, do: func(context.Context) (followUp, error) {
+		var diff strings.Builder
+		for _, change := range plan.Changes {
+			text, err := change.Diff()
+			if err != nil {
+				return effect(func() { m.offered = append(m.offered, review) }), err
+			}
+			diff.WriteString(text)
+		}
+		return effect(func() {
+			// It waits on the status line, should the user leave the page by another way.
+			m.offered = append(m.offered, review)
+			m.openDiff(review.title, diff.String()).closed = func() { m.resume(review) }
+		}), nil
+	}})
+}
+
+func (m *model) openDiff(title, diff string, extras ...action) *textPage {
+	return m.openText(title, diff, func(width int) []string {
+		if diff == "" {
+			return []string{"No file differs."}
+		}
+		return style.Break(m.theme.Diff(diff), width)
+	}, extras...)
+}
+
+// apply carries out a plan, and then loads the plugins that are on.
+func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
+	j := &job{verb: "applying", once: true}
+	for _, change := range plan.Changes {
+		j.rows = append(j.rows, row{pluginRow, change.Name})
+		if r := change.Report; change.Action == plugins.ActionInstall && r.Marketplace != "" {
+			j.verb, j.rows = "installing", append(j.rows, row{entryRow, r.Entry + "@" + r.Marketplace})
+		}
+	}
+	j.do = func(ctx context.Context) (followUp, error) {
+		outcome, err := m.manager.Apply(ctx, plan, o)
+		if len(outcome.Failed) > 0 {
+			err = failedSkips(outcome.Failed)
+		}
+		return func() tea.Cmd { return m.applied(outcome) }, err
+	}
+	return m.start(j)
+}
+
+func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
+	var moved []*plugins.Report
+	for _, change := range outcome.Done {
+		if r := m.store.plugin(change.Name); r != nil && change.Action != plugins.ActionSettings {
+			moved = append(moved, r)
+		}
+	}
+	text := style.Count(len(outcome.Done), "plugin") + " done."
+	if len(outcome.Done) == 1 {
+		change := outcome.Done[0]
+		text = change.Name + " " + change.Summary() + "."
+		m.installed.refresh()
+		m.installed.list.Select(change.Name)
+	}
+	m.tell(text, outcome.Notices)
+	return m.load(moved)
+}
+
+// tell reports a change together with what the manager has to say about it.
+func (m *model) tell(text string, notices []plugins.Notice) {
+	m.say(text)
+	for _, n := range notices {
+		if m.notice.text += " " + sentence(n.Text); n.Warning {
+			m.notice.tone = refusal
+		}
+	}
+}
+
+func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

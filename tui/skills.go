@@ -1,0 +1,90 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+// skillsPage lists the skills in effect in the current folder, and who shadows whom.
+type skillsPage struct {
+	*filter
+	m    *model
+	all  []plugins.Skill
+	list *widget.List[plugins.Skill]
+}
+
+func (m *model) openSkills() {
+	if _, open := m.front().(*skillsPage); open {
+		return
+	}
+	p := &skillsPage{m: m, list: widget.NewList(func(s plugins.Skill) string { return s.Ref + s.Path })}
+	p.filter = newFilter(m.theme, "name or description", p.narrow)
+	m.open(p)
+}
+
+func (p *skillsPage) refresh() tea.Cmd {
+	return p.m.background(func(context.Context) (followUp, error) {
+		skills, err := p.m.manager.Skills()
+		return func() tea.Cmd {
+			p.all = skills
+			return p.narrow()
+		}, err
+	})
+}
+
+func (p *skillsPage) narrow() tea.Cmd {
+	p.list.Set(slices.DeleteFunc(slices.Clone(p.all), func(s plugins.Skill) bool { return !hasWords(s.Ref+" "+s.Description, p.query()) }))
+	return nil
+}
+
+func (p *skillsPage) actions() []action {
+	if p.typing() {
+		return p.typingActions(p.list)
+	}
+	m := p.m
+	skill, has := p.list.Current()
+	return slices.Concat(unlessAll(!has, "No skill is under the cursor.",
+		keyOpen.as("read", "read the skill").runs(func() tea.Cmd { return m.openSkill(skill.Ref) }),
+		m.switchAction([]string{skill.Plugin}, []string{skill.Ref}, skill.State == activity.Off).
+			unless(skill.Plugin == "", "It is no plugin's, so plugrack leaves it alone."),
+	), []action{p.startAction(), p.clearAction(), m.backAction(p)}, movement(p.list))
+}
+
+func (p *skillsPage) lines(width, height int) []string {
+	m, t, skills := p.m, p.m.theme, p.list.Items()
+	title := " " + t.Bold.Render("Skills in effect here")
+	if len(p.all) == 0 {
+		return append([]string{title}, m.advice(width, "This project, your home and the installed plugins have no skill.")...)
+	}
+	owner := func(s plugins.Skill) string { return cmp.Or(s.Plugin, string(s.Scope)) }
+	columns := table{widest(p.all, func(s plugins.Skill) string { return s.Name }, 5, width/3), widest(p.all, owner, 4, width/5)}
+	lines := []string{title, columns.header(t, "SKILL", "FROM", "DESCRIPTION")}
+	return append(lines, p.list.View(height-len(lines), func(i int) widget.Row {
+		skill := skills[i]
+		s := m.inState(skill.State, ready, skill.Error)
+		if skill.ShadowedBy != "" {
+			s.trouble = "shadowed by " + skill.ShadowedBy
+		}
+		name := highlightWords(t, style.Clean(skill.Name), p.query(), t.Plain)
+		return m.drawRow(lookOf(p.list, i), s, columns.line(t, name, t.Dim.Render(owner(skill)), style.Clean(skill.Description)), width)
+	})...)
+}
+
+func (p *skillsPage) caption(width int) string {
+	return cmp.Or(p.line(width), p.m.theme.Dim.Render("A project's skill beats your own, which beats a plugin's"))
+}
+
+func (m *model) openSkill(ref string) tea.Cmd {
+	return m.background(func(context.Context) (followUp, error) {
+		text, err := m.manager.SkillText(ref)
+		return effect(func() { m.openText(ref, text, verbatim(text)) }), err
+	})
+}
