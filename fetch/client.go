@@ -8,7 +8,6 @@ package fetch
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -29,7 +28,7 @@ type Client struct {
 
 	mu      sync.Mutex
 	remotes map[string]*remote
-	web     map[route]*http.Transport
+	web     map[route]*pool
 }
 
 // NewClient returns a client that caches in cacheDir. It does no I/O.
@@ -40,7 +39,7 @@ func NewClient(cacheDir string) *Client {
 		patience:  defaultPatience(),
 		prompting: newTurn(),
 		remotes:   map[string]*remote{},
-		web:       map[route]*http.Transport{},
+		web:       map[route]*pool{},
 	}
 }
 
@@ -181,13 +180,13 @@ func (c *Client) newTransport(given string) (transport, error) {
 	}
 }
 
-func (c *Client) webTransport(r route) (*http.Transport, error) {
+func (c *Client) pool(r route) (*pool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if t := c.web[r]; t != nil {
 		return t, nil
 	}
-	t, err := r.transport()
+	t, err := r.newPool()
 	if err == nil {
 		c.web[r] = t
 	}

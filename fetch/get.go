@@ -19,7 +19,7 @@ func (c *Client) Get(ctx context.Context, rawURL string, limit int64) (body []by
 		return nil, nil, err
 	}
 	req.Header.Set("User-Agent", "plugrack")
-	via, err := c.webTransport(route{})
+	via, err := c.pool(route{})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -94,7 +94,7 @@ func TestProxyFollowsGitsRules(t *testing.T) {
 	} {
 		u, err := url.Parse(address)
 		must(t, err)
-		transport, err := gitConfig(config).route(u).transport()
+		transport, err := gitConfig(config).route(u).newPool()
 		must(t, err)
 		if got, err := transport.Proxy(&http.Request{URL: u}); fmt.Sprint(got) != want {
 			t.Errorf("%s goes by %v (%v), want %s", address, got, err, want)

@@ -51,7 +51,10 @@ func (n node) entries() ([]treeEntry, error) {
 }
 
 func (g *gitFS) child(parent node, entry treeEntry) node {
-	n := node{entry, path.Join(parent.path, entry.name), parent.snapshot}
+	n := node{entry, entry.name, parent.snapshot}
+	if parent.path != "." {
+		n.path = parent.path + "/" + entry.name
+	}
 	if entry.mode == filemode.Submodule {
 		g.mu.RLock()
 		defer g.mu.RUnlock()
@@ -64,11 +67,12 @@ func (g *gitFS) child(parent node, entry treeEntry) node {
 
 // find walks to name as a kernel would. With ErrNotFetched, it returns the symlink that is in the way.
 func (g *gitFS) find(name string, followLast bool) (node, error) {
-	trail := []node{g.rootNode()}
+	trail := append(make([]node, 0, 12), g.rootNode()) // Room for most paths, on the stack.
 	hops := 0
-	for ahead := strings.Split(name, "/"); len(ahead) > 0; {
-		step, here := ahead[0], trail[len(trail)-1]
-		ahead = ahead[1:]
+	for ahead, more := name, true; more; {
+		var step string
+		step, ahead, more = strings.Cut(ahead, "/")
+		here := trail[len(trail)-1]
 		entries, err := here.entries()
 		switch {
 		case err != nil:
@@ -86,7 +90,7 @@ func (g *gitFS) find(name string, followLast bool) (node, error) {
 			return node{}, fs.ErrNotExist
 		}
 		next := g.child(here, entries[i])
-		if next.mode != filemode.Symlink || (len(ahead) == 0 && !followLast) {
+		if next.mode != filemode.Symlink || (!more && !followLast) {
 			trail = append(trail, next)
 			continue
 		}
@@ -101,7 +105,10 @@ func (g *gitFS) find(name string, followLast bool) (node, error) {
 		case path.IsAbs(target):
 			return node{}, errEscapes
 		}
-		ahead = append(strings.Split(target, "/"), ahead...)
+		if more {
+			target += "/" + ahead
+		}
+		ahead, more = target, true
 	}
 	return trail[len(trail)-1], nil
 }

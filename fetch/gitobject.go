@@ -85,7 +85,8 @@ func canonicalMode(octal []byte) filemode.FileMode {
 
 // parseTree returns a tree's entries by name. It refuses those that could not be written safely to a disk.
 func parseTree(data []byte) ([]treeEntry, error) {
-	var entries []treeEntry
+	const usualEntrySize = 36
+	entries := make([]treeEntry, 0, len(data)/usualEntrySize+1)
 	err := scanTree(data, func(raw []byte, mode filemode.FileMode, id plumbing.Hash) error {
 		name := string(raw)
 		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") || strings.Contains(name, "/") {

@@ -129,7 +129,7 @@ func (t *httpsTransport) call(
 	var tried attempts
 	for moves := 0; ; {
 		at := t.at.Load()
-		via, err := t.client.webTransport(t.config.route(at.url))
+		via, err := t.client.pool(t.config.route(at.url))
 		if err != nil {
 			return err
 		}
@@ -152,16 +152,22 @@ func (t *httpsTransport) call(
 			at.login.approve(ctx, used)
 		}
 		status, ok := errors.AsType[*StatusError](err)
-		if !ok || status.Code != http.StatusUnauthorized {
+		switch {
+		case !ok:
 			return err
-		}
-		if t.follow(status.URL) {
-			if moves++; moves > maxRedirects {
+		case used != nil && used.isToken && req.Method == http.MethodGet && !status.temporary() && status.Code != http.StatusUnauthorized:
+			// A token that is good for other repositories gets a 403 or a 404. The user's own login may do better.
+			if tried.token = true; at.login.next(ctx, used, &tried) != nil {
 				return err
 			}
-			tried = attempts{}
-		} else if err := at.login.next(ctx, used, &tried); err != nil {
+		case status.Code != http.StatusUnauthorized || moves > maxRedirects:
 			return err
+		case t.follow(status.URL):
+			moves, tried = moves+1, attempts{}
+		default:
+			if err := at.login.next(ctx, used, &tried); err != nil {
+				return err
+			}
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 type credential struct {
 	user, password string
 	described      []byte // git credential's own account of it, if it came from there
+	isToken        bool   // it came from the environment
 	approved       atomic.Bool
 }
 
@@ -74,7 +75,7 @@ func (l *login) find(ctx context.Context, tried *attempts) *credential {
 	}
 	if token := cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")); token != "" && l.isGitHub() && !tried.token {
 		tried.token = true
-		return &credential{user: "x-access-token", password: strings.TrimSpace(token)}
+		return &credential{user: "x-access-token", password: strings.TrimSpace(token), isToken: true}
 	}
 	if budgetOf(ctx) != nil || tried.helper {
 		return nil // A helper may open a window, or unlock a keychain.

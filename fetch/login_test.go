@@ -78,6 +78,22 @@ func TestTokenIsForGitHubAlone(t *testing.T) {
 	}
 }
 
+func TestTokenForOtherRepositoriesGivesWayToTheHelper(t *testing.T) {
+	server, repo := serve(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		if _, password, _ := r.BasicAuth(); password != private.Password {
+			git = http.NotFoundHandler()
+		}
+		git.ServeHTTP(w, r)
+	}})
+	repo.Commit(files{"a": "a"})
+	useHelper(t, server, server.URL, private.Password)
+	c := newClient(t)
+	r, err := c.remote(source(t, "acme/tools"))
+	must(t, err)
+	r.transport.(*httpsTransport).at.Load().login.current.Store(&credential{password: "narrow", isToken: true})
+	wantFetched(t, open(t, c, "acme/tools"), "a", "a")
+}
+
 func TestLoginFromTheUsersOwnConfig(t *testing.T) {
 	for _, config := range []string{
 		"[url \"https://acme:s3cret@HOST/acme/\"]\ninsteadOf = https://github.com/acme/\n",

@@ -66,6 +66,12 @@ func (a *advertisement) sendsBlobs() bool {
 	return a.has(capability.Filter) && (a.v2 || a.has(capability.AllowReachableSHA1InWant))
 }
 
+// hasNot reports whether a refused commit is really not there, so that no search would find it.
+// Protocol v2 does not advertise wants by hash: git itself allows them all, but JGit may not.
+func (a *advertisement) hasNot(refused error) bool {
+	return a.has(capability.AllowReachableSHA1InWant) || (a.v2 && strings.Contains(refused.Error(), "not our ref"))
+}
+
 // packRequest asks for objects. It names nothing that we have, so there is no negotiation.
 type packRequest struct {
 	wants     []plumbing.Hash

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"sync"
@@ -40,7 +41,30 @@ func (c gitConfig) route(u *url.URL) route {
 	}
 }
 
-func (r route) transport() (*http.Transport, error) {
+// pool holds the connections of one route.
+type pool struct {
+	*http.Transport
+	contacted sync.Map // host to a channel that is closed when the first request has its connection
+}
+
+// RoundTrip holds requests back while the first to their host connects.
+// Each would otherwise shake hands on its own, only to find that HTTP/2 lets them share.
+func (p *pool) RoundTrip(req *http.Request) (*http.Response, error) {
+	connected := make(chan struct{})
+	if first, isLater := p.contacted.LoadOrStore(req.URL.Host, connected); isLater {
+		select {
+		case <-first.(chan struct{}):
+		case <-req.Context().Done():
+		}
+		return p.Transport.RoundTrip(req)
+	}
+	letOthersGo := sync.OnceFunc(func() { close(connected) })
+	defer letOthersGo()
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { letOthersGo() }}
+	return p.Transport.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
+}
+
+func (r route) newPool() (*pool, error) {
 	config, err := r.tlsConfig()
 	if err != nil {
 		return nil, err
@@ -48,7 +72,7 @@ func (r route) transport() (*http.Transport, error) {
 	// Reading the system's authorities takes as long as a TCP handshake, so do both at once.
 	loadRoots := sync.OnceValue(func() error { return r.loadRoots(config.RootCAs) })
 	proxy := r.proxyConfig().ProxyFunc()
-	return &http.Transport{
+	return &pool{Transport: &http.Transport{
 		Proxy: func(req *http.Request) (*url.URL, error) { return proxy(req.URL) },
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			go loadRoots() //nolint:errcheck // Checked below.
@@ -68,7 +92,7 @@ func (r route) transport() (*http.Transport, error) {
 		IdleConnTimeout:     90 * time.Second,
 		// A connection that died while the laptop slept is found out before it is used for long.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
-	}, nil
+	}}, nil
 }
 
 func (r route) proxyConfig() *httpproxy.Config {

@@ -1,12 +1,17 @@
 package fetch
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 )
@@ -88,6 +93,22 @@ func TestEveryKindOfServer(t *testing.T) {
 	}
 }
 
+func TestV2ServerThatSendsOnlyTips(t *testing.T) {
+	var tip atomic.Value
+	_, repo := serve(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		request, _ := io.ReadAll(r.Body)
+		if bytes.Contains(request, []byte("want ")) && !bytes.Contains(request, fmt.Append(nil, "want ", tip.Load())) {
+			_, _ = w.Write(appendPacket(nil, "ERR want not valid"))
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(request))
+		git.ServeHTTP(w, r)
+	}})
+	pinned := repo.Commit(files{"a": "pinned"})
+	tip.Store(repo.Commit(files{"a": "later"}))
+	wantFetched(t, open(t, newClient(t), "acme/tools#"+pinned), "a", "pinned")
+}
+
 func TestResolveSeesEachNewCommit(t *testing.T) {
 	for _, o := range []fetchtest.Options{{}, {V0: true}} {
 		_, repo := serve(t, o)
@@ -161,6 +182,28 @@ func TestHTTP1KeepsItsConnection(t *testing.T) {
 	c := newClient(t)
 	wantFetched(t, open(t, c, "acme/tools"), "a", noise(1, 100_000))
 	open(t, c, "acme/tools")
+	if server.Connections() != 1 {
+		t.Errorf("used %d connections", server.Connections())
+	}
+}
+
+func TestRepositoriesSideBySideShareOneConnection(t *testing.T) {
+	server, _ := serve(t, fetchtest.Options{})
+	var sources []Source
+	for i := range 5 {
+		repo := server.Repo(t, fmt.Sprint("acme/r", i))
+		repo.Commit(files{"a": "a"})
+		sources = append(sources, source(t, repo.Name))
+	}
+	c := newClient(t)
+	var group errgroup.Group
+	for _, src := range sources {
+		group.Go(func() error {
+			_, err := c.Resolve(t.Context(), src)
+			return err
+		})
+	}
+	must(t, group.Wait())
 	if server.Connections() != 1 {
 		t.Errorf("used %d connections", server.Connections())
 	}

@@ -85,8 +85,8 @@ func (s *snapshot) download(ctx context.Context, listsOnly bool) error {
 		return err
 	}
 	missing := because(ErrNoRef, "commit %s cannot be fetched (%v); if its branch was deleted or rewritten, choose another ref", s.commit, err)
-	if server := r.known.Load(); server != nil && server.v2 && server.sendsBlobs() {
-		return missing // This server would have sent it, had it had it.
+	if server := r.known.Load(); server != nil && server.hasNot(err) {
+		return missing
 	}
 	if found, err := s.search(ctx, r, listsOnly); found || err != nil {
 		return err

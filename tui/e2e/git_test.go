@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+)
+
+// gitPlugin returns the files of a plugin that is a whole repository.
+func gitPlugin() fetchtest.Files {
+	return fetchtest.Files{
+		".claude-plugin/plugin.json": `{"name": "notes"}`,
+		"skills/take/SKILL.md":       "---\nname: take\ndescription: Takes notes.\n---\nWrite it down.\n",
+	}
+}
+
+func gitUser(t *testing.T, o fetchtest.Options) (*user, *fetchtest.Server, *fetchtest.Repo) {
+	t.Helper()
+	u, server := newUser(t), fetchtest.New(t, o)
+	u.setenv(server.Env()...)
+	repo := server.Repo(t, "acme/notes")
+	repo.Commit(gitPlugin())
+	return u, server, repo
+}
+
+func TestInstallThroughSSHDByAnAlias(t *testing.T) {
+	u, server, repo := gitUser(t, fetchtest.Options{})
+	sshd := server.SSHD(t)
+	u.setenv(sshd.Env()...)
+	u.ok("install", "--yes", sshd.URL(repo))
+	contains(t, u.ok("skills"), "plugin:notes:take")
+	if sshd.Logins() != 1 {
+		t.Errorf("logged in %d times", sshd.Logins())
+	}
+}
+
+func TestInstallThroughACredentialHelper(t *testing.T) {
+	u, server, _ := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
+	u.fails(4, "credential helper", "install", "--yes", "acme/notes")
+
+	writeFiles(t, u.home, map[string]string{".git-credentials": strings.Replace(server.URL, "//", "//acme:s3cret@", 1) + "\n"})
+	u.setenv("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=store")
+	u.ok("install", "--yes", "acme/notes")
+	contains(t, u.ok("skills"), "plugin:notes:take")
+	if found, _ := exec.Command("grep", "-rl", "s3cret", u.store).Output(); len(found) > 0 {
+		t.Errorf("the password is in %s", found)
+	}
+}
+
+func TestDownloadThatWasKilledIsClearedByTheNext(t *testing.T) {
+	var stalled atomic.Bool
+	u, _, repo := gitUser(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		answer := httptest.NewRecorder()
+		git.ServeHTTP(answer, r)
+		maps.Copy(w.Header(), answer.Header())
+		if answer.Body.Len() > 1<<20 && !stalled.Swap(true) {
+			_, _ = io.CopyN(w, answer.Body, 1<<19)
+			<-r.Context().Done()
+		}
+		_, _ = answer.Body.WriteTo(w)
+	}})
+	large, _ := io.ReadAll(io.LimitReader(rand.NewChaCha8([32]byte{}), 1<<20))
+	repo.Change(fetchtest.Files{"large": string(large)})
+	partial := func() bool {
+		found, _ := filepath.Glob(filepath.Join(u.store, "cache", "objects", "tmp-*"))
+		for _, file := range found {
+			if info, err := os.Stat(file); err == nil && info.Size() > 0 {
+				return true
+			}
+		}
+		return false
+	}
+	p := u.start("install", "--yes", "acme/notes")
+	waitFor(t, "part of the download", partial)
+	p.signal(syscall.SIGKILL)
+	p.wait()
+	u.ok("install", "--yes", "acme/notes")
+	if partial() {
+		t.Error("the killed download is still there")
+	}
+}
+
+func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
+	optIn(t, "PLUGRACK_TEST_SLOW")
+	if runtime.GOOS != "linux" {
+		t.Skip("reads the peak memory from /proc")
+	}
+	u, _, repo := gitUser(t, fetchtest.Options{})
+	random := rand.NewChaCha8([32]byte{})
+	script := []io.Reader{strings.NewReader("commit refs/heads/main\ncommitter Acme <git@acme.example> 1 +0000\ndata 0\nfrom refs/heads/main^0\n")}
+	for i, size := range append(slices.Repeat([]int64{1e6}, 250), 250e6) {
+		script = append(script, strings.NewReader(fmt.Sprintf("M 100644 inline data/%d\ndata %d\n", i, size)), io.LimitReader(random, size))
+	}
+	repo.Pipe(io.MultiReader(script...), "-c", "pack.compression=0", "fast-import", "--quiet", "--big-file-threshold=512k")
+
+	// The figure that wait gives would start at this test's own.
+	p, peakKB := u.start("install", "--yes", "acme/notes"), 0
+	for running := true; running; {
+		running = !eventually(func() bool {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+			_, figure, alive := strings.Cut(string(status), "VmHWM:")
+			_, _ = fmt.Sscan(figure, &peakKB)
+			return !alive
+		})
+	}
+	if r := p.wait(); r.code != 0 {
+		t.Fatal(r)
+	}
+	if t.Logf("peak memory: %d kB", peakKB); peakKB == 0 || peakKB*1024 > 100e6 {
+		t.Error("want under 100 MB")
+	}
+	if info, err := os.Stat(filepath.Join(u.store, "plugins", "notes", "data", "250")); err != nil || info.Size() != 250e6 {
+		t.Errorf("the largest file is %v (%v)", info, err)
+	}
+}
