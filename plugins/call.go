@@ -31,6 +31,9 @@ type CallResult = gateway.Result
 func (m *Manager) Call(ctx context.Context, request CallRequest) (CallResult, error) {
 	name, server, _ := strings.Cut(request.Plugin, "/")
 	p, err := m.installed(name)
+	if err == nil {
+		server, err = m.restoreNames(p, server, &request)
+	}
 	if err == nil && server == "" {
 		server, err = m.serverOf(ctx, p, request.Tool)
 	}

@@ -43,7 +43,8 @@ func (m *Manager) launchIn(project string, p *store.Plugin, server manifest.Serv
 	if err != nil {
 		return mcphost.Spec{}, err
 	}
-	settings := m.contents(p).UserConfig
+	contents := m.contents(p)
+	settings := contents.UserConfig
 	spec := mcphost.Spec{
 		Transport: mcphost.Transport(server.Transport),
 		Secrets:   secretsOf(l, stored, settings),
@@ -55,6 +56,9 @@ func (m *Manager) launchIn(project string, p *store.Plugin, server manifest.Serv
 	if server.Transport != manifest.TransportStdio {
 		spec.URL, spec.Headers = l.URL, l.Headers
 		spec.OAuth = m.oauth(p, server, l.OAuth, stored)
+		if contents.OpenAI != nil {
+			return m.serveAPI(p, contents, spec, l.Used[manifest.SettingToken]), nil
+		}
 		return spec, checkHeaders(l.Headers)
 	}
 

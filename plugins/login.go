@@ -30,6 +30,9 @@ func (m *Manager) Login(ctx context.Context, ref string, prompt LoginPrompt) err
 	if err != nil {
 		return err
 	}
+	if err := checkAPILogin(p.Name, m.contents(p).OpenAI); err != nil {
+		return err
+	}
 	server, err := m.chooseForLogin(p, servers)
 	if err != nil {
 		return err

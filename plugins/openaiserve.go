@@ -1,13 +1,102 @@
 package plugins
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/mcphost"
 	"github.com/plugrack/plugrack/plugins/openapi"
 	"github.com/plugrack/plugrack/plugins/safefile"
 	"github.com/plugrack/plugrack/plugins/store"
 )
+
+// serveAPI turns the spec of an OpenAI plugin's host into that of a server in this process that calls it.
+func (m *Manager) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mcphost.Spec, token string) mcphost.Spec {
+	auth := contents.OpenAI.Credentials
+	client := &openapi.Client{Auth: auth, Token: token}
+	if auth.TakesToken() {
+		client.Cure = fmt.Sprintf("the user can give a token with `plugrack set %s %s`", p.Name, manifest.SettingToken)
+	}
+	if auth.Type == openapi.AuthOAuth {
+		client.Cure = fmt.Sprintf("the user can log in with `plugrack login %s`", p.Name)
+		remote.OAuth.Scopes = strings.Fields(auth.Scope)
+		remote.OAuth.Endpoints = &mcphost.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
+	} else {
+		remote.OAuth = mcphost.OAuth{}
+	}
+	local := remote
+	local.Local = func(context.Context) (*mcp.Server, error) {
+		if err := connectAPI(client, remote); err != nil {
+			return nil, err
+		}
+		return openapi.Server(openapi.ServerOptions{
+			Name: p.Name, Version: contents.Version, Instructions: contents.OpenAI.DescriptionForModel, Client: client,
+			Operations: func() ([]*openapi.Operation, error) { return m.operations(p) },
+		}), nil
+	}
+	return local
+}
+
+// connectAPI gives client its way to the host. It sends nothing.
+func connectAPI(client *openapi.Client, remote mcphost.Spec) error {
+	web, err := mcphost.HTTPClient(remote)
+	if err != nil {
+		return err
+	}
+	if client.BaseURL, err = url.Parse(remote.URL); err != nil {
+		return err
+	}
+	client.Transport = loginTransport{web.Transport, client.Cure}
+	if remote.OAuth.Endpoints == nil {
+		return nil
+	}
+	if loggedIn, err := remote.OAuth.LoggedIn(remote.URL); err != nil || loggedIn {
+		return err
+	}
+	return mcphost.ErrNeedsAuth
+}
+
+// loginTransport adds the cure when a login lapses while the server runs.
+type loginTransport struct {
+	http.RoundTripper
+	cure string
+}
+
+func (t loginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.RoundTripper.RoundTrip(req)
+	if errors.Is(err, mcphost.ErrNeedsAuth) {
+		err = fmt.Errorf("%w; %s", err, t.cure)
+	}
+	return resp, err
+}
+
+// checkAPI is mcphost.Check, and then asks whether the host answers, which a server in this process cannot show.
+func checkAPI(ctx context.Context, spec mcphost.Spec) (mcphost.Result, error) {
+	result, err := mcphost.Check(ctx, spec)
+	if err != nil {
+		return result, err
+	}
+	return result, openapi.Probe(ctx, spec.URL)
+}
+
+// checkAPILogin refuses a login to an OpenAI plugin that has none.
+func checkAPILogin(name string, api *manifest.OpenAI) error {
+	switch {
+	case api == nil || api.Auth == openapi.AuthOAuth:
+		return nil
+	case api.Credentials.TakesToken():
+		return fmt.Errorf("%s takes a token, not a login; run plugrack set %[1]s %s", name, manifest.SettingToken)
+	}
+	return fmt.Errorf("%s needs no login", name)
+}
 
 // cachedOperations spare each gateway's start from converting the document again.
 type cachedOperations struct {
@@ -18,11 +107,11 @@ type cachedOperations struct {
 // operations returns the tools of an installed OpenAI plugin.
 func (m *Manager) operations(p *store.Plugin) ([]*openapi.Operation, error) {
 	key, file := contentsKey(p.Name, p.Current), m.store.CachePath(p.Current, "operations.json")
-	if cached, err := safefile.ReadJSON[cachedOperations](file); err == nil && cached.Key == key {
-		return cached.Operations, nil
-	}
 	contents := m.contents(p)
 	if contents.OpenAI == nil || contents.OpenAI.Definitions == nil {
+		if cached, err := safefile.ReadJSON[cachedOperations](file); err == nil && cached.Key == key {
+			return cached.Operations, nil
+		}
 		contents = m.reload(p)
 	}
 	if contents.OpenAI == nil || contents.Refusal != "" {

@@ -158,6 +158,9 @@ func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Serv
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
 		fmt.Errorf("gave no answer in %v; try again, or raise %s", c.timeout, checkTimeoutVariable))
 	defer cancel()
+	if server.Transport == manifest.TransportOpenAPI {
+		return checkAPI(ctx, spec)
+	}
 	return mcphost.Check(ctx, spec)
 }
 

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/openapi"
 	"github.com/plugrack/plugrack/plugins/store"
@@ -13,7 +15,7 @@ import (
 
 // Tools returns a target's tools as a JSON array in format, with the diagnostics of what was
 // mended or left out. An OpenAI plugin need not be installed. MCP servers must be, since they
-// are started to be asked.
+// are started to be asked; if only some fail, the tools of the rest come with the error.
 func (m *Manager) Tools(ctx context.Context, target string, format openapi.Format) (json.RawMessage, []manifest.Diagnostic, error) {
 	state, err := m.store.Read()
 	if err != nil {
@@ -26,11 +28,11 @@ func (m *Manager) Tools(ctx context.Context, target string, format openapi.Forma
 	} else {
 		tools, diagnostics, err = m.offeredTools(ctx, state, target)
 	}
-	if err != nil {
+	if err != nil && len(tools) == 0 {
 		return nil, diagnostics, err
 	}
-	encoded, err := format.Encode(tools)
-	return encoded, diagnostics, err
+	encoded, encodeErr := format.Encode(tools)
+	return encoded, diagnostics, errors.Join(err, encodeErr)
 }
 
 func (m *Manager) offeredTools(ctx context.Context, state *store.State, target string) ([]openapi.Tool, []manifest.Diagnostic, error) {
@@ -63,7 +65,8 @@ func (m *Manager) installedTools(ctx context.Context, p *store.Plugin) ([]openap
 		return nil, nil, fmt.Errorf("%s: %s", p.Name, contents.Refusal)
 	}
 	if contents.OpenAI == nil {
-		return nil, nil, errors.ErrUnsupported
+		tools, err := m.loadedTools(ctx, p)
+		return tools, nil, err
 	}
 	operations, err := m.operations(p)
 	return toolsOf(operations), contents.Diagnostics, err
@@ -75,4 +78,60 @@ func toolsOf(operations []*openapi.Operation) []openapi.Tool {
 		tools[i] = op.Tool
 	}
 	return tools
+}
+
+// loadedTools starts p's servers that are on, and lists their tools.
+func (m *Manager) loadedTools(ctx context.Context, p *store.Plugin) (tools []openapi.Tool, err error) {
+	if p.Disabled {
+		return nil, fmt.Errorf("%s is disabled, so its servers are not started; plugrack enable %[1]s turns it on", p.Name)
+	}
+	reports, err := m.Status(ctx, p.Name)
+	if err != nil {
+		return nil, err
+	}
+	ready := map[string]bool{}
+	for _, server := range reports[0].MCPServers {
+		ready[server.Name] = server.State == activity.Ready
+		if server.Error != "" {
+			err = errors.Join(err, fmt.Errorf("%s/%s: %s", p.Name, server.Name, server.Error))
+		}
+	}
+	for _, tool := range m.portableTools(p) {
+		if ready[tool.Original.Server] {
+			tools = append(tools, tool.Tool)
+		}
+	}
+	return tools, err
+}
+
+// portableTools are those that p's servers last listed, in the form that every model API takes.
+func (m *Manager) portableTools(p *store.Plugin) []openapi.PortableTool {
+	var listed []openapi.ServerTool
+	for _, server := range m.contents(p).Servers {
+		if server.Transport == manifest.TransportOpenAPI || slices.Contains(p.OffServers, server.Name) {
+			continue // the first has that form already
+		}
+		definitions, _ := m.board.Tools(p.Name, server.Name)
+		for _, definition := range definitions {
+			tool := openapi.ServerTool{Server: server.Name}
+			_ = json.Unmarshal(definition, &tool.Tool) // a field of the wrong type costs only itself
+			listed = append(listed, tool)
+		}
+	}
+	return openapi.Normalize(listed)
+}
+
+// restoreNames lets a call use the names that Tools gave out. It returns the server, if that is known.
+func (m *Manager) restoreNames(p *store.Plugin, server string, request *CallRequest) (_ string, err error) {
+	for _, tool := range m.portableTools(p) {
+		if tool.Name != request.Tool || server != "" && server != tool.Original.Server {
+			continue
+		}
+		if tool.Name != tool.Original.Name {
+			server, request.Tool = tool.Original.Server, tool.Original.Name
+		}
+		request.Arguments, err = tool.Restore(request.Arguments)
+		break
+	}
+	return server, err
 }

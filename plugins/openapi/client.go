@@ -45,7 +45,7 @@ func (c *Client) Call(ctx context.Context, op *Operation, arguments json.RawMess
 	defer cancel()
 	result, err := c.call(ctx, op, arguments)
 	if err != nil {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: c.redact(err.Error())}}}
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{result}}
 }
@@ -83,12 +83,12 @@ func (c *Client) call(ctx context.Context, op *Operation, arguments json.RawMess
 
 // Probe reports whether the host answers. It sends OPTIONS *, which asks
 // about the server itself and so can be no operation, with no credentials.
-func Probe(ctx context.Context, base *url.URL) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodOptions, base.Scheme+"://"+base.Host, nil)
+func Probe(ctx context.Context, baseURL string) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodOptions, baseURL, nil)
 	if err != nil {
 		return err
 	}
-	req.URL.Path = "*"
+	req.URL = &url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: "*"}
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
 		return unreachable(req, err)
@@ -96,7 +96,7 @@ func Probe(ctx context.Context, base *url.URL) error {
 	defer resp.Body.Close()
 	// Any other status will do: many servers refuse the question, and so show that they are there.
 	if resp.StatusCode >= http.StatusBadGateway && resp.StatusCode <= http.StatusGatewayTimeout {
-		return fmt.Errorf("%s answered %s", base.Host, statusLine(resp))
+		return fmt.Errorf("%s answered %s", req.URL.Host, statusLine(resp))
 	}
 	return nil
 }
@@ -138,16 +138,19 @@ func (c *Client) refusal(resp *http.Response, a answer) error {
 	if after := resp.Header.Get("Retry-After"); after != "" {
 		message += " (Retry-After: " + after + ")"
 	}
-	return errors.New(strings.TrimSpace(message + "\n" + a.text()))
+	return errors.New(c.redact(strings.TrimSpace(message+"\n"+a.text()), resp.Request))
 }
 
 // redact keeps the token out of errors, which are logged. APIs like to quote a key that they refuse.
-func (c *Client) redact(text string) string {
-	if c.Token == "" {
-		return text
+func (c *Client) redact(text string, sent *http.Request) string {
+	const shortest = 4 // anything less would blank out ordinary text
+	_, credential, _ := strings.Cut(sent.Header.Get("Authorization"), " ")
+	for _, secret := range []string{credential, c.Token, escapeAll(c.Token)} {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
 	}
-	const hidden = "[redacted]"
-	return strings.NewReplacer(c.Token, hidden, c.Auth.credential(c.Token), hidden, escapeAll(c.Token), hidden).Replace(text)
+	return text
 }
 
 func statusLine(resp *http.Response) string {

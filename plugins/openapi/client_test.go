@@ -216,11 +216,11 @@ func TestACallHasATimeLimit(t *testing.T) {
 func TestProbeCallsNoOperation(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s %s was called", r.Method, r.URL) }))
 	base, _ := url.Parse(server.URL + "/v1")
-	if err := Probe(t.Context(), base); err != nil {
+	if err := Probe(t.Context(), base.String()); err != nil {
 		t.Error(err)
 	}
 	server.Close()
-	if err := Probe(t.Context(), base); err == nil || !strings.Contains(err.Error(), "cannot reach "+base.Host) {
+	if err := Probe(t.Context(), base.String()); err == nil || !strings.Contains(err.Error(), "cannot reach "+base.Host) {
 		t.Errorf("with the host gone: %v", err)
 	}
 }
