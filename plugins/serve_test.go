@@ -17,8 +17,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
 )
 
-// installServers installs a plugin named acme from a new folder.
-func (w *world) installServers(config string) {
+// installAcme installs a plugin named acme from a new folder.
+func (w *world) installAcme(config string) {
 	w.t.Helper()
 	w.install(w.folder("acme", map[string]string{".claude-plugin/plugin.json": `{"name":"acme"}`, ".mcp.json": config}))
 }
@@ -42,7 +42,7 @@ func (w *world) throughGateway() (*mcp.ClientSession, error) {
 
 func TestRunningGatewayFollowsTheStore(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(oneGoodServer())
+	w.installAcme(oneGoodServer())
 	session, err := w.throughGateway()
 	w.must(err)
 	echo := func() error {
@@ -60,7 +60,7 @@ func TestRunningGatewayFollowsTheStore(t *testing.T) {
 	w.remove("acme", false)
 	w.refuses(echo(), `unknown plugin "acme"`)
 
-	w.installServers(oneGoodServer())
+	w.installAcme(oneGoodServer())
 	w.refuses(echo(), "another plugin has taken the name acme")
 	if rules, err := w.Rules(); len(rules) > 0 || err != nil {
 		t.Errorf("a namesake has the rules %v, %v", rules, err)
@@ -74,7 +74,7 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 		`{"type":"http","url":"` + remote.URL + `"}`:           {"needs-auth", "plugrack login acme/db"},
 	} {
 		w := newWorld(t)
-		w.installServers(`{"mcpServers":{"db":` + server + `}}`)
+		w.installAcme(`{"mcpServers":{"db":` + server + `}}`)
 		_, err := w.throughGateway()
 		w.refuses(err, want[1])
 		w.says(string(w.report("acme").MCPServers[0].State), want[0])
@@ -89,7 +89,7 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 
 func TestCallGoesByTheRules(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(oneGoodServer())
+	w.installAcme(oneGoodServer())
 	errNoConsent := errors.New("no consent")
 	call := func(tool, arguments string, answer gateway.Answer, refusal error) (plugins.CallResult, error) {
 		return w.Call(t.Context(), plugins.CallRequest{
@@ -136,7 +136,7 @@ func TestCallGoesByTheRules(t *testing.T) {
 
 func TestCallEndsWithItsContext(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(oneGoodServer())
+	w.installAcme(oneGoodServer())
 	_, err := w.SetRule(gateway.Scope{Plugin: "acme"}, gateway.Ask)
 	w.must(err)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -151,7 +151,7 @@ func TestCallEndsWithItsContext(t *testing.T) {
 
 func TestPluginWithSeveralServers(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good, "web": mcptest.NewOnly, "down": mcptest.Crash}))
+	w.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good, "web": mcptest.NewOnly, "down": mcptest.Crash}))
 	call := func(plugin string) error {
 		_, err := w.Call(t.Context(), plugins.CallRequest{Plugin: plugin, Tool: "echo"})
 		return err

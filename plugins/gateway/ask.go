@@ -47,7 +47,7 @@ func (r *relay) ask(ctx context.Context, c *call, decision Decision) {
 	case err != nil:
 		r.refuse(c, err)
 	case !c.client.showsForms():
-		r.asking.Go(func() { r.await(c, inq) })
+		r.calls.Go(func() { r.await(c, inq) })
 	case c.client.stateless:
 		held := round{inquiry: inq, state: c.in.params.get("requestState"), inputs: c.in.params.get("inputResponses")}
 		r.agent.reply(c.in, success(c.in.id, inputRequired(inq.Approval, r.rounds.hold(c, r.Patience, held))))
@@ -57,7 +57,7 @@ func (r *relay) ask(ctx context.Context, c *call, decision Decision) {
 		r.agent.request(dialog, notification(methodElicit, form(inq.Approval)), func(response message, _ error) {
 			r.heed(inq, c.client, response.result())
 		})
-		r.asking.Go(func() {
+		r.calls.Go(func() {
 			defer dismiss()
 			r.await(c, inq)
 		})
@@ -97,7 +97,7 @@ func (r *relay) inquire(ctx context.Context, c *call, q question) (*inquiry, err
 	r.record.waiting(t.Approval)
 	ctx, withdraw := context.WithCancel(ctx)
 	inq := &inquiry{Approval: t.Approval, withdraw: withdraw, done: make(chan struct{})}
-	r.asking.Go(func() {
+	r.calls.Go(func() {
 		defer withdraw()
 		inq.verdict = r.watch(ctx, c, t)
 		if answer, answered := t.close(); answered {

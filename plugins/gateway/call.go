@@ -85,7 +85,9 @@ func (r *relay) forward(c *call, v verdict) {
 		return
 	}
 	start := time.Now()
+	r.calls.Add(1)
 	c.server.request(c.in.ctx, c.out, func(response message, err error) {
+		defer r.calls.Done()
 		result := response.result()
 		if needsInput(result) && v.by == byUser {
 			// The call will come again, and the user has answered for all of it.
@@ -147,7 +149,7 @@ func (r *relay) resume(c *call, state string) {
 	}
 	c.out = c.out.withParam("inputResponses", held.inputs)
 	r.heed(held.inquiry, c.client, c.in.params.child("inputResponses").child(inputKey))
-	r.asking.Go(func() { r.await(c, held.inquiry) })
+	r.calls.Go(func() { r.await(c, held.inquiry) })
 }
 
 func (c *call) arguments() json.RawMessage {

@@ -57,8 +57,8 @@ func (c client) name() string {
 
 // showsForms reports whether the agent can put a question to its user.
 func (c client) showsForms() bool {
-	modes, err := parseObject(c.capabilities.get("elicitation"))
-	return err == nil && (modes.get("form") != nil || modes.get("url") == nil)
+	modes := c.capabilities.child("elicitation")
+	return modes != nil && (modes.get("form") != nil || modes.get("url") == nil)
 }
 
 // declinesUnattended reports whether the agent, when it runs headless,

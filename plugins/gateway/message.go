@@ -57,7 +57,7 @@ func messageOf(line []byte, fields object) message {
 
 func parseMessage(data []byte) (message, error) {
 	// A peer that reads lines would take a break between tokens for the start of another message.
-	if bytes.ContainsAny(data, "\r\n") {
+	if bytes.ContainsRune(data, '\r') || bytes.ContainsRune(data, '\n') {
 		var line bytes.Buffer
 		if err := json.Compact(&line, data); err != nil {
 			return message{}, err
@@ -123,7 +123,7 @@ func (m message) check() error {
 // idKey is the same for an id however its string is escaped.
 func idKey(id json.RawMessage) string {
 	if bytes.HasPrefix(id, []byte(`"`)) {
-		return `"` + as[string](id)
+		return `"` + unquote(id)
 	}
 	return string(id)
 }

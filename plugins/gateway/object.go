@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // An object is a JSON object whose values stay as they were written. Unlike a
@@ -19,39 +20,70 @@ type member struct {
 	value json.RawMessage
 }
 
-var errNotObject = errors.New("not a JSON object")
-
+// parseObject is asObject for text that nobody has checked.
 func parseObject(data []byte) (object, error) {
-	dec := json.NewDecoder(bytes.NewReader(data))
-	if open, err := dec.Token(); err != nil || open != json.Delim('{') {
-		return nil, errNotObject
+	if !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(json.RawMessage)) // for its account of the fault
 	}
-	var o object
-	for dec.More() {
-		token, err := dec.Token()
-		if err != nil {
-			return nil, err
-		}
-		var m member
-		m.key, _ = token.(string)
-		if err := dec.Decode(&m.value); err != nil {
-			return nil, err
-		}
-		o = append(o, m)
-	}
-	if _, err := dec.Token(); err != nil {
-		return nil, err
-	}
-	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
-		return nil, errors.New("text follows the JSON object")
+	o := asObject(data)
+	if o == nil {
+		return nil, errors.New("it is not a JSON object")
 	}
 	return o, nil
 }
 
-// asObject is parseObject for a value whose absence or wrong type means "no members".
+// asObject returns the members of a valid JSON value, and nil if it is no object.
+// It copies and decodes no value: every call and result passes here several times.
 func asObject(data []byte) object {
-	o, _ := parseObject(data)
+	data, isObject := bytes.CutPrefix(bytes.TrimSpace(data), []byte("{"))
+	if !isObject {
+		return nil
+	}
+	o := object{}
+	for len(data) > 0 {
+		var key, value []byte
+		key, data = cutValue(data)
+		if value, data = cutValue(data); len(key) > 0 {
+			o = append(o, member{unquote(key), value})
+		}
+	}
 	return o
+}
+
+// cutValue splits data round the colon, comma or brace that ends its first value.
+func cutValue(data []byte) (value, rest []byte) {
+	for i, depth := 0, 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			for i++; i < len(data) && data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']', ':', ',':
+			if depth == 0 {
+				return slices.Clip(bytes.TrimSpace(data[:i])), data[i+1:]
+			}
+			if data[i] == '}' || data[i] == ']' {
+				depth--
+			}
+		}
+	}
+	return nil, nil
+}
+
+// unquote returns the text of a valid JSON value, and "" if it is no string.
+func unquote(value []byte) string {
+	switch {
+	case len(value) < 2 || value[0] != '"':
+		return ""
+	case bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value):
+		return string(value[1 : len(value)-1])
+	default:
+		return as[string](value)
+	}
 }
 
 // as returns data as a T, as far as it is one.
@@ -77,7 +109,7 @@ func (o object) get(key string) json.RawMessage {
 	return nil
 }
 
-func (o object) text(key string) string  { return as[string](o.get(key)) }
+func (o object) text(key string) string  { return unquote(o.get(key)) }
 func (o object) child(key string) object { return asObject(o.get(key)) }
 
 // with returns a copy in which key has value; a nil value removes the key.

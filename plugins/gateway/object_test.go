@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,15 +16,36 @@ var jsonPieces = []string{
 	`"method":"tools/call"`, `"method":"ping"`, `"METHOD":"tools/call"`, `"name":"a"`, `"name":"b"`, `"nAme":"c"`,
 }
 
-func TestParseObjectAgreesWithTheStandardLibrary(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		data := []byte("{" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(jsonPieces), 0, 5).Draw(t, "pieces"), "") + "}")
-		o, err := parseObject(data)
-		if (err == nil) != json.Valid(data) {
-			t.Fatalf("%q: %v", data, err)
+// jsonValue draws valid JSON, with all the punctuation that a string can hide.
+func jsonValue(t *rapid.T, kind rune, depth int) string {
+	space := func() string { return rapid.SampledFrom([]string{"", " ", "\t\r\n"}).Draw(t, "space") }
+	var parts []string
+	switch kind {
+	case '"':
+		return space() + string(encode(rapid.StringMatching(`[a"\\{}\[\]:,<é]{0,4}`).Draw(t, "string"))) + space()
+	case '0':
+		return space() + rapid.SampledFrom([]string{"-1.0e3", "null", "true"}).Draw(t, "literal") + space()
+	}
+	for range rapid.IntRange(0, depth).Draw(t, "length") {
+		part := jsonValue(t, rapid.RuneFrom([]rune(`"0{[`)).Draw(t, "kind"), depth-1)
+		if kind == '{' {
+			part = jsonValue(t, '"', 0) + ":" + part
 		}
-		if err == nil && digest(o.json()) != digest(data) {
-			t.Fatalf("%q came back as %q", data, o.json())
+		parts = append(parts, part)
+	}
+	return space() + string(kind) + strings.Join(parts, ",") + space() + map[rune]string{'{': "}", '[': "]"}[kind] + space()
+}
+
+func TestObjectAgreesWithTheStandardLibrary(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(jsonValue(t, '{', 4))
+		o, err := parseObject(data)
+		got := map[string]json.RawMessage{}
+		for _, m := range o {
+			got[m.key] = m.value
+		}
+		if err != nil || !reflect.DeepEqual(got, as[map[string]json.RawMessage](data)) || digest(o.json()) != digest(data) {
+			t.Fatalf("%q reads as %q, %v", data, o, err)
 		}
 	})
 }

@@ -17,7 +17,7 @@ const ownPrefix = "plugrack-"
 // ownToken cannot be guessed, so neither side can answer in the other's name.
 func ownToken() string { return ownPrefix + rand.Text() }
 
-func isOwn(id json.RawMessage) bool { return strings.HasPrefix(as[string](id), ownPrefix) }
+func isOwn(id json.RawMessage) bool { return strings.HasPrefix(unquote(id), ownPrefix) }
 
 // A replyFunc gets a request's response, or the reason why none will come.
 // It runs where messages are read, so that their order is kept.

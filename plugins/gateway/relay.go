@@ -58,7 +58,7 @@ type relay struct {
 	catalog *catalog
 	record  *recorder
 	rounds  *rounds
-	asking  sync.WaitGroup // goroutines that hold a place in the queue
+	calls   sync.WaitGroup // those that have yet to leave the queue or reach the log
 	waiting atomic.Int32   // questions in the queue
 
 	server *server // nil while none runs
@@ -82,7 +82,7 @@ func Run(ctx context.Context, config Config, in io.Reader, out io.Writer) error 
 		rounds:  newRounds(),
 	}
 	ctx, stop := context.WithCancel(ctx)
-	defer r.asking.Wait()
+	defer r.calls.Wait()
 	defer stop()
 	go r.agent.read(ctx, in)
 	go r.stopAfterAgent(ctx, stop)

@@ -106,23 +106,21 @@ func (r *relay) readServer(ctx context.Context, s *server) {
 	for {
 		data, err := s.link.Receive(context.WithoutCancel(ctx))
 		if err != nil {
+			s.wire.end(err)
 			s.err = err
 			close(s.gone)
-			s.wire.end(err)
 			return
 		}
-		switch m, err := parseMessage(data); {
-		case err != nil:
-			r.record.warn("the server sent a message that is no JSON-RPC")
-		case m.isResponse():
+		m := messageOf(data, asObject(data)) // the link has checked it
+		if m.isResponse() {
 			// A response that nobody waits for is late: its request was cancelled.
 			s.wire.settle(m.id, m, undelivered(m))
-		default:
-			if m.method == methodToolsChanged {
-				r.catalog.forget()
-			}
-			s.dialect().receive(m)
+			continue
 		}
+		if m.method == methodToolsChanged {
+			r.catalog.forget()
+		}
+		s.dialect().receive(m)
 	}
 }
 

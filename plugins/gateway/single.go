@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -46,10 +47,11 @@ func (r Result) Text() string {
 // Call runs a gateway for one call, as an agent named plugrack. If the call
 // is refused or cannot be delivered, the error says why.
 func Call(ctx context.Context, config Config, tool string, arguments json.RawMessage) (Result, error) {
-	call, err := parseMessage(notification(methodCallTool, object{{"name", encode(tool)}, {"arguments", arguments}}).line)
-	if _, argumentsErr := parseObject(arguments); err != nil || argumentsErr != nil {
+	var line bytes.Buffer
+	if json.Compact(&line, arguments) != nil || asObject(line.Bytes()) == nil {
 		return Result{}, errors.New(`the arguments must be one JSON object, such as {"name": "value"}`)
 	}
+	call := notification(methodCallTool, object{{"name", encode(tool)}, {"arguments", line.Bytes()}})
 	var fault atomic.Pointer[error]
 	config.onFault = func(err error) { fault.Store(&err) }
 

@@ -20,7 +20,7 @@ type Tool struct {
 
 // ParseTool reads one entry of a tools/list result.
 func ParseTool(definition json.RawMessage) Tool {
-	o := asObject(definition)
+	o, _ := parseObject(definition) // anything else is a tool that claims nothing
 	return Tool{
 		Name:        o.text("name"),
 		Description: o.text("description"),
