@@ -91,7 +91,7 @@ loaded. With no command, on a terminal, it opens its full-screen interface.`
 }
 
 func (a *app) openTUI(cmd *cobra.Command, args []string) error {
-	if a.TUI == nil || !a.interactive || !a.out.terminal {
+	if !a.interactive || !a.out.terminal {
 		return cmd.Help()
 	}
 	return a.run(func(ctx context.Context, _ []string) error { return a.TUI(ctx, a.manager) })(cmd, args)

@@ -109,7 +109,7 @@ func (a *app) printOutcome(plan *plugins.Plan, outcome plugins.Outcome) {
 			a.succeed("%s %s", change.Name, change.Summary())
 			unchecked = unchecked || len(change.Report.MCPServers) > 0 && change.Action != plugins.ActionSettings
 		} else {
-			a.succeed("%s %s, and is off", change.Name, change.Summary())
+			a.succeed("%s %s; it is off until: plugrack enable %[1]s", change.Name, change.Summary())
 		}
 	}
 	a.notify(outcome.Notices)

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	columnGap       = 2
+	columnGap       = "  "
 	narrowestColumn = 8
 )
 
@@ -78,18 +78,7 @@ func (t *table) aligned() []string {
 	widths := t.widths()
 	var lines []string
 	for _, r := range t.rows {
-		var line strings.Builder
-		for i, c := range r.cells {
-			if widths[i] == 0 {
-				continue
-			}
-			text := t.out.Cut(c.text, widths[i])
-			if c.style != nil && text != "" {
-				text = c.style.Render(text)
-			}
-			line.WriteString(style.Pad(text, widths[i]+columnGap))
-		}
-		lines = append(lines, strings.TrimRight(line.String(), " "))
+		lines = append(lines, t.line(r, widths))
 		if r.note != "" {
 			lines = append(lines, style.Hang("  ", r.note, t.out.Width)...)
 		}
@@ -97,9 +86,30 @@ func (t *table) aligned() []string {
 	return lines
 }
 
-// widths gives no room to a column with nothing in it, and takes what the
-// terminal lacks from the widest columns. The first is spared: it holds the
-// names that the user will type.
+// line never cuts the first cell to its column: that is the name which the user will type.
+func (t *table) line(r row, widths []int) string {
+	line, end := "", 0
+	for i, c := range r.cells {
+		if widths[i] == 0 {
+			continue
+		}
+		text := c.text
+		if i > 0 {
+			text = t.out.Cut(text, widths[i])
+		}
+		if c.style != nil && text != "" {
+			text = c.style.Render(text)
+		}
+		line = style.Pad(line+text, end+widths[i]) + columnGap
+		end += widths[i] + len(columnGap)
+	}
+	if line = strings.TrimRight(line, " "); t.out.Width > 0 {
+		return t.out.Cut(line, t.out.Width)
+	}
+	return line
+}
+
+// widths gives no room to a column with nothing in it, and takes what the terminal lacks from the widest.
 func (t *table) widths() []int {
 	widths := make([]int, len(t.rows[0].cells))
 	for _, r := range t.rows[1:] {
@@ -107,15 +117,15 @@ func (t *table) widths() []int {
 			widths[i] = max(widths[i], style.Width(c.text))
 		}
 	}
-	excess := -columnGap - t.out.Width
+	excess := -len(columnGap) - t.out.Width
 	for i, title := range t.rows[0].cells {
 		if widths[i] > 0 {
 			widths[i] = max(widths[i], len(title.text))
-			excess += widths[i] + columnGap
+			excess += widths[i] + len(columnGap)
 		}
 	}
-	for rest := widths[1:]; t.out.Width > 0 && excess > 0 && slices.Max(rest) > narrowestColumn; excess-- {
-		rest[slices.Index(rest, slices.Max(rest))]--
+	for ; t.out.Width > 0 && excess > 0 && slices.Max(widths) > narrowestColumn; excess-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 	return widths
 }

@@ -16,6 +16,7 @@ import (
 const (
 	widestName  = 32
 	stderrLines = 6
+	likeRemarks = 3
 )
 
 // An outline collects sections, with a blank line between them.
@@ -200,10 +201,19 @@ func (v View) otherParts(o *outline, r plugins.Report) {
 
 func (v View) diagnostics(o *outline, r plugins.Report) {
 	var lines []string
+	alike, more := map[string]int{}, 0
 	for _, d := range r.Diagnostics {
-		if d.String() != r.Reason && (!v.Brief || d.Severity == manifest.SeverityError) {
+		alike[d.Message]++
+		switch {
+		case d.String() == r.Reason, v.Brief && d.Severity != manifest.SeverityError:
+		case d.Severity == manifest.SeverityInfo && alike[d.Message] > likeRemarks:
+			more++
+		default:
 			lines = append(lines, v.diagnostic(d)...)
 		}
+	}
+	if more > 0 {
+		lines = append(lines, v.hang("    ", fmt.Sprintf("and %d more like these, which plugrack info --json lists", more), v.Dim)...)
 	}
 	if len(lines) > 0 {
 		o.section(v.heading("Diagnostics", ""))

@@ -37,8 +37,10 @@ func (g *Glyphs) Spread(left, right string, width int) string {
 // Wrap breaks text into lines of at most width cells, between words where it
 // can. A width of zero or less leaves the lines as they are.
 func Wrap(text string, width int) []string {
-	// ansi.Wrap lets a line that ends in a hyphen run over.
-	return strings.Split(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true), "\n")
+	// ansi.Wrap breaks at every hyphen, which would split flags, hosts and names.
+	const nonBreaking = "\u2011"
+	text = ansi.Hardwrap(ansi.Wrap(strings.ReplaceAll(text, "-", nonBreaking), width, ""), width, true)
+	return strings.Split(strings.ReplaceAll(text, nonBreaking, "-"), "\n")
 }
 
 // Break splits lines that are wider than width cells, at the cell and not between
