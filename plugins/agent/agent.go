@@ -121,7 +121,7 @@ type profile struct {
 	adapt func(entry *serverEntry, server manifest.Server) error
 
 	readConfig func(home string) (config, error)
-	// settings is the JSON file in its home that its CLI rewrites, if there is one.
+	// settings is the file in its home that its CLI rewrites.
 	settings string
 	// The words after "plugin" in its CLI. With no uninstall, taking the plugin's key from settings does it.
 	install, uninstall string
@@ -129,6 +129,9 @@ type profile struct {
 	// copies is set if it runs a copy of a view, so that each new view must be installed again.
 	copies bool
 }
+
+// editable reports whether plugrack can take its own keys out of the agent's settings.
+func (p *profile) editable() bool { return p.settings == settingsFile }
 
 func (n Name) profile() *profile {
 	switch n {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -29,11 +30,14 @@ var codex = profile{
 	adapt:         adaptForCodex,
 
 	readConfig: readCodexConfig,
+	settings:   codexConfigFile,
 	install:    "add",
 	uninstall:  "remove",
 	unregister: []string{"marketplace", "remove", marketplaceName},
 	copies:     true,
 }
+
+const codexConfigFile = "config.toml"
 
 // networkVariables are what the gateway and most servers need to get out of a company's network.
 var networkVariables = []string{
@@ -76,7 +80,7 @@ func adaptForCodex(entry *serverEntry, server manifest.Server) error {
 }
 
 func readCodexConfig(home string) (config, error) {
-	path := filepath.Join(home, "config.toml")
+	path := filepath.Join(home, codexConfigFile)
 	data, err := readOptional(path)
 	if err != nil {
 		return config{}, err
@@ -102,4 +106,29 @@ func readCodexConfig(home string) (config, error) {
 		c.plugins[id] = plugin.Enabled == nil || *plugin.Enabled
 	}
 	return c, nil
+}
+
+// keepComments returns written, with the comment lines that it has lost since saved put back where they were.
+func keepComments(saved, written string) (string, error) {
+	lost := map[string]int{}
+	for line := range strings.Lines(saved) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			lost[line]++
+		}
+	}
+	for line := range strings.Lines(written) {
+		lost[strings.TrimSpace(line)]--
+	}
+	edits := udiff.Lines(saved, written)
+	for i, edit := range edits {
+		var kept string
+		for line := range strings.Lines(saved[edit.Start:edit.End]) {
+			if comment := strings.TrimSpace(line); lost[comment] > 0 {
+				lost[comment]--
+				kept += strings.TrimSuffix(line, "\n") + "\n"
+			}
+		}
+		edits[i].New = kept + edit.New
+	}
+	return udiff.Apply(saved, edits)
 }

@@ -24,21 +24,17 @@ func (s *session) deliver(ctx context.Context) error {
 		return fmt.Errorf("%s already has a marketplace named %s, at %s; disconnect it from that store first", s.Home.Agent, marketplaceName, other)
 	}
 	s.believeConfig()
-	if s.Registered != s.Leaving && len(s.toInstall())+len(s.toUninstall()) == 0 && !s.mustTidy() {
+	if s.Registered && !s.Leaving && len(s.toInstall())+len(s.toUninstall()) == 0 && !s.guard.interrupted() {
 		return nil
 	}
-	if s.guard != nil {
-		if err := s.guard.save(); err != nil {
-			return err
-		}
+	if err := s.guard.save(); err != nil {
+		return err
 	}
 	err := s.runCLI(ctx)
 	if s.Leaving && errors.Is(err, ErrMissing) {
 		err = s.leaveWithoutCLI(err)
 	}
-	if s.guard != nil {
-		err = errors.Join(err, s.guard.restore(s.tidy))
-	}
+	err = errors.Join(err, s.guard.restore(s.merge))
 	if s.Leaving && err == nil {
 		s.clearTraces()
 	} else if c, err := s.profile.readConfig(s.Home.Dir); err == nil && s.market.is(c.marketplace) {
@@ -69,8 +65,6 @@ func (s *session) believeConfig() {
 		}
 	}
 }
-
-func (s *session) mustTidy() bool { return s.guard != nil && (s.Leaving || s.guard.interrupted()) }
 
 // toInstall lists plugins. One that the user has turned off in the agent waits: to install it would turn it on.
 func (s *session) toInstall() []string {
@@ -131,7 +125,8 @@ func (s *session) runCLI(ctx context.Context) error {
 }
 
 func (s *session) uninstall(ctx context.Context, name string) error {
-	if s.profile.uninstall != "" {
+	// Only a copy outlasts its marketplace, and Claude keeps a note of each plugin that is uninstalled by name.
+	if s.profile.uninstall != "" && (s.profile.copies || !s.Leaving) {
 		if err := s.cli.run(ctx, s.profile.uninstall, pluginID(name)); err != nil {
 			return err
 		}
@@ -164,12 +159,20 @@ func (s *session) unregister(ctx context.Context) error {
 
 // leaveWithoutCLI lets go of an agent that has been uninstalled, as far as that can be done for it.
 func (s *session) leaveWithoutCLI(missing error) error {
-	if s.guard == nil && (s.config.marketplace != "" || len(s.config.views()) > 0) {
+	if !s.profile.editable() && (s.config.marketplace != "" || len(s.config.views()) > 0) {
 		return fmt.Errorf("%w; put it back, or delete the tables that name %s from the config in %s", missing, marketplaceName, s.Home.Dir)
 	}
 	s.Registered = false
 	clear(s.Installed)
 	return nil
+}
+
+func (s *session) merge(saved, written []byte) ([]byte, error) {
+	if s.profile.editable() {
+		return mergeSettings(saved, written, s.tidy)
+	}
+	text, err := keepComments(string(saved), string(written))
+	return []byte(text), err
 }
 
 // tidy takes from the settings what the CLIs leave there.
@@ -200,7 +203,7 @@ func (s *session) clearTraces() {
 	}
 	_ = syscall.Rmdir(data)
 	if slices.Contains(s.Absent, "") {
-		if text, err := os.ReadFile(s.guard.path); err == nil && string(bytes.TrimSpace(text)) == "{}" {
+		if text, err := os.ReadFile(s.guard.path); err == nil && len(bytes.Trim(text, "{}\n")) == 0 {
 			_ = os.Remove(s.guard.path)
 		}
 	}

@@ -73,9 +73,8 @@ func (h *Hub) readRecord(name Name) (*record, error) {
 func (h *Hub) writeRecord(r *record) error { return safefile.WriteJSON(h.recordPath(r.Home.Agent), r) }
 
 func newRecord(home Home) *record {
-	r := &record{Format: recordFormat, Home: home, Installed: map[string]string{}, Views: map[string]Delivery{}}
-	if settings := home.Agent.profile().settings; settings != "" {
-		r.Absent = absentSettings(filepath.Join(home.Dir, settings))
+	return &record{
+		Format: recordFormat, Home: home, Absent: absentSettings(filepath.Join(home.Dir, home.Agent.profile().settings)),
+		Installed: map[string]string{}, Views: map[string]Delivery{},
 	}
-	return r
 }

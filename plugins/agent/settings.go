@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,68 +12,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
-
-// A settingsGuard keeps the user's text in a JSON file that an agent's CLI writes anew.
-// Copilot's drops every comment, and Claude's reorders the keys.
-type settingsGuard struct {
-	path   string
-	backup string // in the store; it outlives a crash between save and restore
-}
-
-// save keeps the file's text, unless that of an interrupted run is still waiting.
-func (g settingsGuard) save() error {
-	if g.interrupted() {
-		return nil
-	}
-	data, err := readOptional(g.path)
-	if err != nil {
-		return err
-	}
-	return safefile.Write(g.backup, data)
-}
-
-func (g settingsGuard) interrupted() bool {
-	_, err := os.Stat(g.backup)
-	return err == nil
-}
-
-// restore puts the saved text back, with what the CLI has added or changed since, and lets tidy edit it.
-func (g settingsGuard) restore(tidy func(settings *hujson.Object)) error {
-	saved, err := os.ReadFile(g.backup)
-	if err != nil {
-		return err
-	}
-	written, err := readOptional(g.path)
-	if err != nil {
-		return err
-	}
-	merged, err := mergeSettings(saved, written, tidy)
-	if err != nil {
-		return fmt.Errorf("%s: %w; its earlier text is in %s", g.path, err, g.backup)
-	}
-	if !bytes.Equal(merged, written) {
-		if err := g.write(merged); err != nil {
-			return err
-		}
-	}
-	return os.Remove(g.backup)
-}
-
-// write keeps the file's mode, and the link that a dotfiles manager may have put in its place.
-func (g settingsGuard) write(data []byte) error {
-	path, err := filepath.EvalSymlinks(g.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return safefile.Write(g.path, data)
-	}
-	info, statErr := os.Stat(path)
-	if err := errors.Join(err, statErr); err != nil {
-		return err
-	}
-	return errors.Join(safefile.Write(path, data), os.Chmod(path, info.Mode().Perm()))
-}
 
 // mergeSettings returns saved, changed no more than it must be to say what written says.
 // Of the keys that written lacks, it drops only plugrack's own.
@@ -204,6 +142,9 @@ func absentSettings(path string) []string {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		absent = append(absent, "")
+	}
+	if filepath.Base(path) != settingsFile {
+		return absent
 	}
 	doc, _ := parseJSONC(data) // a file that cannot be read stops the sync, which names it
 	for _, key := range []string{marketplacesKey, pluginsKey} {

@@ -59,6 +59,16 @@ func TestSettingsThatDidNotExistGoAgainEvenWithoutTheCLI(t *testing.T) {
 	r.equal("files left", 0, len(left))
 }
 
+func TestCommentAboveOurTableOutlastsItInCodex(t *testing.T) {
+	r := newRig(t)
+	r.write(r.home, codexConfig(filepath.Join(r.Dir(), "codex")))
+	r.connect(Codex)
+	r.write(r.home, map[string]string{".codex/config.toml": "# first\na = 1\n# b = 2\n\n" + r.read(r.home, ".codex/config.toml") + "# last\n[tui]\n"})
+	r.setCLI(Codex, `printf '# first\na = 1\n\n# last\n[tui]\n' >"$HOME/.codex/config.toml"`)
+	r.disconnect(Codex)
+	r.equal("config", "# first\na = 1\n# b = 2\n\n# last\n[tui]\n", r.read(r.home, ".codex/config.toml"))
+}
+
 func TestCommentsLostInACrashComeBackAtTheNextSync(t *testing.T) {
 	r := newRig(t)
 	r.connect(Copilot)

@@ -20,7 +20,7 @@ type session struct {
 	profile *profile
 	market  market
 	cli     cli
-	guard   *settingsGuard // nil if the agent's CLI keeps its config's text by itself
+	guard   guard
 	config  config
 	changed map[string]bool // by plugin
 }
@@ -63,9 +63,7 @@ func (h *Hub) newSession(r *record) *session {
 	name := r.Home.Agent
 	s := &session{record: r, profile: name.profile(), market: market{filepath.Join(h.dir, string(name))}, changed: map[string]bool{}}
 	s.cli = cli{home: r.Home, dir: h.dir, timeout: h.options.Timeout}
-	if file := s.profile.settings; file != "" {
-		s.guard = &settingsGuard{path: filepath.Join(r.Home.Dir, file), backup: filepath.Join(h.dir, string(name)+"-"+file+".bak")}
-	}
+	s.guard = guard{path: filepath.Join(r.Home.Dir, s.profile.settings), backup: filepath.Join(h.dir, string(name)+"-"+s.profile.settings+".bak")}
 	return s
 }
 

@@ -258,8 +258,8 @@ func TestRealAgents(t *testing.T) {
 	})
 }
 
-// callAndAnswer has the model call a tool that needs approval, and answers from another process once the agent,
-// having no user to ask, has passed the question up. It returns the request that carries the result.
+// callAndAnswer has the model call a tool that needs approval, and answers from another process:
+// the agent has no user to ask. It returns the request that carries the result.
 func (u *user) callAndAnswer(agent, tool, answer string) string {
 	u.t.Helper()
 	run := u.startAgent(agent, tool)
