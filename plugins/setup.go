@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/safefile"
@@ -85,7 +86,7 @@ func (m *Manager) SetValue(plugin, key, value string) error {
 		return err
 	}
 	contents := m.contents(p)
-	key, value = strings.TrimPrefix(key, "user_config."), strings.TrimRight(value, "\r\n")
+	key, value = strings.TrimPrefix(key, "user_config."), strings.TrimRight(string(textfile.Decode([]byte(value))), "\r\n")
 	if value != "" {
 		if err := cmp.Or(checkKey(contents, key), checkValue(contents, key, value)); err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)

@@ -92,7 +92,7 @@ func TestDamagedValuesAreNamedAndKept(t *testing.T) {
 func TestRemoteServerIsSetUp(t *testing.T) {
 	w := newWorld(t)
 	remote := mcptest.Serve(t, mcptest.Sessions)
-	w.installServers(`{"db": {"type": "http", "url": "", "headers": {"X-Key": "${PG_KEY}"}}}`)
+	w.installMCP(`{"db": {"type": "http", "url": "", "headers": {"X-Key": "${PG_KEY}"}}}`)
 	w.wantState(w.load("pg")["db"], activity.NeedsSetup, "DB_MCP_URL, PG_KEY")
 	w.refuses(w.SetValue("pg", "PG_KYE", "x"), `did you mean "PG_KEY"`)
 
@@ -110,7 +110,7 @@ func TestRemoteServerIsSetUp(t *testing.T) {
 func TestLoginPicksTheServerThatWantsOne(t *testing.T) {
 	w := newWorld(t)
 	authority := mcptest.NewAuthority(t)
-	w.installServers(fmt.Sprintf(`{"open": {"url": %q}, "closed": {"url": %q}, "local": {"command": "true"}}`,
+	w.installMCP(fmt.Sprintf(`{"open": {"url": %q}, "closed": {"url": %q}, "local": {"command": "true"}}`,
 		mcptest.Serve(t, mcptest.Sessions).URL, mcptest.Serve(t, mcptest.Sessions, authority.Protect).URL))
 	var page string
 	paste := func(_ context.Context, address string) (string, error) {

@@ -16,8 +16,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
 )
 
-// installServers installs the plugin pg, with a skill and this .mcp.json.
-func (w *world) installServers(config string) {
+// installMCP installs the plugin pg, with a skill and this .mcp.json.
+func (w *world) installMCP(config string) {
 	w.t.Helper()
 	w.install(w.folder("pg", map[string]string{".mcp.json": config, "skills/jot/SKILL.md": skillText("jot", "")}))
 }
@@ -63,7 +63,7 @@ func (w *world) trackServers() func() []int {
 func TestGoodAndCrashingServers(t *testing.T) {
 	w := newWorld(t)
 	started := w.trackServers()
-	w.installServers(mcptest.Config(map[string]mcptest.Mode{"good": mcptest.Good, "bad": mcptest.Crash}))
+	w.installMCP(mcptest.Config(map[string]mcptest.Mode{"good": mcptest.Good, "bad": mcptest.Crash}))
 	if len(started()) > 0 {
 		t.Fatal("the install started a server")
 	}
@@ -87,7 +87,7 @@ func TestGoodAndCrashingServers(t *testing.T) {
 
 func TestStatesArePublishedAsTheyAreReached(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(mcptest.Config(map[string]mcptest.Mode{"a-hung": mcptest.Hang, "b-good": mcptest.Good}))
+	w.installMCP(mcptest.Config(map[string]mcptest.Mode{"a-hung": mcptest.Hang, "b-good": mcptest.Good}))
 	watching, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	changed := w.Watch(watching)
@@ -111,7 +111,7 @@ func TestStatesArePublishedAsTheyAreReached(t *testing.T) {
 
 func TestHungServerFailsAtTheTimeLimit(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(`{"db": {"command": "sleep", "args": ["600"]}}`)
+	w.installMCP(`{"db": {"command": "sleep", "args": ["600"]}}`)
 	t.Setenv("PLUGRACK_CHECK_TIMEOUT", "50ms")
 	w.wantState(w.load("pg")["db"], activity.Failed, "no answer in 50ms")
 	t.Setenv("PLUGRACK_CHECK_TIMEOUT", "soon")
@@ -122,7 +122,7 @@ func TestHungServerFailsAtTheTimeLimit(t *testing.T) {
 func TestStatusStartsNothingThatIsOffOrRunning(t *testing.T) {
 	w := newWorld(t)
 	started := w.trackServers()
-	w.installServers(mcptest.Config(map[string]mcptest.Mode{"off": mcptest.Good, "running": mcptest.Good}))
+	w.installMCP(mcptest.Config(map[string]mcptest.Mode{"off": mcptest.Good, "running": mcptest.Good}))
 	w.turn("pg", false)
 	w.wantState(w.load("pg")["running"], activity.Off)
 
@@ -141,7 +141,7 @@ func TestStatusStartsNothingThatIsOffOrRunning(t *testing.T) {
 
 func TestStatusReadsSkillsAgain(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(`{}`)
+	w.installMCP(`{}`)
 	w.write("plugins/pg/skills/jot/SKILL.md", "no front matter")
 	reports, err := w.Status(t.Context())
 	w.must(err)
@@ -180,13 +180,13 @@ func TestServerGetsItsRealFolders(t *testing.T) {
 
 func TestCheckDoesNotRunInTheCurrentFolder(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(`{"db": {"command": "sh", "args": ["-c", "pwd >&2"]}}`)
+	w.installMCP(`{"db": {"command": "sh", "args": ["-c", "pwd >&2"]}}`)
 	w.wantState(w.load("pg")["db"], activity.Failed, filepath.Join("plugin-data", "pg"))
 }
 
 func TestFollowLogsGoesOnFromTheTail(t *testing.T) {
 	w := newWorld(t)
-	w.installServers(`{}`)
+	w.installMCP(`{}`)
 	w.turn("pg", false)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -209,7 +209,7 @@ func BenchmarkStatusOf50SlowServers(b *testing.B) {
 	for i := range 50 {
 		modes[fmt.Sprint("server-", i)] = mcptest.Slow
 	}
-	w.installServers(mcptest.Config(modes))
+	w.installMCP(mcptest.Config(modes))
 	for b.Loop() {
 		for _, server := range w.load("pg") {
 			w.wantState(server, activity.Ready)

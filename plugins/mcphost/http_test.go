@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -104,9 +103,9 @@ func TestBrokenStreamIsResumed(t *testing.T) {
 	address := serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 		if r.Header.Get("Last-Event-ID") == "1" {
-			io.WriteString(w, ": hello\r\ndata: {\"jsonrpc\":\"2.0\",\r\ndata: \"id\":7,\"result\":{}}\r\n\r\n")
+			fmt.Fprint(w, ": hello\r\ndata: {\"jsonrpc\":\"2.0\",\r\ndata: \"id\":7,\"result\":{}}\r\n\r\n")
 		} else {
-			io.WriteString(w, "id: 1\nretry: 1\ndata:\n\nid: 2\ndata: {\"half")
+			fmt.Fprint(w, "id: 1\nretry: 1\ndata:\n\nid: 2\ndata: {\"half")
 		}
 	})
 	if got := dial(t, remote(mcptest.Sessions, address)).ask(call("echo", "{}", "")); got != `{"jsonrpc":"2.0","id":7,"result":{}}` {
@@ -197,7 +196,7 @@ func TestRemoteFailuresNameTheHostButNotTheKey(t *testing.T) {
 		"403 Forbidden: no seat for [redacted]": serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "no seat for "+r.FormValue("key"), http.StatusForbidden)
 		}),
-		"is not MCP": serveFunc(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>") }),
+		"is not MCP": serveFunc(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }),
 	} {
 		spec := remote(mcptest.Sessions, address+"/hunter1?key=hunter2")
 		spec.Secrets = []string{"hunter2"}

@@ -173,7 +173,7 @@ func explainStart(spec Spec, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s is not executable; the plugin must ship it with mode 755", spec.Command)
 	case errors.Is(err, syscall.ENOEXEC):
-		return fmt.Errorf("%s is no program for this machine; a script must start with #!", spec.Command)
+		return fmt.Errorf("%s is no program for this machine; a script must start with a #! line", spec.Command)
 	default:
 		return err
 	}

@@ -84,7 +84,7 @@ func (s *streamable) renew(ctx context.Context, expired session) error {
 	if s.current().id != expired.id {
 		return nil
 	}
-	response, err := s.post(ctx, expired.opening, session{}) //nolint:bodyclose // readAnswer closes it
+	response, err := s.post(ctx, expired.opening, session{})
 	if err != nil {
 		return err
 	}

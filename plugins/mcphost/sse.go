@@ -25,8 +25,7 @@ func dialSSE(l *Link, spec Spec) (wire, error) {
 		return nil, err
 	}
 	request.Header.Set("Accept", eventStreamType)
-	// The body closes when the link ends, since the request has its context.
-	response, err := e.do(request) //nolint:bodyclose
+	response, err := e.do(request) //nolint:bodyclose // it closes with the link, whose context the request has
 	if err != nil {
 		return nil, err
 	}
