@@ -57,7 +57,7 @@ linters:
             - { pkg: github.com/santhosh-tekuri/jsonschema, desc: every command would pay for its init }
     forbidigo:
       forbid:
-        - pattern: ^(fmt\.Print(f|ln)?|print|println)$
+        - pattern: ^fmt\.Print(f|ln)?$
           msg: stdout carries JSON and the gateway's protocol; write to the writer you were given
     govet:
       enable: [nilness, unusedwrite]

@@ -62,10 +62,7 @@ func (t *table) print() {
 func (t *table) tabbed() []string {
 	var lines []string
 	for _, r := range t.rows[1:] {
-		texts := make([]string, len(r.cells))
-		for i, c := range r.cells {
-			texts[i] = c.text
-		}
+		texts := each(r.cells, func(c cell) string { return c.text })
 		if r.note != "" {
 			texts = append(texts, r.note)
 		}
