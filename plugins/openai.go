@@ -43,7 +43,7 @@ func isLocalAPI(name string) bool {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return err == nil
 	}
-	return openapi.FindManifest(name) != "" && manifest.Summarize(os.DirFS(name), ".", nil).Usability == manifest.NothingUsable
+	return openapi.FindManifest(name) != "" && manifest.NewRepository(os.DirFS(name)).Summarize(".", nil).Usability == manifest.NothingUsable
 }
 
 // webAddress is the URL of a source that may be something other than a git repository, or nil.

@@ -137,16 +137,16 @@ func summarize(ctx context.Context, tree *fetch.Tree, root string, listed []mark
 	var manifests []string
 	for _, e := range listed {
 		if inOwnRepository(e) {
-			manifests = append(manifests, manifest.ManifestPaths(path.Join(root, e.Location.Path, "."))...)
+			manifests = append(manifests, manifest.Paths(path.Join(root, e.Location.Path, "."))...)
 		}
 	}
 	if err := tree.Fetch(ctx, manifests...); err != nil {
 		return nil, err
 	}
-	entries := make([]store.Entry, len(listed))
+	entries, repo := make([]store.Entry, len(listed)), manifest.NewRepository(tree)
 	for i, e := range listed {
 		if inOwnRepository(e) {
-			summary := manifest.Summarize(tree, path.Join(root, e.Location.Path, "."), e.Manifest)
+			summary := repo.Summarize(path.Join(root, e.Location.Path, "."), e.Manifest)
 			e.Description, e.Version = cmp.Or(e.Description, summary.Description), cmp.Or(summary.Version, e.Version)
 			if len(e.Tags) == 0 {
 				e.Tags = summary.Tags

@@ -63,14 +63,15 @@ func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
 	}
 	defer func() { _ = f.Close() }()
 	buf := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
-	n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
+	bounded := &io.LimitedReader{R: f, N: limit + 1}
+	_, err = buf.ReadFrom(transform.NewReader(bounded, decoder()))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("read %s: %w", name, err)
-	case n > limit:
+	case bounded.N == 0:
 		return nil, tooLarge(name, limit)
 	}
-	return Decode(buf.Bytes()), nil
+	return buf.Bytes(), nil
 }
 
 func tooLarge(name string, limit int64) error {
@@ -83,9 +84,11 @@ func tooLarge(name string, limit int64) error {
 
 // Decode drops a byte order mark, and turns the UTF-16 that one announces into UTF-8.
 func Decode(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders replace, and never fail
+	text, _, _ := transform.Bytes(decoder(), data) // it replaces, and never fails
 	return text
 }
+
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
 // LineAt returns the number of the line that holds data[offset].
 func LineAt(data []byte, offset int) int {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
+	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -97,4 +99,46 @@ func TestValuesKeepTheirTextAndLine(t *testing.T) {
 			}
 		}
 	})
+}
+
+// FuzzValue takes JSON apart and puts it together again, with encoding/json as the judge.
+func FuzzValue(f *testing.F) {
+	f.Add([]byte(`{"a\"}":[1,-2e3,true ,null,"\\",{"":[]},{}],"b" : {"c":"]\u00e9"},"b":0}`))
+	f.Add([]byte(" {\t}\r\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var want any
+		top, err := textfile.ParseObject("f", data)
+		if err != nil || json.Unmarshal(data, &want) != nil {
+			return
+		}
+		if got := rebuild(top); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+	})
+}
+
+func rebuild(v textfile.Value) any {
+	switch v.Kind() {
+	case textfile.Object:
+		object := map[string]any{}
+		for key, member := range v.Fields() {
+			object[key] = rebuild(member)
+		}
+		return object
+	case textfile.List:
+		list := []any{}
+		for item := range v.Items() {
+			list = append(list, rebuild(item))
+		}
+		return list
+	case textfile.Number:
+		number, _ := strconv.ParseFloat(v.Text(), 64)
+		return number
+	case textfile.String:
+		return v.Text()
+	case textfile.Bool:
+		return v.True()
+	default:
+		return nil
+	}
 }

@@ -29,7 +29,7 @@ const (
 
 // ParseObject checks that data is one JSON object. Its errors are those of UnmarshalJSON.
 func ParseObject(name string, data []byte) (Value, error) {
-	if err := UnmarshalJSON(name, data, new(extent)); err != nil {
+	if err := UnmarshalJSON(name, data, new(discard)); err != nil {
 		return Value{}, err
 	}
 	rest := bytes.TrimLeft(data, jsonSpace)
@@ -40,13 +40,10 @@ func ParseObject(name string, data []byte) (Value, error) {
 	return v, nil
 }
 
-// extent takes the length of a value in place of a copy.
-type extent int
+// discard takes any JSON, and keeps no copy.
+type discard struct{}
 
-func (e *extent) UnmarshalJSON(raw []byte) error {
-	*e = extent(len(raw))
-	return nil
-}
+func (*discard) UnmarshalJSON([]byte) error { return nil }
 
 // Kind returns v's type.
 func (v Value) Kind() Kind {
@@ -78,6 +75,9 @@ func (v Value) True() bool { return string(v.Raw) == "true" }
 func (v Value) Text() string {
 	switch v.Kind() {
 	case String:
+		if !bytes.ContainsRune(v.Raw, '\\') {
+			return string(v.Raw[1 : len(v.Raw)-1])
+		}
 		var text string
 		_ = json.Unmarshal(v.Raw, &text) // Raw is valid
 		return text
@@ -128,26 +128,44 @@ func (v Value) Fields() map[string]Value {
 	return fields
 }
 
+// children cuts v into slices of itself. It can be this simple because Raw is known to be
+// valid; a json.Decoder would copy each value once for every level above it.
 func (v Value) children(yield func(string, Value) bool) {
-	decoder := json.NewDecoder(bytes.NewReader(v.Raw))
-	_, _ = decoder.Token() // Raw is valid, so this is its opening bracket
-	line, counted := v.Line, 0
-	for decoder.More() {
+	at, line, counted := 1, v.Line, 0
+	next := func() Value {
+		start := len(v.Raw) - len(bytes.TrimLeft(v.Raw[at:], jsonSpace+",:"))
+		line += bytes.Count(v.Raw[counted:start], []byte("\n"))
+		at, counted = start+valueLength(v.Raw[start:]), start
+		return Value{Raw: v.Raw[start:at:at], Line: line}
+	}
+	for child := next(); child.Kind() != Absent; child = next() {
 		var key string
 		if v.Kind() == Object {
-			token, _ := decoder.Token()
-			key, _ = token.(string)
+			key, child = child.Text(), next()
 		}
-		var size extent
-		if decoder.Decode(&size) != nil {
-			return
-		}
-		end := int(decoder.InputOffset())
-		start := end - int(size)
-		line += bytes.Count(v.Raw[counted:start], []byte("\n"))
-		counted = start
-		if !yield(key, Value{Raw: v.Raw[start:end:end], Line: line}) {
+		if !yield(key, child) {
 			return
 		}
 	}
+}
+
+// valueLength measures the value that data starts with. It is 0 at a closing bracket.
+func valueLength(data []byte) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case depth > 0 && (c == '}' || c == ']'):
+			depth--
+		case depth == 0 && (c <= ' ' || c == ',' || c == ':' || c == '}' || c == ']'):
+			return i
+		}
+	}
+	return len(data)
 }

@@ -27,7 +27,7 @@ const (
 // which it lets lead anywhere in repo; Load holds an Agent Plugins package to its own folder.
 // Beside the error for a bad link or file, it returns the files that are sound.
 func Files(repo fs.FS, dir string) ([]File, error) {
-	t, err := openTree(repo, dir)
+	t, err := NewRepository(repo).open(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ type Options struct {
 func Load(repo fs.FS, o Options) *Plugin {
 	l := &loader{options: o, plugin: &Plugin{}}
 	var err error
-	if l.tree, err = openTree(repo, o.Dir); err != nil {
+	if l.tree, err = NewRepository(repo).open(o.Dir); err != nil {
 		l.refuse(CodeMissingPath, o.Dir, err)
 	} else {
 		l.load()
@@ -44,9 +44,10 @@ func Load(repo fs.FS, o Options) *Plugin {
 // loader holds what one Load has learnt so far.
 type loader struct {
 	*tree
-	options Options
-	plugin  *Plugin
-	dropped int // diagnostics past the limit
+	options  Options
+	plugin   *Plugin
+	oneSkill bool // stop looking once a skill is found
+	dropped  int  // diagnostics past the limit
 
 	portable document // the Agent Plugins manifest
 	vendor   document // the vendor manifest that was read
@@ -162,22 +163,11 @@ func (l *loader) settleName() {
 	}
 }
 
-func (l *loader) wantedSubmodules() []string {
-	var wanted []string
-	for submodule, sought := range l.submodules {
-		if sought {
-			wanted = append(wanted, submodule)
-		}
-	}
-	slices.Sort(wanted)
-	return wanted
-}
-
 func (l *loader) noteSubmodules() {
-	l.plugin.Submodules = l.wantedSubmodules()
-	for _, submodule := range slices.Sorted(maps.Keys(l.submodules)) {
+	l.plugin.Submodules = slices.Sorted(maps.Keys(l.sought))
+	for _, submodule := range slices.Sorted(maps.Keys(l.unmounted)) {
 		at := place{path: strings.TrimPrefix(submodule, l.root+"/")}
-		if l.submodules[submodule] {
+		if l.sought[submodule] {
 			l.report(SeverityWarning, CodeSubmodule, at, "this submodule holds a part of the plugin, and has not been fetched")
 		} else if l.root != "" && under(l.root, submodule) {
 			l.report(SeverityInfo, CodeSubmodule, at, "this submodule holds no declared part, and is left out")

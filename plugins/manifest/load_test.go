@@ -56,7 +56,7 @@ func TestTheInstalledCopyLoadsAsItsSourceDid(t *testing.T) {
 type manifestsOnly struct{ fstest.MapFS }
 
 func (m manifestsOnly) Open(name string) (fs.File, error) {
-	if !slices.Contains(manifest.ManifestPaths("plugin"), name) {
+	if !slices.Contains(manifest.Paths("plugin"), name) {
 		return nil, errors.New("not fetched")
 	}
 	return m.MapFS.Open(name)
@@ -70,18 +70,18 @@ func TestSummaryNeverHidesAUsablePlugin(t *testing.T) {
 		switch {
 		case p.Format == "":
 			want = ""
-		case len(p.Skills)+len(p.Servers) > 0:
+		case len(p.Skills)+len(p.Servers) > 0 || strings.Contains(c.want.Diagnostics, "invalid-skill"): // only reading it tells
 			want = manifest.Usable
 		case len(p.Parts) > 0:
 			want = manifest.OtherPartsOnly
 		}
-		equal(t, c.name, manifest.Summarize(manifestsOnly{repo}, "plugin", []byte(c.entry)).Usability, want)
+		equal(t, c.name, manifest.NewRepository(manifestsOnly{repo}).Summarize("plugin", []byte(c.entry)).Usability, want)
 	}
 }
 
 func TestSummaryOfAHostedConnector(t *testing.T) {
 	repo := files{codexPath: `{"version": "1", "description": "d", "keywords": ["k"], "apps": "./.app.json"}`, ".app.json": "{}"}.under("plugin").inMemory()
-	equal(t, "summary", manifest.Summarize(manifestsOnly{repo}, "plugin", nil), manifest.Summary{
+	equal(t, "summary", manifest.NewRepository(manifestsOnly{repo}).Summarize("plugin", nil), manifest.Summary{
 		Description: "d", Version: "1", Tags: []string{"k"}, Usability: manifest.NothingUsable, Parts: []manifest.PartKind{manifest.PartApps},
 	})
 }
@@ -188,7 +188,7 @@ func FuzzManifest(f *testing.F) {
 		repo := twoPlaces.with(files{"hooks/hooks.json": mcp, "mcp.json": mcp, ".mcp.json": mcp}).inMemory()
 		repo["plugin.json"] = &fstest.MapFile{Data: []byte(content)}
 		checkSound(t, manifest.Load(repo, manifest.Options{Entry: []byte(entry)}))
-		manifest.Summarize(repo, ".", []byte(entry))
+		manifest.NewRepository(repo).Summarize(".", []byte(entry))
 	})
 }
 
@@ -233,6 +233,28 @@ func BenchmarkLoad(b *testing.B) {
 			for b.Loop() {
 				if p := manifest.Load(repo, manifest.Options{}); len(p.Skills) != count/20 {
 					b.Fatal(p.Diagnostics)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkSummarize is the worst case: every entry names the same folder, which has a skill for each.
+func BenchmarkSummarize(b *testing.B) {
+	for _, count := range []int{600, 6_000} {
+		b.Run(fmt.Sprint("entries=", count), func(b *testing.B) {
+			f := files{}
+			for i := range count {
+				f[fmt.Sprint("skills/s", i, "/SKILL.md")] = ""
+			}
+			disk := f.onDisk(b)
+			b.ReportAllocs()
+			for b.Loop() {
+				repo := manifest.NewRepository(disk)
+				for range count {
+					if repo.Summarize(".", nil).Usability != manifest.Usable {
+						b.Fatal("not usable")
+					}
 				}
 			}
 		})

@@ -178,7 +178,7 @@ func appendRuns(runs []string, v any) []string {
 
 // seekMentioned looks for the package's paths that commands mention, so that a submodule that holds one is wanted.
 func (l *loader) seekMentioned(commands []string) {
-	if len(l.submodules) == 0 {
+	if len(l.unmounted) == 0 {
 		return
 	}
 	for _, command := range commands {

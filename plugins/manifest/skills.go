@@ -55,7 +55,7 @@ func (l *loader) ownSkillDirs() []string {
 		return dirs
 	}
 	// An empty folder counts as none, since it is not installed.
-	if names, _ := l.names(skillsDir); len(names) == 0 && l.holdsSkill(".") {
+	if entries, _ := l.children(skillsDir); len(entries) == 0 && l.holdsSkill(".") {
 		dirs = append(dirs, ".")
 	}
 	return append(dirs, l.childSkillDirs(skillsDir)...)
@@ -88,14 +88,16 @@ func (l *loader) declaredSkillDirs(d document, field string) []string {
 }
 
 func (l *loader) childSkillDirs(parent string) []string {
-	names, err := l.names(parent)
+	entries, err := l.children(parent)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.fail(CodeInvalidSkill, parent, err, "no skill is loaded from here")
 	}
 	var dirs []string
-	for _, name := range names {
-		if dir := path.Join(parent, name); l.holdsSkill(dir) {
-			dirs = append(dirs, dir)
+	for _, entry := range entries {
+		if dir := path.Join(parent, entry.Name()); l.holdsSkill(dir) {
+			if dirs = append(dirs, dir); l.oneSkill {
+				break
+			}
 		}
 	}
 	return dirs

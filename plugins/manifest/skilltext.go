@@ -41,15 +41,23 @@ func parseSkill(data []byte, dir string) (skillText, error) {
 	}
 	description := fields["description"]
 	if s.Description = strings.TrimSpace(description.text); s.Description == "" {
-		return skillText{}, &textfile.Error{
-			Line: max(description.line, 1), Cause: `the front matter has no "description"`, Cure: "say there what the skill does, and when to use it",
-		}
+		return skillText{}, s.noDescription(description)
 	}
 	s.checkName(fields["name"], dir)
 	s.checkText("description", description, maxDescription)
 	s.checkOptional(fields)
 	s.Tokens, s.BodyTokens = tokens(s.Name+": "+s.Description), tokens(strings.TrimSpace(body))
 	return s, nil
+}
+
+// noDescription blames broken YAML where there is any, since that may be what hides the field.
+func (s *skillText) noDescription(description field) error {
+	const cause = `the front matter has no "description"`
+	if len(s.faults) > 0 {
+		first := s.faults[0]
+		return &textfile.Error{Line: first.Line, Cause: cause + ", perhaps because " + first.Cause, Cure: first.Cure}
+	}
+	return &textfile.Error{Line: max(description.line, 1), Cause: cause, Cure: "say there what the skill does, and when to use it"}
 }
 
 // tokens estimates by the usual rule of thumb: four bytes to a token.

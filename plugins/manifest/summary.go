@@ -26,8 +26,8 @@ type Summary struct {
 	Parts       []PartKind `json:"parts,omitempty"`
 }
 
-// ManifestPaths lists where the plugin at dir may have a manifest.
-func ManifestPaths(dir string) []string {
+// Paths lists where the plugin at dir may have a manifest.
+func Paths(dir string) []string {
 	paths := make([]string, len(vendorManifests))
 	for i, manifest := range vendorManifests {
 		paths[i] = path.Join(dir, manifest.path)
@@ -35,12 +35,12 @@ func ManifestPaths(dir string) []string {
 	return paths
 }
 
-// Summarize tells what it can from the file list and the files of ManifestPaths alone.
+// Summarize tells what it can from the file list and the files of Paths alone.
 // It looks where Load looks, but takes each part that it finds there for sound.
-func Summarize(repo fs.FS, dir string, entry json.RawMessage) Summary {
-	l := &loader{options: Options{Dir: dir, Entry: entry}, plugin: &Plugin{}}
+func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
+	l := &loader{options: Options{Dir: dir, Entry: entry}, plugin: &Plugin{}, oneSkill: true}
 	var err error
-	if l.tree, err = openTree(repo, dir); err != nil || !l.readManifests() {
+	if l.tree, err = r.open(dir); err != nil || !l.readManifests() {
 		return Summary{}
 	}
 	l.describe()
@@ -55,7 +55,7 @@ func Summarize(repo fs.FS, dir string, entry json.RawMessage) Summary {
 	switch {
 	case len(l.skillDirs()) > 0 || l.usesPortableMCP() || len(l.mcpConfigs()) > 0:
 		s.Usability = Usable
-	case len(l.wantedSubmodules()) > 0:
+	case len(l.sought) > 0: // a submodule may hold anything
 	case slices.ContainsFunc(s.Parts, PartKind.Transferable):
 		s.Usability = OtherPartsOnly
 	default:
@@ -66,9 +66,9 @@ func Summarize(repo fs.FS, dir string, entry json.RawMessage) Summary {
 
 // mayHoldMarkdown looks one level down, and gives a folder there the benefit of the doubt.
 func (l *loader) mayHoldMarkdown(name string) bool {
-	names, err := l.names(name)
+	entries, err := l.children(name)
 	if err != nil {
 		return isMarkdown(name)
 	}
-	return slices.ContainsFunc(names, func(child string) bool { return isMarkdown(child) || path.Ext(child) == "" })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isMarkdown(e.Name()) || !e.Type().IsRegular() })
 }

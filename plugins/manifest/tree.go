@@ -23,14 +23,13 @@ const maxLinkChain = 40
 // tree shows a plugin as it will be once installed, with each link replaced by its target.
 // It follows links by itself, so that containment does not rest on the file system it is given.
 type tree struct {
-	repo  fs.FS
+	*Repository
 	root  string // the plugin root in repo, links resolved
 	bound string // the folder of repo that links may not leave
 
-	listings   map[string][]fs.DirEntry // by path in repo
-	links      map[string]*followed     // by path in repo; each is followed once
-	following  int                      // how many links deep the present resolution is
-	submodules map[string]bool          // those not mounted; true once something was sought inside
+	links     map[string]*followed // by path in repo; each is followed once
+	following int                  // how many links deep the present resolution is
+	sought    map[string]bool      // unmounted submodules in which something was looked for
 }
 
 // node is a file or folder of the repository, by a path with no links in it.
@@ -46,18 +45,29 @@ type followed struct {
 
 var repoRoot = node{source: ".", mode: fs.ModeDir}
 
-func openTree(repo fs.FS, dir string) (*tree, error) {
-	t := &tree{
-		repo: repo, bound: ".",
-		listings: map[string][]fs.DirEntry{}, links: map[string]*followed{}, submodules: map[string]bool{},
-	}
+// Repository is a file system whose folders are each listed once, however many
+// plugins are read from it. It is not safe for concurrent use.
+type Repository struct {
+	repo      fs.FS
+	listings  map[string][]fs.DirEntry
+	unmounted map[string]bool // submodules
+}
+
+// NewRepository prepares to summarize the plugins of repo, which must not change meanwhile.
+func NewRepository(repo fs.FS) *Repository {
+	r := &Repository{repo: repo, listings: map[string][]fs.DirEntry{}, unmounted: map[string]bool{}}
 	if git, ok := repo.(interface{ Submodules() []string }); ok {
 		for _, submodule := range git.Submodules() {
 			if entries, _ := fs.ReadDir(repo, submodule); len(entries) == 0 {
-				t.submodules[submodule] = false
+				r.unmounted[submodule] = true
 			}
 		}
 	}
+	return r
+}
+
+func (r *Repository) open(dir string) (*tree, error) {
+	t := &tree{Repository: r, bound: ".", links: map[string]*followed{}, sought: map[string]bool{}}
 	root, err := t.resolve(repoRoot, dir)
 	if err != nil || !root.mode.IsDir() {
 		return t, &textfile.Error{File: dir, Cause: "there is no such folder in the source", Cure: "check the plugin's path", Err: err}
@@ -139,8 +149,8 @@ func isGitDir(name string) bool { return strings.EqualFold(name, ".git") }
 
 func (t *tree) child(dir, name string) (node, error) {
 	n := node{source: path.Join(dir, name)}
-	if _, ok := t.submodules[n.source]; ok {
-		t.submodules[n.source] = true
+	if t.unmounted[n.source] {
+		t.sought[n.source] = true
 	}
 	// A listing matches the name's case exactly, whatever the disk does.
 	if entries, listed := t.listings[dir]; listed {
@@ -197,8 +207,8 @@ func (t *tree) list(source string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// names returns the names in a folder of the package.
-func (t *tree) names(dir string) ([]string, error) {
+// children returns the entries of a folder of the package.
+func (t *tree) children(dir string) ([]fs.DirEntry, error) {
 	n, err := t.find(dir)
 	if err != nil {
 		return nil, err
@@ -206,12 +216,7 @@ func (t *tree) names(dir string) ([]string, error) {
 	if !n.mode.IsDir() {
 		return nil, &textfile.Error{File: dir, Cause: "not a folder", Cure: "make it one, or remove it"}
 	}
-	entries, err := t.list(n.source)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
+	return t.list(n.source)
 }
 
 // read returns the text of a file of the package. Its errors name the file by that path.

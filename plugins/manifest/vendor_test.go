@@ -83,6 +83,10 @@ var vendorCases = []loadCase{
 		name: "skills/only one with no description is skipped", files: files{"skills/a/SKILL.md": skill("a"), "skills/b/SKILL.md": "---\nname: b\n---\n"},
 		want: outcome{Format: "plain", Skills: "a", Diagnostics: "invalid-skill skills/b/SKILL.md:1"}, says: `no "description"`,
 	},
+	{
+		name: "front matter/a fault that hides the description is named", files: files{"SKILL.md": "---\nname: a\n\x1b[1mdescription: d\n---\n"},
+		want: outcome{Format: "plain", Diagnostics: "invalid-skill SKILL.md:3, empty"}, says: "control characters",
+	},
 	lenient("front matter/a colon in the description", "name: a\ndescription: Use when: asked", "3", "in quotes"),
 	lenient("front matter/two hints", "name: a\ndescription: d\nargument-hint: [a] [b]", "4", `"argument-hint"`),
 	lenient("front matter/tabs", "name: a\ndescription: d\nmetadata:\n\tversion: x", "4", "not tabs"),

@@ -141,7 +141,7 @@ func vendorTransport(f map[string]textfile.Value) (Transport, error) {
 }
 
 func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
-	s.Command, s.Args, s.Env, s.Cwd = f["command"].Text(), textList(f["args"]), textMap(f["env"]), f["cwd"].Text()
+	s.Command, s.Args, s.Env, s.Cwd = strings.TrimSpace(f["command"].Text()), textList(f["args"]), textMap(f["env"]), f["cwd"].Text()
 	for v := range f["env_vars"].Items() {
 		if name := cmp.Or(v.Text(), v.Fields()["name"].Text()); IsVariableName(name) {
 			s.EnvVars = append(s.EnvVars, name)
@@ -150,12 +150,12 @@ func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
 	if err := expect("command", f["command"], textfile.String); err != nil {
 		return err
 	}
-	if strings.TrimSpace(s.Command) == "" {
+	if s.Command == "" {
 		return faultAt(f["command"], "name the program to run", `"command" is empty`)
 	}
 	for _, field := range []string{"command", "cwd"} {
 		// Only a path that starts at the plugin root is the package's to answer for.
-		if relative := ExpandPaths(f[field].Text(), ".", "/"); !path.IsAbs(relative) && !strings.Contains(relative, "${") {
+		if relative := ExpandPaths(strings.TrimSpace(f[field].Text()), ".", "/"); !path.IsAbs(relative) && !strings.Contains(relative, "${") {
 			if err := l.checkInside(field, f[field], relative); err != nil {
 				return err
 			}

@@ -162,7 +162,7 @@ func serversIn(dir string) []string {
 		return object
 	}
 	configs := []map[string]json.RawMessage{readObject(".mcp.json"), readObject("mcp.json")}
-	for _, name := range manifest.ManifestPaths(".") {
+	for _, name := range manifest.Paths(".") {
 		var file string
 		if declared, ok := readObject(name)["mcpServers"]; json.Unmarshal(declared, &file) == nil {
 			configs = append(configs, readObject(file))

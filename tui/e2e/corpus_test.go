@@ -199,7 +199,7 @@ func TestCorpusLayouts(t *testing.T) {
 		{"a skill that is a link", "redis-development@claude-plugins-official", 1, "claude skill:redis-development"},
 		{"skills found only through a list", "mattpocock-skills", 22, "skill:triage"},
 		{"a skill at the root", "blader/humanizer", 1, "claude skill:humanizer"},
-		{"a root manifest with no $schema", "dotnet-diag@dotnet-agent-skills", 7, "copilot skill:"},
+		{"a root manifest with no $schema", "dotnet-diag@dotnet-agent-skills", 6, "copilot skill:"},
 		{"manifests side by side", "aws-core", 21, "server:aws-mcp hooks:com.anthropic.claude-code/hooks/hooks.json"},
 		{"an unrelated submodule", "expo@expo-plugins", 24, "server:expo"},
 		{"a name that only a later catalog has", "upgrading-expo", 24, "server:expo"},
