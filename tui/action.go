@@ -18,12 +18,19 @@ type action struct {
 	label   string // for the footer
 	help    string
 	hidden  bool   // left out of the footer
+	moves   bool   // one of the movement keys, which the help lists apart
 	why     string // why it cannot act now
 	run     func() tea.Cmd
 }
 
 func bind(label, help string, keys ...string) action {
 	return action{binding: key.NewBinding(key.WithKeys(keys...)), label: label, help: help}
+}
+
+func bindMove(help string, keys ...string) action {
+	a := bind("", help, keys...).quiet()
+	a.moves = true
+	return a
 }
 
 // runs gives the action its effect.
@@ -85,25 +92,27 @@ func unlessAll(blocked bool, why string, actions ...action) []action {
 	return actions
 }
 
-// match returns the action for a key: the first that can act, else the first.
-func match(actions []action, pressed tea.KeyMsg) (found action, ok bool) {
-	for _, a := range actions {
+// winner returns the index of the action that a key runs: the first that can act,
+// or else the first that has the key, or else -1.
+func winner(actions []action, pressed string) int {
+	first := -1
+	for i, a := range actions {
 		switch {
-		case !key.Matches(pressed, a.binding):
+		case !slices.Contains(a.binding.Keys(), pressed):
 		case a.why == "":
-			return a, true
-		case !ok:
-			found, ok = a, true
+			return i
+		case first < 0:
+			first = i
 		}
 	}
-	return found, ok
+	return first
 }
 
 // hints lays out the actions that can act on lines of at most width cells.
 func hints(t *style.Theme, actions []action, gap string, width int) []string {
 	lines := []string{""}
-	for _, a := range actions {
-		if a.hidden || a.why != "" {
+	for i, a := range actions {
+		if a.hidden || a.why != "" || winner(actions, a.binding.Keys()[0]) != i {
 			continue
 		}
 		switch last, hint := &lines[len(lines)-1], a.hint(t); {

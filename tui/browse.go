@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -180,13 +181,13 @@ func (m *model) entryStanding(e *plugins.Entry) standing {
 	if r := m.store.installedFrom(e); r != nil {
 		s := m.pluginStanding(r)
 		if s.group != working {
-			s.word = m.theme.Good.Render("installed") + ", " + s.word
+			s.word = m.theme.State(string(r.State)).Style.Render("installed, " + present.Status(*r))
 		}
 		return s
 	}
 	s, busy := m.jobStanding(row{entryRow, e.Target()})
 	if !busy && m.whyNot(e) != "" {
-		return standing{mark: m.theme.Dim.Render("-"), word: m.theme.Dim.Render("not usable here")}
+		return standing{mark: m.theme.Dim.Render("-"), group: off}
 	}
 	return s
 }
@@ -201,18 +202,22 @@ func (v *browseView) lines(width, height int) []string {
 	case len(items) == 0:
 		return m.advice(width, "No plugin matches. Esc clears the filter; R refreshes the marketplaces.")
 	}
-	columns := table{min(v.nameWidth, width/3), min(v.marketplaceWidth, width/5)}
+	columns := table{min(v.nameWidth, width*3/8), min(v.marketplaceWidth, max(width/5, 15))}
 	if v.marketplace != "" || len(m.store.marketplaces) == 1 {
 		columns[1] = 0
 	}
 	header := columns.header(t, "PLUGIN", "MARKETPLACE", "DESCRIPTION")
 	return append([]string{header}, v.list.View(height-1, func(i int) widget.Row {
 		item, s := items[i], m.entryStanding(items[i].Entry)
-		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), v.query(), t.Plain)
+		name, look := highlight(t, style.Clean(item.Name), item.matched), t.Plain
+		if s.group == off && s.word == "" {
+			name, look = t.Dim.Render(style.Clean(item.Name)), t.Dim
+		}
+		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), v.query(), look)
 		if s.word != "" {
 			about = s.word + "  " + about
 		}
-		text := columns.line(t, highlight(t, style.Clean(item.Name), item.matched), t.Dim.Render(item.Marketplace), about)
+		text := columns.line(t, name, t.Dim.Render(item.Marketplace), about)
 		return m.drawRow(lookOf(v.list, i), s, text, width)
 	})...)
 }
@@ -252,7 +257,7 @@ func (v *browseView) preview(width int) []string {
 		return m.previewOf(r, width)
 	}
 	title := m.theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, style.ShortCommit(item.Commit))))
-	return append([]string{title}, m.prose(item.Description, item.Reason, m.unread(item.Entry))(width)...)
+	return append([]string{title}, m.prose(item.Description, present.InKeys(item.Reason), m.unread(item.Entry))(width)...)
 }
 
 func (v *browseView) caption(width int) string {
@@ -276,7 +281,7 @@ func (m *model) contentsOf(e *plugins.Entry) string {
 	r := m.reportOf(e)
 	switch reason := m.whyNot(e); {
 	case reason != "":
-		return style.Clean(reason)
+		return style.Clean(present.InKeys(reason))
 	case r == nil:
 		return m.unread(e)
 	}

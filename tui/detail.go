@@ -52,7 +52,7 @@ func (m *model) openEntry(e *plugins.Entry) tea.Cmd {
 	if m.jobs.at(row{entryRow, target}) != nil {
 		return nil
 	}
-	return m.start(&job{verb: "reading", rows: rowsOf(entryRow, target), do: func(ctx context.Context) (followUp, error) {
+	return m.start(&job{verb: "reading", rows: rowsOf(entryRow, target), passive: true, do: func(ctx context.Context) (followUp, error) {
 		report, err := m.manager.Info(ctx, target, plugins.InfoOptions{})
 		if err != nil {
 			return nil, err
@@ -93,9 +93,9 @@ func (p *detailPage) layOut(width int) {
 		}
 	}
 	if r != nil {
-		lines = append(lines, widget.Line{Text: "  " + m.theme.Bold.Render(present.Title(*r)), Key: pluginKey})
+		lines = append(lines, widget.Line{Text: m.theme.Bold.Render(present.Title(*r)), Key: pluginKey})
 	} else if p.entry != nil {
-		addText(m.theme.Bold.Render(style.Clean(p.entry.Name)))
+		lines = append(lines, widget.Line{Text: m.theme.Bold.Render(style.Clean(p.entry.Name)), Key: pluginKey})
 	}
 	if s, _ := m.jobStanding(p.row()); s.trouble != "" {
 		addText(style.Hang(s.mark+" ", style.Clean(s.trouble), width-1)...)
@@ -213,6 +213,8 @@ func (p *detailPage) verdict() string {
 	s, ok := p.m.jobStanding(p.row())
 	if r != nil && r.Installed {
 		s, ok = p.m.pluginStanding(r), true
+	} else if j := p.m.jobs.at(p.row()); j != nil {
+		s, ok = p.m.spinningAt(j.state()), true
 	}
 	if r == nil || ok && s.group == working {
 		return s.mark + " " + s.word

@@ -29,14 +29,15 @@ func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
 	m.keyCount++
 	m.notice = notice{}
 	var cmd tea.Cmd
-	a, bound := match(slices.Concat(m.focus().actions(), m.commonActions()), pressed)
+	actions := slices.Concat(m.focus().actions(), m.commonActions())
+	i := winner(actions, pressed.String())
 	switch t := m.typist(); {
 	case m.tooSmall() && m.dialog != nil && pressed.Type != tea.KeyCtrlC:
 		// Nobody can agree to what they cannot see.
-	case bound && a.why != "":
-		m.notice = notice{text: a.why, tone: refusal}
-	case bound:
-		cmd = a.run()
+	case i >= 0 && actions[i].why != "":
+		m.notice = notice{text: actions[i].why, tone: refusal}
+	case i >= 0:
+		cmd = actions[i].run()
 	case t != nil:
 		cmd = t.typeKey(pressed)
 	case m.dialog == nil && pressed.Type == tea.KeyRunes && !pressed.Paste:

@@ -49,7 +49,7 @@ func (m *model) frame() []string {
 func (m *model) body(height int) (lines []string, split int) {
 	var preview []string
 	if p, ok := m.front().(previewer); ok && m.width >= previewFrom {
-		split = max(m.width*11/20, m.width-80)
+		split = max(m.width*3/5-2, m.width-80)
 		preview = p.preview(m.width - split - 3)
 	}
 	if preview == nil {
@@ -125,5 +125,9 @@ func (m *model) footer() string {
 	if m.typist() != nil {
 		help = ""
 	}
-	return m.theme.Spread(" "+hints(m.theme, m.front().actions(), "  ", m.width-style.Width(help)-4)[0], help, m.width-1)
+	line := hints(m.theme, m.front().actions(), "  ", m.width-style.Width(help)-4)[0]
+	if both := keyQuit.hint(m.theme) + "  " + help; help != "" && len(m.pages) == 0 && style.Width(line+both)+4 <= m.width {
+		help = both
+	}
+	return m.theme.Spread(" "+line, help, m.width-1)
 }

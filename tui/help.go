@@ -7,20 +7,44 @@ import (
 	"github.com/plugrack/plugrack/tui/style"
 )
 
-// openHelp lists the keys of the front view as they are now: one that cannot act is dimmed.
+const helpKeyWidth = 14
+
+// openHelp lists the keys as they are now. One that cannot act is dimmed, and says why when pressed.
 func (m *model) openHelp() {
-	here, common := m.front().actions(), m.commonActions()
+	var here, moving, everywhere []action
+	all := slices.Concat(m.front().actions(), m.commonActions())
+	own := len(m.front().actions())
+	for i, a := range all {
+		switch {
+		case winner(all, a.binding.Keys()[0]) != i:
+		case a.moves:
+			moving = append(moving, a)
+		case i < own:
+			here = append(here, a)
+		default:
+			everywhere = append(everywhere, a)
+		}
+	}
 	var page *textPage
 	page = m.openText("Keys", "", func(width int) []string {
-		return slices.Concat(
-			m.helpSection("Here", here, width), []string{""},
-			m.helpSection("Everywhere", common, width), []string{""},
-			m.legend(width))
-	}, keyHelp.does(func() { m.close(page) }))
+		columns := 1
+		if width >= previewFrom {
+			columns, width = 2, width/2-1
+		}
+		left := slices.Concat(m.helpSection("Here", here, width), m.legend(width))
+		right := slices.Concat(m.helpSection("Everywhere", everywhere, width), m.helpSection("Moving", moving, width))
+		if columns == 1 {
+			return slices.Concat(m.helpSection("Here", here, width), right, m.legend(width))
+		}
+		lines := exactly(left, max(len(left), len(right)))
+		for i, line := range right {
+			lines[i] = style.Pad(lines[i], width+2) + line
+		}
+		return lines
+	}, keyHelp.quiet().does(func() { m.close(page) }))
 }
 
 func (m *model) helpSection(title string, actions []action, width int) []string {
-	const keyWidth = 15
 	t := m.theme
 	lines := []string{t.Title.Render(title)}
 	for _, a := range actions {
@@ -28,28 +52,27 @@ func (m *model) helpSection(title string, actions []action, width int) []string 
 		if a.why != "" {
 			keyStyle, textStyle = t.Dim, t.Dim
 		}
-		names := "  " + keyStyle.Render(style.Pad(strings.Join(a.names(), " "), keyWidth))
-		for _, line := range style.Wrap(a.help, width-keyWidth-2) {
-			lines = append(lines, style.Pad(names, keyWidth+2)+textStyle.Render(line))
+		names := "  " + keyStyle.Render(strings.Join(a.names(), " "))
+		for _, line := range style.Wrap(a.help, width-helpKeyWidth-2) {
+			lines = append(lines, style.Pad(names, helpKeyWidth+2)+textStyle.Render(line))
 			names = ""
 		}
 	}
-	return lines
+	return append(lines, "")
 }
 
 func (m *model) legend(width int) []string {
 	lines := []string{m.theme.Title.Render("States")}
 	for _, state := range [][2]string{
-		{"ready", "a valid skill in place, or a server that listed its tools"},
+		{"ready", "its skills are valid, and its servers answered"},
 		{"needs-setup", "a value is missing; s asks for it"},
 		{"needs-auth", "a login is needed; s starts it"},
 		{"failed", "the cause stands below the row"},
-		{"shadowed", "a skill of yours, or of this project, has the same name"},
-		{"off", "no agent gets it"},
-		{"", "never started; r loads it"},
+		{"shadowed", "your own skill of that name wins"},
+		{"off", "turned off; in Browse, of no use here"},
 	} {
 		look := m.theme.State(state[0])
-		lines = append(lines, style.Hang("  "+look.Mark()+" "+style.Pad(look.Word, 13), state[1], width)...)
+		lines = append(lines, style.Hang("  "+look.Mark()+" "+style.Pad(look.Word, helpKeyWidth-2), state[1], width)...)
 	}
 	return lines
 }

@@ -106,15 +106,17 @@ func (v *installedView) actions() []action {
 			reports = append(reports, item.report)
 		}
 	}
-	empty := len(v.all) == 0
+	own := spending(v.list, m.pluginActions(reports)...)
+	// The filter is wanted more often than the keys after x, and the footer may not hold all.
+	own = slices.Insert(own, slices.IndexFunc(own, func(a action) bool { return a.name() == keyRemove.name() })+1,
+		v.startAction().unless(len(v.all) == 0, "There is nothing to filter yet."))
 	return slices.Concat(
 		m.mishapActions(row{pluginRow, current.name}),
 		[]action{keyOpen.as("open", "show its parts, and load it").runs(func() tea.Cmd { return m.openPlugin(current.report) }).
 			unless(current.report == nil, noPlugin)},
-		spending(v.list, m.pluginActions(reports)...),
+		own,
 		[]action{
 			m.updateAllAction(),
-			v.startAction().unless(empty, "There is nothing to filter yet."),
 			m.installFromAction(),
 			keyInstall.unless(true, "2 browses the plugins that you can install; + installs from a source."),
 		},

@@ -70,6 +70,9 @@ func (j *job) title() string {
 	}
 }
 
+// state is what the job's rows say: "fetching 64%, 1.2 MiB".
+func (j *job) state() string { return strings.TrimSpace(j.verb + " " + j.progress()) }
+
 func (j *job) report(p plugins.Progress) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

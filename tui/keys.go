@@ -3,14 +3,14 @@ package tui
 // The one table of keys. A view picks the keys it offers and says what they do
 // there; dispatch, the footer and the help all read that same list.
 var (
-	keyDown     = bind("down", "move down", "j", "down").quiet()
-	keyUp       = bind("up", "move up", "k", "up").quiet()
-	keyHalfDown = bind("down", "move down half a page", "ctrl+d").quiet()
-	keyHalfUp   = bind("up", "move up half a page", "ctrl+u").quiet()
-	keyPageDown = bind("down", "move down a page", "pgdown", "ctrl+f").quiet()
-	keyPageUp   = bind("up", "move up a page", "pgup").quiet()
-	keyTop      = bind("top", "go to the top", "g", "home").quiet()
-	keyBottom   = bind("bottom", "go to the bottom", "G", "end").quiet()
+	keyDown     = bindMove("move down", "j", "down")
+	keyUp       = bindMove("move up", "k", "up")
+	keyHalfDown = bindMove("move down half a page", "ctrl+d")
+	keyHalfUp   = bindMove("move up half a page", "ctrl+u")
+	keyPageDown = bindMove("move down a page", "pgdown")
+	keyPageUp   = bindMove("move up a page", "pgup")
+	keyTop      = bindMove("go to the top", "g", "home")
+	keyBottom   = bindMove("go to the bottom", "G", "end")
 
 	keyOpen   = bind("open", "open it", "enter")
 	keyBack   = bind("back", "go back", "esc")
@@ -46,7 +46,7 @@ var (
 
 	keyYes        = bind("yes", "yes", "y")
 	keyNo         = bind("no", "no", "n", "esc")
-	keyYesOff     = bind("install but leave off", "install, and start nothing", "o")
+	keyYesOff     = bind("install, but leave it off", "install, and start nothing", "o")
 	keyYesTrust   = bind("install, and leave tool calls to the agent's prompt", "install, and never ask about its tool calls", "t")
 	keyYesPurge   = bind("remove with its data", "remove, and delete its data", "X")
 	keyAdopt      = bind("take over the data, or not", "give it the data of its removed namesake", "D")

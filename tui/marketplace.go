@@ -61,16 +61,19 @@ func (m *model) addMarketplace(source string, o plugins.MarketplaceOptions, alon
 			return nil, err
 		}
 		return effect(func() {
-			next := "2 browses them."
 			m.marketplaces.refresh()
 			m.marketplaces.list.Select(addedSection + market.Name)
-			if j.askedAt == m.keyCount && m.dialog == nil && len(m.jobs.running)+len(m.jobs.failed) == 0 {
-				next = "i installs one."
-				if m.browseOnly(""); alone {
-					m.browseOnly(market.Name)
-				}
+			added := "Added " + market.Name + ", with " + style.Count(market.Entries, "plugin")
+			switch {
+			case j.askedAt != m.keyCount || m.dialog != nil || len(m.jobs.running)+len(m.jobs.failed) > 0:
+				m.say(added + "; 2 browses them.")
+			case alone:
+				m.browseOnly(market.Name)
+				m.say(added + "; i installs one.")
+			default:
+				m.browseOnly("")
+				m.say("There are " + style.Count(m.store.entryCount(), "plugin") + " to browse; i installs one.")
 			}
-			m.say("Added " + market.Name + ", with " + style.Count(market.Entries, "plugin") + "; " + next)
 		}), nil
 	}
 	return m.start(j)

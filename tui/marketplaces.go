@@ -114,8 +114,8 @@ func (v *marketplacesView) actions() []action {
 		keyCopy.as("copy", "copy its source").runs(func() tea.Cmd { return m.copyText("its source", m.store.marketplace(added[0]).Source) }).quiet())
 	return slices.Concat(m.mishapActions(current.row), spending(v.list, open), spending(v.list, own...),
 		[]action{keyAdd.as("add your own", "").does(m.askForMarketplace)},
-		listActions(v.list, v.list.Items()),
-		[]action{keySwitch.does(v.list.ToggleMark).as("mark", "mark a row that is not added yet").quiet()})
+		[]action{keySwitch.does(v.list.ToggleMark).as("mark", "mark a row that is not added yet").quiet()},
+		listActions(v.list, v.list.Items()))
 }
 
 func (v *marketplacesView) standing(item marketItem) standing {
@@ -167,7 +167,7 @@ func (v *marketplacesView) welcome(width, height int) []string {
 	}
 	return slices.Concat([]string{" " + v.m.theme.Bold.Render("Welcome to plugrack")}, v.m.advice(width,
 		"Install a plugin once, and use it in Claude Code, Codex and Copilot. Plugins come from marketplaces, and none is added until you say so: "+
-			"press enter on one, or mark several with space first.")[1:], []string{""})
+			"press enter on one, or mark several with m first.")[1:], []string{""})
 }
 
 func (v *marketplacesView) caption(width int) string {

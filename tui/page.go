@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,15 +15,36 @@ import (
 type textPage struct {
 	m      *model
 	title  string
-	pager  *widget.Pager
+	pager  pager
 	source string // what y copies
 	extras []action
 	closed func()
 }
 
+type pager interface {
+	scroller
+	View(width, height int) []string
+	Position() string
+}
+
 // openText shows a page. Source is its text as y copies it, or "" for none.
 func (m *model) openText(title, source string, text layout, extras ...action) *textPage {
-	p := &textPage{m: m, title: style.Clean(title), pager: widget.NewPager(text), source: source, extras: extras, closed: func() {}}
+	return m.openPage(title, source, widget.NewPager(text), extras)
+}
+
+// openFile shows a foreign text of any size, line by line.
+func (m *model) openFile(title, text string, extras ...action) *textPage {
+	wrap := func(line string, width int) []string { return verbatim(line)(width) }
+	return m.openPage(title, text, widget.NewLongText(text, wrap), extras)
+}
+
+func (m *model) openDiff(title, diff string, extras ...action) *textPage {
+	wrap := func(line string, width int) []string { return style.Break(m.theme.Diff(line), width) }
+	return m.openPage(title, diff, widget.NewLongText(cmp.Or(diff, "No file differs."), wrap), extras)
+}
+
+func (m *model) openPage(title, source string, text pager, extras []action) *textPage {
+	p := &textPage{m: m, title: style.Clean(title), pager: text, source: source, extras: extras, closed: func() {}}
 	m.open(p)
 	return p
 }

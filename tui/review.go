@@ -135,15 +135,6 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 	}})
 }
 
-func (m *model) openDiff(title, diff string, extras ...action) *textPage {
-	return m.openText(title, diff, func(width int) []string {
-		if diff == "" {
-			return []string{"No file differs."}
-		}
-		return style.Break(m.theme.Diff(diff), width)
-	}, extras...)
-}
-
 // apply carries out a plan, and then loads the plugins that are on.
 func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
 	j := &job{verb: "applying", once: true}
@@ -183,12 +174,11 @@ func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
 
 // tell reports a change together with what the manager has to say about it.
 func (m *model) tell(text string, notices []plugins.Notice) {
-	m.say(text)
+	m.say(strings.TrimSuffix(text, "."))
 	for _, n := range notices {
-		if m.notice.text += " " + sentence(n.Text); n.Warning {
+		if m.notice.text += "; " + n.Text; n.Warning {
 			m.notice.tone = refusal
 		}
 	}
+	m.notice.text += "."
 }
-
-func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

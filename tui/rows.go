@@ -58,8 +58,7 @@ func (m *model) spinningAt(text string) standing {
 // jobStanding is the standing of a row that is being changed, or whose change failed.
 func (m *model) jobStanding(r row) (s standing, ok bool) {
 	if m.jobs.busy(r) {
-		j := m.jobs.at(r)
-		return m.spinningAt(strings.TrimSpace(j.verb + " " + j.progress())), true
+		return m.spinningAt(m.jobs.at(r).state()), true
 	}
 	switch failed, ok := m.jobs.failed[r]; {
 	case !ok:
@@ -125,7 +124,7 @@ func (m *model) drawRow(look rowLook, s standing, text string, width int) widget
 	}
 	drawn := widget.Row{Line: mark + cursor + " " + style.Pad(s.mark, 1) + text}
 	if s.trouble != "" {
-		drawn.Below = m.clip(style.Hang(troubleIndent, style.Clean(s.trouble), width-1), limit)
+		drawn.Below = m.clip(style.Hang(troubleIndent, style.Clean(present.InKeys(s.trouble)), width-1), limit)
 	}
 	return drawn
 }
@@ -155,11 +154,11 @@ func (widths table) line(t *style.Theme, cells ...string) string {
 			line.WriteString(t.Fit(cell, widths[i]) + "  ")
 		}
 	}
-	return line.String()
+	return strings.TrimRight(line.String(), " ")
 }
 
 func (widths table) header(t *style.Theme, titles ...string) string {
-	return strings.Repeat(" ", gutter) + t.Dim.Render(strings.TrimRight(widths.line(t, titles...), " "))
+	return strings.Repeat(" ", gutter) + t.Dim.Render(widths.line(t, titles...))
 }
 
 // widest returns the width of a column that fits every item, within bounds.

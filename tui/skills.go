@@ -85,6 +85,6 @@ func (p *skillsPage) caption(width int) string {
 func (m *model) openSkill(ref string) tea.Cmd {
 	return m.background(func(context.Context) (followUp, error) {
 		text, err := m.manager.SkillText(ref)
-		return effect(func() { m.openText(ref, text, verbatim(text)) }), err
+		return effect(func() { m.openFile(ref, text) }), err
 	})
 }

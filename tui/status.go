@@ -2,8 +2,8 @@ package tui
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -70,7 +70,7 @@ func (m *model) dialogStatus() string {
 func (m *model) noticeLines(limit int) []string {
 	t := m.theme
 	mark := [...]string{success: t.Good.Render(t.Check), refusal: t.Warn.Render("!"), failure: t.Bad.Render(t.Cross)}[m.notice.tone]
-	return m.clip(style.Hang(" "+mark+" ", style.Clean(m.notice.text), m.width-2), limit)
+	return m.clip(style.Hang(" "+mark+" ", style.Clean(present.InKeys(m.notice.text)), m.width-2), limit)
 }
 
 // clip keeps the first lines of a text, and shows that there were more.
@@ -83,11 +83,11 @@ func (m *model) clip(lines []string, limit int) []string {
 }
 
 func (m *model) workLine(running []*job) string {
-	text := strings.TrimSpace(running[0].title() + "  " + m.theme.Dim.Render(running[0].progress()))
+	text := running[0].title()
 	if len(running) > 1 {
 		text += fmt.Sprintf(", and %d more", len(running)-1)
 	}
-	return m.theme.Spread(m.spinnerMark()+" "+text, keyCancel.hint(m.theme), m.width-2)
+	return m.theme.Spread(m.spinnerMark()+" "+text+"  "+m.theme.Dim.Render(running[0].progress()), keyCancel.hint(m.theme), m.width-2)
 }
 
 func (m *model) waitingLine() string {

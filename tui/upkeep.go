@@ -35,7 +35,7 @@ func (m *model) openLock() tea.Cmd {
 	return m.background(func(context.Context) (followUp, error) {
 		lock, err := m.manager.Lock()
 		return effect(func() {
-			m.openText("Lockfile", string(lock), verbatim(string(lock)), keyInstall.as("restore", "install what a lockfile says").does(m.askForLockfile))
+			m.openFile("Lockfile", string(lock), keyInstall.as("restore", "install what a lockfile says").does(m.askForLockfile))
 		}), err
 	})
 }

@@ -76,20 +76,11 @@ func (o *output) event(e activity.Event) string {
 	if !o.terminal {
 		return strings.Join([]string{e.Time.Format(time.RFC3339), style.Clean(string(e.Level)), subject, agent, text, took}, "\t")
 	}
-	mark := " "
-	switch e.Level {
-	case activity.OK:
-		mark = o.Good.Render(o.Check)
-	case activity.Warn:
-		mark = o.Warn.Render("!")
-	case activity.Error:
-		mark = o.Bad.Render(o.Cross)
-	}
 	layout := time.Stamp
 	if e.Time.Local().Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		layout = time.TimeOnly
 	}
-	line := o.Dim.Render(e.Time.Local().Format(layout)) + " " + mark + " " + style.Pad(subject, subjectWidth) + "  " + text
+	line := o.Dim.Render(e.Time.Local().Format(layout)) + " " + o.Level(e.Level) + " " + style.Pad(subject, subjectWidth) + "  " + text
 	if aside := strings.TrimSpace(agent + " " + took); aside != "" {
 		line += o.Dim.Render("  (" + aside + ")")
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	widestName  = 32
 	stderrLines = 6
+	briefSkills = 6
 	likeRemarks = 3
 )
 
@@ -43,8 +44,11 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	if r.Description != "" {
 		o.section(v.hang("", style.Clean(r.Description), v.Plain)...)
 	}
-	if r.Reason != "" {
-		o.section(v.hang(v.Bad.Render(v.Cross)+" ", r.Reason, v.Bad)...)
+	if reason := r.Reason; reason != "" {
+		if v.Keys {
+			reason = InKeys(reason)
+		}
+		o.section(v.hang(v.Bad.Render(v.Cross)+" ", reason, v.Bad)...)
 	}
 	// Servers come first: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)
@@ -93,7 +97,11 @@ func (v View) skills(o *outline, r plugins.Report) {
 	}
 	o.section(v.heading("Skills", count+when(tokens > 0, fmt.Sprintf(", about %d tokens in every session", tokens))))
 	width := nameWidth(r.Skills, func(s plugins.SkillReport) string { return s.Name })
-	for _, skill := range r.Skills {
+	for i, skill := range r.Skills {
+		if v.Brief && i == briefSkills && len(r.Skills) > briefSkills+1 {
+			o.add(v.cut(v.Dim.Render(fmt.Sprintf("    and %d more", len(r.Skills)-i))))
+			break
+		}
 		line := "  " + v.mark(r, skill.State) + " " + style.Pad(style.Clean(skill.Name), width) + "  "
 		if skill.State == activity.Ready {
 			line += v.Dim.Render(fmt.Sprintf("%3d tokens", skill.Tokens))
@@ -264,5 +272,5 @@ func (v View) facts(r plugins.Report) []string {
 }
 
 func source(r plugins.Report) string {
-	return r.Source + when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
+	return r.Source + when(r.Marketplace != r.Source, when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace)))
 }

@@ -49,7 +49,10 @@ func Break(lines []string, width int) []string {
 	var pieces []string
 	for _, line := range lines {
 		text := ansi.Strip(line)
-		open, reset, _ := strings.Cut(line, text)
+		var open, reset string
+		if end := strings.LastIndex(line, "\x1b["); end > 0 {
+			open, reset = line[:strings.Index(line, "m")+1], line[end:]
+		}
 		for piece := range strings.SplitSeq(ansi.Hardwrap(text, width, true), "\n") {
 			pieces = append(pieces, open+piece+reset)
 		}
