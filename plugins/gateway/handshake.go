@@ -30,10 +30,11 @@ func (r *relay) discover(ctx context.Context, in *incoming) error {
 	response, err := r.probe(ctx, in.message)
 	if err != nil {
 		response = failure(in.id, jsonrpc.CodeMethodNotFound, errOldServer)
-	} else if offersStateless(response) {
-		r.opened()
 	}
 	r.agent.reply(in, response)
+	if offersStateless(response) {
+		r.opened()
+	}
 	return nil
 }
 
@@ -78,13 +79,13 @@ func (r *relay) initialize(ctx context.Context, in *incoming) error {
 	if err != nil {
 		return err
 	}
+	r.agent.reply(in, response)
 	if err := r.server.refusedHandshake(response); err != nil {
 		_ = r.record.failed(err) // the agent gets the server's own words
 	} else {
 		r.hello = &in.message
 		r.opened()
 	}
-	r.agent.reply(in, response)
 	return nil
 }
 

@@ -72,7 +72,10 @@ func closed(signal <-chan struct{}) bool {
 // connect starts the server afresh.
 func (r *relay) connect(ctx context.Context) error {
 	r.disconnect(errStopped)
-	r.record.loading()
+	// The files are written while the server starts.
+	var published sync.WaitGroup
+	published.Go(r.record.loading)
+	defer published.Wait()
 	spec, err := r.Launch()
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,8 @@ func (a *app) mcpRun() *cobra.Command {
 			}
 			// An agent that closes the pipe must not kill the gateway before it has stopped its server.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			// There is a gateway for each server of each agent, and most of its heap would be garbage.
+			debug.SetGCPercent(40)
 			return a.manager.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
 		}),
 	}
