@@ -24,5 +24,5 @@ func ExampleLoad() {
 	// Output:
 	// notes agent-plugins true
 	// plugin:notes:take-notes
-	// notes runs plugrack example-server
+	// notepad runs plugrack example-server
 }

@@ -140,7 +140,8 @@ func TestKillLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 		}
 		select {
 		case <-timer.C:
-			_ = p.cmd.Process.Kill() // it may just have ended
+			_ = p.cmd.Process.Kill()             // it may just have ended
+			takes[args[0]] += takes[args[0]] / 4 // only quick runs end unharmed, which would shrink the span
 		case <-p.done:
 			takes[args[0]] = time.Since(started)
 		}
