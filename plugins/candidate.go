@@ -76,8 +76,8 @@ func (m *Manager) read(ctx context.Context, at place, o readOptions) (*candidate
 		options = append(options, fetch.AllFiles)
 	}
 	var err error
-	if at.typed {
-		c.tree, err = m.openTarget(ctx, &c.source, options...)
+	if at.typed != "" {
+		c.tree, err = m.openTarget(ctx, at.typed, &c.source, options...)
 	} else {
 		c.tree, err = m.openTree(ctx, &c.source, at.commit, options...)
 	}

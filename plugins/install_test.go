@@ -30,7 +30,7 @@ func TestInstallKeepsModesAndCopiesLinks(t *testing.T) {
 func TestOneBadTargetDoesNotSinkTheRest(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{
-		catalogFile:               catalogText(notesEntry, `{"name": "hollow", "source": "./plugins/hollow"}`, `{"name": "packed", "source": {"source": "npm", "package": "x"}}`),
+		catalogFile:                catalogText(notesEntry, `{"name": "hollow", "source": "./plugins/hollow"}`, `{"name": "packed", "source": {"source": "npm", "package": "x"}}`),
 		"plugins/hollow/README.md": "nothing here",
 	})
 	w.refuses(w.tryInstall("notse", "hollow", "packed", "notes"), `did you mean "notes"?`, "hollow: cannot be installed", "packed: cannot be installed")
@@ -68,7 +68,7 @@ func TestRemoteCatalogCannotReachLocalFolders(t *testing.T) {
 func TestDependenciesAreOfferedInTheSameReview(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{
-		catalogFile:                              catalogText(notesEntry, `{"name": "suite", "source": "./plugins/suite"}`),
+		catalogFile: catalogText(notesEntry, `{"name": "suite", "source": "./plugins/suite"}`),
 		"plugins/suite/.claude-plugin/plugin.json": `{"name": "suite", "dependencies": ["notes", "absent"]}`,
 		"plugins/suite/skills/all/SKILL.md":        skillText("all", ""),
 	})

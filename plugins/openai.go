@@ -19,23 +19,14 @@ import (
 // OpenAPI document. It uses no network, so a URL that could be either is left for openTarget.
 func parseTarget(target string, o InstallOptions) (store.Source, error) {
 	source, err := parseSource(target, o.Ref, o.Path)
-	if err != nil {
-		return source, err
+	if name := filepath.Join(source.Dir, source.Path); err == nil && source.Local() && isLocalAPI(name) {
+		return store.Source{Kind: store.KindOpenAI, Source: fetch.Source{Dir: name}}, nil
 	}
-	if source.Local() {
-		if name := filepath.Join(source.Dir, source.Path); isLocalAPI(name) {
-			return store.Source{Kind: store.KindOpenAI, Source: fetch.Source{Dir: name}}, nil
-		}
-		return source, nil
+	u := webAddress(target)
+	if u != nil && openapi.HasExtension(u.Path) && o.Ref+o.Path == "" && (err != nil || !isSurelyGit(source)) {
+		return apiSource(u), fetch.CheckEndpoint(u)
 	}
-	if u := webAddress(source); u != nil {
-		// A git URL has no query, so parseSource dropped it.
-		_, u.RawQuery, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(target), "#"), "?")
-		if u.RawQuery != "" || openapi.HasExtension(u.Path) {
-			return apiSource(u), nil
-		}
-	}
-	return source, nil
+	return source, err
 }
 
 // isLocalAPI reports whether name is a file, or a folder that has an ai-plugin.json and is no other plugin.
@@ -46,15 +37,22 @@ func isLocalAPI(name string) bool {
 	return openapi.FindManifest(name) != "" && manifest.NewRepository(os.DirFS(name)).Summarize(".", nil).Usability == manifest.NothingUsable
 }
 
-// webAddress is the URL of a source that may be something other than a git repository, or nil.
-func webAddress(source store.Source) *url.URL {
-	u, err := url.Parse(source.URL)
-	if err != nil || !strings.HasPrefix(u.Scheme, "http") || source.Kind != "" || source.Ref+source.Path != "" ||
-		u.Host == "github.com" || strings.HasSuffix(u.Path, ".git") {
+// webAddress is the HTTP URL that target spells, with the query and the last slash that a git URL drops, or nil.
+func webAddress(target string) *url.URL {
+	target = strings.TrimSpace(target)
+	if host, _, _ := strings.Cut(target, "/"); strings.Index(host, ".") > 0 && !strings.Contains(host, ":") {
+		target = "https://" + target
+	}
+	u, err := url.Parse(target)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Fragment != "" {
 		return nil
 	}
 	u.Host = strings.ToLower(u.Host)
 	return u
+}
+
+func isSurelyGit(source store.Source) bool {
+	return source.Ref+source.Path != "" || strings.HasSuffix(source.URL, ".git") || strings.HasPrefix(source.Repository(), "github.com/")
 }
 
 func apiSource(u *url.URL) store.Source {
@@ -63,15 +61,17 @@ func apiSource(u *url.URL) store.Source {
 
 // openTarget is openTree for what the user typed. It finds out what a URL is by trying the likeliest
 // thing first, so that neither a repository nor a plugin's host pays for a request that fails.
-func (m *Manager) openTarget(ctx context.Context, source *store.Source, options ...fetch.Option) (*fetch.Tree, error) {
-	u := webAddress(*source)
-	if u == nil {
+func (m *Manager) openTarget(ctx context.Context, target string, source *store.Source, options ...fetch.Option) (*fetch.Tree, error) {
+	u := webAddress(target)
+	if u == nil || !source.Git() || isSurelyGit(*source) {
 		return m.openTree(ctx, source, "", options...)
 	}
-	repository, wellKnown := *source, apiSource(u.JoinPath(openapi.WellKnownPath))
-	guesses := []store.Source{repository, wellKnown, apiSource(u)}
-	if u.Path == "" {
-		guesses[0], guesses[1] = wellKnown, repository
+	wellKnown := u.JoinPath(openapi.WellKnownPath)
+	wellKnown.RawQuery = ""
+	guesses := []store.Source{*source, apiSource(wellKnown), apiSource(u)}
+	isHost := strings.Trim(u.Path, "/") == ""
+	if isHost {
+		guesses[0], guesses[1] = guesses[1], guesses[0]
 	}
 	var tried []error
 	for _, guess := range guesses {
@@ -86,7 +86,7 @@ func (m *Manager) openTarget(ctx context.Context, source *store.Source, options 
 		tried = append(tried, err)
 	}
 	for _, err := range tried {
-		if errors.Is(err, fetch.ErrAuth) && u.Path != "" {
+		if errors.Is(err, fetch.ErrAuth) && !isHost {
 			return nil, err // a private repository, most likely
 		}
 	}
@@ -108,6 +108,9 @@ func (m *Manager) openSnapshot(ctx context.Context, source store.Source) (*fetch
 		take, from = openapi.ReadLocal, source.Dir
 	}
 	snapshot, err := take(ctx, m.git, from)
+	if errors.Is(err, openapi.ErrNeither) && source.Local() {
+		return nil, fmt.Errorf("%w; for any other plugin, name its folder", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -124,6 +124,14 @@ func TestAHostIsNotAskedForARepositoryFirst(t *testing.T) {
 	}
 }
 
+func TestAPastedURLWithAQueryIsStillARepository(t *testing.T) {
+	w := newWorld(t)
+	w.install(strings.TrimSuffix(w.lone("solo", "").URL, ".git") + "?tab=files")
+	if r := w.report("solo"); r.Commit == "" {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
 	w, s := newWorld(t), newSite(t, map[string]string{"/": "<html>", "/page": "<html>", "/data.json": "{}", "/lost/ai-plugin.json": aiPlugin("none", "gone.yaml")})
 	w.refuses(w.tryInstall(s.URL), "no git repository, OpenAI plugin or OpenAPI document", s.URL+manifestPath+" answered 404", "a web page")

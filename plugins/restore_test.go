@@ -82,12 +82,12 @@ func TestLockfileIsForeignInput(t *testing.T) {
 	w := newWorld(t)
 	dir := w.folder("private", map[string]string{"skills/jot/SKILL.md": skillText("jot", "")})
 	for lock, want := range map[string]string{
-		`{"name": "a package.json"}`:          "no lockfile",
-		`{"format": 2, "plugins": {}}`:        "newer plugrack",
-		"{\"format\": 1,\n\"plugins\": [],}": "plugrack.lock:2",
-		`{"format": 1, "plugins": [{"name": "../up", "source": {"url": "acme/x"}}]}`:                "../up",
-		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "` + dir + `"}}]}`:               "local folder",
-		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "acme/x", "path": "../up"}}]}`:   "leads out",
+		`{"name": "a package.json"}`:                                                               "no lockfile",
+		`{"format": 2, "plugins": {}}`:                                                             "newer plugrack",
+		"{\"format\": 1,\n\"plugins\": [],}":                                                       "plugrack.lock:2",
+		`{"format": 1, "plugins": [{"name": "../up", "source": {"url": "acme/x"}}]}`:               "../up",
+		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "` + dir + `"}}]}`:              "local folder",
+		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "acme/x", "path": "../up"}}]}`:  "leads out",
 		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "acme/x"}, "commit": "main"}]}`: "no full hash",
 	} {
 		w.refuses(w.carryOut(w.planRestore(lock)), want)

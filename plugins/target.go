@@ -24,7 +24,7 @@ type place struct {
 	tags         []string
 	alternatives []Alternative
 	unavailable  string // why the catalog's entry leads nowhere
-	typed        bool   // the user gave the source, so what kind it is may not be known yet
+	typed        string // the source as the user gave it, whose kind may not be known yet
 }
 
 func (at place) dir() string { return cmp.Or(at.source.Path, ".") }
@@ -42,7 +42,7 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 	}
 	if e == nil {
 		source, err := parseTarget(target, o)
-		return place{source: source, name: o.As, typed: true}, err
+		return place{source: source, name: o.As, typed: target}, err
 	}
 	at, err := c.place(e, o.Catalog)
 	if err != nil {

@@ -49,7 +49,7 @@ func (m *Manager) offeredTools(ctx context.Context, state *store.State, target s
 	case contents.OpenAI != nil && contents.OpenAI.Tools > 0:
 		return toolsOf(contents.OpenAI.Definitions), contents.Diagnostics, nil
 	case contents.Refusal != "":
-		return nil, nil, fmt.Errorf("%s: %s", target, contents.Refusal)
+		return nil, nil, errors.New(contents.Refusal)
 	case len(contents.Servers) > 0:
 		if p := state.Plugins[c.name]; p != nil && p.Origin == c.source.Origin() {
 			return m.installedTools(ctx, p)

@@ -128,7 +128,11 @@ func (l *loader) addAPI(document string, api *openapi.API) error {
 		})
 	}
 	if p.OpenAI.Tools = len(api.Operations); p.OpenAI.Tools == 0 {
-		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: "add one under `paths`"}
+		cure := "add one under `paths`"
+		if len(api.Problems) > 0 && api.Problems[0].Code == openapi.CodeSkipped {
+			cure = api.Problems[0].Message
+		}
+		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: cure}
 	}
 	if api.BaseURL != nil {
 		p.OpenAI.BaseURL = api.BaseURL.String()

@@ -30,7 +30,7 @@ func Convert(name string, data []byte, address *url.URL) (*API, error) {
 		return nil, err
 	}
 	c := newConverter(root, address)
-	if document.GetSpecInfo().RootNode, err = c.outline.document(root); err != nil {
+	if document.GetSpecInfo().RootNode, err = c.outline.document(root, len(data)); err != nil {
 		return nil, &textfile.Error{File: name, Cause: err.Error(), Cure: "split it", Err: err}
 	}
 	model, err := document.BuildV3Model()
@@ -108,8 +108,10 @@ func (c *converter) operations(endpoints []endpoint) (operations []*Operation) {
 		switch {
 		case e.OperationId == "":
 			c.problems.mend(e.source, "an operation has no operationId; its method and path name it")
+		case e.OperationId != toolNames.clean(e.OperationId):
+			c.problems.mend(e.source, "an operationId is not 1 to %d ASCII letters, digits, _ and -; the tool has another name", maxName)
 		case e.OperationId != name:
-			c.problems.mend(e.source, "an operationId is repeated, or is not a name that models take; the tool has another")
+			c.problems.mend(e.source, "an operationId is repeated; the later tool has a number")
 		}
 		operation, err := c.operation(name, e)
 		if err != nil {

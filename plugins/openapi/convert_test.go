@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -267,6 +268,7 @@ func TestRefusals(t *testing.T) {
 	for document, says := range map[string]string{
 		`{"swagger": "2.0", "paths": {}}`:    "Swagger 2.0 is not supported",
 		"openapi: 4.0.0":                     `OpenAPI "4.0.0" is not supported`,
+		"openapi: 3.0.0\ninfo:\n\ttitle: a":  "not tabs",
 		"info: {}":                           "no `openapi` field",
 		"<!doctype html>":                    "a web page",
 		" \n":                                "empty",
@@ -315,6 +317,16 @@ func TestExponentialDocumentsStaySmall(t *testing.T) {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	wantProblem(t, convert(t, aliases+"paths: {/: {post: {"+jsonBody("{default: *a60}")+"}}}").Problems, "its schema is too large")
+}
+
+func TestSharedPathsCannotMultiplyWithoutBound(t *testing.T) {
+	document := documentHead + "item: {get: {parameters: [" + strings.Repeat("{name: a}, ", 500) + "]}}\npaths:\n"
+	for i := range 500 {
+		document += fmt.Sprintf("  /%d: {$ref: '#/item'}\n", i)
+	}
+	if _, err := Convert("acme.yaml", []byte(document), nil); !errors.Is(err, errTooMany) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestDigestFollowsWhatMatters(t *testing.T) {

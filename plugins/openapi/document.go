@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"path"
 	"strings"
 
 	"github.com/pb33f/go-yaml"
@@ -60,11 +61,20 @@ func parse(name string, data []byte) (libopenapi.Document, *yaml.Node, error) {
 
 // syntaxError finds why data is neither JSON nor YAML, if it is neither.
 func syntaxError(name string, data []byte) error {
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) || path.Ext(name) == ".json" {
 		return textfile.UnmarshalJSON(name, data, new(json.RawMessage))
 	}
-	if err := yaml.Unmarshal(data, new(yaml.Node)); err != nil {
-		return &textfile.Error{File: name, Cause: "not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "), Err: err}
+	err := yaml.Unmarshal(data, new(yaml.Node))
+	if err == nil {
+		return nil
 	}
-	return nil
+	fault := &textfile.Error{File: name, Cause: "not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "), Err: err}
+	// The parser's words do not help with what the eye cannot see.
+	switch {
+	case bytes.Contains(data, []byte("\n\t")):
+		fault.Cure = "indent with spaces, not tabs"
+	case bytes.Contains(data, []byte(":\u00a0")):
+		fault.Cure = "replace the no-break space after a colon with a plain one"
+	}
+	return fault
 }

@@ -51,7 +51,10 @@ func union(branches []*schema) *schema {
 	for _, branch := range branches {
 		branch.flatten()
 		for name, property := range branch.Properties.all() {
-			if !slices.ContainsFunc(forms[name], func(form *schema) bool { return reflect.DeepEqual(form, property) }) {
+			// Only near repeats are dropped, since to compare every pair would be quadratic.
+			const near = 32
+			recent := forms[name][max(len(forms[name])-near, 0):]
+			if !slices.ContainsFunc(recent, func(form *schema) bool { return reflect.DeepEqual(form, property) }) {
 				forms[name] = append(forms[name], property)
 			}
 			if len(forms[name]) > 1 {

@@ -16,22 +16,21 @@ import (
 // and say nothing. The copy has none: they are followed here, where a fault costs one operation
 // and names it. It also has no schemas or responses, which are most of the time and memory.
 type outliner struct {
-	refs     *references
-	problems *problems
-	sources  map[*yaml.Node]*yaml.Node // each copy's original
-	copies   int
+	refs              *references
+	problems          *problems
+	sources           map[*yaml.Node]*yaml.Node // each copy's original
+	copies, maxCopies int
 }
 
-// maxCopies bounds the outline, which shared references can make far larger than its document.
-const maxCopies = 500_000
-
-var errTooMany = errors.New("the document has too many operations and parameters")
+var errTooMany = errors.New("its references multiply into too many operations and parameters")
 
 func isMethod(key string) bool {
 	return slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}, key)
 }
 
-func (o *outliner) document(root *yaml.Node) (*yaml.Node, error) {
+func (o *outliner) document(root *yaml.Node, size int) (*yaml.Node, error) {
+	// Written out, no part of a request takes under 16 bytes. Only references can come near this.
+	o.maxCopies = 20_000 + size/16
 	out := o.copy(root, "openapi")
 	put(out, "servers", o.servers(root))
 	paths := newMapping(root)
@@ -45,7 +44,7 @@ func (o *outliner) document(root *yaml.Node) (*yaml.Node, error) {
 			continue
 		}
 		put(paths, path, o.pathItem(path, item))
-		if o.copies > maxCopies {
+		if o.copies > o.maxCopies {
 			return nil, errTooMany
 		}
 	}
@@ -149,6 +148,9 @@ func (o *outliner) content(owner *yaml.Node) *yaml.Node {
 	}
 	out := newMapping(content)
 	for mediaType, media := range pairs(content) {
+		if o.copies > o.maxCopies {
+			break
+		}
 		encodings := newMapping(media)
 		for name, node := range pairs(field(media, "encoding")) {
 			encoding := o.copy(node, "style", "contentType")

@@ -119,7 +119,7 @@ type Listing struct {
 type Switches struct {
 	Disabled      bool     `json:"disabled,omitempty"`
 	Pinned        bool     `json:"pinned,omitempty"`
-	PinnedRef string `json:"pinnedRef,omitempty"` // the ref that the pin was made at, if any
+	PinnedRef     string   `json:"pinnedRef,omitempty"` // the ref that the pin was made at, if any
 	OffSkills     []string `json:"offSkills,omitempty"`
 	OffServers    []string `json:"offServers,omitempty"`
 	DirectServers []string `json:"directServers,omitempty"`
