@@ -81,7 +81,7 @@ func (a *app) agentChange(verb, short string, change func(*plugins.Manager, cont
 			if err := checkAgents(args[0]); err != nil {
 				return err
 			}
-			notices, err := change(a.manager, ctx, args[0])
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return change(a.manager, ctx, args[0]) })
 			return a.conclude(notices, err, "%s %sed", args[0], verb)
 		}),
 	}
@@ -92,7 +92,7 @@ func (a *app) agentSync() *cobra.Command {
 		Use: "sync", Short: "Bring the connected agents up to date, as after a failure",
 		Args: takes(0, 0), ValidArgsFunction: a.completes(),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			notices, err := a.manager.SyncAgents(ctx)
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SyncAgents(ctx) })
 			return a.conclude(notices, err, "the connected agents are up to date")
 		}),
 	}
@@ -107,7 +107,7 @@ func (a *app) agentLimit() *cobra.Command {
 			if err := checkAgents(args[1:]...); err != nil {
 				return err
 			}
-			notices, err := a.manager.SetPluginAgents(ctx, args[0], args[1:])
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetPluginAgents(ctx, args[0], args[1:]) })
 			return a.conclude(notices, err, "%s is for %s", args[0], cmp.Or(strings.Join(args[1:], ", "), "all agents"))
 		}),
 	}
@@ -127,7 +127,7 @@ plugrack's rules and log do not.`,
 			if server == "" || !known {
 				return usageError{fmt.Errorf("expected PLUGIN/SERVER and on or off, not %q", strings.Join(args, " "))}
 			}
-			notices, err := a.manager.SetDirect(ctx, plugin, server, args[1] == "on")
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetDirect(ctx, plugin, server, args[1] == "on") })
 			return a.conclude(notices, err, "agents reach %s %s", args[0], route)
 		}),
 	}

@@ -81,7 +81,7 @@ func (a *app) setEnabled(enabled bool) *cobra.Command {
 		Long: short + ". NAME is PLUGIN, plugin:PLUGIN:SKILL or PLUGIN/SERVER.",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs, skillRefs)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.manager.SetEnabled(ctx, args[0], enabled)
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetEnabled(ctx, args[0], enabled) })
 			return a.conclude(notices, err, "%s is %s", args[0], state)
 		}),
 	}
@@ -94,7 +94,7 @@ func (a *app) remove() *cobra.Command {
 		Short: "Remove a plugin; its data stays unless purged",
 		Args:  takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.manager.Remove(ctx, args[0], purge)
+			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.Remove(ctx, args[0], purge) })
 			if purge {
 				return a.conclude(notices, err, "%s removed, with its data", args[0])
 			}

@@ -41,7 +41,9 @@ func (a *app) reviewAndApply(ctx context.Context, plan *plugins.Plan, o plugins.
 }
 
 func (a *app) apply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOptions) error {
+	meter := a.busy()
 	outcome, err := a.manager.Apply(ctx, plan, o)
+	meter.stop()
 	a.show(struct {
 		plugins.Outcome
 		Skipped []plugins.Skip `json:"skipped"`
@@ -120,6 +122,9 @@ func (a *app) printOutcome(plan *plugins.Plan, outcome plugins.Outcome) {
 
 // printSkipped leaves out the plugins that failed: the command's error names those.
 func (a *app) printSkipped(plan *plugins.Plan) {
+	if plan.Empty() && len(plan.Skipped) == 0 {
+		a.hint("There is nothing to do.")
+	}
 	for _, skip := range plan.Skipped {
 		if skip.Kind != plugins.SkipFailed {
 			a.out.print(style.Clean(skip.Name + ": " + skip.Reason))

@@ -20,7 +20,7 @@ const (
 // downloading runs work that may use the network. Its progress shows on stderr,
 // and git may ask for a password if there is somebody to ask.
 func downloading[T any](ctx context.Context, a *app, work func(context.Context) (T, error)) (T, error) {
-	m := newMeter(a.err)
+	m := a.busy()
 	defer m.stop()
 	if a.interactive {
 		ctx = plugins.WithPrompts(ctx)
@@ -33,6 +33,22 @@ func downloading[T any](ctx context.Context, a *app, work func(context.Context) 
 		}
 		m.show(line)
 	}))
+}
+
+// busy says on a terminal that work has begun, until the meter is stopped. The
+// cursor stays at the start of the line, so that a question of git's replaces the word.
+func (a *app) busy() *meter {
+	m := newMeter(a.err)
+	if m.drawn = a.err.redraws; m.drawn {
+		a.err.write(a.err.Dim.Render("working"+a.err.Ellipsis) + "\r")
+	}
+	return m
+}
+
+// reachAgents runs a change that waits for the agents' own commands, which can take seconds.
+func (a *app) reachAgents(change func() ([]plugins.Notice, error)) ([]plugins.Notice, error) {
+	defer a.busy().stop()
+	return change()
 }
 
 // A meter shows how long work is going: on a terminal in one line that it

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -27,8 +28,9 @@ func TestBadSourceGivesOneMessageAndChangesNothing(t *testing.T) {
 	} {
 		s.leavesStoreAlone(func() {
 			r := s.fails(1, c.message, strings.Fields(c.command)...)
-			if r.stdout != "" || strings.Count(r.stderr, "\n") != 1 {
-				t.Errorf("%s: want one line on stderr and no more, got %v", c.name, r)
+			_, message, _ := strings.Cut(r.stderr, "plugrack: ") // progress may come first
+			if r.stdout != "" || strings.Count(message, "\n") != 1 {
+				t.Errorf("%s: want a message of one line and no more, got %v", c.name, r)
 			}
 		})
 	}
@@ -105,4 +107,19 @@ func TestPrivateRepositoryAsksOnlyOnATerminal(t *testing.T) {
 	term.press("sesame\r")
 	term.exits(0)
 	term.see("shop added")
+}
+
+func TestSlowDownloadShowsProgressAndErasesIt(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, fetchtest.Options{BitsPerSecond: 2_000_000})
+	noise := make([]byte, 200_000) // random, so that it does not compress
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	s.repo.Change(fetchtest.Files{"notes/noise": string(noise)})
+
+	term := s.terminal("install", "acme/shop", "--path", "notes", "--yes")
+	term.exits(0)
+	contains(t, term.raw.String(), "fetching github.com/acme/shop: ")
+	if screen := term.screen(); strings.Contains(screen, "fetching") || strings.Contains(screen, "working") {
+		t.Errorf("progress was left on the screen:\n%s", screen)
+	}
 }
