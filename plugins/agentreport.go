@@ -155,8 +155,8 @@ func (f agentFacts) agentReport(s agent.Status, plugin agent.Plugin, p *store.Pl
 		r.Reason = "turned off in " + s.Agent.Title() + " itself"
 	case delivery.Error != "":
 		r.State, r.Error = activity.Failed, delivery.Error
-	case delivery.Hash == "":
-		r.State, r.Reason = activity.Queued, "waiting for a sync"
+	case delivery.Version != p.Current.Folder: // as after a crash between a change and its sync
+		r.State, r.Reason = activity.Queued, "waiting for plugrack agent sync"
 	default:
 		r.State = activity.Ready
 	}

@@ -115,6 +115,17 @@ func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 	w.wantColumn("notes", "ready ready off")
 }
 
+func TestInterruptedSyncShowsUntilTheNext(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.ConnectAgent(t.Context(), "codex"))
+	before := w.read("agents/codex.json")
+	w.installFolder("notes", jotSkill())
+	w.write("agents/codex.json", before)
+	w.wantColumn("notes", "off queued off")
+	w.told(w.SyncAgents(t.Context()))
+	w.wantColumn("notes", "off ready off")
+}
+
 func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w := newAgentWorld(t)
 	dir := w.folder("helpers", map[string]string{"agents/helper.md": skillText("helper", "")})
@@ -210,5 +221,20 @@ func TestProjectBeatsUserBeatsPlugin(t *testing.T) {
 	w.told(w.ConnectAgent(t.Context(), "codex"))
 	if skill := w.report("notes").Skills[0]; skill.State != activity.Ready {
 		t.Errorf("got %+v with only codex connected", skill)
+	}
+}
+
+func BenchmarkListWithConnectedAgents(b *testing.B) {
+	w := newAgentWorld(b)
+	var folders []string
+	for i := range 200 {
+		folders = append(folders, w.folder(fmt.Sprint("plugin-", i), jotSkill()))
+	}
+	w.install(folders...)
+	w.told(w.ConnectAgent(b.Context(), "claude"))
+	w.told(w.ConnectAgent(b.Context(), "codex"))
+	for b.Loop() {
+		_, err := w.List()
+		w.must(err)
 	}
 }

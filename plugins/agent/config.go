@@ -63,15 +63,17 @@ const (
 
 func readSettings(path string) (config, error) {
 	var file struct {
-		Marketplaces map[string]struct {
-			Source struct{ Path, Repo, URL string }
+		Marketplaces struct {
+			Ours struct {
+				Source struct{ Path, Repo, URL string }
+			} `json:"plugrack"`
 		} `json:"extraKnownMarketplaces"`
 		Plugins map[string]any `json:"enabledPlugins"` // true, false or a list of versions
 	}
 	if err := readJSONC(path, &file); err != nil {
 		return config{}, err
 	}
-	source := file.Marketplaces[marketplaceName].Source
+	source := file.Marketplaces.Ours.Source
 	c := config{marketplace: source.Path + source.Repo + source.URL, plugins: map[string]bool{}}
 	for id, value := range file.Plugins {
 		c.plugins[id] = value != false

@@ -37,9 +37,10 @@ type record struct {
 
 // Delivery is what became of one plugin's view for one agent.
 type Delivery struct {
-	Name    string    `json:"name"`            // the plugin's name in the agent
-	Hash    string    `json:"hash,omitempty"`  // of all that the view is made from; empty if it could not be built
-	Notes   []string  `json:"notes,omitempty"` // what was renamed or left out on the way
+	Name    string    `json:"name"`              // the plugin's name in the agent
+	Version string    `json:"version,omitempty"` // the Plugin.Version that the view is of
+	Hash    string    `json:"hash,omitempty"`    // of all that the view is made from; empty if it could not be built
+	Notes   []string  `json:"notes,omitempty"`   // what was renamed or left out on the way
 	Error   string    `json:"error,omitempty"`
 	Changed time.Time `json:"changed,omitzero"`
 }

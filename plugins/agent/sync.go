@@ -76,7 +76,7 @@ func (s *session) publish(ctx context.Context, views []*view) error {
 		d := previous[v.plugin.Name]
 		if hash := v.hash(); d.Hash != hash || !s.market.has(v.name, hash) {
 			notes, err := s.market.put(ctx, v, hash)
-			if d = (Delivery{Name: v.name, Hash: hash, Notes: notes, Changed: time.Now()}); err != nil {
+			if d = (Delivery{Name: v.name, Version: v.plugin.Version, Hash: hash, Notes: notes, Changed: time.Now()}); err != nil {
 				d = Delivery{Name: v.name, Error: "build its view: " + err.Error()}
 			}
 			if err == nil || previous[v.plugin.Name].Hash != "" {

@@ -202,9 +202,8 @@ func TestRealAgents(t *testing.T) {
 
 	for _, name := range agentNames {
 		step(name+" calls through the gateway", func(t *testing.T, u *user) {
-			for tool, want := range map[string]string{"portable_tool_v1": "ran portable_tool_v1", "claude_tool": "ran claude_tool with the-users-key"} {
-				contains(t, u.callAndAnswer(name, tool, "allow"), want)
-			}
+			contains(t, u.callAndAnswer(name, "portable_tool_v1", "allow"), "ran portable_tool_v1")
+			contains(t, u.callAndAnswer(name, "claude_tool", "allow"), "ran claude_tool with the-users-key")
 			if body := u.callAndAnswer(name, "claude_tool", "deny"); strings.Contains(body, "ran claude_tool") {
 				t.Error("a denied call ran")
 			}
@@ -217,6 +216,14 @@ func TestRealAgents(t *testing.T) {
 		})
 	}
 
+	step("the log view shows the calls", func(_ *testing.T, u *user) {
+		term := u.terminal()
+		term.see("Installed")
+		term.press("4")
+		term.see("claude_tool did not run")
+		term.press("q")
+		term.exits(0)
+	})
 	step("update", func(t *testing.T, u *user) {
 		if err := os.RemoveAll(filepath.Join(portable, "skills")); err != nil {
 			t.Fatal(err)
