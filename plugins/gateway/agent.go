@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
@@ -18,6 +19,8 @@ const (
 	maxMessage = 64 << 20
 	// backlog lets the reader see the agent go while the server is slow to read.
 	backlog = 64
+	// stallLimit ends a gateway whose backlog stays full, since it could not see the agent go.
+	stallLimit = 5 * time.Minute
 )
 
 // An agent is the client's side of the gateway: lines of JSON-RPC on two streams.
@@ -77,9 +80,11 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 	defer close(a.inbox)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxMessage)
-	for lines.Scan() && ctx.Err() == nil {
+	for lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
-			a.receive(ctx, bytes.Clone(line))
+			if a.readErr = a.receive(ctx, bytes.Clone(line)); a.readErr != nil || ctx.Err() != nil {
+				return
+			}
 		}
 	}
 	if a.readErr = lines.Err(); errors.Is(a.readErr, bufio.ErrTooLong) {
@@ -88,7 +93,7 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 }
 
 // receive takes a batch apart, so that each of its calls meets the rules alone.
-func (a *agent) receive(ctx context.Context, line []byte) {
+func (a *agent) receive(ctx context.Context, line []byte) error {
 	parts, batched := split(line)
 	var b *batch
 	if batched {
@@ -103,20 +108,26 @@ func (a *agent) receive(ctx context.Context, line []byte) {
 		if err == nil && m.isRequest() {
 			err = a.register(ctx, in)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			a.deliver(b, rejection(m, part, err).line)
-		case m.isResponse():
-			a.deliver(b, nil)
-			if !a.settle(m.id, m, nil) && !isOwn(m.id) {
-				offer(ctx, a.answers, m)
-			}
-		case m.isRequest():
-			offer(ctx, a.inbox, in)
-		default:
-			a.deliver(b, nil)
-			offer(ctx, a.inbox, in)
+		} else if err := a.route(ctx, in); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (a *agent) route(ctx context.Context, in *incoming) error {
+	if !in.isRequest() {
+		a.deliver(in.batch, nil)
+	}
+	switch {
+	case !in.isResponse():
+		return offer(ctx, a.inbox, in)
+	case a.settle(in.id, in.message, nil) || isOwn(in.id):
+		return nil
+	default:
+		return offer(ctx, a.answers, in.message)
 	}
 }
 
@@ -127,11 +138,14 @@ func rejection(m message, data []byte, err error) message {
 	return failure(m.id, jsonrpc.CodeInvalidRequest, fmt.Errorf("the message was not passed on: %w", err))
 }
 
-func offer[T any](ctx context.Context, to chan<- T, v T) {
+func offer[T any](ctx context.Context, to chan<- T, v T) error {
 	select {
 	case to <- v:
 	case <-ctx.Done():
+	case <-time.After(stallLimit):
+		return fmt.Errorf("the server has taken no message for %s", stallLimit)
 	}
+	return nil
 }
 
 func (a *agent) register(ctx context.Context, in *incoming) error {

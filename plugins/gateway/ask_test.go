@@ -17,7 +17,7 @@ func TestNothingReachesTheServerBeforeTheAnswer(t *testing.T) {
 	arguments := `{"sql":"a && b","id":9007199254740993}`
 	a.say(toolCall(1, "write", arguments))
 	q := r.waiting(1)[0]
-	if q.Scope.String() != "acme/db/write" || q.Agent != "codex" || q.Folder != "/src/billing" || string(q.Arguments) != arguments {
+	if q.String() != "acme/db/write" || q.Agent != "codex" || q.Folder != "/src/billing" || string(q.Arguments) != arguments {
 		t.Errorf("the question is %+v", q)
 	}
 	a.sync()

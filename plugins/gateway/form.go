@@ -25,7 +25,7 @@ const answerSchema = `{"type":"object","required":["` + answerField + `"],"prope
 // form is the elicitation that asks for an approval.
 func form(a Approval) object {
 	var text strings.Builder
-	fmt.Fprintf(&text, "plugrack: allow %s?\n", visible(a.Scope.String()))
+	fmt.Fprintf(&text, "plugrack: allow %s?\n", visible(a.String()))
 	if a.Basis == ByChange {
 		text.WriteString("This tool has changed since you allowed it.\n")
 	}

@@ -37,6 +37,8 @@ const (
 	statelessRevision = "2026-07-28"
 )
 
+const metaLogLevel = mcp.MetaKeyLogLevel //nolint:staticcheck // older agents still set a level
+
 var (
 	emptyObject = json.RawMessage(`{}`)
 	null        = json.RawMessage(`null`)

@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,8 @@ const (
 	drainLimit = 2 * time.Second
 	// farewellLimit is how long a gateway that cannot start waits for a request to answer with the reason.
 	farewellLimit = 3 * time.Second
+	// exitLimit is ample for stopping a server, and ends the wait on a write that nothing can interrupt.
+	exitLimit = 10 * time.Second
 )
 
 // Config is the gateway of one server.
@@ -82,11 +85,26 @@ func Run(ctx context.Context, config Config, in io.Reader, out io.Writer) error 
 		rounds:  newRounds(),
 	}
 	ctx, stop := context.WithCancel(ctx)
-	defer r.calls.Wait()
-	defer stop()
 	go r.agent.read(ctx, in)
 	go r.stopAfterAgent(ctx, stop)
+	ended := make(chan error, 1)
+	go func() {
+		err := r.run(ctx)
+		stop()
+		r.calls.Wait()
+		ended <- err
+	}()
 
+	<-ctx.Done()
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(exitLimit):
+		return errors.New("the agent has stopped reading")
+	}
+}
+
+func (r *relay) run(ctx context.Context) error {
 	err := r.serve(ctx)
 	if ctx.Err() != nil {
 		err = nil

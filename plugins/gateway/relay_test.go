@@ -116,6 +116,18 @@ func TestHungServerGoesWithTheAgent(t *testing.T) {
 	}
 }
 
+func TestServerThatStopsReadingGoesWithTheAgent(t *testing.T) {
+	r := newRig(t, plain)
+	a := r.session("editor", noForms)
+	a.say(toolCall(1, "read", `{"freeze":true}`))
+	a.say(toolCall(2, "read", `{"more than a pipe holds":"`+strings.Repeat("x", 1<<20)+`"}`))
+	r.must(a.in.Close())
+	r.must(a.wait())
+	if r.serverRuns() {
+		t.Error("the server still runs")
+	}
+}
+
 func TestPipedRequestsAreAnsweredAfterTheInputEnds(t *testing.T) {
 	r := newRig(t, plain)
 	a := r.session("script", noForms)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 const (
@@ -74,6 +75,9 @@ func serveScript(quirk string) (exitCode int) {
 			if code := arguments.get("exit"); code != nil {
 				fmt.Fprintln(os.Stderr, "panic: out of disk")
 				return as[int](code)
+			}
+			if arguments.get("freeze") != nil {
+				time.Sleep(time.Hour)
 			}
 			if result := arguments.get("result"); result != nil && m.params.get("requestState") == nil {
 				reply(string(result))

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"sync"
@@ -106,6 +107,8 @@ func (r *relay) disconnect(cause error) {
 }
 
 func (r *relay) readServer(ctx context.Context, s *server) {
+	// The relay's loop may be stuck writing to a server that does not read; this frees it.
+	defer context.AfterFunc(ctx, func() { _ = s.link.Close() })()
 	for {
 		data, err := s.link.Receive(context.WithoutCancel(ctx))
 		if err != nil {
@@ -117,7 +120,9 @@ func (r *relay) readServer(ctx context.Context, s *server) {
 		m := messageOf(data, asObject(data)) // the link has checked it
 		if m.isResponse() {
 			// A response that nobody waits for is late: its request was cancelled.
-			s.wire.settle(m.id, m, undelivered(m))
+			if !s.wire.settle(m.id, m, undelivered(m)) && (m.id == nil || bytes.Equal(m.id, null)) {
+				r.record.warn("the server could not read a message, and does not say which")
+			}
 			continue
 		}
 		if m.method == methodToolsChanged {

@@ -45,7 +45,7 @@ func (s *sessionServer) request(ctx context.Context, m message, reply replyFunc)
 		return
 	}
 	meta := m.meta()
-	for _, key := range []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities, mcp.MetaKeyLogLevel} {
+	for _, key := range []string{mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities, metaLogLevel} {
 		meta = meta.with(key, nil)
 	}
 	s.peer.request(ctx, m.withParam("_meta", meta.json()), func(response message, err error) {

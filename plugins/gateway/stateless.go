@@ -49,7 +49,7 @@ func (s *statelessServer) request(ctx context.Context, m message, reply replyFun
 	case methodPing:
 	case "logging/setLevel":
 		s.mu.Lock()
-		s.meta = s.meta.with(mcp.MetaKeyLogLevel, m.params.get("level"))
+		s.meta = s.meta.with(metaLogLevel, m.params.get("level"))
 		s.mu.Unlock()
 	case methodSubscribe:
 		s.subscribe(m.params.text("uri"))

@@ -67,6 +67,8 @@ func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
 }
 
 // tourEverything returns the server's answer to each request whose answer is the same every time.
+//
+//nolint:staticcheck // sampling and roots are deprecated, and must still pass through
 func tourEverything(t *testing.T, transport mcp.Transport) map[string]string {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()

@@ -107,6 +107,7 @@ func TestGatewayCallWaitsForAnotherTerminal(t *testing.T) {
 	u.ok("policy", "acme/db/write", "deny")
 	agent.call("write", `{}`)
 	contains(t, agent.receive(), "denies it")
+	u.fails(1, "denies it", "call", "acme", "write", "--yes")
 	log := u.ok("logs")
 	contains(t, log, "write is waiting for you", "write allowed by the user", "write did not run")
 	if strings.Contains(log, "9007199254740993") {
