@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -35,7 +34,7 @@ func (a *app) man() *cobra.Command {
 		Use: "man", Short: "Print the manual page", Hidden: true, Args: takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			root := cmd.Root()
-			a.out.print(fmt.Sprintf(`.TH PLUGRACK 1 "" "plugrack %s"`, root.Version),
+			a.out.print(".TH PLUGRACK 1",
 				".SH NAME", `plugrack \- `+roff(root.Short),
 				".SH SYNOPSIS", ".B plugrack", "[COMMAND] [FLAGS]",
 				".SH DESCRIPTION", roff(root.Long), ".PP", "Every command takes:", verbatim(root.PersistentFlags().FlagUsages()),
