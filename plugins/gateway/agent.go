@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/plugrack/plugrack/plugins/mcphost"
 )
 
 const (
-	maxMessage = 64 << 20
 	// backlog lets the reader see the agent go while the server is slow to read.
 	backlog = 64
 	// stallLimit ends a gateway whose backlog stays full, since it could not see the agent go.
@@ -79,7 +80,7 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 	defer close(a.gone)
 	defer close(a.inbox)
 	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxMessage)
+	lines.Buffer(nil, mcphost.MaxMessage)
 	for lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
 			if a.readErr = a.receive(ctx, bytes.Clone(line)); a.readErr != nil || ctx.Err() != nil {
@@ -88,7 +89,7 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 		}
 	}
 	if a.readErr = lines.Err(); errors.Is(a.readErr, bufio.ErrTooLong) {
-		a.readErr = fmt.Errorf("the agent sent a message of more than %d MiB", maxMessage>>20)
+		a.readErr = fmt.Errorf("the agent sent a message of more than %d MiB", mcphost.MaxMessage>>20)
 	}
 }
 
@@ -151,7 +152,7 @@ func offer[T any](ctx context.Context, to chan<- T, v T) error {
 func (a *agent) register(ctx context.Context, in *incoming) error {
 	a.openMu.Lock()
 	defer a.openMu.Unlock()
-	key := idKey(in.id)
+	key := mcphost.IDKey(in.id)
 	if a.open[key] != nil {
 		return errors.New("its id is that of a request that is still open")
 	}
@@ -174,7 +175,7 @@ func (a *agent) fail(in *incoming, err error) {
 // cancel ends the request that a cancellation names, and reports whether it was open.
 func (a *agent) cancel(notice message) bool {
 	a.openMu.Lock()
-	in := a.open[idKey(notice.params.get("requestId"))]
+	in := a.open[mcphost.IDKey(notice.params.get("requestId"))]
 	a.openMu.Unlock()
 	if in != nil {
 		a.finish(in, nil, cancellation{notice.params})
@@ -183,7 +184,7 @@ func (a *agent) cancel(notice message) bool {
 }
 
 func (a *agent) finish(in *incoming, response []byte, cause error) {
-	key := idKey(in.id)
+	key := mcphost.IDKey(in.id)
 	a.openMu.Lock()
 	open := a.open[key] == in
 	if open {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/plugrack/plugrack/plugins/mcphost"
 )
 
 const (
@@ -66,7 +68,7 @@ func (r *relay) probe(ctx context.Context, m message) (message, error) {
 
 func offersStateless(discovered message) bool {
 	return slices.ContainsFunc(as[[]string](discovered.result().get("supportedVersions")),
-		func(revision string) bool { return revision >= statelessRevision })
+		func(revision string) bool { return revision >= mcphost.StatelessRevision })
 }
 
 func (r *relay) ownProbe() message {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/mcphost"
 )
 
 // The methods that the gateway looks into. All others pass unread.
@@ -28,13 +30,6 @@ const (
 	methodSubscribe    = "resources/subscribe"
 	methodUnsubscribe  = "resources/unsubscribe"
 	methodUpdated      = "notifications/resources/updated"
-)
-
-// Up to sessionRevision a connection starts with initialize. From
-// statelessRevision on, each request says in its _meta who sends it.
-const (
-	sessionRevision   = "2025-11-25"
-	statelessRevision = "2026-07-28"
 )
 
 const metaLogLevel = mcp.MetaKeyLogLevel //nolint:staticcheck // older agents still set a level
@@ -84,7 +79,7 @@ func (m message) result() object   { return m.fields.child("result") }
 func (m message) meta() object     { return m.params.child("_meta") }
 
 func (m message) stateless() bool {
-	return m.meta().text(mcp.MetaKeyProtocolVersion) >= statelessRevision
+	return m.meta().text(mcp.MetaKeyProtocolVersion) >= mcphost.StatelessRevision
 }
 
 func (m message) failed() bool { return m.fields.get("result") == nil }
@@ -120,14 +115,6 @@ func (m message) check() error {
 		return errors.New("a tool call needs the name of a tool")
 	}
 	return nil
-}
-
-// idKey is the same for an id however its string is escaped.
-func idKey(id json.RawMessage) string {
-	if bytes.HasPrefix(id, []byte(`"`)) {
-		return `"` + unquote(id)
-	}
-	return string(id)
 }
 
 func newMessage(members ...member) message {

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/plugrack/plugrack/plugins/mcphost"
 )
 
 // ownPrefix marks the request ids and states that the gateway makes up.
@@ -62,7 +64,7 @@ func (p *peer) request(ctx context.Context, m message, reply replyFunc) {
 			_ = p.write(notification(methodCancelled, cause.params.with("requestId", m.id)))
 		}
 	})
-	p.pending[idKey(m.id)] = func(response message, err error) {
+	p.pending[mcphost.IDKey(m.id)] = func(response message, err error) {
 		stop()
 		reply(response, err)
 	}
@@ -74,7 +76,7 @@ func (p *peer) request(ctx context.Context, m message, reply replyFunc) {
 
 // settle ends the request with this id, and reports whether it was still open.
 func (p *peer) settle(id json.RawMessage, response message, err error) bool {
-	key := idKey(id)
+	key := mcphost.IDKey(id)
 	p.mu.Lock()
 	reply, open := p.pending[key]
 	delete(p.pending, key)

@@ -66,7 +66,7 @@ func TestEveryRevisionOnEitherSide(t *testing.T) {
 		"old":  func(r *rig) *mcp.Server { s := sdkServer("2025-06-18"); r.serveLocally(s); return s },
 		"both": func(r *rig) *mcp.Server { s := sdkServer(); r.serveLocally(s); return s },
 		"stateless": func(r *rig) *mcp.Server {
-			s := sdkServer(statelessRevision)
+			s := sdkServer(mcphost.StatelessRevision)
 			s.AddReceivingMiddleware(refuseInitialize)
 			r.serveLocally(s)
 			return s
@@ -77,7 +77,7 @@ func TestEveryRevisionOnEitherSide(t *testing.T) {
 			return s
 		},
 		"http stateless": func(r *rig) *mcp.Server {
-			s := sdkServer(statelessRevision)
+			s := sdkServer(mcphost.StatelessRevision)
 			options := &mcp.StreamableHTTPOptions{Stateless: true}
 			r.serveHTTP(mcphost.StreamableHTTP, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, options))
 			return s
@@ -89,7 +89,7 @@ func TestEveryRevisionOnEitherSide(t *testing.T) {
 		},
 	}
 	for name, serve := range servers {
-		for _, revision := range []string{"2025-06-18", sessionRevision, statelessRevision} {
+		for _, revision := range []string{"2025-06-18", mcphost.SessionRevision, mcphost.StatelessRevision} {
 			t.Run(name+" server/"+revision+" agent", func(t *testing.T) {
 				r := newRig(t, "")
 				r.useEverything(serve(r), revision)

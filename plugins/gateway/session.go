@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/mcphost"
 )
 
 // A sessionServer gives a stateless agent a server that needs a session.
@@ -33,7 +35,7 @@ func newSessionServer(wire *peer, a *agent) *sessionServer {
 // a result, and a session does not say which request a question belongs to.
 func sessionHello(c client) message {
 	return notification(methodInitialize, object{
-		{"protocolVersion", encode(sessionRevision)},
+		{"protocolVersion", encode(mcphost.SessionRevision)},
 		{"capabilities", emptyObject},
 		{"clientInfo", encode(mcp.Implementation{Name: c.name(), Version: c.info.text("version")})},
 	})

@@ -29,9 +29,9 @@ type Result struct {
 // It tries initialize before server/discover, the reverse of the SDK's own order: nearly every
 // server takes initialize, while old ones hang or exit on a method that they do not know.
 func Check(ctx context.Context, spec Spec) (Result, error) {
-	result, err := checkAs(ctx, spec, lastSessionRevision)
+	result, err := checkAs(ctx, spec, SessionRevision)
 	if errors.Is(err, errRefused) {
-		if stateless, againErr := checkAs(ctx, spec, statelessRevision); againErr == nil {
+		if stateless, againErr := checkAs(ctx, spec, StatelessRevision); againErr == nil {
 			return stateless, nil
 		}
 	}

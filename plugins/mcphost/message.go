@@ -27,11 +27,11 @@ func (e envelope) isRequest() bool { return e.Method != "" && e.ID != nil }
 
 // answers reports whether e is the response to request.
 func (e envelope) answers(request envelope) bool {
-	return e.Method == "" && request.isRequest() && idKey(e.ID) == idKey(request.ID)
+	return e.Method == "" && request.isRequest() && IDKey(e.ID) == IDKey(request.ID)
 }
 
-// idKey is the same for every way of escaping one id.
-func idKey(id json.RawMessage) string {
+// IDKey is the same for every way of escaping one id.
+func IDKey(id json.RawMessage) string {
 	var text string
 	if bytes.HasPrefix(id, []byte(`"`)) && json.Unmarshal(id, &text) == nil {
 		return `"` + text

@@ -10,13 +10,17 @@ import (
 	"time"
 )
 
+// Up to SessionRevision a connection starts with initialize. From
+// StatelessRevision on, each request says in its _meta who sends it.
+const (
+	SessionRevision   = "2025-11-25"
+	StatelessRevision = "2026-07-28"
+)
+
 const (
 	methodInitialize  = "initialize"
 	methodInitialized = "notifications/initialized"
 	methodListTools   = "tools/list"
-
-	lastSessionRevision = "2025-11-25"
-	statelessRevision   = "2026-07-28"
 
 	sessionHeader = "Mcp-Session-Id"
 
@@ -33,7 +37,7 @@ type session struct {
 	opening outgoing // the initialize request, kept to open the session again
 }
 
-func (s session) stateless() bool { return s.version >= statelessRevision }
+func (s session) stateless() bool { return s.version >= StatelessRevision }
 
 func (s session) header(accept string) http.Header {
 	header := http.Header{"Accept": {accept}}

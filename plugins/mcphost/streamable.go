@@ -23,7 +23,7 @@ type streamable struct {
 
 	mu       sync.Mutex
 	session  session
-	inFlight map[string]context.CancelFunc // by idKey
+	inFlight map[string]context.CancelFunc // by IDKey
 }
 
 func dialStreamable(l *Link, spec Spec) (wire, error) {
@@ -63,7 +63,7 @@ func (s *streamable) send(ctx context.Context, message []byte) error {
 func (s *streamable) start(request outgoing) {
 	ctx, cancel := context.WithCancel(s.link.life)
 	s.mu.Lock()
-	s.inFlight[idKey(request.ID)] = cancel
+	s.inFlight[IDKey(request.ID)] = cancel
 	if request.Method == methodInitialize {
 		s.session = session{opening: request}
 	} else if version := request.params.Meta.Version; version != "" && s.session.id == "" {
@@ -90,8 +90,8 @@ func (s *streamable) start(request outgoing) {
 func (s *streamable) takeInFlight(id json.RawMessage) context.CancelFunc {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cancel := s.inFlight[idKey(id)]
-	delete(s.inFlight, idKey(id))
+	cancel := s.inFlight[IDKey(id)]
+	delete(s.inFlight, IDKey(id))
 	return cancel
 }
 
