@@ -55,6 +55,7 @@ linters:
             - { pkg: github.com/go-git/go-git/v5$, desc: every command would pay for its init }
             - { pkg: github.com/go-git/go-git/v5/plumbing/transport/ssh, desc: every command would pay for its init }
             - { pkg: github.com/santhosh-tekuri/jsonschema, desc: every command would pay for its init }
+            - { pkg: text/template, desc: the linker would keep every exported method; so it would with cobra's templates }
     forbidigo:
       forbid:
         - pattern: ^fmt\.Print(f|ln)?$

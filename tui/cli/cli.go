@@ -64,8 +64,7 @@ loaded. With no command, on a terminal, it opens its full-screen interface.`
   plugrack search
   plugrack install notes`
 	root.Version = a.version()
-	root.SetVersionTemplate("plugrack {{.Version}}\n")
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", a.out.Width)))
+	root.SetUsageFunc(a.printUsage)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.RunE = a.openTUI
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
