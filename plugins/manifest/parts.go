@@ -82,10 +82,10 @@ func (l *loader) readConfigPart(part Part, d definition) {
 		return
 	}
 	raw := config.Raw
-	if part.Kind == PartHooks {
-		raw = hooksFile(config)
-	}
 	if d.inline.Given() {
+		if part.Kind == PartHooks {
+			raw = hooksFile(config)
+		}
 		part.Inline, _ = json.Marshal(raw) // compacts it; raw is valid
 	}
 	if part.Kind == PartHooks || part.Kind == PartLSP {
@@ -114,7 +114,7 @@ func (p Part) Config(fsys fs.FS) (json.RawMessage, error) {
 	return hooksFile(config), nil
 }
 
-// hooksFile gives hooks the shape of a hooks file. Some clients map an event straight to a script.
+// hooksFile gives a manifest's hooks the shape of a hooks file. Some clients map an event straight to a script.
 func hooksFile(config textfile.Value) json.RawMessage {
 	type hook struct {
 		Type    string `json:"type"`

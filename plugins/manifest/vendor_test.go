@@ -218,7 +218,7 @@ func TestTheLaterServerOfANameWins(t *testing.T) {
 
 func TestPartsSayWhatTheyRun(t *testing.T) {
 	repo := files{
-		"hooks/hooks.json": hooksFile, "hooks.json": `{"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": "./start.sh"}]}}`,
+		"hooks/hooks.json": hooksFile, "hooks.json": `{"version": 1, "note": "and/or", "hooks": {"sessionStart": [{"type": "command", "bash": "./start.sh"}]}}`,
 		claudePath:      `{"hooks": {"PreToolUse": "./scripts/check.sh"}, "lspServers": {"c": {"command": "clangd", "args": ["--log", "a b"]}}}`,
 		"commands/a.md": "", "commands/git/b.md": "", "commands/c.txt": "", "commands-old/d.md": "",
 	}

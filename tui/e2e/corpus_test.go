@@ -166,6 +166,38 @@ func TestCorpusPluginsInstallAsPublished(t *testing.T) {
 	}
 }
 
+func TestCorpusPluginsInstallByKeyboard(t *testing.T) {
+	c := openCorpus(t)
+	for _, plugin := range corpusInstalls {
+		t.Run(plugin.name, func(t *testing.T) {
+			from := claudeMarketplace
+			if plugin.repo == codexMarketplace {
+				from = codexMarketplace
+			}
+			u := c.user(t, from)
+			term := u.terminal()
+			term.see("Browse")
+			term.press("2")
+			term.see("DESCRIPTION")
+			term.press("/")
+			term.see("clear")
+			term.press(plugin.name)
+			term.see("/ " + plugin.name)
+			term.press("\r")
+			term.see("❯   "+plugin.name+" ", "i install")
+			term.press("i")
+			term.see("but leave it off")
+			term.press("o")
+			waitFor(t, "the install", func() bool { return len(runJSON[[]report](u, "list")) == 1 })
+			installed := runJSON[[]report](u, "list")[0]
+			if installed.Name != plugin.name {
+				t.Fatalf("got %s:\n%s", installed.Name, term.screen())
+			}
+			c.sameAsArchive(t, installed, plugin.repo, plugin.dir)
+		})
+	}
+}
+
 // partsOf is a report's format and parts, on one line.
 func partsOf(r report) string {
 	words := []string{r.Format}
