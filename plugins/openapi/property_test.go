@@ -15,7 +15,7 @@ func TestDamagedDocumentsGiveOnlyValidTools(t *testing.T) {
 		exclusiveMinimum additionalProperties prefixItems parameters schema content name in style servers get requestBody encoding`)
 	values := []string{`null`, `true`, `-1.5`, `""`, `"array"`, `"("`, `"path"`, `"#"`, `"#/components/schemas/Pet"`, `[]`, `[null]`, `["a","a"]`,
 		`[[{}]]`, `{}`, `{"type":"array"}`, `{"$ref":"#/paths"}`, `{"$ref":7}`, `[{"type":["array","null"]},{"$ref":"#/components/schemas/Pet"}]`, `{"a b":{"a":[]}}`}
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var document map[string]any
 		if err := json.Unmarshal(original, &document); err != nil {

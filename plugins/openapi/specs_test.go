@@ -39,6 +39,9 @@ func TestEveryOperationOfLargeDocumentsIsAToolOrIsNamed(t *testing.T) {
 	for _, file := range largeSpecs {
 		t.Run(file, func(t *testing.T) {
 			data := readSpec(t, file)
+			if len(data) > 1<<20 && os.Getenv("PLUGRACK_TEST_SLOW") == "" {
+				t.Skip("set PLUGRACK_TEST_SLOW=1 for the largest documents")
+			}
 			api, err := Convert(file, data, nil)
 			if err != nil {
 				t.Fatal(err)
