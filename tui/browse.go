@@ -125,7 +125,7 @@ func (v *browseView) actions() []action {
 		spending(v.list, m.installAction(entries)),
 		spending(v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
 		[]action{keyOpen.as("open", "show all that it holds").runs(func() tea.Cmd { return m.openEntry(current.Entry) }).unless(!has, noPlugin)},
-		unlessAll(len(v.all) == 0, "There is nothing to filter yet; 3 adds a marketplace.",
+		unlessAll(m.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
 			v.startAction(),
 			keyMarketplace.does(func() {
 				v.pickFrom("Marketplace", &v.marketplace, func(e *plugins.Entry) string { return e.Marketplace })
@@ -215,7 +215,7 @@ func (v *browseView) lines(width, height int) []string {
 		}
 		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), v.query(), look)
 		if s.word != "" {
-			about = s.word + "  " + about
+			about = s.word
 		}
 		text := columns.line(t, name, t.Dim.Render(item.Marketplace), about)
 		return m.drawRow(lookOf(v.list, i), s, text, width)

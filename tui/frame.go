@@ -125,9 +125,9 @@ func (m *model) footer() string {
 	if m.typist() != nil {
 		help = ""
 	}
-	line := hints(m.theme, m.front().actions(), "  ", m.width-style.Width(help)-4)[0]
-	if both := keyQuit.hint(m.theme) + "  " + help; help != "" && len(m.pages) == 0 && style.Width(line+both)+4 <= m.width {
+	lines := hints(m.theme, m.front().actions(), "  ", m.width-style.Width(help)-4)
+	if both := keyQuit.hint(m.theme) + "  " + help; help != "" && len(m.pages) == 0 && len(lines) == 1 && style.Width(lines[0]+both)+4 <= m.width {
 		help = both
 	}
-	return m.theme.Spread(" "+line, help, m.width-1)
+	return m.theme.Spread(" "+lines[0], help, m.width-1)
 }

@@ -150,7 +150,7 @@ func (v *logView) lines(width, height int) []string {
 		}
 		drawn := m.drawRow(lookOf(v.list, i), standing{mark: m.presenter(0).Level(e.Level)}, columns.line(t,
 			t.Dim.Render(m.clockOf(e.Time)), style.Clean(subjectOf(e)), highlightWords(t, t.Cut(pieces[0], text), v.query(), t.Plain),
-			t.Dim.Render(style.PadLeft(style.Took(e.Took), took))), width)
+			style.PadLeft(t.Dim.Render(style.Took(e.Took)), took)), width)
 		for _, piece := range pieces[1:] {
 			drawn.Below = append(drawn.Below, strings.Repeat(" ", gutter+clock+subject+4)+piece)
 		}

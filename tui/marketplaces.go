@@ -67,7 +67,7 @@ func (v *marketplacesView) refresh() tea.Cmd {
 	items = append(items, offers...)
 	for _, a := range store.agents {
 		if a.Found && !a.Connected {
-			items = append(items, marketItem{row: row{agentRow, a.Name}, section: agentsSection, about: "give " + a.Title + " the plugins you install"})
+			items = append(items, marketItem{row: row{agentRow, a.Name}, section: agentsSection, about: "hand your plugins to " + a.Title})
 		}
 	}
 	v.list.Set(items)

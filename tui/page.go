@@ -49,12 +49,13 @@ func (m *model) openPage(title, source string, text pager, extras []action) *tex
 	return p
 }
 
+func (p *textPage) back() {
+	p.m.close(p)
+	p.closed()
+}
+
 func (p *textPage) actions() []action {
-	back := func() {
-		p.m.close(p)
-		p.closed()
-	}
-	return slices.Concat([]action{keyBack.does(back), keyQuit.as("back", "go back").does(back)}, p.extras, []action{
+	return slices.Concat([]action{keyBack.does(p.back), keyQuit.as("back", "go back").does(p.back)}, p.extras, []action{
 		keyCopy.runs(func() tea.Cmd { return p.m.copyText("the text", p.source) }).unless(p.source == "", "There is nothing to copy here."),
 	}, movement(p.pager))
 }

@@ -130,7 +130,9 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 		return effect(func() {
 			// It waits on the status line, should the user leave the page by another way.
 			m.offered = append(m.offered, review)
-			m.openDiff(review.title, diff.String()).closed = func() { m.resume(review) }
+			page := m.openDiff(review.title, diff.String())
+			page.closed = func() { m.resume(review) }
+			page.extras = []action{keyPending.as("review", "go back to the review").does(page.back)}
 		}), nil
 	}})
 }

@@ -114,7 +114,7 @@ func lookOf[T any](list *widget.List[T], i int) rowLook {
 // cursor is a glyph and reverse video, which show on any background.
 func (m *model) drawRow(look rowLook, s standing, text string, width int) widget.Row {
 	t := m.theme
-	mark, cursor, limit := " ", " ", 1
+	mark, cursor, limit := " ", " ", 2
 	if look.marked {
 		mark = t.Title.Render(t.Marked)
 	}

@@ -246,7 +246,7 @@ func (v View) facts(r plugins.Report) []string {
 		dependencies = append(dependencies, d.Name+prefixed("@", d.Marketplace))
 	}
 	fields := []field{
-		{"Source", source(r)},
+		{"Source", v.source(r)},
 		{"Commit", style.ShortCommit(r.Commit)},
 		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Pinned, ", pinned"))},
 		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), r.UpdateProblem)},
@@ -271,6 +271,9 @@ func (v View) facts(r plugins.Report) []string {
 	return v.fields("", fields...)
 }
 
-func source(r plugins.Report) string {
+func (v View) source(r plugins.Report) string {
+	if v.Keys { // nobody pastes it into a command here, so it may read as prose
+		r.Source = strings.Replace(r.Source, "#:", ", ", 1)
+	}
 	return r.Source + when(r.Marketplace != r.Source, when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace)))
 }

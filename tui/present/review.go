@@ -70,7 +70,7 @@ func (v View) change(c *plugins.Change) []string {
 	}
 	lines := v.hang("", style.Clean(c.Name+" "+versions), v.Bold)
 	lines = append(lines, v.hang("  ", joined(", ",
-		"from "+source(c.Report),
+		"from "+v.source(c.Report),
 		when(c.To.Version != "", prefixed("at ", style.ShortCommit(c.To.Commit))),
 		prefixed("needed by ", c.RequiredBy),
 		prefixed("renamed from ", c.OldName)), v.Dim)...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -97,6 +98,9 @@ func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
 		key, command = "press s to log in", "run plugrack login "+r.Name+when(len(r.MCPServers) > 1, "/"+server.Name)
 	case activity.Failed:
 		key, command = "press L for the log, r to retry", "see plugrack logs "+r.Name
+		if server.Transport == manifest.TransportStdio {
+			key = "press s to set a variable, L for the log, r to retry"
+		}
 	}
 	if v.Keys {
 		return key

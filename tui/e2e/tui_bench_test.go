@@ -1,0 +1,229 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+)
+
+// crowded returns a user with a marketplace of this many entries, some installed, and a long log.
+func crowded(b *testing.B, entries, installed, events int) *user {
+	u := newUser(b)
+	files := map[string]string{}
+	var catalog []string
+	install := []string{"install", "--yes"}
+	topics := strings.Fields("review deploy database search design billing metrics tickets")
+	for i := range entries {
+		name := fmt.Sprintf("%s-%s-%d", topics[i%8], topics[i/8%8], i)
+		catalog = append(catalog, fmt.Sprintf(`{"name": %q, "source": "./%[1]s", "category": %q, "tags": [%q], "description": %q}`,
+			name, topics[i%8], topics[i/64%8], strings.Repeat("Helps the agent with "+topics[i/3%8]+" in large projects. ", 4)))
+		files[name+"/skills/work/SKILL.md"] = agentSkill("work")
+		if i < installed {
+			files[name+"/skills/plan/SKILL.md"], files[name+"/skills/check/SKILL.md"] = agentSkill("plan"), agentSkill("check")
+			files[name+"/.mcp.json"] = `{"mcpServers": {"notes": {"command": "plugrack", "args": ["example-server"]}}}`
+			install = append(install, name)
+		}
+	}
+	files[".claude-plugin/marketplace.json"] = `{"name": "acme", "plugins": [` + strings.Join(catalog, ",") + `]}`
+	u.ok("marketplace", "add", writeFiles(b, b.TempDir(), files))
+	u.ok(install...)
+	u.ok("status")
+	board := activity.Open(filepath.Join(u.store, "activity"))
+	for i := range events {
+		board.Record(activity.Event{Plugin: install[2+i%installed], Server: "notes", Text: fmt.Sprintf("stderr: request %d was served from the cache", i)})
+	}
+	return u
+}
+
+// A wire is the TUI on a bare pty, with no emulator to slow the reading.
+type wire struct {
+	b    *testing.B
+	cmd  *exec.Cmd
+	line *os.File
+}
+
+func (u *user) wire(b *testing.B, width, height uint16) wire {
+	cmd := u.command()
+	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: width, Rows: height})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer master.Close()
+	// The pty package leaves its file blocking, and such a file takes no deadline.
+	fd, err := syscall.Dup(int(master.Fd()))
+	if err == nil {
+		err = syscall.SetNonblock(fd, true)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return wire{b, cmd, os.NewFile(uintptr(fd), "pty")}
+}
+
+// press types keys and reads up to some text. It returns the time that took.
+func (w wire) press(keys, until string) time.Duration {
+	began := time.Now()
+	fmt.Fprint(w.line, keys)
+	readUntil(w.b, w.line, until)
+	return time.Since(began)
+}
+
+// drain reads until the TUI has been silent for a while, and returns the number of bytes.
+func (w wire) drain(silence time.Duration) (total int) {
+	defer w.line.SetReadDeadline(time.Time{}) //nolint:errcheck // a failure shows at the next read
+	for buf := make([]byte, 32<<10); w.line.SetReadDeadline(time.Now().Add(silence)) == nil; {
+		n, err := w.line.Read(buf)
+		if total += n; err != nil {
+			break
+		}
+	}
+	return total
+}
+
+func (w wire) hangUp() {
+	_ = w.line.Close()
+	_ = w.cmd.Wait()
+}
+
+// cpu returns the time that the TUI has spent on a processor. It needs Linux.
+func (w wire) cpu() (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", w.cmd.Process.Pid))
+	if len(threads) == 0 {
+		w.b.Skip("needs /proc")
+	}
+	for _, thread := range threads {
+		stat, _ := os.ReadFile(thread)
+		spent, _, _ := strings.Cut(string(stat), " ")
+		nanoseconds, _ := strconv.Atoi(spent)
+		total += time.Duration(nanoseconds)
+	}
+	return total
+}
+
+func reportTimes(b *testing.B, times []time.Duration) {
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+}
+
+// BenchmarkTUI times the real binary on a pty, at the size of the three vendors' marketplaces and at ten times that.
+func BenchmarkTUI(b *testing.B) {
+	for _, scale := range []int{1, 10} {
+		b.Run(fmt.Sprint(600*scale, "-entries"), func(b *testing.B) {
+			u := crowded(b, 600*scale, 20*scale, 10_000*scale)
+			b.Run("first-frame", u.benchFirstFrame)
+			b.Run("key-to-frame", u.benchFiltering)
+			b.Run("cursor-move", u.benchCursorMove)
+			b.Run("idle", u.benchIdle)
+			b.Run("memory", u.benchMemory)
+		})
+	}
+}
+
+// From starting the process to the footer of a frame that lists the plugins.
+func (u *user) benchFirstFrame(b *testing.B) {
+	var times []time.Duration
+	for b.Loop() {
+		began := time.Now()
+		w := u.wire(b, 120, 32)
+		w.press("", "? help")
+		times = append(times, time.Since(began))
+		w.hangUp()
+	}
+	reportTimes(b, times)
+}
+
+// From a letter typed into Browse's filter to the frame that shows it.
+func (u *user) benchFiltering(b *testing.B) {
+	w := u.wire(b, 120, 32)
+	defer w.hangUp()
+	w.press("2/", "DESCRIPTION")
+	var times []time.Duration
+	for b.Loop() {
+		const query = "datrev"
+		for i := range query {
+			// A key that followed its frame at once would always just miss the next one.
+			w.drain(20*time.Millisecond + time.Duration(len(times)%17)*time.Millisecond)
+			times = append(times, w.press(query[i:i+1], "/ "+query[:i+1]))
+		}
+		w.press("\x15", "name, tag")
+	}
+	reportTimes(b, times)
+}
+
+// The bytes of each step down Installed at 80x24, scrolling included.
+func (u *user) benchCursorMove(b *testing.B) {
+	w := u.wire(b, 80, 24)
+	defer w.hangUp()
+	w.press("", "? help")
+	var moves, total, most int
+	for b.Loop() {
+		fmt.Fprint(w.line, "g")
+		w.drain(100 * time.Millisecond)
+		for range 19 {
+			fmt.Fprint(w.line, "j")
+			sent := readUntil(b, w.line, "❯") + w.drain(20*time.Millisecond)
+			moves, total, most = moves+1, total+sent, max(most, sent)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(total)/float64(moves), "mean-bytes")
+	b.ReportMetric(float64(most), "most-bytes")
+}
+
+func (u *user) benchIdle(b *testing.B) {
+	w := u.wire(b, 120, 32)
+	defer w.hangUp()
+	w.press("", "? help")
+	w.drain(time.Second)
+	sent, began, before := 0, time.Now(), w.cpu()
+	for b.Loop() {
+		sent += w.drain(3 * time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(sent), "bytes")
+	b.ReportMetric(100*float64(w.cpu()-before)/float64(time.Since(began)), "%cpu")
+}
+
+// The peak, after filtering Browse and searching the whole log.
+func (u *user) benchMemory(b *testing.B) {
+	var peak int64
+	for b.Loop() {
+		w := u.wire(b, 120, 32)
+		w.press("2/", "DESCRIPTION")
+		for _, letter := range "review design" {
+			fmt.Fprint(w.line, string(letter))
+			w.drain(30 * time.Millisecond)
+		}
+		w.press("\r4", "served from the cache")
+		w.press("/request 7 was", "request 7 was served")
+		peak = max(peak, peakKiB(b, w.cmd.Process.Pid))
+		w.hangUp()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+}
+
+func peakKiB(b *testing.B, pid int) (kib int64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		b.Skip("needs /proc")
+	}
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	if _, err := fmt.Sscan(rest, &kib); err != nil {
+		b.Fatal(err)
+	}
+	return kib
+}

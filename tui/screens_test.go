@@ -1,0 +1,210 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/style"
+)
+
+// lived returns a world whose plugins are in every state, with an update to come.
+func lived(t *testing.T) *world {
+	t.Helper()
+	w := stocked(t)
+	for _, name := range []string{"code-review", "docs-search", "honyaku", "pg-tools", "terraform", "tracker"} {
+		w.install(plugins.ApplyOptions{}, name) // one at a time, so that the log has one order
+		_, err := w.Status(t.Context(), name)
+		w.must(err)
+	}
+	w.install(plugins.ApplyOptions{Disabled: true}, "design-kit")
+	for _, agent := range []string{"claude", "codex"} {
+		_, err := w.ConnectAgent(t.Context(), agent)
+		w.must(err)
+	}
+	w.releaseCodeReview()
+	plan, err := w.PlanUpdate(t.Context())
+	w.must(err)
+	plan.Close()
+	return w
+}
+
+// still draws the screen with what differs from run to run replaced: times and temporary folders.
+func (d *driver) still(width, height int) string {
+	now := time.Now().Add(3*time.Hour + 30*time.Minute)
+	d.now = func() time.Time { return now }
+	for i := range d.store.installed {
+		r := &d.store.installed[i]
+		r.Path, r.DataPath = "~/.plugrack/plugins/"+r.Name, "~/.plugrack/plugin-data/"+r.Name
+	}
+	for i := range d.store.approvals {
+		d.store.approvals[i].Expires = now.Add(102 * time.Second)
+	}
+	for i, line := range d.log.feed.lines {
+		line.Time, line.Took = time.Date(now.Year(), now.Month(), now.Day(), 14, 2, i, 0, time.Local), min(line.Took, 1)*300*time.Millisecond
+	}
+	d.resize(width+1, height) // makes the views lay themselves out again
+	d.resize(width, height)
+	return d.View()
+}
+
+// golden compares the screen at both sizes with testdata/screens.
+func (d *driver) golden(name string) {
+	d.t.Helper()
+	for _, size := range [][2]int{{80, 24}, {120, 32}} {
+		var screen strings.Builder
+		for line := range strings.Lines(ansi.Strip(d.still(size[0], size[1]))) {
+			screen.WriteString(strings.TrimRight(line, " \n") + "\n")
+		}
+		matchFile(d.t, fmt.Sprintf("../testdata/screens/%s-%dx%d.txt", name, size[0], size[1]), screen.String())
+	}
+}
+
+func matchFile(t testing.TB, path, got string) {
+	t.Helper()
+	if *rewrite {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s differs; if that is meant, run go test ./tui -run Screens -update\n%s", path, diff)
+	}
+}
+
+func TestScreensOfTheFirstRun(t *testing.T) {
+	d := drive(t, newWorld(t, fetchtest.Options{}).Manager)
+	d.golden("first-run")
+	d.press("+")
+	d.golden("add-marketplace")
+}
+
+func TestScreens(t *testing.T) {
+	w := lived(t)
+	d := drive(t, w.Manager)
+	d.press("4")
+	d.see("plugins in the catalog")
+	d.golden("log")
+	d.press("3")
+	d.golden("marketplaces")
+	d.press("2", "/", "rel")
+	d.until("the pre-check", func() bool { return d.checks.results["release-notes@acme"] != nil })
+	d.golden("browse-filtered")
+	d.press("esc")
+	d.golden("browse")
+
+	d.goTo("pg-tools")
+	d.golden("installed")
+	d.press("?")
+	d.golden("help")
+	d.press("esc", "a")
+	d.golden("agents")
+	d.press("esc", "enter", "j")
+	d.rest()
+	d.golden("detail")
+	d.goTo("docs-search")
+	d.press("enter", "j", "enter")
+	d.rest()
+	d.see("list_notes")
+	d.golden("tools")
+	d.goTo("tracker")
+	d.press("s")
+	d.see("Set up tracker")
+	d.golden("set-up")
+	d.press("esc")
+	d.goTo("code-review")
+	d.press("u")
+	d.see("Update code-review?")
+	d.golden("update-review")
+	d.press("n")
+
+	w.agentCalls("docs-search", "docs")
+	d.see("codex is waiting", "1 agent running")
+	d.goTo("pg-tools")
+	matchFile(t, "../docs/screenshot.svg", picture(d.still(120, 30), 120, 30, darkPalette))
+	matchFile(t, "../docs/screenshot-light.svg", picture(d.still(120, 30), 120, 30, lightPalette))
+	d.store.approvals[0].Folder = "~/src/billing"
+	d.press("p")
+	d.golden("approval")
+}
+
+// Commands are dropped here, so no key changes the store and each run starts alike.
+func TestNoLineOverflowsAtAnySize(t *testing.T) {
+	w := lived(t)
+	w.call("docs-search", strings.Repeat("長い\x1b[2J text ", 40))
+	source := drive(t, w.Manager)
+	source.press("4")
+	source.see("is waiting to run", "plugins in the catalog")
+	plan, err := w.PlanUpdate(t.Context())
+	w.must(err)
+	defer plan.Close()
+	keys := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y tab 日本語日本語日本語 ctrl+c")
+
+	rapid.Check(t, func(t *rapid.T) {
+		s := source.surroundings
+		s.theme = style.New(style.Options{Attributes: true, Color: rapid.Bool().Draw(t, "colour"), Unicode: rapid.Bool().Draw(t, "unicode")})
+		m, err := newModel(source.workers.ctx, w.Manager, s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.store = source.store
+		m.log.feed.lines = source.log.feed.lines
+		m.log.show()
+		if rapid.Bool().Draw(t, "review") {
+			m.dialog = m.review(&plugins.Plan{Changes: plan.Changes})
+			m.dialog.declined = func() {}
+		}
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 25).Draw(t, "keys") {
+			width, height := rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
+			if rapid.IntRange(0, 3).Draw(t, "roomy") > 0 {
+				width, height = width+minWidth-1, height+minHeight-1
+			}
+			m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+			checkFits(t, m)
+			m.Update(keyMsg(name))
+			checkFits(t, m)
+		}
+	})
+}
+
+func checkFits(t *rapid.T, m *model) {
+	view := m.View()
+	lines := strings.Split(view, "\n")
+	if len(lines) > m.height || !m.tooSmall() && len(m.frame()) != m.height {
+		t.Fatalf("%d lines on a screen of %d:\n%s", len(lines), m.height, view)
+	}
+	for _, line := range lines {
+		if style.Width(line) > m.width {
+			t.Fatalf("%q is wider than %d", line, m.width)
+		}
+		// Clean takes out colour codes, and would change the text if any other code were left.
+		if text := strings.TrimSpace(ansi.Strip(line)); style.Clean(line) != text || strings.ContainsFunc(text, unicode.IsControl) {
+			t.Fatalf("%q holds foreign control characters", line)
+		}
+	}
+	if d := m.dialog; d != nil && !m.tooSmall() {
+		for _, a := range d.actions() {
+			if !a.hidden && a.why == "" && !strings.Contains(view, m.theme.Accent.Render(a.name())+" "+a.label[:2]) {
+				t.Fatalf("the dialog hides its key %s:\n%s", a.name(), view)
+			}
+		}
+	}
+}
