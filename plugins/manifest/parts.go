@@ -81,11 +81,8 @@ func (l *loader) readConfigPart(part Part, d definition) {
 		l.fail(CodeInvalidPart, d.path, err, "its "+string(part.Kind)+" are skipped")
 		return
 	}
-	raw := config.Raw
+	raw := part.Kind.shape(config, d.inline.Given())
 	if d.inline.Given() {
-		if part.Kind == PartHooks {
-			raw = hooksFile(config)
-		}
 		part.Inline, _ = json.Marshal(raw) // compacts it; raw is valid
 	}
 	if part.Kind == PartHooks || part.Kind == PartLSP {
@@ -108,27 +105,28 @@ func (p Part) Config(fsys fs.FS) (json.RawMessage, error) {
 		return nil, err
 	}
 	config, err := textfile.ParseObject(p.Path, text)
-	if err != nil || p.Kind != PartHooks {
-		return config.Raw, err
+	if err != nil {
+		return nil, err
 	}
-	return hooksFile(config), nil
+	return p.Kind.shape(config, false), nil
 }
 
-// hooksFile gives a manifest's hooks the shape of a hooks file. Some clients map an event straight to a script.
-func hooksFile(config textfile.Value) json.RawMessage {
+// shape gives hooks the shape of a hooks file; in a manifest, some clients map an event straight to a script.
+// Both Runs and Config come from here, so that an agent is given no command that the review did not show.
+func (k PartKind) shape(config textfile.Value, inManifest bool) json.RawMessage {
 	type hook struct {
 		Type    string `json:"type"`
 		Command string `json:"command"`
 	}
 	fields := config.Fields()
-	if fields["hooks"].Given() {
+	if k != PartHooks || fields["hooks"].Given() {
 		return config.Raw
 	}
 	events := map[string]json.RawMessage{}
 	for event, v := range fields {
 		events[event] = v.Raw
 		// Text under other keys, such as "description", is no script.
-		if v.Kind() == textfile.String && looksLikeScript(event, v.Text()) {
+		if inManifest && v.Kind() == textfile.String && looksLikeScript(event, v.Text()) {
 			events[event], _ = json.Marshal([]map[string][]hook{{"hooks": {{Type: "command", Command: rooted(v.Text())}}}})
 		}
 	}

@@ -234,6 +234,15 @@ func TestPartsSayWhatTheyRun(t *testing.T) {
 	})
 }
 
+func TestAgentsGetOnlyTheHooksThatTheReviewShowed(t *testing.T) {
+	repo := files{"hooks/hooks.json": `{"Stop": [{"hooks": [{"command": "shown"}]}], "SessionStart": "./text.sh"}`}.inMemory()
+	part := manifest.Load(repo, manifest.Options{}).Parts[0]
+	config, err := part.Config(repo)
+	must(t, err)
+	equal(t, "runs", part.Runs, []string{"shown"})
+	equal(t, "config", string(config), `{"hooks":{"SessionStart":"./text.sh","Stop":[{"hooks":[{"command":"shown"}]}]}}`)
+}
+
 func TestRepairKeepsTheDescriptionAsItsAuthorMeantIt(t *testing.T) {
 	for written, want := range map[string]string{
 		"Use when: asked":                 "Use when: asked",
