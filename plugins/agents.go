@@ -289,11 +289,3 @@ func agentNames(agents []agent.Name) []string {
 	}
 	return names
 }
-
-// listed writes names as "a, b or c".
-func listed(names []string, conjunction string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " " + conjunction + " " + names[last]
-	}
-	return strings.Join(names, "")
-}

@@ -86,7 +86,7 @@ func (m *Manager) serverOf(ctx context.Context, p *store.Plugin, tool string) (s
 func (m *Manager) toolOwners(p *store.Plugin, tool string) (owners, allTools []string, complete bool) {
 	complete = true
 	for _, server := range m.contents(p).Servers {
-		if slices.Contains(p.OffServers, server.Name) {
+		if !p.ServerOn(server.Name) {
 			continue
 		}
 		names, known := m.listedTools(p, server.Name)

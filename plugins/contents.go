@@ -76,12 +76,10 @@ func (m *Manager) remember(name string, v store.Version, contents *manifest.Plug
 }
 
 func (m *Manager) loadVersion(name string, v store.Version, strict bool) (*manifest.Plugin, error) {
-	root, err := os.OpenRoot(m.store.FilesPath(v))
-	if err != nil {
-		return nil, fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", err)
+	if _, err := m.store.Locate(v); err != nil {
+		return nil, err
 	}
-	defer root.Close()
-	return manifest.Load(fetch.FromFS(root.FS()), manifest.Options{
+	return manifest.Load(fetch.FromFS(m.store.Files(v)), manifest.Options{
 		Name: name, Folder: folderName(v.Source), Entry: v.Manifest, Strict: strict,
 	}), nil
 }

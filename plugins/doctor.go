@@ -142,8 +142,8 @@ func (m *Manager) checkPrograms(p *store.Plugin) []Finding {
 	var findings []Finding
 	for _, server := range m.contents(p).Servers {
 		program := server.Command
-		if p.Disabled || slices.Contains(p.OffServers, server.Name) || server.Transport != manifest.TransportStdio ||
-			program == "plugrack" || strings.ContainsAny(program, "/$") {
+		if !p.ServerOn(server.Name) || server.Transport != manifest.TransportStdio ||
+			program == ownCommand || strings.ContainsAny(program, "/$") {
 			continue
 		}
 		if _, err := exec.LookPath(program); err != nil {

@@ -1,11 +1,9 @@
 package plugins
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/store"
@@ -85,69 +83,4 @@ func nameTaken(p *store.Plugin) error {
 func (pl *planner) catalogRef(listing store.Listing) string {
 	at, _ := pl.locate(pl.state, listing.Entry+"@"+listing.Marketplace, InstallOptions{Catalog: listing.Catalog})
 	return at.source.Ref
-}
-
-// addUnique adds s unless the plan already gives its name to a plugin.
-func (p *Plan) addUnique(s step) {
-	if s.change != nil {
-		if other := p.find(s.change.Name); other != nil {
-			s.change.candidate.close()
-			if other.version.Source == s.change.version.Source {
-				return
-			}
-			s = failed(other.Name, fmt.Errorf("%s has the same name as %s; install it apart, with --as", s.change.Report.Source, other.Report.Source))
-		}
-	}
-	p.add(s)
-}
-
-func (p *Plan) find(name string) *Change {
-	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return c.Name == name }); i >= 0 {
-		return p.Changes[i]
-	}
-	return nil
-}
-
-// addDependencies offers what the plan's plugins need and the store lacks, level by level.
-func (pl *planner) addDependencies(ctx context.Context, plan *Plan) {
-	type need struct {
-		by     *Change
-		target string
-	}
-	asked := map[string]bool{}
-	for next := 0; next < len(plan.Changes); {
-		var needs []need
-		for _, change := range plan.Changes[next:] {
-			for _, dependency := range change.Report.Dependencies {
-				if asked[dependency.Name] || pl.state.Plugins[dependency.Name] != nil || plan.find(dependency.Name) != nil {
-					continue
-				}
-				asked[dependency.Name] = true
-				target := dependency.Name
-				if market := cmp.Or(dependency.Marketplace, change.listing.Marketplace); market != "" {
-					target += "@" + market
-				}
-				if _, err := findPlugin(pl.state, target); err != nil {
-					needs = append(needs, need{change, target})
-				}
-			}
-		}
-		next = len(plan.Changes)
-		steps := sideBySide(needs, func(n need) step {
-			// A dependency is a marketplace's entry: a manifest may not point to any source it likes.
-			if _, e, err := pl.findEntry(pl.state, n.target); e == nil {
-				return failed(n.target, cmp.Or(err, errors.New("it is in no marketplace")))
-			}
-			return pl.installTarget(ctx, n.target, InstallOptions{})
-		})
-		for i, s := range steps {
-			switch by := needs[i].by; {
-			case s.change != nil:
-				s.change.RequiredBy = by.Name
-				plan.addUnique(s)
-			case s.skip.Err != nil:
-				by.Warnings = append(by.Warnings, fmt.Sprintf("it depends on %s, which is left out: %s", needs[i].target, s.skip.Reason))
-			}
-		}
-	}
 }

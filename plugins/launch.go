@@ -72,8 +72,8 @@ func (m *Manager) launchIn(project string, p *store.Plugin, server manifest.Serv
 
 // resolvedFolders returns the version's own folder, which no update moves, and the data folder.
 func (m *Manager) resolvedFolders(p *store.Plugin) (root, data string, err error) {
-	if root, err = filepath.EvalSymlinks(m.store.FilesPath(p.Current)); err != nil {
-		return "", "", fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", err)
+	if root, err = m.store.Locate(p.Current); err != nil {
+		return "", "", err
 	}
 	if err := os.MkdirAll(m.store.DataPath(p.Name), 0o700); err != nil {
 		return "", "", err

@@ -2,15 +2,10 @@ package plugins
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch"
-	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/store"
@@ -115,23 +110,6 @@ func newMarketplace(source string, o MarketplaceOptions) (market store.Marketpla
 	return market, checkCatalogKind(o.Catalog)
 }
 
-func checkCatalogKind(kind string) error {
-	switch marketplace.Kind(kind) {
-	case "", marketplace.Codex, marketplace.Claude, marketplace.Copilot:
-		return nil
-	}
-	return fmt.Errorf("there is no catalog %q; choose codex, claude or copilot", kind)
-}
-
-// cleanPath accepts a folder inside a source, as people type it.
-func cleanPath(typed string) (string, error) {
-	clean := path.Clean("./" + typed)
-	if !fs.ValidPath(clean) {
-		return "", fmt.Errorf("%q leads out of the source; name a folder inside it", typed)
-	}
-	return clean, nil
-}
-
 func (m *Manager) register(state *store.State, read marketplaceRead) error {
 	market := read.market
 	if err := nameIsFree(state, market); err != nil {
@@ -146,85 +124,6 @@ func nameIsFree(state *store.State, market store.Marketplace) error {
 		return fmt.Errorf("the marketplace %q from %s is already added; give this one another name with --name", other.Name, other.Source)
 	}
 	return nil
-}
-
-// RefreshMarketplaces reads the named marketplaces again, or all that are
-// enabled, side by side. One that fails keeps its snapshot, and is in both results.
-func (m *Manager) RefreshMarketplaces(ctx context.Context, names ...string) ([]Marketplace, error) {
-	state, err := m.store.Read()
-	if err != nil {
-		return nil, err
-	}
-	markets, err := findAll(state, names, enabledMarketplaces(state), findMarketplace)
-	if err != nil {
-		return nil, err
-	}
-	reads, err := m.refresh(ctx, markets)
-	if err != nil {
-		return nil, err
-	}
-	list := []Marketplace{}
-	var failures []error
-	for _, read := range reads {
-		described := describeMarketplace(&read.market)
-		described.Changed = read.snapshot != nil
-		list = append(list, described)
-		if read.err != nil {
-			failures = append(failures, fmt.Errorf("refresh %s: %w", read.market.Name, read.err))
-		}
-	}
-	return list, errors.Join(failures...)
-}
-
-func (m *Manager) refresh(ctx context.Context, markets []*store.Marketplace) ([]marketplaceRead, error) {
-	if len(markets) == 0 {
-		return nil, nil
-	}
-	reads := sideBySide(markets, func(market *store.Marketplace) marketplaceRead {
-		started := time.Now()
-		read := m.readMarketplace(ctx, *market, market.Commit)
-		if ctx.Err() == nil {
-			m.logRead(read, started)
-		}
-		return read
-	})
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	err := m.store.Update(func(state *store.State) error {
-		for i, read := range reads {
-			// Another process may have removed or replaced it meanwhile.
-			now := state.Marketplaces[read.market.Name]
-			if now == nil || !now.Refreshed.Equal(markets[i].Refreshed) {
-				continue
-			}
-			read.market.Disabled = now.Disabled
-			*now = read.market
-			if read.snapshot != nil {
-				if err := m.store.PutSnapshot(now.Name, read.snapshot); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	if slices.ContainsFunc(reads, func(read marketplaceRead) bool { return read.snapshot != nil }) {
-		m.pruneCache()
-	}
-	return reads, err
-}
-
-func (m *Manager) logRead(read marketplaceRead, started time.Time) {
-	event := activity.Event{Level: activity.OK, Plugin: read.market.Name, Took: time.Since(started)}
-	switch {
-	case read.err != nil:
-		event.Level, event.Text = activity.Error, "refresh failed: "+read.err.Error()
-	case read.snapshot == nil:
-		event.Text = "nothing new"
-	default:
-		event.Text = count(read.market.Entries, "plugin") + " in the catalog"
-	}
-	m.board.Record(event)
 }
 
 // SetMarketplaceEnabled shows or hides a marketplace's entries. Installed plugins stay.
@@ -250,44 +149,4 @@ func (m *Manager) RemoveMarketplace(name string) error {
 		m.pruneCache()
 	}
 	return err
-}
-
-// parseSource reads a SOURCE, with the flags that may refine it.
-func parseSource(text, ref, dir string) (store.Source, error) {
-	parsed, err := fetch.ParseSource(text)
-	if err != nil {
-		return store.Source{}, err
-	}
-	source, err := refine(store.Source{Source: parsed}, ref, dir)
-	if source.Ref == "" {
-		source.Ref = marketplace.DefaultRef(source.Source)
-	}
-	return source, err
-}
-
-func refine(source store.Source, ref, dir string) (store.Source, error) {
-	if ref != "" {
-		if !source.Git() {
-			return source, fmt.Errorf("%s is no git repository, so it has no ref %q; leave the ref out", source, ref)
-		}
-		source.Ref = ref
-	}
-	inside, err := cleanPath(dir)
-	source.Path = joinPath(source.Path, inside)
-	return source, err
-}
-
-// joinPath joins folders of a source, whose root is "".
-func joinPath(elem ...string) string {
-	if joined := path.Join(elem...); joined != "." {
-		return joined
-	}
-	return ""
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

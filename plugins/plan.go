@@ -3,6 +3,7 @@ package plugins
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/plugrack/plugrack/plugins/store"
 )
@@ -125,4 +126,25 @@ func failures(skips []Skip) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// addUnique adds s unless the plan already gives its name to a plugin.
+func (p *Plan) addUnique(s step) {
+	if s.change != nil {
+		if other := p.find(s.change.Name); other != nil {
+			s.change.candidate.close()
+			if other.version.Source == s.change.version.Source {
+				return
+			}
+			s = failed(other.Name, fmt.Errorf("%s has the same name as %s; install it apart, with --as", s.change.Report.Source, other.Report.Source))
+		}
+	}
+	p.add(s)
+}
+
+func (p *Plan) find(name string) *Change {
+	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return c.Name == name }); i >= 0 {
+		return p.Changes[i]
+	}
+	return nil
 }

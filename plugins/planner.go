@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/store"
@@ -109,13 +108,4 @@ func (pl *planner) noteEdits(change *Change) {
 	if len(added) > 0 {
 		change.Warnings = append(change.Warnings, "files that were added to the package stay behind with the old version: "+someOf(added))
 	}
-}
-
-// someOf keeps a long list from filling a screen.
-func someOf(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

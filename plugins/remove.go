@@ -3,10 +3,8 @@ package plugins
 import (
 	"context"
 	"os"
-	"slices"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/store"
 )
 
@@ -38,14 +36,4 @@ func (m *Manager) Remove(ctx context.Context, name string, purge bool) ([]Notice
 	m.board.Record(activity.Event{Plugin: name, Text: "removed"})
 	m.pruneCache()
 	return append(notices, m.syncAgents(ctx)...), nil
-}
-
-func (m *Manager) dependants(state *store.State, removed *store.Plugin) []Notice {
-	var notices []Notice
-	for _, p := range state.Installed() {
-		if slices.ContainsFunc(m.contents(p).Dependencies, func(d manifest.Dependency) bool { return d.Name == removed.Name }) {
-			notices = append(notices, Notice{Text: p.Name + " depends on " + removed.Name + ", and may not work without it", Warning: true})
-		}
-	}
-	return notices
 }

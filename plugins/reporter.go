@@ -93,7 +93,7 @@ func (r *reporter) installed(p *store.Plugin, contents *manifest.Plugin) Report 
 		report.Previous = &previous
 	}
 	for i, skill := range report.Skills {
-		if p.Disabled || slices.Contains(p.OffSkills, skill.Name) {
+		if !p.SkillOn(skill.Name) {
 			report.Skills[i].State = activity.Off
 		}
 	}
@@ -107,7 +107,7 @@ func (r *reporter) installed(p *store.Plugin, contents *manifest.Plugin) Report 
 
 func (r *reporter) addLoadState(server *ServerReport, p *store.Plugin) {
 	server.Direct = slices.Contains(p.DirectServers, server.Name)
-	if p.Disabled || slices.Contains(p.OffServers, server.Name) {
+	if !p.ServerOn(server.Name) {
 		server.State = activity.Off
 		return
 	}

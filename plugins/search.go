@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -91,30 +90,4 @@ func (m *Manager) Search(query string) ([]Entry, error) {
 		found = append(found, entries[match.Index])
 	}
 	return found, err
-}
-
-// A catalog is a marketplace with its entries.
-type catalog struct {
-	market   *store.Marketplace
-	snapshot *store.Snapshot
-	err      error
-}
-
-func (m *Manager) catalog(market *store.Marketplace) catalog {
-	snapshot, err := m.snapshot(market.Name)
-	return catalog{market, snapshot, err}
-}
-
-// enabledCatalogs returns those that can be read, and the errors of the others.
-func (m *Manager) enabledCatalogs(state *store.State) ([]catalog, error) {
-	var errs []error
-	catalogs := slices.DeleteFunc(sideBySide(enabledMarketplaces(state), m.catalog), func(c catalog) bool {
-		errs = append(errs, c.err)
-		return c.err != nil
-	})
-	return catalogs, errors.Join(errs...)
-}
-
-func enabledMarketplaces(state *store.State) []*store.Marketplace {
-	return slices.DeleteFunc(state.Registered(), func(market *store.Marketplace) bool { return market.Disabled })
 }

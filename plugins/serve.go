@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -92,13 +91,14 @@ func (g *gate) read() error {
 	if g.server, err = findServer(g.manager.contents(p), g.serverName); err != nil {
 		return err
 	}
-	switch ref := p.Name + "/" + g.serverName; {
-	case p.Disabled:
-		return fmt.Errorf("%s is disabled; plugrack enable %[1]s turns it on", p.Name)
-	case slices.Contains(p.OffServers, g.serverName):
-		return fmt.Errorf("%s is disabled; plugrack enable %[1]s turns it on", ref)
+	if p.ServerOn(g.serverName) {
+		return nil
 	}
-	return nil
+	off := p.Name
+	if !p.Disabled {
+		off += "/" + g.serverName
+	}
+	return fmt.Errorf("%s is disabled; plugrack enable %[1]s turns it on", off)
 }
 
 func (g *gate) admit() error {
@@ -152,7 +152,7 @@ func (m *Manager) MCPConfig(names ...string) (MCPConfig, error) {
 	launcher := sync.OnceValues(m.launcher)
 	for _, p := range installed {
 		for _, server := range m.contents(p).Servers {
-			if p.Disabled || slices.Contains(p.OffServers, server.Name) {
+			if !p.ServerOn(server.Name) {
 				continue
 			}
 			command, err := launcher()

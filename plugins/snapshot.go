@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -169,11 +168,6 @@ func outsideSparse(market *store.Marketplace, e marketplace.Entry) bool {
 		!slices.ContainsFunc(market.Sparse, func(sparse string) bool { return within(dir, sparse) || within(sparse, dir) })
 }
 
-// within reports whether name is dir or lies under it.
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
 // sparsePaths start at the top of the repository.
 func sparsePaths(market *store.Marketplace) []string {
 	var paths []string
@@ -181,32 +175,4 @@ func sparsePaths(market *store.Marketplace) []string {
 		paths = append(paths, path.Join(market.Source.Path, sparse))
 	}
 	return paths
-}
-
-// usableName is a foreign name, changed only if it could not name a folder.
-func usableName(name string) string {
-	if manifest.ValidName(name) != nil {
-		return manifest.MakeName(name)
-	}
-	return name
-}
-
-type cachedSnapshot struct {
-	file     fs.FileInfo
-	snapshot *store.Snapshot
-}
-
-// snapshot returns a marketplace's entries, reading them only if they changed. The result is shared.
-func (m *Manager) snapshot(name string) (*store.Snapshot, error) {
-	file, err := os.Stat(m.store.SnapshotPath(name))
-	if known, ok := m.snapshots.Load(name); ok && err == nil {
-		if cached := known.(cachedSnapshot); os.SameFile(cached.file, file) && cached.file.ModTime().Equal(file.ModTime()) {
-			return cached.snapshot, nil
-		}
-	}
-	snapshot, readErr := m.store.Snapshot(name)
-	if readErr == nil && err == nil {
-		m.snapshots.Store(name, cachedSnapshot{file, snapshot})
-	}
-	return snapshot, readErr
 }

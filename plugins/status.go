@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -92,7 +91,7 @@ func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
 	var checks sync.WaitGroup
 	for i, server := range contents.Servers {
 		running := slices.ContainsFunc(states.Live(p.Name, server.Name), func(s activity.ServerState) bool { return !s.State.NeedsUser() })
-		if !running && !slices.Contains(p.OffServers, server.Name) {
+		if !running && p.ServerOn(server.Name) {
 			checks.Go(func() { errs[i] = c.checkServer(ctx, p, server) })
 		}
 	}
@@ -109,9 +108,9 @@ func (c checker) logPackage(p *store.Plugin, contents *manifest.Plugin, took tim
 			c.m.board.Record(activity.Event{Level: activity.Error, Plugin: p.Name, Text: d.String()})
 		}
 	}
-	on := slices.DeleteFunc(slices.Clone(contents.Skills), func(s manifest.Skill) bool { return slices.Contains(p.OffSkills, s.Name) })
+	on := slices.DeleteFunc(slices.Clone(contents.Skills), func(s manifest.Skill) bool { return !p.SkillOn(s.Name) })
 	if len(on) > 0 {
-		c.m.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Text: counted(len(on), "skill") + " ready", Took: took})
+		c.m.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Text: count(len(on), "skill") + " ready", Took: took})
 	}
 }
 
@@ -169,17 +168,10 @@ func outcomeEvent(state activity.ServerState, took time.Duration) activity.Event
 	event := activity.Event{Level: activity.Warn, Plugin: state.Plugin, Server: state.Server, Text: state.Error, Took: took}
 	switch state.State {
 	case activity.Ready:
-		event.Level, event.Text = activity.OK, "connected, "+counted(state.Tools, "tool")
+		event.Level, event.Text = activity.OK, "connected, "+count(state.Tools, "tool")
 	case activity.Failed:
 		event.Level = activity.Error
 	default:
 	}
 	return event
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

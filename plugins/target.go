@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch"
-	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/store"
 )
 
@@ -120,83 +117,3 @@ func (m *Manager) findAnywhere(state *store.State, name string) (catalog, *store
 	}
 	return catalog{}, nil, fmt.Errorf("several marketplaces offer %q; choose one: %s", name, strings.Join(choices, ", "))
 }
-
-func (c catalog) names() []string {
-	names := make([]string, len(c.snapshot.Entries))
-	for i, e := range c.snapshot.Entries {
-		names[i] = e.Name
-	}
-	return names
-}
-
-// follow finds an entry by its name, or by one that it had.
-func (c catalog) follow(name string) *store.Entry {
-	for range len(c.snapshot.Renames) + 1 { // renames may form a ring
-		if e := c.snapshot.Find(name); e != nil {
-			return e
-		}
-		if name = c.snapshot.Renames[name]; name == "" {
-			break
-		}
-	}
-	return nil
-}
-
-// place is where e leads, by the catalog of this kind or, with none, by the first.
-func (c catalog) place(e *store.Entry, kind string) (place, error) {
-	if err := checkCatalogKind(kind); err != nil {
-		return place{}, err
-	}
-	accounts := append([]marketplace.Alternative{{Catalog: e.Catalog, Location: e.Location, Manifest: e.Manifest}}, e.Others...)
-	// A catalog that is not among the others agrees with the first.
-	chosen := max(0, slices.IndexFunc(accounts, func(a marketplace.Alternative) bool { return string(a.Catalog) == kind }))
-	at := place{
-		name: usableName(e.Name), tags: e.Tags, entry: accounts[chosen].Manifest,
-		listing: store.Listing{Marketplace: c.market.Name, Entry: e.Name, Catalog: kind},
-	}
-	var err error
-	if at.source, at.commit, err = c.resolve(accounts[chosen].Location); err != nil {
-		at.unavailable = err.Error()
-	}
-	if chosen == 0 && e.Unavailable != "" {
-		at.unavailable = e.Unavailable
-	}
-	for i, other := range accounts {
-		if source, _, err := c.resolve(other.Location); i != chosen && err == nil {
-			at.alternatives = append(at.alternatives, Alternative{string(other.Catalog), source.String()})
-		}
-	}
-	return at, nil
-}
-
-func (c catalog) resolve(at marketplace.Location) (source store.Source, commit string, err error) {
-	source, commit = c.market.Source, c.snapshot.Commit
-	switch {
-	case at.Dir != "" && !source.Local():
-		return store.Source{}, "", errors.New("a remote catalog cannot name a folder of this machine; tell its maintainers")
-	case at.Dir != "":
-		source, commit = store.Source{Source: fetch.Source{Dir: at.Dir}}, ""
-	case at.URL != "":
-		if source, err = parseRemote(at.URL); err != nil {
-			return store.Source{}, "", err
-		}
-		commit = ""
-	}
-	if source.Git() && (at.Ref != "" || at.Commit != "") {
-		source.Ref, commit = at.Ref, at.Commit
-	}
-	source.Path = joinPath(source.Path, at.Path)
-	return source, commit, nil
-}
-
-// parseRemote reads a source that someone else wrote, which may not lead to this machine's files.
-func parseRemote(text string) (store.Source, error) {
-	source, err := parseSource(text, "", "")
-	if err == nil && source.Local() {
-		return store.Source{}, fmt.Errorf("%q is a local folder, where a repository is wanted", text)
-	}
-	return source, err
-}
-
-// folderName names a plugin or a marketplace that nothing else names.
-func folderName(source store.Source) string { return path.Base(source.Origin()) }

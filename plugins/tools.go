@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -108,7 +107,7 @@ func (m *Manager) loadedTools(ctx context.Context, p *store.Plugin) (tools []ope
 func (m *Manager) portableTools(p *store.Plugin) []openapi.PortableTool {
 	var listed []openapi.ServerTool
 	for _, server := range m.contents(p).Servers {
-		if server.Transport == manifest.TransportOpenAPI || slices.Contains(p.OffServers, server.Name) {
+		if server.Transport == manifest.TransportOpenAPI || !p.ServerOn(server.Name) {
 			continue // the first has that form already
 		}
 		definitions, _ := m.board.Tools(p.Name, server.Name)

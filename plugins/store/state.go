@@ -3,19 +3,10 @@ package store
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/plugrack/plugrack/fetch"
-	"github.com/plugrack/plugrack/fetch/textfile"
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 // Format is the version of state.json and of marketplace snapshots.
@@ -28,46 +19,6 @@ type State struct {
 	Plugins      map[string]*Plugin      `json:"plugins"`
 	// Removed plugins still own their data and secrets.
 	Removed []*Identity `json:"removed,omitempty"`
-}
-
-// Kind tells the sources that are neither a git repository nor a folder.
-type Kind string
-
-// The kinds of Source.
-const (
-	KindExample Kind = "example"
-	KindOpenAI  Kind = "openai"
-)
-
-// Source is where a plugin or a marketplace comes from.
-type Source struct {
-	Kind Kind `json:"kind,omitempty"`
-	fetch.Source
-}
-
-// Repository names the place however its URL is spelt, without ref or path.
-func (s Source) Repository() string {
-	switch s.Kind {
-	case KindExample:
-		return string(s.Kind)
-	case KindOpenAI:
-		return s.URL + s.Dir
-	default:
-		return s.Source.Origin()
-	}
-}
-
-// Origin is what data and secrets belong to, together with a name.
-func (s Source) Origin() string { return filepath.Join(s.Repository(), s.Path) }
-
-// Git reports whether the source has commits.
-func (s Source) Git() bool { return s.Kind == "" && s.URL != "" }
-
-func (s Source) String() string {
-	if s.Kind != "" {
-		return s.Repository()
-	}
-	return s.Source.String()
 }
 
 // Marketplace is a registered catalog. Its entries are in its snapshot.
@@ -124,6 +75,16 @@ type Switches struct {
 	OffServers    []string `json:"offServers,omitempty"`
 	DirectServers []string `json:"directServers,omitempty"`
 	Agents        []string `json:"agents,omitempty"` // none means all
+}
+
+// ServerOn reports whether a server is on, and its plugin too.
+func (s Switches) ServerOn(name string) bool {
+	return !s.Disabled && !slices.Contains(s.OffServers, name)
+}
+
+// SkillOn reports whether a skill is on, and its plugin too.
+func (s Switches) SkillOn(name string) bool {
+	return !s.Disabled && !slices.Contains(s.OffSkills, name)
 }
 
 // Check is what the last look for an update found.
@@ -210,63 +171,3 @@ func (st *State) forget(id *Identity) {
 }
 
 func randomID() string { return strings.ToLower(rand.Text()[:12]) }
-
-func (s *Store) load() (*State, error) {
-	state := &State{Marketplaces: map[string]*Marketplace{}, Plugins: map[string]*Plugin{}}
-	data, err := os.ReadFile(s.StatePath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return state, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	err = textfile.UnmarshalJSON("state.json", data, state)
-	if state.Format > Format {
-		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", s.StatePath(), state.Format)
-	}
-	if err == nil {
-		err = state.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w; mend it, or move it away and restore a lockfile", s.StatePath(), err)
-	}
-	return state, nil
-}
-
-// validate refuses a state whose names would lead out of their folders.
-func (st *State) validate() error {
-	if st.Format != Format || st.Plugins == nil || st.Marketplaces == nil {
-		return errors.New(`it lacks "format", "plugins" or "marketplaces"`)
-	}
-	for name, m := range st.Marketplaces {
-		if m == nil || m.Name != name || !plainName(name) {
-			return fmt.Errorf("marketplace %q is not whole", name)
-		}
-	}
-	for name, p := range st.Plugins {
-		if p == nil || p.Name != name || !p.valid() || !plainName(p.Current.Folder) ||
-			p.Previous != nil && !plainName(p.Previous.Folder) {
-			return fmt.Errorf("plugin %q is not whole", name)
-		}
-	}
-	if slices.ContainsFunc(st.Removed, func(id *Identity) bool { return id == nil || !id.valid() }) {
-		return errors.New("a removed plugin is not whole")
-	}
-	return nil
-}
-
-func (id *Identity) valid() bool {
-	return plainName(id.ID) && plainName(id.Name) && (id.Data == "" || filepath.IsLocal(id.Data))
-}
-
-func plainName(name string) bool {
-	return filepath.IsLocal(name) && name != "." && filepath.Base(name) == name
-}
-
-func (s *Store) save(state *State) error {
-	state.Format = Format
-	if err := state.validate(); err != nil {
-		return err
-	}
-	return safefile.WriteJSON(s.StatePath(), state)
-}

@@ -30,6 +30,19 @@ const stageWorkers = 16
 // FilesPath is the package of v. Unlike ActivePath, it stays put through an update.
 func (s *Store) FilesPath(v Version) string { return s.Path(versionsDir, v.Folder, filesDir) }
 
+// Locate is FilesPath with no symlink in it. It fails, with the cure, if the package is gone.
+func (s *Store) Locate(v Version) (string, error) {
+	dir, err := filepath.EvalSymlinks(s.FilesPath(v))
+	if err != nil {
+		return "", filesGone(err)
+	}
+	return dir, nil
+}
+
+func filesGone(cause error) error {
+	return fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", cause)
+}
+
 // CachePath names a file that is deleted with v.
 func (s *Store) CachePath(v Version, name string) string {
 	return s.Path(versionsDir, v.Folder, name)
@@ -39,7 +52,7 @@ func (s *Store) CachePath(v Version, name string) string {
 func (s *Store) Hold(v Version) (release func(), err error) {
 	hold := flock.New(s.CachePath(v, holdFile))
 	if err := hold.RLock(); err != nil {
-		return nil, fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", err)
+		return nil, filesGone(err)
 	}
 	return func() { _ = hold.Close() }, nil
 }
