@@ -74,6 +74,26 @@ func (m *model) background(do work) tea.Cmd {
 	})
 }
 
+// promptly is background for a read from the disk that opens a page or a form.
+// Keys pressed meanwhile are meant for what it opens, so they wait for it.
+func (m *model) promptly(do work) tea.Cmd {
+	m.holding = true
+	return m.background(func(ctx context.Context) (followUp, error) {
+		next, err := do(ctx)
+		if err != nil {
+			next = effect(func() { m.complain(err) })
+		}
+		return func() tea.Cmd {
+			cmds, held := []tea.Cmd{next(), m.refreshFront()}, m.held
+			m.holding, m.held = false, nil
+			for _, pressed := range held {
+				cmds = append(cmds, m.press(pressed))
+			}
+			return tea.Batch(cmds...)
+		}, nil
+	})
+}
+
 // after runs next after a wait, unless ctx ends first.
 func (m *model) after(ctx context.Context, wait time.Duration, next followUp) tea.Cmd {
 	return m.command(func() followUp {

@@ -195,12 +195,12 @@ func (p *detailPage) lines(width, height int) []string {
 		text, current := strings.TrimPrefix(line.Text, "  "), line.Key != "" && line.Key == p.outline.Key()
 		switch {
 		case line.Key == pluginKey && current:
-			lines[i] = t.Spread(" "+t.Accent.Render(t.Cursor)+t.Selected.Render(" "+ansi.Strip(text)+" "), p.verdict(), width)
+			lines[i] = t.Spread(" "+t.Accent.Render(t.Cursor)+" "+t.Selected.Render(ansi.Strip(text)), p.verdict(), width)
 		case line.Key == pluginKey:
 			lines[i] = t.Spread("   "+text, p.verdict(), width)
 		case current:
 			mark, rest, _ := strings.Cut(text, " ")
-			lines[i] = " " + t.Accent.Render(t.Cursor) + " " + mark + t.Selected.Render(style.Pad(" "+ansi.Strip(rest), width-4))
+			lines[i] = " " + t.Accent.Render(t.Cursor) + " " + mark + " " + t.Selected.Render(style.Pad(ansi.Strip(rest), width-gutter))
 		default:
 			lines[i] = " " + line.Text
 		}

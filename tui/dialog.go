@@ -66,12 +66,25 @@ func (m *model) newForm(title, verb string, text layout, fields []widget.Field, 
 // nothing since asking for it. Otherwise their next key, meant for something
 // else, could answer it; so it waits on the status line.
 func (m *model) offer(d *dialog, askedAt int) {
-	if askedAt == m.keyCount && m.dialog == nil {
+	if m.awaited(askedAt) {
 		m.dialog = d
 		return
 	}
 	m.offered = append(m.offered, d)
 }
+
+// offerPage is offer for a page.
+func (m *model) offerPage(title string, askedAt int, open func()) followUp {
+	return effect(func() {
+		if m.awaited(askedAt) {
+			open()
+			return
+		}
+		m.offer(m.newDialog(title, m.prose("It is ready."), keyYes.as("show it", "").does(open), keyNo), askedAt)
+	})
+}
+
+func (m *model) awaited(askedAt int) bool { return askedAt == m.keyCount && m.dialog == nil }
 
 func (m *model) reviewPending() {
 	if len(m.store.approvals) > 0 {

@@ -26,6 +26,10 @@ func (m *model) receive(pressed tea.KeyMsg) tea.Cmd {
 }
 
 func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
+	if m.holding && pressed.Type != tea.KeyCtrlC {
+		m.held = append(m.held, pressed)
+		return nil
+	}
 	m.keyCount++
 	m.notice = notice{}
 	var cmd tea.Cmd
@@ -75,7 +79,8 @@ func (m *model) commonActions() []action {
 	return slices.Concat(actions, []action{
 		keyNextTab.does(func() { m.show((m.tab + 1) % tabCount) }),
 		keyLastTab.does(func() { m.show((m.tab + tabCount - 1) % tabCount) }),
-		keyRefresh.runs(m.refreshAll).quiet().unless(m.store.empty(), "There is nothing to refresh yet; add a marketplace first."),
+		keyRefresh.runs(m.refreshAll).quiet().unless(m.store.empty(), "There is nothing to refresh yet; add a marketplace first.").
+			unless(m.jobs.doing("refreshing"), "A refresh is running; ctrl+c cancels it."),
 		keyPending.does(m.reviewPending).unless(len(m.store.approvals)+len(m.offered) == 0, "Nothing waits for you."),
 		keyAgents.as("agents", "connect or disconnect agents").does(func() { m.openAgents(nil) }).quiet(),
 		keySkills.does(m.openSkills),

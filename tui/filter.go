@@ -22,6 +22,16 @@ func newFilter(theme *style.Theme, hint string, changed func() tea.Cmd) *filter 
 	return &filter{theme: theme, input: widget.NewInput(theme, hint), changed: changed}
 }
 
+// newRankingFilter is for a list that narrow sorts best first, which is where the cursor then belongs.
+func newRankingFilter(theme *style.Theme, list scroller, narrow func()) (f *filter) {
+	return newFilter(theme, "name, tag or description", func() tea.Cmd {
+		if narrow(); f.query() != "" {
+			list.Move(-farthest)
+		}
+		return nil
+	})
+}
+
 func (f *filter) query() string { return f.input.Value() }
 
 func (f *filter) typing() bool { return f.focused }

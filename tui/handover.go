@@ -39,21 +39,3 @@ func (c *onTerminal) Run() error {
 func (c *onTerminal) SetStdout(out io.Writer) { c.out = out }
 func (*onTerminal) SetStdin(io.Reader)        {}
 func (*onTerminal) SetStderr(io.Writer)       {}
-
-// mishapActions are the keys of a row whose last job failed. They come before the row's own.
-func (m *model) mishapActions(r row) []action {
-	failed, ok := m.jobs.failed[r]
-	if !ok {
-		return nil
-	}
-	j := failed.job
-	var actions []action
-	if failed.needsAuth() {
-		actions = append(actions, keySetUp.as("log in", "let git ask for its password or passphrase").
-			runs(func() tea.Cmd { return m.handOver(j) }))
-	}
-	if !j.once {
-		actions = append(actions, keyRetry.as("retry", "try again").runs(func() tea.Cmd { return m.start(j) }))
-	}
-	return append(actions, keyBack.as("dismiss", "dismiss the error").does(func() { m.jobs.forget(r) }))
-}

@@ -50,8 +50,7 @@ func (m *model) askForPlugin() {
 		m.show(installedTab)
 		cmd := m.install(pluginRow, values[:1], plugins.InstallOptions{Ref: values[1], Path: values[2], As: values[3]})
 		m.installed.clear()
-		m.installed.refresh()
-		m.installed.list.Select(values[0])
+		m.installed.selectRow(values[0])
 		return cmd
 	})
 }

@@ -33,13 +33,7 @@ type installedItem struct {
 
 func newInstalledView(m *model) *installedView {
 	v := &installedView{m: m, list: widget.NewList(func(item installedItem) string { return item.name })}
-	v.filter = newFilter(m.theme, "name, tag or description", func() tea.Cmd {
-		v.narrow()
-		if v.query() != "" {
-			v.list.Move(-farthest)
-		}
-		return nil
-	})
+	v.filter = newRankingFilter(m.theme, v.list, v.narrow)
 	return v
 }
 
@@ -61,6 +55,12 @@ func (v *installedView) refresh() tea.Cmd {
 	slices.SortStableFunc(v.all, func(a, b installedItem) int { return int(a.group - b.group) })
 	v.narrow()
 	return nil
+}
+
+// selectRow puts the cursor on a row that has only just come.
+func (v *installedView) selectRow(name string) {
+	v.refresh()
+	v.list.Select(name)
 }
 
 func (v *installedView) narrow() {

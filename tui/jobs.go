@@ -97,14 +97,6 @@ func (j *job) progress() string {
 	}
 }
 
-// A mishap is a failed job, which stays at its row until the row is worked on again.
-type mishap struct {
-	job *job
-	err error
-}
-
-func (f mishap) needsAuth() bool { return !f.job.once && errors.Is(f.err, plugins.ErrGitAuth) }
-
 type jobs struct {
 	running []*job
 	failed  map[row]mishap
@@ -171,6 +163,10 @@ func (js *jobs) changing() (n int) {
 	return n
 }
 
+func (js *jobs) doing(verb string) bool {
+	return slices.ContainsFunc(js.running, func(j *job) bool { return j.verb == verb })
+}
+
 func (js *jobs) cancelAll() {
 	for _, j := range js.running {
 		j.cancel()
@@ -186,7 +182,13 @@ func (m *model) start(j *job) tea.Cmd {
 func (m *model) begin(j *job) context.Context {
 	ctx, cancel := context.WithCancel(m.workers.ctx)
 	j.cancel, j.askedAt, j.downloads = cancel, m.keyCount, map[string]plugins.Progress{}
-	m.jobs.forget(j.rows...)
+	for _, r := range j.rows {
+		// Looking at a row must not take away the error that the user came to read.
+		if failed, ok := m.jobs.failed[r]; ok && (!j.passive || failed.job.passive) {
+			m.jobs.forget(r)
+		}
+	}
+	m.jobs.version++
 	m.jobs.running = append(m.jobs.running, j)
 	return plugins.WithProgress(ctx, j.report)
 }
@@ -220,45 +222,4 @@ func (m *model) finish(j *job, next followUp, err error) followUp {
 		}
 		return cmd
 	}
-}
-
-// blame reports a failure, and leaves it at the rows that it belongs to.
-func (m *model) blame(j *job, err error) {
-	m.complain(err)
-	var skips skipErrors
-	several := errors.As(err, &skips) && len(j.rows) > 1
-	for _, r := range j.rows {
-		if several {
-			err = skips.of(r.name)
-		}
-		if err != nil {
-			m.jobs.failed[r] = mishap{j, err}
-		}
-	}
-}
-
-// skipErrors are the plugins that a plan left out.
-type skipErrors []plugins.Skip
-
-// failedSkips returns the failures among skips as one error, or nil.
-func failedSkips(skips []plugins.Skip) error {
-	failed := slices.DeleteFunc(slices.Clone(skips), func(s plugins.Skip) bool { return s.Err == nil })
-	if len(failed) == 0 {
-		return nil
-	}
-	return skipErrors(failed)
-}
-
-func (skips skipErrors) Error() string { return (&plugins.Plan{Skipped: skips}).Err().Error() }
-
-func (skips skipErrors) Unwrap() error { return (&plugins.Plan{Skipped: skips}).Err() }
-
-// of returns the error of a plugin, named with or without its marketplace.
-func (skips skipErrors) of(target string) error {
-	for _, skip := range skips {
-		if skip.Name == target || strings.HasPrefix(target, skip.Name+"@") {
-			return skip.Err
-		}
-	}
-	return nil
 }

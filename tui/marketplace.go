@@ -65,7 +65,7 @@ func (m *model) addMarketplace(source string, o plugins.MarketplaceOptions, alon
 			m.marketplaces.list.Select(addedSection + market.Name)
 			added := "Added " + market.Name + ", with " + style.Count(market.Entries, "plugin")
 			switch {
-			case j.askedAt != m.keyCount || m.dialog != nil || len(m.jobs.running)+len(m.jobs.failed) > 0:
+			case !m.awaited(j.askedAt) || len(m.jobs.running)+len(m.jobs.failed) > 0:
 				m.say(added + "; 2 browses them.")
 			case alone:
 				m.browseOnly(market.Name)

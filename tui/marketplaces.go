@@ -106,7 +106,7 @@ func (v *marketplacesView) actions() []action {
 		keySetUp.as("log in", "let git ask for its password or passphrase").runs(func() tea.Cmd { return m.handOver(m.refreshing(added)) }).
 			unless(current.market == nil || !current.market.NeedsAuth, "It needs no login."),
 		keyRetry.as("refresh", "refresh it").runs(func() tea.Cmd { return m.start(m.refreshing(added)) }),
-		keySwitch.as(map[bool]string{true: "turn on", false: "turn off"}[anyOff], "show or hide its plugins in Browse").
+		keySwitch.as("turn "+onOrOff(anyOff), "show or hide its plugins in Browse").
 			runs(func() tea.Cmd { return m.switchMarketplaces(added, anyOff) }),
 		keyRemove.as("remove", "remove it; its plugins stay installed").does(func() { m.askToRemoveMarketplaces(added) }),
 		keyDiff.as("details", "show its source, commit and warnings").does(func() { m.openMarketplace(m.store.marketplace(added[0])) }),

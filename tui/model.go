@@ -78,6 +78,8 @@ type model struct {
 	offered  []*dialog // ready, and waiting to be asked for
 	notice   notice
 	keyCount int
+	holding  bool // see promptly
+	held     []tea.KeyMsg
 	typed    map[rowKind][]string // the last values of the forms that add rows
 	drawn    shown
 	crash    error
@@ -130,10 +132,10 @@ func (m *model) settle() tea.Cmd {
 
 func (m *model) refreshFront() tea.Cmd {
 	now := shown{m.front(), m.store.version, m.jobs.version}
-	r, ok := now.view.(refresher)
 	stale := m.drawn != now
-	if m.drawn = now; ok && stale {
-		return r.refresh()
+	m.drawn = now
+	if r, ok := now.view.(refresher); ok && stale {
+		return tea.Batch(r.refresh(), m.refreshFront()) // a page whose plugin has gone closes itself
 	}
 	return nil
 }

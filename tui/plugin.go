@@ -151,9 +151,10 @@ func forEach(names []string, do func(ctx context.Context, name string) ([]plugin
 
 // switchAction turns refs on or off: whole plugins, or parts of them.
 func (m *model) switchAction(owners, refs []string, on bool) action {
-	word, reload := "off", []string(nil)
+	word := onOrOff(on)
+	var reload []string
 	if on {
-		word, reload = "on", owners
+		reload = owners
 	}
 	return keySwitch.as("turn "+word, "").runs(func() tea.Cmd {
 		rows := rowsOf(pluginRow, owners...)
@@ -163,6 +164,13 @@ func (m *model) switchAction(owners, refs []string, on bool) action {
 				return m.manager.SetEnabled(ctx, ref, on)
 			}), reload...)
 	})
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
 }
 
 func (m *model) askToRemove(names []string) {

@@ -48,9 +48,7 @@ func TestSetUpCuresAServerAndHidesTheSecret(t *testing.T) {
 	d.seeRow("❯ ✓ tracker", "2 tools") // the cursor has followed it into another group
 
 	d.goTo("pg-tools")
-	d.press("s")
-	d.see("declares no variable")
-	d.press("DATABASE_URL", "tab", "postgres:///acme", "enter")
+	d.press("sDATABASE_URL", "tab", "postgres:///acme", "enter") // typed ahead of the form
 	d.seeRow("❯ ✓ pg-tools", "2 tools")
 }
 
@@ -118,7 +116,7 @@ func TestUpdateWithDiffThenRollBackAndPin(t *testing.T) {
 	d.press("y")
 	d.seeRow("code-review", "1.4.0", "ready")
 	d.press("P", "enter")
-	d.seeRow("code-review", "1.4.0", "pinned")
+	d.seeRow("code-review", "1.4.0", "ready, pinned")
 	d.press("u")
 	d.see("P unpins it")
 	d.press("P")

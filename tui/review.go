@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -118,6 +119,7 @@ func (m *model) reviewText(plan *plugins.Plan) layout {
 // diffPlan shows a plan's files in place of its review, which comes back on Esc.
 func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 	m.dialog = nil
+	askedAt := m.keyCount
 	return m.start(&job{verb: "comparing the files", passive: true, do: func(context.Context) (followUp, error) {
 		var diff strings.Builder
 		for _, change := range plan.Changes {
@@ -129,7 +131,9 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 		}
 		return effect(func() {
 			// It waits on the status line, should the user leave the page by another way.
-			m.offered = append(m.offered, review)
+			if m.offered = append(m.offered, review); !m.awaited(askedAt) {
+				return
+			}
 			page := m.openDiff(review.title, diff.String())
 			page.closed = func() { m.resume(review) }
 			page.extras = []action{keyPending.as("review", "go back to the review").does(page.back)}
@@ -139,11 +143,14 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 
 // apply carries out a plan, and then loads the plugins that are on.
 func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
-	j := &job{verb: "applying", once: true}
+	j := &job{verb: "switching", once: true}
+	if present.Installs(plan) {
+		j.verb = "installing"
+	}
 	for _, change := range plan.Changes {
 		j.rows = append(j.rows, row{pluginRow, change.Name})
 		if r := change.Report; change.Action == plugins.ActionInstall && r.Marketplace != "" {
-			j.verb, j.rows = "installing", append(j.rows, row{entryRow, r.Entry + "@" + r.Marketplace})
+			j.rows = append(j.rows, row{entryRow, r.Entry + "@" + r.Marketplace})
 		}
 	}
 	j.do = func(ctx context.Context) (followUp, error) {
@@ -157,21 +164,18 @@ func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
 }
 
 func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
-	var moved []*plugins.Report
+	var moved, summaries []string
 	for _, change := range outcome.Done {
-		if r := m.store.plugin(change.Name); r != nil && change.Action != plugins.ActionSettings {
-			moved = append(moved, r)
+		summaries = append(summaries, change.Name+" "+change.Summary())
+		if change.Action != plugins.ActionSettings {
+			moved = append(moved, change.Name)
 		}
 	}
-	text := style.Count(len(outcome.Done), "plugin") + " done."
-	if len(outcome.Done) == 1 {
-		change := outcome.Done[0]
-		text = change.Name + " " + change.Summary() + "."
-		m.installed.refresh()
-		m.installed.list.Select(change.Name)
+	if len(moved) == 1 {
+		m.installed.selectRow(moved[0])
 	}
-	m.tell(text, outcome.Notices)
-	return m.load(moved)
+	m.tell("Done: "+cmp.Or(listed(summaries, "plugin"), "no plugin changed"), outcome.Notices)
+	return m.loadNamed(moved...)
 }
 
 // tell reports a change together with what the manager has to say about it.

@@ -90,9 +90,7 @@ func (m *model) pluginStanding(r *plugins.Report) standing {
 		s.mark, s.word, s.group = t.Dim.Render(t.Pending), t.Dim.Render(status), unchecked
 	default:
 		s.group = ready
-		if rest, more := strings.CutPrefix(status, "ready, "); more {
-			s.word = rest
-		}
+		s.word = look.Label() + strings.TrimPrefix(status, look.Word)
 		if r.Update != "" {
 			s.word = t.Accent.Render(r.Update + " available")
 		}
@@ -114,17 +112,19 @@ func lookOf[T any](list *widget.List[T], i int) rowLook {
 // cursor is a glyph and reverse video, which show on any background.
 func (m *model) drawRow(look rowLook, s standing, text string, width int) widget.Row {
 	t := m.theme
-	mark, cursor, limit := " ", " ", 2
+	mark, cursor, limit, troubleStyle := " ", " ", 2, t.Dim
 	if look.marked {
 		mark = t.Title.Render(t.Marked)
 	}
-	if text = t.Cut(" "+text, width-gutter+1); look.current {
-		cursor, limit = t.Accent.Render(t.Cursor), 4
-		text = t.Selected.Render(style.Pad(ansi.Strip(text), width-gutter+1))
+	if text = t.Cut(text, width-gutter); look.current {
+		cursor, limit, troubleStyle = t.Accent.Render(t.Cursor), 4, t.Plain
+		text = t.Selected.Render(style.Pad(ansi.Strip(text), width-gutter))
 	}
-	drawn := widget.Row{Line: mark + cursor + " " + style.Pad(s.mark, 1) + text}
+	drawn := widget.Row{Line: mark + cursor + " " + style.Pad(s.mark, 1) + " " + text}
 	if s.trouble != "" {
-		drawn.Below = m.clip(style.Hang(troubleIndent, style.Clean(present.InKeys(s.trouble)), width-1), limit)
+		for _, line := range m.clip(style.Wrap(style.Clean(present.InKeys(s.trouble)), width-len(troubleIndent)-1), limit) {
+			drawn.Below = append(drawn.Below, troubleIndent+troubleStyle.Render(line))
+		}
 	}
 	return drawn
 }

@@ -139,8 +139,8 @@ func TestScreens(t *testing.T) {
 	w.agentCalls("docs-search", "docs")
 	d.see("codex is waiting", "1 agent running")
 	d.goTo("pg-tools")
-	matchFile(t, "../docs/screenshot.svg", picture(d.still(120, 30), 120, 30, darkPalette))
-	matchFile(t, "../docs/screenshot-light.svg", picture(d.still(120, 30), 120, 30, lightPalette))
+	matchFile(t, "../docs/screenshot.svg", picture(d.still(132, 34), 132, 34, darkPalette))
+	matchFile(t, "../docs/screenshot-light.svg", picture(d.still(132, 34), 132, 34, lightPalette))
 	d.store.approvals[0].Folder = "~/src/billing"
 	d.press("p")
 	d.golden("approval")

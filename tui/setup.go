@@ -36,12 +36,10 @@ func (m *model) valueAction(r *plugins.Report) action {
 }
 
 func (m *model) setUp(r *plugins.Report, server *plugins.ServerReport) tea.Cmd {
-	askedAt := m.keyCount
-	return m.background(func(context.Context) (followUp, error) {
+	return m.promptly(func(context.Context) (followUp, error) {
 		values, err := m.manager.Values(r.Name)
 		return func() tea.Cmd {
 			switch {
-			case askedAt != m.keyCount:
 			case len(values) > 0:
 				m.askForValues(r.Name, values)
 			case server != nil && server.Transport != manifest.TransportStdio && server.State != activity.Off:

@@ -83,7 +83,7 @@ func (p *skillsPage) caption(width int) string {
 }
 
 func (m *model) openSkill(ref string) tea.Cmd {
-	return m.background(func(context.Context) (followUp, error) {
+	return m.promptly(func(context.Context) (followUp, error) {
 		text, err := m.manager.SkillText(ref)
 		return effect(func() { m.openFile(ref, text) }), err
 	})

@@ -133,7 +133,7 @@ func (p *toolsPage) caption(width int) string {
 // ruleAction sets the rule of plugins, servers or tools. It holds at once in running gateways.
 func (m *model) ruleAction(scopes ...gateway.Scope) action {
 	return keyRule.runs(func() tea.Cmd {
-		return m.background(func(context.Context) (followUp, error) {
+		return m.promptly(func(context.Context) (followUp, error) {
 			rules, err := m.manager.Rules(scopes[0].Plugin)
 			current := gateway.Inherit
 			if entry := find(rules, func(e *gateway.Entry) bool { return e.Scope == scopes[0] }); entry != nil {

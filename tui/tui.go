@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -21,12 +22,22 @@ import (
 	"github.com/plugrack/plugrack/tui/style"
 )
 
+const (
+	// Bubble Tea draws on a tick, which it keeps up when idle. At this rate a key
+	// waits 14 ms at most, and the ticks take under 1% of a core.
+	framesPerSecond = 70
+	// Searching the log makes much garbage beside a catalog that stays.
+	gcPercent = 50
+)
+
 // Run shows the TUI until the user quits or ctx ends. When it returns, the
 // terminal is as it was and all the work that it started has stopped.
 func Run(ctx context.Context, manager *plugins.Manager) error {
 	// Bubbles' components draw with the default renderer, which must not guess or ask.
 	lipgloss.SetColorProfile(termenv.ANSI)
 	lipgloss.SetHasDarkBackground(true)
+
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
@@ -44,6 +55,6 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 
 func (m *model) run(ctx context.Context) error {
 	defer m.workers.stop()
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler()).Run()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)).Run()
 	return cmp.Or(m.crash, ctx.Err(), err)
 }

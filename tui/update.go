@@ -26,7 +26,8 @@ func (m *model) updateAllAction() action {
 		}
 		// No plugin is named, so none follows an entry that moved to another repository.
 		return m.start(m.planning("checking", rows, func(ctx context.Context) (*plugins.Plan, error) { return m.manager.PlanUpdate(ctx) }))
-	}).unless(len(m.store.installed) == 0, "No plugin is installed.")
+	}).unless(len(m.store.installed) == 0, "No plugin is installed.").
+		unless(m.jobs.doing("checking"), "A check is running; ctrl+c cancels it.")
 }
 
 func (m *model) diff(name string) tea.Cmd {
@@ -39,9 +40,10 @@ func (m *model) diff(name string) tea.Cmd {
 		case diff == "":
 			return m.says(name + " is up to date."), nil
 		}
-		return effect(func() {
+		title := "What an update changes in " + name
+		return m.offerPage(title, j.askedAt, func() {
 			var page *textPage
-			page = m.openDiff("What an update changes in "+name, diff, keyUpdate.runs(func() tea.Cmd {
+			page = m.openDiff(title, diff, keyUpdate.runs(func() tea.Cmd {
 				m.close(page)
 				return m.update(name)
 			}))

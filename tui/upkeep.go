@@ -12,7 +12,8 @@ import (
 
 // doctor checks the store and shows what it finds. With fix it may use the network.
 func (m *model) doctor(fix bool) tea.Cmd {
-	return m.start(&job{verb: "checking the store", do: func(ctx context.Context) (followUp, error) {
+	j := &job{verb: "checking the store"}
+	j.do = func(ctx context.Context) (followUp, error) {
 		findings, err := m.manager.Doctor(ctx, fix)
 		if err != nil {
 			return nil, err
@@ -20,7 +21,7 @@ func (m *model) doctor(fix bool) tea.Cmd {
 		if len(findings) == 0 {
 			return m.says("No problem found in " + m.manager.Home() + "."), nil
 		}
-		return effect(func() {
+		return m.offerPage("What the doctor found", j.askedAt, func() {
 			var page *textPage
 			page = m.openText("Doctor", "", func(width int) []string { return m.presenter(width).Findings(findings) },
 				keyRetry.as("mend", "check again, and fetch what is damaged").runs(func() tea.Cmd {
@@ -28,11 +29,12 @@ func (m *model) doctor(fix bool) tea.Cmd {
 					return m.doctor(true)
 				}))
 		}), nil
-	}})
+	}
+	return m.start(j)
 }
 
 func (m *model) openLock() tea.Cmd {
-	return m.background(func(context.Context) (followUp, error) {
+	return m.promptly(func(context.Context) (followUp, error) {
 		lock, err := m.manager.Lock()
 		return effect(func() {
 			m.openFile("Lockfile", string(lock), keyInstall.as("restore", "install what a lockfile says").does(m.askForLockfile))

@@ -331,3 +331,22 @@ func TestTUINamesADamagedStoreAndDoesNotOpen(t *testing.T) {
 	contains(t, strings.ReplaceAll(term.screen(), "\n", ""), "state.json")
 	term.isRestored()
 }
+
+func TestTUIHandsTheTerminalToSSHForAHostKey(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, fetchtest.Options{})
+	sshd := s.server.SSHD(t)
+	s.setenv(sshd.Env()...)
+	if err := os.Truncate(sshd.KnownHostsFile, 0); err != nil {
+		t.Fatal(err)
+	}
+	term := s.terminal()
+	term.see("Welcome")
+	term.press("+" + sshd.URL(s.repo) + "\r")
+	term.see("needs auth")
+	term.press("s")
+	term.see("continue connecting")
+	term.press("yes\r")
+	term.see("Added shop", "Keeps notes")
+	term.quits()
+}
