@@ -3,6 +3,7 @@ package fetch
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -102,6 +103,22 @@ func IsLoopback(host string) bool {
 	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
 }
+
+// OnThisMachine reports whether u may lead to loopback. It takes more spellings than
+// IsLoopback, which decides what is trusted, since it decides what a remote host may not name.
+func OnThisMachine(u *url.URL) bool {
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+	ip, _ := netip.ParseAddr(host)
+	return IsLoopback(host) || strings.HasSuffix(host, ".localhost") || ip.Unmap().IsUnspecified()
+}
+
+// WebOrigin is the scheme, host and port of an HTTP URL, however they are spelt.
+func WebOrigin(u *url.URL) string {
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), portOf(u))
+}
+
+// SameOrigin reports whether credentials that are meant for a may go to b.
+func SameOrigin(a, b *url.URL) bool { return WebOrigin(a) == WebOrigin(b) }
 
 // redact drops credentials from a URL, even from one too malformed to parse.
 func redact(text string) string {

@@ -190,3 +190,14 @@ func TestGet(t *testing.T) {
 		wantError(t, err, nil, path, says)
 	}
 }
+
+func TestARemoteHostCannotRedirectToThisMachine(t *testing.T) {
+	from := []*http.Request{httptest.NewRequest(http.MethodGet, "https://acme.test/doc", nil)}
+	for to, followed := range map[string]bool{
+		"https://cdn.test/doc": true, "https://localhost/doc": false, "https://app.localhost./doc": false, "https://[::ffff:0.0.0.0]/doc": false,
+	} {
+		if err := checkRedirect(httptest.NewRequest(http.MethodGet, to, nil), from); (err == nil) != followed {
+			t.Errorf("%s: got %v", to, err)
+		}
+	}
+}

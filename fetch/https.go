@@ -76,7 +76,7 @@ func (t *httpsTransport) follow(answered string) bool {
 		return false
 	}
 	old := t.at.Load()
-	if sameOrigin(u, old.url) {
+	if SameOrigin(u, old.url) {
 		t.at.Store(&location{u, old.login})
 		return false
 	}
@@ -145,7 +145,7 @@ func (t *httpsTransport) call(
 		addExtraHeaders(req, t.config.http(at.url, "extraheader"))
 		accepted := false
 		err = send(t.client.patience.watch(ctx), via, req, func(resp *http.Response, body io.Reader) error {
-			accepted = sameOrigin(resp.Request.URL, at.url)
+			accepted = SameOrigin(resp.Request.URL, at.url)
 			return read(resp, body)
 		})
 		if accepted {

@@ -66,12 +66,14 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return policyError{fmt.Errorf("%s redirects more than %d times; check the URL", first.URL, maxRedirects)}
 	case last.URL.Scheme == "https" && req.URL.Scheme != "https":
 		return policyError{fmt.Errorf("%s redirects away from HTTPS, which is not followed", last.URL)}
+	case OnThisMachine(req.URL) && !OnThisMachine(last.URL):
+		return policyError{fmt.Errorf("%s redirects to this machine, which is not followed", last.URL)}
 	}
 	if err := CheckEndpoint(req.URL); err != nil {
 		return policyError{fmt.Errorf("redirected to %w", err)}
 	}
 	// net/http would pass credentials on to a subdomain or another port.
-	if !sameOrigin(req.URL, first.URL) {
+	if !SameOrigin(req.URL, first.URL) {
 		for name := range req.Header {
 			if name != "User-Agent" && name != protocolHeader {
 				req.Header.Del(name)
@@ -79,10 +81,6 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		}
 	}
 	return nil
-}
-
-func sameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
 }
 
 func explainNoAnswer(u *url.URL, connected bool, err error) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/openapi"
 	"github.com/plugrack/plugrack/plugins/store"
@@ -43,7 +44,7 @@ func loopbackTargets(api *manifest.OpenAI) (found []string) {
 
 func onThisMachine(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && openapi.OnThisMachine(u)
+	return err == nil && fetch.OnThisMachine(u)
 }
 
 // apiWarnings are what a user would not expect of a plugin from source. Old is nil for an install.

@@ -2,7 +2,9 @@ package plugins
 
 import (
 	"cmp"
+	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +13,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
+
+const skillFile = "SKILL.md"
 
 // Skill is a skill of the current project, of the user or of a plugin.
 type Skill struct {
@@ -96,6 +100,30 @@ func (m *Manager) SkillText(ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.Read(os.DirFS(skill.Path), "SKILL.md", manifest.MaxFileBytes)
+	text, err := textfile.Read(os.DirFS(skill.Path), skillFile, manifest.MaxFileBytes)
 	return string(text), err
+}
+
+// OfferedSkillText returns the SKILL.md of a skill as target's source has it, so that it can
+// be read before an install. Like Info, it runs and installs nothing.
+func (m *Manager) OfferedSkillText(ctx context.Context, target, skill string) (string, error) {
+	state, err := m.store.Read()
+	if err != nil {
+		return "", err
+	}
+	c, err := m.readOffered(ctx, state, target)
+	if err != nil {
+		return "", err
+	}
+	defer c.close()
+	var known []string
+	for _, s := range c.contents.Skills {
+		known = append(known, s.Name)
+		i := slices.IndexFunc(c.contents.Files, func(f manifest.File) bool { return f.Path == path.Join(s.Path, skillFile) })
+		if i >= 0 && (skill == s.Name || skill == SkillRef(c.name, s.Name)) {
+			text, err := textfile.Read(c.tree, c.contents.Files[i].Source, manifest.MaxFileBytes)
+			return string(text), err
+		}
+	}
+	return "", unknown("skill", skill, known, "plugrack info "+target+" lists them")
 }

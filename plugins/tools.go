@@ -34,12 +34,17 @@ func (m *Manager) Tools(ctx context.Context, target string, format openapi.Forma
 	return encoded, diagnostics, errors.Join(err, encodeErr)
 }
 
-func (m *Manager) offeredTools(ctx context.Context, state *store.State, target string) ([]openapi.Tool, []manifest.Diagnostic, error) {
+// readOffered reads a target from its source, whether or not it is installed.
+func (m *Manager) readOffered(ctx context.Context, state *store.State, target string) (*candidate, error) {
 	at, err := m.locate(state, target, InstallOptions{})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	c, err := m.read(ctx, at, readOptions{})
+	return m.read(ctx, at, readOptions{have: installedFrom(state, at)})
+}
+
+func (m *Manager) offeredTools(ctx context.Context, state *store.State, target string) ([]openapi.Tool, []manifest.Diagnostic, error) {
+	c, err := m.readOffered(ctx, state, target)
 	if err != nil {
 		return nil, nil, err
 	}

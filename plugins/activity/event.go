@@ -1,8 +1,6 @@
 package activity
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -18,14 +16,6 @@ const (
 	Warn  Level = "warn"
 	Error Level = "error"
 )
-
-// ParseLevel reads the name of a level.
-func ParseLevel(name string) (Level, error) {
-	if l := Level(name); slices.Contains([]Level{Debug, Info, OK, Warn, Error}, l) {
-		return l, nil
-	}
-	return "", fmt.Errorf("unknown level %q; use debug, info, warn or error", name)
-}
 
 // AtLeast reports whether l weighs as much as floor. Every level passes an empty floor.
 func (l Level) AtLeast(floor Level) bool { return l.weight() >= floor.weight() }

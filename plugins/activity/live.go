@@ -3,13 +3,11 @@ package activity
 import (
 	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-
-	"github.com/gofrs/flock"
+	"time"
 
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
@@ -55,7 +53,7 @@ func (h *Holder) Update(change func(*ServerState)) error {
 		return nil
 	}
 	change(&h.state)
-	h.state = stamped(h.state)
+	h.state.Seen, h.state.PID, h.state.Live = time.Now(), os.Getpid(), false
 	if err := writeCache(h.stem+stateExt, h.state); err != nil || h.state.State.Busy() {
 		return err
 	}
@@ -82,7 +80,7 @@ func (b *Board) readHeld() (held []ServerState, reaped bool, err error) {
 		stem := filepath.Join(b.liveDir, name)
 		s, ok := readState(stem + stateExt)
 		switch {
-		case !locked(stem + lockExt):
+		case !safefile.Held(stem + lockExt):
 			b.reap(stem, s)
 			reaped = true
 		case ok:
@@ -100,11 +98,4 @@ func (b *Board) reap(stem string, s ServerState) {
 		b.Record(Event{Level: Warn, Plugin: s.Plugin, Server: s.Server, Agent: s.By, Text: "the gateway was killed"})
 	}
 	_ = os.Remove(stem + lockExt)
-}
-
-func locked(path string) bool {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && !errors.Is(err, fs.ErrNotExist)
 }

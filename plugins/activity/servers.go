@@ -87,9 +87,7 @@ func (b *Board) Snapshot() (Snapshot, error) {
 	return snapshot, err
 }
 
-// Put makes s the last known state of its server.
-func (b *Board) Put(s ServerState) error { return b.keep(stamped(s)) }
-
+// keep makes s the last known state of its server.
 func (b *Board) keep(s ServerState) error {
 	return writeCache(serverFile(b.serverDir, s.Plugin, s.Server), s)
 }
@@ -123,11 +121,6 @@ func (b *Board) Forget(plugin string) error {
 // ForgetState drops the last known state of one server, when its cause no longer holds.
 func (b *Board) ForgetState(plugin, server string) error {
 	return os.RemoveAll(serverFile(b.serverDir, plugin, server))
-}
-
-func stamped(s ServerState) ServerState {
-	s.Seen, s.PID, s.Live = time.Now(), os.Getpid(), false
-	return s
 }
 
 // serverFile hashes the names, which come from a plugin and may hold anything.

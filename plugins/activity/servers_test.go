@@ -63,7 +63,7 @@ func TestWhichStateIsShown(t *testing.T) {
 func TestForgetDropsOnePlugin(t *testing.T) {
 	b := Open(t.TempDir())
 	for _, plugin := range []string{"pg", "pg-tools"} {
-		must(t, b.Put(ServerState{Plugin: plugin, Server: "db", State: Ready}))
+		must(t, b.keep(ServerState{Plugin: plugin, Server: "db", State: Ready}))
 		must(t, b.PutTools(plugin, "db", []json.RawMessage{[]byte(`{"n":9007199254740993}`)}))
 	}
 	must(t, b.Forget("pg"))
@@ -122,7 +122,7 @@ func TestKilledGatewayIsNoticed(t *testing.T) {
 func TestWatchSeesEachKindOfChange(t *testing.T) {
 	for name, change := range map[string]func(b *Board, extra string){
 		"log":   func(b *Board, _ string) { b.Record(Event{Text: "x"}) },
-		"state": func(b *Board, _ string) { must(t, b.Put(ServerState{Plugin: "pg"})) },
+		"state": func(b *Board, _ string) { must(t, b.keep(ServerState{Plugin: "pg"})) },
 		"held":  func(b *Board, _ string) { hold(t, b, "codex", Loading) },
 		"extra": func(_ *Board, extra string) { must(t, os.WriteFile(filepath.Join(extra, "f"), nil, 0o600)) },
 	} {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 // DefaultTimeout bounds one call of an agent's CLI. The slowest takes a few seconds.
@@ -152,12 +152,5 @@ func (h *Hub) known(name Name) bool {
 
 // lock waits for other processes' syncs, which may take as long as their agents do.
 func (h *Hub) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(h.dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(h.dir, "sync.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("wait for %s: %w", lock.Path(), err)
-	}
-	return func() { _ = lock.Close() }, nil
+	return safefile.LockContext(ctx, filepath.Join(h.dir, "sync.lock"))
 }

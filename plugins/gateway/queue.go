@@ -71,13 +71,8 @@ func (q Queue) questions() ([]question, error) {
 
 func abandoned(path string) bool {
 	// An asker locks before it writes, so an empty file may be about to be locked.
-	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return false
-	}
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, _ := lock.TryRLock()
-	return free
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0 && !safefile.Held(path)
 }
 
 // Answer settles a waiting call and keeps an "always" as a rule. Only the

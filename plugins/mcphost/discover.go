@@ -50,7 +50,7 @@ func (d *discovery) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // allow also keeps a remote server from steering requests at this machine's own ports.
 func (d *discovery) allow(u *url.URL) error {
-	if fetch.IsLoopback(u.Hostname()) && !fetch.IsLoopback(d.server.Hostname()) {
+	if fetch.OnThisMachine(u) && !fetch.OnThisMachine(d.server) {
 		return fmt.Errorf("%s is remote but names %s for its login", d.server.Host, u.Host)
 	}
 	return fetch.CheckEndpoint(u)
@@ -71,7 +71,7 @@ func (d *discovery) find(ctx context.Context, spec Spec) (authority, error) {
 		return authority{}, err
 	}
 	// Or this server could collect a token that is meant for another.
-	if named, err := url.Parse(resource.Resource); resource.Resource != "" && (err != nil || originOf(named) != originOf(d.server)) {
+	if named, err := url.Parse(resource.Resource); resource.Resource != "" && (err != nil || !fetch.SameOrigin(named, d.server)) {
 		return authority{}, fmt.Errorf("%s asks for a login to another server, %s", d.server.Host, resource.Resource)
 	}
 

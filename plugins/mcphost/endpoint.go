@@ -1,15 +1,12 @@
 package mcphost
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"time"
 
@@ -37,7 +34,7 @@ func newEndpoint(spec Spec, out *output) (endpoint, error) {
 	if err != nil {
 		return endpoint{}, out.redactError(err)
 	}
-	transport := &originTransport{origin: originOf(u), headers: spec.Headers, oauth: spec.OAuth, output: out}
+	transport := &originTransport{origin: fetch.WebOrigin(u), headers: spec.Headers, oauth: spec.OAuth, output: out}
 	return endpoint{url: u, client: &http.Client{Transport: transport}, output: out, origin: transport}, nil
 }
 
@@ -89,14 +86,6 @@ func withoutURL(err error) error {
 		return urlErr.Err
 	}
 	return err
-}
-
-func originOf(u *url.URL) string {
-	port := "443"
-	if u.Scheme == "http" {
-		port = "80"
-	}
-	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
 }
 
 // originTransport sits below the client's redirects, so that it sees every hop.
@@ -153,7 +142,7 @@ func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, erro
 }
 
 func (t *originTransport) admit(request *http.Request) (token string, err error) {
-	if other := originOf(request.URL); other != t.origin {
+	if other := fetch.WebOrigin(request.URL); other != t.origin {
 		return "", fmt.Errorf("it points to another origin, %s, where its headers and login must not go", other)
 	}
 	return t.token(request.Context(), "")

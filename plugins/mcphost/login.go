@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
@@ -96,7 +97,7 @@ func prepare(ctx context.Context, spec Spec, server *url.URL, redirect string) (
 	}
 
 	g = grant{
-		Format: grantFormat, Origin: originOf(server), Resource: with.resource,
+		Format: grantFormat, Origin: fetch.WebOrigin(server), Resource: with.resource,
 		TokenURL: with.TokenURL, JSON: given.Endpoints != nil && given.Endpoints.JSON,
 		ClientID: given.ClientID, ClientSecret: given.ClientSecret, BasicAuth: with.secretMethod() == secretInHeader,
 	}

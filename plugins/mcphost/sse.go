@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"github.com/plugrack/plugrack/fetch"
 )
 
 // sseServer speaks the HTTP+SSE transport of 2024-11-05: one stream down, and a POST for each message up.
@@ -55,8 +57,8 @@ func (s *sseServer) awaitEndpoint(events *eventStream) error {
 		if s.postTo, err = base.Parse(string(data)); err != nil {
 			return fmt.Errorf("%s named a bad endpoint: %w", base.Host, withoutURL(err))
 		}
-		if other := originOf(s.postTo); other != originOf(base) {
-			return fmt.Errorf("%s wants messages sent to another origin, %s, where its headers and login must not go", base.Host, other)
+		if !fetch.SameOrigin(s.postTo, base) {
+			return fmt.Errorf("%s wants messages sent to another origin, %s, where its headers and login must not go", base.Host, fetch.WebOrigin(s.postTo))
 		}
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
@@ -64,7 +65,7 @@ func (o OAuth) LoggedIn(address string) (bool, error) {
 	if err != nil {
 		return false, withoutURL(err)
 	}
-	g, err := o.read(originOf(u))
+	g, err := o.read(fetch.WebOrigin(u))
 	return g.AccessToken != "", err
 }
 

@@ -107,7 +107,7 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 	}
 	req.Header.Set("User-Agent", cmp.Or(req.Header.Get("User-Agent"), "plugrack"))
 	client := http.Client{Transport: c.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !sameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
+		if !fetch.SameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return nil

@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -26,9 +25,9 @@ func (c *converter) baseURL(servers []*v3.Server, endpoints []endpoint) *url.URL
 		return &url.URL{Scheme: c.address.Scheme, Host: c.address.Host}
 	}
 	// A published document often lists its author's own machine first.
-	published := c.address != nil && !fetch.IsLoopback(c.address.Hostname())
+	published := c.address != nil && !fetch.OnThisMachine(c.address)
 	best := slices.IndexFunc(candidates, func(u *url.URL) bool {
-		return fetch.CheckEndpoint(u) == nil && (!published || !fetch.IsLoopback(u.Hostname()))
+		return fetch.CheckEndpoint(u) == nil && (!published || !fetch.OnThisMachine(u))
 	})
 	return candidates[max(best, 0)]
 }
@@ -38,7 +37,7 @@ func (c *converter) baseURL(servers []*v3.Server, endpoints []endpoint) *url.URL
 func (c *converter) basePath(servers []*v3.Server) (*string, error) {
 	candidates := c.serverURLs(servers)
 	for _, candidate := range candidates {
-		if c.base != nil && sameOrigin(candidate, c.base) {
+		if c.base != nil && fetch.SameOrigin(candidate, c.base) {
 			return new(candidate.EscapedPath()), nil
 		}
 	}
@@ -104,14 +103,4 @@ func upgrade(u, known *url.URL) *url.URL {
 	upgraded := *u
 	upgraded.Scheme = "https"
 	return &upgraded
-}
-
-func sameOrigin(a, b *url.URL) bool {
-	port := func(u *url.URL) string {
-		if u.Scheme == "https" {
-			return cmp.Or(u.Port(), "443")
-		}
-		return cmp.Or(u.Port(), "80")
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }

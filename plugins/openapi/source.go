@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
 	"net/url"
 	"os"
 	"path"
@@ -39,13 +38,6 @@ func HasExtension(name string) bool {
 	return slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 }
 
-// OnThisMachine reports whether a URL's host is a name or an address of loopback.
-func OnThisMachine(u *url.URL) bool {
-	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	ip, _ := netip.ParseAddr(host)
-	return fetch.IsLoopback(host) || strings.HasSuffix(host, ".localhost") || ip.IsUnspecified()
-}
-
 // Download takes a snapshot of the manifest or the bare document at address.
 func Download(ctx context.Context, web Downloader, address string) (*Snapshot, error) {
 	data, from, err := download(ctx, web, address)
@@ -56,7 +48,7 @@ func Download(ctx context.Context, web Downloader, address string) (*Snapshot, e
 	if m == nil {
 		return s, err
 	}
-	if OnThisMachine(m.DocumentURL) && !OnThisMachine(from) {
+	if fetch.OnThisMachine(m.DocumentURL) && !fetch.OnThisMachine(from) {
 		return nil, fmt.Errorf("%s names a document on this machine, %s, which a remote plugin may not read", address, m.DocumentURL)
 	}
 	return s, s.downloadDocument(ctx, web, m.DocumentURL)

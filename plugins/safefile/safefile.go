@@ -118,6 +118,14 @@ func LockContext(ctx context.Context, path string) (unlock func(), err error) {
 	})
 }
 
+// Held reports whether a living process has the lock on path. If that cannot be told, it has.
+func Held(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && !errors.Is(err, fs.ErrNotExist)
+}
+
 func take(path string, wait func(*flock.Flock) error) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err

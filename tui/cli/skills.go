@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,8 @@ import (
 )
 
 func (a *app) skills() *cobra.Command {
-	return &cobra.Command{
+	var from string
+	cmd := &cobra.Command{
 		Use: "skills [REF]", Aliases: []string{"skill"},
 		Short: "List the skills in effect here, or print one's text",
 		Args:  takes(0, 1),
@@ -18,8 +20,13 @@ func (a *app) skills() *cobra.Command {
 			skills, _ := m.Skills()
 			return each(skills, func(s plugins.Skill) string { return s.Ref })
 		}),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			if len(args) == 1 {
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			switch {
+			case from != "" && len(args) == 0:
+				return usageError{errors.New("--from needs a skill's name; plugrack info " + from + " lists them")}
+			case from != "":
+				return a.showOfferedSkill(ctx, from, args[0])
+			case len(args) == 1:
 				return a.showSkill(args[0])
 			}
 			skills, err := a.manager.Skills()
@@ -29,6 +36,8 @@ func (a *app) skills() *cobra.Command {
 			return err
 		}),
 	}
+	cmd.Flags().StringVar(&from, "from", "", "read the skill from this `TARGET`, which need not be installed")
+	return cmd
 }
 
 func (a *app) printSkills(skills []plugins.Skill) {
@@ -62,4 +71,12 @@ func (a *app) showSkill(ref string) error {
 		Text string `json:"text"`
 	}{skill, text}, func() { a.out.foreign(text) })
 	return nil
+}
+
+func (a *app) showOfferedSkill(ctx context.Context, target, name string) error {
+	text, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return a.manager.OfferedSkillText(ctx, target, name) })
+	if err == nil {
+		a.show(map[string]string{"name": name, "text": text}, func() { a.out.foreign(text) })
+	}
+	return err
 }
