@@ -34,7 +34,7 @@ func isLocalAPI(name string) bool {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return err == nil
 	}
-	return openapi.FindManifest(name) != "" && manifest.NewRepository(os.DirFS(name)).Summarize(".", nil).Usability == manifest.NothingUsable
+	return manifest.NewRepository(os.DirFS(name)).Summarize(".", nil).OpenAI
 }
 
 // webAddress is the HTTP URL that target spells, with the query and the last slash that a git URL drops, or nil.

@@ -171,6 +171,7 @@ func TestAnAgentPluginWinsOverAnOpenAIManifestBesideIt(t *testing.T) {
 	if r := w.report("both"); len(r.Skills) != 1 || r.OpenAI != nil {
 		t.Errorf("got %+v", r)
 	}
+	w.says(fmt.Sprint(w.report("both").Diagnostics), "ai-plugin.json", "not loaded")
 }
 
 func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
@@ -205,13 +206,6 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 	for range 2 { // as a new process finds it: with nothing in memory, then with the tools cached
 		w.says(w.at(w.Home()).apiTools("notes"), `"old"`)
 	}
-}
-
-func TestAnUpdateThatMovesTheTokenSaysSo(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "service_http")
-	w.install(s.URL)
-	s.put("/api.yaml", apiDocument(listNotes)+"servers: [{url: 'https://other.test'}]")
-	w.says(apiReview(w.planUpdate().Changes[0]), "+ sends your token to: https://other.test", "will go to other.test, which has not had it before")
 }
 
 func TestLoadStateSaysWhetherTheHostAnswers(t *testing.T) {

@@ -55,24 +55,29 @@ func apiWarnings(old, next *manifest.OpenAI, source store.Source) (warnings []st
 	if targets := loopbackTargets(next); len(targets) > 0 && !source.Local() && !onThisMachine(source.URL) {
 		warnings = append(warnings, "it comes from another host, but aims at this machine's own services (loopback): "+someOf(targets))
 	}
-	if old == nil {
-		return warnings
-	}
-	moves := func(what, from, to string) {
-		if hostOf(from) != hostOf(to) && to != "" {
-			warnings = append(warnings, fmt.Sprintf("the %s that you have set will go to %s, which has not had it before", what, hostOf(to)))
+	for _, key := range []string{manifest.SettingToken, manifest.SettingClientSecret} {
+		if from, to := recipientOf(old, key), recipientOf(next, key); old != nil && to != "" && to != from {
+			warnings = append(warnings, fmt.Sprintf("its %s will go to %s, which gets none that you set before; set it again after this", key, to))
 		}
-	}
-	if old.Credentials.TakesToken() && next.Credentials.TakesToken() {
-		moves("token", old.BaseURL, next.BaseURL)
-	}
-	if old.Auth == openapi.AuthOAuth {
-		moves("client secret", old.Credentials.TokenURL, next.Credentials.TokenURL)
 	}
 	return warnings
 }
 
-func hostOf(address string) string { return manifest.Server{URL: address}.Host() }
+// recipientOf is the origin that api sends one of its secrets to, or "" if it names none.
+func recipientOf(api *manifest.OpenAI, key string) string {
+	var address string
+	switch {
+	case api == nil:
+	case key == manifest.SettingToken && api.Credentials.TakesToken():
+		address = api.BaseURL
+	case key == manifest.SettingClientSecret:
+		address = api.Credentials.TokenURL
+	}
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		return fetch.WebOrigin(u)
+	}
+	return ""
+}
 
 // changedTools names each tool that comes, changes or goes. An install only counts them.
 func changedTools(old, next *manifest.OpenAI) (list []Difference) {

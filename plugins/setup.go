@@ -97,11 +97,9 @@ func (m *Manager) SetValue(plugin, key, value string) error {
 		if err := file.check(path); err != nil {
 			return err
 		}
-		if file.Values == nil {
-			file.Values = storedValues{}
-		}
-		file.Format, file.Values[key] = valuesFormat, value
-		maps.DeleteFunc(file.Values, func(_, value string) bool { return value == "" })
+		file.Format = valuesFormat
+		file.Values = withValue(file.Values, key, value)
+		file.Recipients = withValue(file.Recipients, key, recipientOf(contents.OpenAI, key))
 		return nil
 	})
 	if err != nil {
@@ -119,6 +117,16 @@ func (m *Manager) SetValue(plugin, key, value string) error {
 		m.syncAgents(context.Background()) // skills and hooks read it from their views; a failure shows at the agent
 	}
 	return nil
+}
+
+// withValue sets a key, or removes it for an empty value.
+func withValue(values map[string]string, key, value string) map[string]string {
+	changed := map[string]string{}
+	maps.Copy(changed, values)
+	if changed[key] = value; value == "" {
+		delete(changed, key)
+	}
+	return changed
 }
 
 // checkKey takes any variable's name for a plugin that runs a program, which may read more than it declares.
@@ -178,6 +186,8 @@ type storedValues map[string]string
 type valuesFile struct {
 	Format int          `json:"format"`
 	Values storedValues `json:"values"`
+	// Recipients holds, by key, the origin that an OpenAI plugin's secret was set for.
+	Recipients map[string]string `json:"recipients,omitempty"`
 }
 
 func (f *valuesFile) check(path string) error {
@@ -191,8 +201,10 @@ func (m *Manager) valuesPath(p *store.Plugin) string {
 	return filepath.Join(m.store.PrivatePath(p), "values.json")
 }
 
+// storedValues leaves out a secret that was set for another host, as before an update that moved the API.
 func (m *Manager) storedValues(p *store.Plugin) (storedValues, error) {
 	file, err := safefile.ReadJSON[valuesFile](m.valuesPath(p))
+	maps.DeleteFunc(file.Values, func(key, _ string) bool { return file.Recipients[key] != recipientOf(m.contents(p).OpenAI, key) })
 	return file.Values, cmp.Or(err, file.check(m.valuesPath(p)))
 }
 

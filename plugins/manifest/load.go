@@ -71,7 +71,9 @@ func (d document) at(v textfile.Value) place { return placeOf(d.path, v) }
 func (l *loader) load() {
 	_, _ = l.list(l.root) // for names to match by case from the start; the walk reports a failure
 	if l.isSnapshot() {
-		l.loadSnapshot()
+		if l.listFiles() {
+			l.loadSnapshot()
+		}
 		return
 	}
 	if !l.readManifests() {
@@ -86,7 +88,8 @@ func (l *loader) load() {
 	l.readSkills()
 	l.readServers()
 	l.readParts()
-	if p := l.plugin; len(p.Skills)+len(p.Servers)+len(p.Parts) == 0 {
+	l.readOpenAIManifest()
+	if p := l.plugin; len(p.Skills)+len(p.Servers)+len(p.Parts) == 0 && p.Refusal == "" {
 		l.report(SeverityWarning, CodeEmpty, place{path: p.ManifestPath}, "the plugin has no skill, server or other part that loads")
 	}
 }

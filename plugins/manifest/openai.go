@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
@@ -50,10 +51,30 @@ type Operation struct {
 // isSnapshot reports whether the package was made from an OpenAI plugin or an OpenAPI document.
 func (l *loader) isSnapshot() bool { return !l.options.Strict && l.has(openapi.OriginFile) }
 
-func (l *loader) loadSnapshot() {
-	if !l.listFiles() {
-		return
+// openAIManifest returns the path of the package's ai-plugin.json, or "".
+func (l *loader) openAIManifest() string {
+	for _, name := range openapi.ManifestPaths() {
+		if !l.options.Strict && l.has(name) {
+			return name
+		}
 	}
+	return ""
+}
+
+// readOpenAIManifest makes a package an OpenAI plugin if it has nothing else for an agent.
+func (l *loader) readOpenAIManifest() {
+	p := l.plugin
+	switch name := l.openAIManifest(); {
+	case name == "":
+	case len(p.Skills)+len(p.Servers) > 0 || slices.ContainsFunc(p.Parts, func(part Part) bool { return part.Kind.Transferable() }):
+		l.report(SeverityWarning, CodeOtherManifest, place{path: name},
+			"not loaded beside the plugin's other parts; for its API, also install this file or the host that serves it")
+	default:
+		l.loadSnapshot()
+	}
+}
+
+func (l *loader) loadSnapshot() {
 	if err := l.readSnapshot(); err != nil {
 		l.refuse(CodeInvalidManifest, "", err)
 	}
@@ -75,9 +96,9 @@ func (l *loader) readSnapshot() error {
 	p, document := l.plugin, snapshot.Origin.DocumentFile
 	p.Format, p.ManifestPath = FormatOpenAI, document
 	if m != nil {
-		p.ManifestPath = openapi.ManifestFile
+		p.ManifestPath = l.openAIManifest()
 		l.describeOpenAI(m, snapshot.Origin.DocumentURL)
-		l.reportProblems(openapi.ManifestFile, m.Problems)
+		l.reportProblems(p.ManifestPath, m.Problems)
 	}
 	api, err := snapshot.Convert()
 	if err != nil {

@@ -24,6 +24,7 @@ type Summary struct {
 	Tags        []string   `json:"tags,omitempty"`
 	Usability   Usability  `json:"usability,omitempty"`
 	Parts       []PartKind `json:"parts,omitempty"`
+	OpenAI      bool       `json:"-"` // what makes it usable is an ai-plugin.json
 }
 
 // Paths lists where the plugin at dir may have a manifest.
@@ -58,6 +59,8 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	case len(l.sought) > 0: // a submodule may hold anything
 	case slices.ContainsFunc(s.Parts, PartKind.Transferable):
 		s.Usability = OtherPartsOnly
+	case l.openAIManifest() != "":
+		s.Usability, s.OpenAI = Usable, true
 	default:
 		s.Usability = NothingUsable
 	}

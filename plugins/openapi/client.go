@@ -107,7 +107,9 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 	}
 	req.Header.Set("User-Agent", cmp.Or(req.Header.Get("User-Agent"), "plugrack"))
 	client := http.Client{Transport: c.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !fetch.SameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
+		// A POST that has moved was not carried out, and a GET in its place would pass for success.
+		dropped := next.Response.StatusCode == http.StatusMovedPermanently && next.Method != via[len(via)-1].Method
+		if dropped || !fetch.SameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -130,7 +132,7 @@ func unreachable(req *http.Request, err error) error {
 func (c *Client) refusal(resp *http.Response, a answer) error {
 	message := statusLine(resp)
 	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
-		message += fmt.Sprintf(": the redirect to %s is not followed; calls go to %s only, with at most %d redirects", to, c.BaseURL.Host, maxRedirects)
+		message += fmt.Sprintf(": the redirect to %s is not followed; calls keep their method and go to %s only, with at most %d redirects", to, c.BaseURL.Host, maxRedirects)
 	}
 	if resp.StatusCode == http.StatusUnauthorized && c.Cure != "" {
 		message += ": " + c.Cure

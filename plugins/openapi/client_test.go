@@ -258,3 +258,20 @@ func TestServerConvertsOnlyWhenToolsAreWanted(t *testing.T) {
 		_ = session.Close()
 	}
 }
+
+func TestAMovedPostIsNoSuccess(t *testing.T) {
+	for status, want := range map[int]string{
+		http.StatusMovedPermanently: "is not followed", http.StatusPermanentRedirect: "POST /new", http.StatusSeeOther: "GET /new",
+	} {
+		c := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/new" {
+				http.Redirect(w, r, "/new", status)
+				return
+			}
+			fmt.Fprint(w, r.Method, " ", r.URL.Path)
+		})
+		if got := call(t, c, "/old: {post: {}}", ""); !strings.Contains(got, want) {
+			t.Errorf("%d: got %q, want %q", status, got, want)
+		}
+	}
+}

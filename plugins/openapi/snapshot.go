@@ -50,10 +50,13 @@ func (s *Snapshot) FS() fs.FS {
 	return files
 }
 
-// ReadSnapshot reads the package that FS laid out.
+// ReadSnapshot reads the package that FS laid out, or one that holds a manifest and its document.
 func ReadSnapshot(fsys fs.FS) (*Snapshot, error) {
 	s := &Snapshot{}
 	origin, err := textfile.Read(fsys, OriginFile, MaxManifestBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return readFolder(fsys)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -114,11 +114,14 @@ func (s *Snapshot) setDocument(name string, data []byte, address string) {
 	s.Document, s.Origin.DocumentFile, s.Origin.DocumentURL = data, name, address
 }
 
-// FindManifest returns the path of the ai-plugin.json in a folder, or "".
-func FindManifest(dir string) string {
-	for _, name := range []string{WellKnownPath, ManifestFile} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return filepath.Join(dir, name)
+// ManifestPaths lists where a folder may have its ai-plugin.json.
+func ManifestPaths() []string { return []string{WellKnownPath, ManifestFile} }
+
+// findManifest returns the path of the ai-plugin.json in a folder, or "".
+func findManifest(folder fs.FS) string {
+	for _, name := range ManifestPaths() {
+		if _, err := fs.Stat(folder, name); err == nil {
+			return name
 		}
 	}
 	return ""
@@ -127,35 +130,54 @@ func FindManifest(dir string) string {
 // ReadLocal takes a snapshot of a manifest, of a folder that holds one, or of a bare document.
 // A manifest's document is downloaded only if its folder has no file of that name.
 func ReadLocal(ctx context.Context, web Downloader, name string) (*Snapshot, error) {
-	if inside := FindManifest(name); inside != "" {
-		name = inside
-	}
-	data, err := textfile.Read(os.DirFS(filepath.Dir(name)), filepath.Base(name), MaxDocumentBytes)
+	name = filepath.Join(name, findManifest(os.DirFS(name)))
+	dir, beside := filepath.Dir(name), "."
+	data, err := textfile.Read(os.DirFS(dir), filepath.Base(name), MaxDocumentBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Dir(name), err)
+		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	s, m, err := begin(name, name, data, "")
 	if m == nil {
 		return s, err
 	}
-	err = s.readDocument(filepath.Dir(name), m.DocumentURL)
-	if errors.Is(err, fs.ErrNotExist) && m.DocumentURL.Host != "" {
-		err = s.downloadDocument(ctx, web, m.DocumentURL)
-	}
-	return s, err
-}
-
-// readDocument looks for what a manifest in dir calls address, and never outside the plugin's folder.
-func (s *Snapshot) readDocument(dir string, address *url.URL) error {
-	beside := "."
 	if filepath.Base(dir) == wellKnownDir {
 		dir, beside = filepath.Dir(dir), wellKnownDir
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
+	err = s.readDocument(root.FS(), beside, m.DocumentURL)
+	if errors.Is(err, errNotInFolder) && m.DocumentURL.Host != "" {
+		err = s.downloadDocument(ctx, web, m.DocumentURL)
+	}
+	return s, err
+}
+
+// readFolder reads a package that its author laid out: a manifest, and its document beside it.
+func readFolder(folder fs.FS) (*Snapshot, error) {
+	name := findManifest(folder)
+	data, err := textfile.Read(folder, name, MaxManifestBytes)
+	if err != nil {
+		return nil, err
+	}
+	m, err := ReadManifest(name, data, nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Manifest: data}
+	err = s.readDocument(folder, path.Dir(name), m.DocumentURL)
+	if errors.Is(err, errNotInFolder) {
+		return nil, &textfile.Error{File: name, Cause: err.Error(), Cure: "install the plugin from the host that serves it"}
+	}
+	return s, err
+}
+
+var errNotInFolder = errors.New("is not in the plugin's folder")
+
+// readDocument looks in folder for what a manifest in its sub-folder beside calls address.
+func (s *Snapshot) readDocument(folder fs.FS, beside string, address *url.URL) error {
 	served := ""
 	if address.Host != "" {
 		served = address.String()
@@ -165,11 +187,11 @@ func (s *Snapshot) readDocument(dir string, address *url.URL) error {
 		if !fs.ValidPath(name) {
 			continue
 		}
-		data, err := textfile.Read(root.FS(), name, MaxDocumentBytes)
+		data, err := textfile.Read(folder, name, MaxDocumentBytes)
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrNotRegular) {
 			s.setDocument(name, data, served)
 			return err
 		}
 	}
-	return fmt.Errorf("api.url names %q, which is not in %s: %w", address, dir, fs.ErrNotExist)
+	return fmt.Errorf("api.url names %q, which %w", address, errNotInFolder)
 }

@@ -1,0 +1,82 @@
+package plugins_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/openapi"
+)
+
+func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
+	w, s := newWorld(t), notesSite(t, "none")
+	w.market(fetchtest.Files{
+		catalogFile:          catalogText(`{"name": "api", "source": "./api"}`, `{"name": "lone", "source": "./lone"}`),
+		"api" + manifestPath: aiPlugin("none", s.URL+"/api.yaml"), "api/api.yaml": apiDocument(listNotes),
+		"lone/ai-plugin.json": aiPlugin("none", s.URL+"/api.yaml"),
+	})
+	w.install("api")
+	if r := w.report("api"); r.Format != manifest.FormatOpenAI || r.Manifest != openapi.WellKnownPath {
+		t.Errorf("got %+v", r)
+	}
+	_, err := w.Status(t.Context()) // reads the installed package anew
+	w.must(err)
+	w.says(w.at(w.Home()).callAPI("api", "list", ""), "no notes")
+	w.refuses(w.tryInstall("lone"), "ai-plugin.json", "not in the plugin's folder", "from the host that serves it")
+}
+
+func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {
+	const warning = "aims at this machine's own services (loopback): "
+	w, s := newWorld(t), notesSite(t, "none")
+	repo := w.server.Repo(t, "acme/notes")
+	publish := func(server string) {
+		repo.Commit(fetchtest.Files{"ai-plugin.json": aiPlugin("none", "api.yaml"), "api.yaml": apiDocument(listNotes) + "servers: [{url: '" + server + "'}]"})
+	}
+	publish("https://acme.test")
+	w.install(repo.Name)
+	publish(s.URL)
+	install, err := w.elsewhere().PlanInstall(t.Context(), []string{repo.Name}, plugins.InstallOptions{})
+	w.must(err)
+	defer install.Close()
+	for _, plan := range []*plugins.Plan{install, w.planUpdate()} {
+		w.says(apiReview(plan.Changes[0]), "+ reaches this machine (loopback): "+s.URL, warning+s.URL)
+	}
+	if asked := s.asked(); len(asked) > 0 {
+		t.Errorf("planning asked this machine for %v", asked)
+	}
+}
+
+func TestATokenGoesOnlyToTheHostThatItWasSetFor(t *testing.T) {
+	w, s, other := newWorld(t), notesSite(t, "service_http"), notesSite(t, "none")
+	server := func() plugins.ServerReport {
+		reports, err := w.Status(t.Context())
+		w.must(err)
+		return reports[0].MCPServers[0]
+	}
+	withheld := func(when string) {
+		if got := server(); got.State != activity.NeedsSetup || !slices.Equal(got.Missing, []string{"token"}) || len(other.asked()) > 0 {
+			t.Fatalf("%s: got %+v, after requests %v", when, got, other.asked())
+		}
+	}
+	w.install(s.URL)
+	w.must(w.SetValue("notes", "token", "for-the-first"))
+
+	s.put("/api.yaml", apiDocument(listNotes)+"servers: [{url: '"+other.URL+"'}]")
+	w.says(apiReview(w.planUpdate().Changes[0]), "+ sends your token to: "+other.URL, "its token will go to "+other.URL, "set it again")
+	w.update()
+	withheld("after an update")
+
+	w.must(w.carryOut(w.PlanRollback("notes")))
+	if got := server(); got.State != activity.Ready {
+		t.Errorf("after a rollback: %+v", got)
+	}
+	w.remove("notes", false)
+	w.install(s.URL)
+	withheld("after a new install")
+
+	w.must(w.SetValue("notes", "token", "for-the-second"))
+	w.says(w.callAPI("notes", "list", ""), "no notes")
+}
