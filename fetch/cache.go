@@ -89,6 +89,9 @@ func (o *objects) take(name string, s *segment, records []record) {
 		flock(s.file, syscall.LOCK_SH)
 	}
 	o.segments[name] = s
+	if len(o.index) == 0 {
+		o.index = make(map[plumbing.Hash]object, len(records))
+	}
 	for _, r := range records {
 		o.index[r.id] = r.object
 	}

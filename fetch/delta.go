@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
@@ -16,11 +17,13 @@ import (
 type patcher struct {
 	instructions *bufio.Reader
 	buf          []byte
-	small        []byte // holds a base that fits, to spare a read for each instruction
+	small        []byte // holds a base up to smallBase, to spare a read for each instruction
 }
 
+const smallBase = 256 << 10
+
 func newPatcher() *patcher {
-	return &patcher{instructions: bufio.NewReader(nil), buf: make([]byte, 32<<10), small: make([]byte, 256<<10)}
+	return &patcher{instructions: bufio.NewReader(nil), buf: make([]byte, 32<<10)}
 }
 
 func (p *patcher) apply(ctx context.Context, to *segmentWriter, base, instructions object) (record, error) {
@@ -30,11 +33,12 @@ func (p *patcher) apply(ctx context.Context, to *segmentWriter, base, instructio
 		return record{}, packfile.ErrInvalidDelta
 	}
 	var from io.ReaderAt = base.section()
-	if base.size <= int64(len(p.small)) {
-		if _, err := io.ReadFull(base.section(), p.small[:base.size]); err != nil {
+	if base.size <= smallBase {
+		p.small = slices.Grow(p.small[:0], int(base.size))[:base.size]
+		if _, err := io.ReadFull(base.section(), p.small); err != nil {
 			return record{}, err
 		}
-		from = bytes.NewReader(p.small[:base.size])
+		from = bytes.NewReader(p.small)
 	}
 	return to.add(base.kind, size, func(w io.Writer) error {
 		for left := size; left > 0; {

@@ -53,6 +53,9 @@ func unpack(ctx context.Context, pack io.Reader, to *segmentWriter, progress fun
 	if count > maxObjects {
 		return because(ErrLimit, "the download has %d objects, more than the limit of %d", count, maxObjects)
 	}
+	// Trust the count only so far: it is the server's word.
+	to.records = slices.Grow(to.records, min(int(count), 1<<15))
+	u.whole = make([]unpacked, 0, min(int(count), 1<<15))
 	for i := range int(count) {
 		if err := errors.Join(ctx.Err(), u.next(scanner)); err != nil {
 			return err
