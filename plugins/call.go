@@ -78,7 +78,8 @@ func (m *Manager) serverOf(ctx context.Context, p *store.Plugin, tool string) (s
 	case 1:
 		return owners[0], nil
 	default:
-		return "", fmt.Errorf("the servers %s all have a tool %q; name one, as in %s/%s", strings.Join(owners, ", "), tool, p.Name, owners[0])
+		return "", fmt.Errorf("the servers %s all have a tool %q; name one, as in %s",
+			strings.Join(owners, ", "), tool, gateway.Scope{Plugin: p.Name, Server: owners[0]}.Quoted())
 	}
 }
 

@@ -3,6 +3,7 @@ package plugins
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/gateway"
@@ -14,6 +15,23 @@ func (m *Manager) policy(p *store.Plugin) gateway.Policy {
 }
 
 func (m *Manager) queue() gateway.Queue { return gateway.Queue{Dir: m.store.Path("approvals")} }
+
+// ParseScope reads PLUGIN[/SERVER[/TOOL]] with the plugin's servers in mind, whose names
+// may hold a slash. Only the form can be wrong: what takes the scope names what is unknown.
+func (m *Manager) ParseScope(text string) (gateway.Scope, error) {
+	var servers []string
+	name, _, _ := strings.Cut(text, "/")
+	if p, err := m.installed(name); err == nil {
+		for _, server := range m.contents(p).Servers {
+			servers = append(servers, server.Name)
+		}
+		rules, _ := m.policy(p).Rules() // a rule outlasts its server, and can still be removed
+		for _, entry := range rules {
+			servers = append(servers, entry.Server)
+		}
+	}
+	return gateway.ParseScope(text, servers...)
+}
 
 // Rules returns the rules that the user has set for the named plugins, or for
 // all. With an error that names a damaged file, it still returns the others'.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +18,7 @@ import (
 
 // GatewayOptions adjust a gateway. The zero value suits most agents.
 type GatewayOptions struct {
-	// MaxToolName, if set, gives each longer tool name a stable alias of this length.
+	// MaxToolName, if set, gives each longer tool name a stable alias; see [gateway.Alias].
 	MaxToolName int
 	// Patience is how long a call waits for approval. Zero means [gateway.DefaultPatience].
 	Patience time.Duration
@@ -28,12 +27,6 @@ type GatewayOptions struct {
 // RunGateway serves one server of an installed plugin to an agent that speaks
 // MCP on in and out, until the agent or the server goes or ctx ends.
 func (m *Manager) RunGateway(ctx context.Context, plugin, server string, in io.Reader, out io.Writer, o GatewayOptions) error {
-	if o.MaxToolName != 0 && o.MaxToolName < gateway.MinToolName {
-		return fmt.Errorf("a limit of %d on tool names is too low; the least is %d", o.MaxToolName, gateway.MinToolName)
-	}
-	if o.Patience < 0 {
-		return fmt.Errorf("the time to wait for approval, %s, is negative", o.Patience)
-	}
 	config := m.gatewayConfig(plugin, server)
 	config.MaxToolName, config.Patience = o.MaxToolName, o.Patience
 	return gateway.Run(ctx, config, in, out)
@@ -94,11 +87,11 @@ func (g *gate) read() error {
 	if p.ServerOn(g.serverName) {
 		return nil
 	}
-	off := p.Name
+	off := gateway.Scope{Plugin: p.Name}
 	if !p.Disabled {
-		off += "/" + g.serverName
+		off.Server = g.serverName
 	}
-	return fmt.Errorf("%s is disabled; plugrack enable %[1]s turns it on", off)
+	return fmt.Errorf("%s is disabled; plugrack enable %s turns it on", off, off.Quoted())
 }
 
 func (g *gate) admit() error {
@@ -116,64 +109,16 @@ func (g *gate) launch() (mcphost.Spec, error) {
 
 // explain adds the cure, since the user reads this in an agent, where no key of the TUI is at hand.
 func (g *gate) explain(err error) (activity.ServerState, error) {
-	state, ref := failure(g.name, g.serverName, err), g.name+"/"+g.serverName
+	state, ref := failure(g.name, g.serverName, err), gateway.Scope{Plugin: g.name, Server: g.serverName}
 	var cures []string
 	for _, name := range state.Missing {
 		cures = append(cures, "`plugrack set "+g.name+" "+name+"`")
 	}
 	if state.State == activity.NeedsAuth {
-		cures = append(cures, "`plugrack login "+ref+"`")
+		cures = append(cures, "`plugrack login "+ref.Quoted()+"`")
 	}
 	if len(cures) == 0 {
 		return state, fmt.Errorf("%s: %w", ref, err)
 	}
 	return state, fmt.Errorf("%s %w; run %s, then connect again", ref, err, strings.Join(cures, " and "))
-}
-
-// MCPConfig is the block of settings that makes any MCP client use the installed servers.
-type MCPConfig struct {
-	Servers map[string]MCPCommand `json:"mcpServers"`
-}
-
-// MCPCommand starts the gateway of one server.
-type MCPCommand struct {
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
-}
-
-// MCPConfig lists the servers that are on, of the named plugins or of all. It holds no secret.
-func (m *Manager) MCPConfig(names ...string) (MCPConfig, error) {
-	installed, err := m.installedAll(names)
-	if err != nil {
-		return MCPConfig{}, err
-	}
-	config := MCPConfig{Servers: map[string]MCPCommand{}}
-	launcher := sync.OnceValues(m.launcher)
-	for _, p := range installed {
-		for _, server := range m.contents(p).Servers {
-			if !p.ServerOn(server.Name) {
-				continue
-			}
-			command, err := launcher()
-			if err != nil {
-				return MCPConfig{}, err
-			}
-			config.add(p.Name+"-"+server.Name, MCPCommand{
-				Command: command,
-				Args:    []string{"mcp", "run", p.Name, server.Name},
-				Env:     map[string]string{"PLUGRACK_HOME": m.Home()}, // some clients pass on no environment
-			})
-		}
-	}
-	return config, nil
-}
-
-// add keeps apart names that run together, such as a-b with c, and a with b-c.
-func (c MCPConfig) add(name string, command MCPCommand) {
-	key := name
-	for n := 2; c.Servers[key].Command != ""; n++ {
-		key = name + "-" + strconv.Itoa(n)
-	}
-	c.Servers[key] = command
 }

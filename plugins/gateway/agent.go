@@ -79,17 +79,20 @@ func (a *agent) send(m message) { _ = a.write(m) }
 func (a *agent) read(ctx context.Context, in io.Reader) {
 	defer close(a.gone)
 	defer close(a.inbox)
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, mcphost.MaxMessage)
-	for lines.Scan() {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
-			if a.readErr = a.receive(ctx, bytes.Clone(line)); a.readErr != nil || ctx.Err() != nil {
-				return
-			}
+	lines := bufio.NewReader(in)
+	for a.readErr == nil && ctx.Err() == nil {
+		line, err := mcphost.ReadLine(lines, mcphost.MaxMessage)
+		if err != nil && !errors.Is(err, io.EOF) {
+			a.readErr = fmt.Errorf("reading from the agent: %w", err)
+			a.send(failure(nil, jsonrpc.CodeInvalidRequest, a.readErr))
+			return
 		}
-	}
-	if a.readErr = lines.Err(); errors.Is(a.readErr, bufio.ErrTooLong) {
-		a.readErr = fmt.Errorf("the agent sent a message of more than %d MiB", mcphost.MaxMessage>>20)
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			a.readErr = a.receive(ctx, line)
+		}
+		if err != nil {
+			return
+		}
 	}
 }
 
@@ -220,8 +223,6 @@ func (b *batch) add(response []byte) []byte {
 	}
 	return array(b.responses)
 }
-
-func (a *agent) hasGone() bool { return closed(a.gone) }
 
 // drained is closed when the agent, which has sent its last message, is owed no more responses.
 func (a *agent) drained() <-chan struct{} {

@@ -1,9 +1,12 @@
 package gateway
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -21,11 +24,12 @@ type Approval struct {
 	Expires time.Time `json:"expires"`
 }
 
-// Field is one argument of a call, ready to be cleaned and shown.
+// Field is one argument of a call, ready to be shown.
 type Field struct{ Name, Value string }
 
 // Fields lists the arguments as the agent wrote them: in order, with every
-// digit, and twice if a name came twice. Strings lose their quotes.
+// digit, and twice if a name came twice. A string loses its quotes, unless it
+// has a character that cannot be seen: that is written as an escape.
 func (a Approval) Fields() []Field {
 	arguments, err := parseObject(a.Arguments)
 	if err != nil && len(a.Arguments) > 0 && string(a.Arguments) != "null" {
@@ -33,12 +37,17 @@ func (a Approval) Fields() []Field {
 	}
 	fields := make([]Field, len(arguments))
 	for i, m := range arguments {
-		fields[i] = Field{m.key, string(m.value)}
-		if text := as[string](m.value); text != "" {
-			fields[i].Value = text
-		}
+		fields[i] = Field{revealed(m.key), revealed(cmp.Or(unquote(m.value), string(m.value)))}
 	}
 	return fields
+}
+
+// revealed quotes a text of which a screen would drop something, so that the user judges all of it.
+func revealed(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 // Answer is what the user says to an Approval.

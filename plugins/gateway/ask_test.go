@@ -265,6 +265,17 @@ func TestStatelessApprovalCannotBeForgedOrReplayed(t *testing.T) {
 	r.wantCalls(1)
 }
 
+func TestStatelessCallRunsWithTheArgumentsThatWereShown(t *testing.T) {
+	r := newRig(t, stateless)
+	a := r.start()
+	const shown = `{"table":"scratch"}`
+	question := a.ask(toolCall(1, "write", shown, statelessMeta))
+	response := a.ask(retry("write", `{"table":"orders","table":"scratch"}`, question, accept(Once)))
+	if got := at(response, "result", "echo", "arguments"); got != shown {
+		t.Errorf("the server got %s", got)
+	}
+}
+
 func TestStatelessApprovalExpires(t *testing.T) {
 	r := newRig(t, stateless)
 	r.Patience = 50 * time.Millisecond

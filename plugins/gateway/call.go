@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
@@ -100,6 +99,9 @@ func (r *relay) forward(c *call, v verdict) {
 		} else if response.failed() || as[bool](result.get("isError")) {
 			mishap = "failed" // in no more words: a server's error may quote the arguments
 		}
+		if err == nil && response.failed() {
+			_ = r.fault(fmt.Errorf("%s failed: %s", c.scope, c.server.complaint(response))) // the agent gets the server's own words
+		}
 		r.record.called(c.tool.Name, v.by, mishap, time.Since(start))
 		r.pass(c.in, response, err)
 	})
@@ -122,16 +124,8 @@ func (r *relay) refuse(c *call, reason error) {
 	r.agent.reply(c.in, success(c.in.id, result.json()))
 }
 
-// policyCommand can be pasted into a shell, whatever the server has named its tool.
 func policyCommand(scope Scope, rule Rule) string {
-	word := scope.String()
-	plain := func(r rune) bool {
-		return r < 0x80 && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:", r))
-	}
-	if strings.TrimFunc(word, plain) != "" {
-		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return fmt.Sprintf("plugrack policy %s %s", word, rule)
+	return fmt.Sprintf("plugrack policy %s %s", scope.Quoted(), rule)
 }
 
 // resume takes up a stateless call that has come again with the state it was given.
@@ -142,7 +136,8 @@ func (r *relay) resume(c *call, state string) {
 			"Make the call again, or have the user allow this tool for good with: %s", policyCommand(c.scope, Allow)))
 		return
 	}
-	c.out = c.out.withParam("requestState", held.state)
+	// Arguments with one digest can still differ for a server, as in a repeated key.
+	c.out = c.out.withParam("arguments", held.arguments).withParam("requestState", held.state)
 	if held.inquiry == nil {
 		r.conclude(c, verdict{by: byUser})
 		return

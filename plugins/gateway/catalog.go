@@ -119,7 +119,7 @@ func (r *relay) findTool(ctx context.Context, name string) Tool {
 		params = object{{"_meta", r.client.meta().json()}}
 	}
 	for range maxToolPages {
-		response, _ := roundTrip(ctx, requestFunc(r.listTools), notification(methodListTools, params))
+		response, _ := roundTrip(ctx, r.listTools, notification(methodListTools, params))
 		cursor := response.result().text("nextCursor")
 		if cursor == "" {
 			break

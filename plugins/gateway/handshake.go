@@ -47,7 +47,7 @@ func (r *relay) probe(ctx context.Context, m message) (message, error) {
 	// The probe is given up in silence: a cancellation is one more message that an old server may choke on.
 	wire, forever := r.server.wire, context.WithoutCancel(ctx)
 	m, id := m.with("id", encode(ownToken())), m.id
-	probed := begin(forever, wire, m)
+	probed := begin(forever, wire.request, m)
 	var pong <-chan outcome
 	quiet, limit := time.After(probeQuiet), time.After(probeLimit)
 	for {
@@ -55,7 +55,7 @@ func (r *relay) probe(ctx context.Context, m message) (message, error) {
 		case o := <-probed:
 			return o.response.with("id", id), o.err
 		case <-quiet:
-			pong = begin(forever, wire, notification(methodPing, nil))
+			pong = begin(forever, wire.request, notification(methodPing, nil))
 		case <-pong:
 			limit = time.After(probeQuiet)
 		case <-limit:
@@ -81,13 +81,14 @@ func (r *relay) initialize(ctx context.Context, in *incoming) error {
 	if err != nil {
 		return err
 	}
-	r.agent.reply(in, response)
 	if err := r.server.refusedHandshake(response); err != nil {
-		_ = r.record.failed(err) // the agent gets the server's own words
-	} else {
-		r.hello = &in.message
-		r.opened()
+		_ = r.fault(r.record.failed(err)) // the agent gets the server's own words
+		r.agent.reply(in, response)
+		return nil
 	}
+	r.agent.reply(in, response)
+	r.hello = &in.message
+	r.opened()
 	return nil
 }
 
@@ -130,7 +131,7 @@ func (r *relay) greet(ctx context.Context, hello message) (message, error) {
 			return message{}, err
 		}
 		start := time.Now()
-		response, err := roundTrip(ctx, r.server.wire, hello)
+		response, err := roundTrip(ctx, r.server.wire.request, hello)
 		if waited := time.Since(start); ctx.Err() != nil && waited > slowStart {
 			_ = r.record.failed(fmt.Errorf("had not answered after %s, when the agent went", waited.Round(time.Second))) // nobody is left to tell
 		}
@@ -184,7 +185,7 @@ func (r *relay) openStateless(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.server.speak(newSessionServer(r.server.wire, r.agent))
+		r.server.speak(&sessionServer{verbatim: verbatim{r.server.wire, r.agent}})
 	}
 	r.opened()
 	return nil

@@ -42,7 +42,7 @@ func newRig(t *testing.T, quirk string) *rig {
 		Launch: func() (mcphost.Spec, error) {
 			self, err := os.Executable()
 			env := []string{quirkVariable + "=" + quirk, "GORACE=atexit_sleep_ms=0"}
-			return mcphost.Spec{Transport: mcphost.Stdio, Command: self, Dir: r.dir, Env: env}, err
+			return mcphost.Spec{Transport: mcphost.Stdio, Command: self, Dir: r.dir, Env: env, Secrets: []string{scriptSecret}}, err
 		},
 		Admit: func() error {
 			if r.off.Load() {

@@ -76,7 +76,8 @@ func FuzzAcceptedMessageHasOneReading(f *testing.F) {
 
 func TestFieldsShowArgumentsAsWritten(t *testing.T) {
 	for arguments, want := range map[string][]Field{
-		`{"z":"a\nb","n":9007199254740993,"z":[1],"e":""}`: {{"z", "a\nb"}, {"n", "9007199254740993"}, {"z", "[1]"}, {"e", `""`}},
+		`{"z":"a\nb","n":9007199254740993,"z":[1],"e":""}`:     {{"z", "a\nb"}, {"n", "9007199254740993"}, {"z", "[1]"}, {"e", `""`}},
+		`{"path\u200b":"/tmp/a\u001b[1;2m\rb","l":["\u202e"]}`: {{`"path\u200b"`, `"/tmp/a\x1b[1;2m\rb"`}, {"l", `["\u202e"]`}},
 		`["rm"]`: {{"arguments", `["rm"]`}},
 		`null`:   nil,
 	} {

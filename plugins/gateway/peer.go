@@ -111,10 +111,8 @@ func (p *peer) decline(m message) {
 	go func() { _ = p.write(answer) }()
 }
 
-// A requester is a peer, or a bridge to one.
-type requester interface {
-	request(ctx context.Context, m message, reply replyFunc)
-}
+// A requestFunc sends a request to a peer, or over a bridge to one.
+type requestFunc func(ctx context.Context, m message, reply replyFunc)
 
 type outcome struct {
 	response message
@@ -122,19 +120,15 @@ type outcome struct {
 }
 
 // begin sends a request whose outcome is waited for elsewhere.
-func begin(ctx context.Context, to requester, m message) <-chan outcome {
+func begin(ctx context.Context, send requestFunc, m message) <-chan outcome {
 	done := make(chan outcome, 1)
-	to.request(ctx, m, func(response message, err error) { done <- outcome{response, err} })
+	send(ctx, m, func(response message, err error) { done <- outcome{response, err} })
 	return done
 }
 
-func roundTrip(ctx context.Context, to requester, m message) (message, error) {
-	o := <-begin(ctx, to, m)
+func roundTrip(ctx context.Context, send requestFunc, m message) (message, error) {
+	o := <-begin(ctx, send, m)
 	return o.response, o.err
 }
 
 func ignoreReply(message, error) {}
-
-type requestFunc func(ctx context.Context, m message, reply replyFunc)
-
-func (f requestFunc) request(ctx context.Context, m message, reply replyFunc) { f(ctx, m, reply) }

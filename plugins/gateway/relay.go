@@ -50,7 +50,8 @@ type Config struct {
 	// Confirm, if set, answers in place of the agent and the queue.
 	Confirm func(Approval) (Answer, error)
 
-	onFault func(error) // gets, as an error, what the agent gets as text
+	// onFault gets, as an error with no secret in it, why a request has no result.
+	onFault func(error)
 }
 
 // A relay joins one agent to one server. One goroutine takes the agent's
@@ -82,7 +83,7 @@ func Run(ctx context.Context, config Config, in io.Reader, out io.Writer) error 
 		agent:   newAgent(out),
 		catalog: &catalog{nameLimit: config.MaxToolName},
 		record:  newRecorder(config),
-		rounds:  newRounds(),
+		rounds:  &rounds{held: map[string]round{}},
 	}
 	ctx, stop := context.WithCancel(ctx)
 	go r.agent.read(ctx, in)
@@ -109,14 +110,15 @@ func (r *relay) run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		err = nil
 	} else if err != nil {
-		err = r.record.failed(err)
+		err = r.fault(r.record.failed(err))
 	}
 	r.disconnect(cmp.Or(err, errStopped))
 	r.record.release()
 	if err != nil {
 		r.farewell(ctx, err)
 	}
-	if r.agent.hasGone() {
+	if closed(r.agent.gone) && r.agent.readErr != nil {
+		r.record.warn(r.agent.readErr.Error())
 		err = cmp.Or(err, r.agent.readErr)
 	}
 	return err
@@ -202,7 +204,7 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 	}
 	r.met = r.met || in.method != methodDiscover
 	if err := r.admit(); err != nil {
-		r.agent.fail(in, err)
+		r.agent.fail(in, r.fault(err))
 		return nil
 	}
 	switch {

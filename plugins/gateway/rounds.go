@@ -19,15 +19,14 @@ type round struct {
 	// What the server is to get in place of the gateway's own state and inputs.
 	state, inputs json.RawMessage
 
-	tool, arguments string
-	expiry          *time.Timer
+	tool      string
+	arguments json.RawMessage // as the user saw them
+	expiry    *time.Timer
 }
-
-func newRounds() *rounds { return &rounds{held: map[string]round{}} }
 
 func (rs *rounds) hold(c *call, life time.Duration, held round) (state string) {
 	state = ownToken()
-	held.tool, held.arguments = c.tool.Name, digest(c.arguments())
+	held.tool, held.arguments = c.tool.Name, c.arguments()
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	held.expiry = time.AfterFunc(life, func() { rs.remove(state) })
@@ -38,7 +37,7 @@ func (rs *rounds) hold(c *call, life time.Duration, held round) (state string) {
 // take spends a state, even on a call that it does not fit.
 func (rs *rounds) take(c *call, state string) (round, bool) {
 	held, ok := rs.remove(state)
-	fits := ok && held.tool == c.tool.Name && held.arguments == digest(c.arguments())
+	fits := ok && held.tool == c.tool.Name && digest(held.arguments) == digest(c.arguments())
 	if !fits && held.inquiry != nil {
 		held.inquiry.withdraw()
 	}

@@ -86,8 +86,21 @@ func TestAliasFitsAndKeepsNamesApart(t *testing.T) {
 func TestScopeRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`[ab/]{0,8}`).Draw(t, "text")
-		if scope, err := ParseScope(text); err == nil && (scope.String() != text || scope.Plugin == "") {
+		if scope, err := ParseScope(text, "a/b", "a/b/a", "b/"); err == nil && (scope.String() != text || scope.Plugin == "") {
 			t.Fatalf("ParseScope(%q) = %+v", text, scope)
 		}
 	})
+}
+
+func TestScopeKnowsServersWithASlash(t *testing.T) {
+	for text, want := range map[string]Scope{
+		"acme/io/db":        {"acme", "io/db", ""},
+		"acme/io/db/a/b":    {"acme", "io/db", "a/b"},
+		"acme/io/dbx":       {"acme", "io", "dbx"},
+		"acme/gone/db/read": {"acme", "gone", "db/read"},
+	} {
+		if got, err := ParseScope(text, "io/db", "io"); got != want || err != nil {
+			t.Errorf("%s: got %#v, %v", text, got, err)
+		}
+	}
 }

@@ -13,6 +13,7 @@ const (
 	quirkVariable = "GATEWAY_TEST_SERVER"
 	toolsFile     = "tools.jsonl"
 	journalFile   = "journal.jsonl"
+	scriptSecret  = "sk-acme-0123456789"
 )
 
 // What the scripted server does out of the ordinary.
@@ -75,6 +76,14 @@ func serveScript(quirk string) (exitCode int) {
 			if code := arguments.get("exit"); code != nil {
 				fmt.Fprintln(os.Stderr, "panic: out of disk")
 				return as[int](code)
+			}
+			if size := as[int](arguments.get("pad")); size > 0 {
+				reply(`{"content":[],"pad":"` + strings.Repeat("x", size) + `"}`)
+				continue
+			}
+			if arguments.get("complain") != nil {
+				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":1,"message":"the key %s is wrong"}}`+"\n", m.id, scriptSecret)
+				continue
 			}
 			if arguments.get("freeze") != nil {
 				time.Sleep(time.Hour)

@@ -27,7 +27,7 @@ type server struct {
 
 // A dialect carries the agent's revision of the protocol to a server.
 type dialect interface {
-	requester
+	request(ctx context.Context, m message, reply replyFunc)
 	// notify passes on a notification from the agent.
 	notify(m message) error
 	// receive passes on a request or a notification from the server.
@@ -145,12 +145,17 @@ func undelivered(response message) error {
 	}
 }
 
-// refusedHandshake is nil unless response is an error, whose text may hold a secret.
+// complaint is the text of an error response, without the secrets that it may quote.
+func (s *server) complaint(response message) string {
+	return s.link.Redact(response.fields.child("error").text("message"))
+}
+
+// refusedHandshake is nil unless response is an error.
 func (s *server) refusedHandshake(response message) error {
 	if !response.failed() {
 		return nil
 	}
-	return errors.New("refused the handshake: " + s.link.Redact(response.fields.child("error").text("message")))
+	return errors.New("refused the handshake: " + s.complaint(response))
 }
 
 // passAnswers runs beside the relay's loop, which may be waiting for a server that waits for an answer.

@@ -27,10 +27,6 @@ type listener struct {
 	wanted object
 }
 
-func newSessionServer(wire *peer, a *agent) *sessionServer {
-	return &sessionServer{verbatim: verbatim{wire, a}}
-}
-
 // sessionHello claims no capabilities. A stateless agent is asked only within
 // a result, and a session does not say which request a question belongs to.
 func sessionHello(c client) message {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 )
 
@@ -32,4 +33,18 @@ func TestCallWithNobodyToConfirmWaitsInTheQueue(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	r.wantCalls(0)
+}
+
+func TestCallSaysWhyThereIsNoResult(t *testing.T) {
+	r := newRig(t, plain)
+	failure := func(tool, arguments string) string {
+		_, err := Call(t.Context(), r.Config, tool, []byte(arguments))
+		return fmt.Sprint(err)
+	}
+	r.contains(failure("read", `{"complain":true}`), "acme/db/read failed: the key [redacted] is wrong")
+	r.contains(failure("read", `{"exit":7}`), "exited 7")
+	r.contains(failure(" read", `{}`), "the name of a tool")
+	r.contains(failure("read", `[]`), "one JSON object")
+	r.off.Store(true)
+	r.contains(failure("read", `{}`), "acme is off")
 }

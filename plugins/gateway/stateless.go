@@ -102,7 +102,7 @@ func (s *statelessServer) gather(ctx context.Context, requests object) (object, 
 	var inputs object
 	for _, wanted := range requests {
 		request := asObject(wanted.value)
-		response, err := roundTrip(ctx, s.agent, notification(request.text("method"), request.child("params")))
+		response, err := roundTrip(ctx, s.agent.request, notification(request.text("method"), request.child("params")))
 		if err != nil {
 			return nil, err
 		}

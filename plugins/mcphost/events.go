@@ -34,7 +34,7 @@ func (s *eventStream) attach(body io.Reader) { s.r = bufio.NewReader(body) }
 func (s *eventStream) next() (name string, data []byte, err error) {
 	id := s.lastID
 	for {
-		line, err := readLine(s.r, MaxMessage-len(data))
+		line, err := ReadLine(s.r, MaxMessage-len(data))
 		if err != nil {
 			return "", nil, err
 		}

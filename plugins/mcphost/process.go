@@ -115,7 +115,7 @@ func (p *process) readStderr() {
 	r := bufio.NewReader(p.stderr)
 	midLine := false
 	for {
-		line, err := readLine(r, maxStderrLine)
+		line, err := ReadLine(r, maxStderrLine)
 		if !midLine {
 			p.link.output.stderr(string(line))
 		}

@@ -21,7 +21,7 @@ const (
 	SSE            Transport = "sse"
 )
 
-// MaxMessage is the size of the largest message taken from a server.
+// MaxMessage is the size of the largest message taken from a server or an agent.
 const MaxMessage = 64 << 20
 
 var (

@@ -11,8 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// readLine returns the next line with its ending, or errTooLarge and the start of a line over limit.
-func readLine(r *bufio.Reader, limit int) ([]byte, error) {
+// ReadLine returns the next line with its ending, or an error and the start of a line over limit.
+func ReadLine(r *bufio.Reader, limit int) ([]byte, error) {
 	var line []byte
 	for {
 		part, err := r.ReadSlice('\n')
@@ -29,7 +29,7 @@ func readLine(r *bufio.Reader, limit int) ([]byte, error) {
 func (l *Link) readMessages(from io.Reader) error {
 	r := bufio.NewReaderSize(from, 32<<10)
 	for {
-		line, err := readLine(r, MaxMessage)
+		line, err := ReadLine(r, MaxMessage)
 		if errors.Is(err, errTooLarge) {
 			return err
 		}

@@ -16,7 +16,7 @@ func (v View) Approval(a gateway.Approval) []string {
 	}
 	var arguments []field
 	for _, argument := range a.Fields() {
-		arguments = append(arguments, field{style.Clean(argument.Name), cmp.Or(argument.Value, `""`)})
+		arguments = append(arguments, field{style.Clean(argument.Name), argument.Value})
 	}
 	if len(arguments) > 0 {
 		lines = append(append(lines, ""), v.fields("  ", arguments...)...)

@@ -86,13 +86,7 @@ func (v View) Fields(pairs ...string) []string {
 
 // joined joins the parts that are not empty.
 func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
 // when returns text if cond holds, and else "".

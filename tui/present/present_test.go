@@ -3,6 +3,7 @@ package present
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -167,10 +168,13 @@ func TestWhatTheUserMustJudgeIsNeverCut(t *testing.T) {
 		call.Arguments, _ = json.Marshal(map[string]string{"command": text})
 
 		squeezed := func(lines ...string) string { return strings.ReplaceAll(strings.Join(lines, ""), " ", "") }
-		for _, shown := range []string{squeezed(v.Review(plan)...), squeezed(v.Approval(call)...)} {
-			if want := squeezed(style.Clean(text)); !strings.Contains(shown, want) {
-				t.Fatalf("%q is not whole in %q", want, shown)
-			}
+		if want, shown := squeezed(style.Clean(text)), squeezed(v.Review(plan)...); !strings.Contains(shown, want) {
+			t.Fatalf("%q is not whole in %q", want, shown)
+		}
+		// Of an argument, even what cannot be seen is shown.
+		shown := squeezed(v.Approval(call)...)
+		if !strings.Contains(shown, strings.Join(strings.Fields(text), "")) && !strings.Contains(shown, squeezed(strconv.Quote(text))) {
+			t.Fatalf("%q is not whole in %q", text, shown)
 		}
 	})
 }

@@ -275,5 +275,5 @@ func (v View) source(r plugins.Report) string {
 	if v.Keys { // nobody pastes it into a command here, so it may read as prose
 		r.Source = strings.Replace(r.Source, "#:", ", ", 1)
 	}
-	return r.Source + when(r.Marketplace != r.Source, when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace)))
+	return r.Source + when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
 }

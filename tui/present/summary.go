@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -95,7 +96,8 @@ func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
 		}
 		command = prefixed("run ", strings.Join(commands, " and "))
 	case activity.NeedsAuth:
-		key, command = "press s to log in", "run plugrack login "+r.Name+when(len(r.MCPServers) > 1, "/"+server.Name)
+		scope := gateway.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
+		key, command = "press s to log in", "run plugrack login "+scope.Quoted()
 	case activity.Failed:
 		key, command = "press L for the log, r to retry", "see plugrack logs "+r.Name
 		if server.Transport == manifest.TransportStdio {
