@@ -39,13 +39,10 @@ func checkAgents(names ...string) error {
 func (a *app) agentList() *cobra.Command {
 	return &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List the agents, and which are found and connected",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
 			agents, err := a.manager.Agents()
-			if err == nil {
-				a.show(agents, func() { a.printAgents(agents) })
-			}
-			return err
+			return showList(a, agents, err, a.printAgents)
 		}),
 	}
 }
@@ -90,7 +87,7 @@ func (a *app) agentChange(verb, short string, change func(*plugins.Manager, cont
 func (a *app) agentSync() *cobra.Command {
 	return &cobra.Command{
 		Use: "sync", Short: "Bring the connected agents up to date, as after a failure",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		Args: takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SyncAgents(ctx) })
 			return a.conclude(notices, err, "the connected agents are up to date")

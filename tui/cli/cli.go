@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	return a.exit(ctx, cmd, errors.Join(err, a.out.failure))
 }
 
+// root sets no template for help: with one, the linker keeps every exported method of the program.
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("plugrack", "Install plugins once, for Claude Code, Codex and Copilot")
@@ -64,7 +66,7 @@ loaded. With no command, on a terminal, it opens its full-screen interface.`
   plugrack search
   plugrack install notes`
 	root.Version = a.version()
-	root.SetUsageFunc(a.printUsage)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.RunE = a.openTUI
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
@@ -85,6 +87,13 @@ loaded. With no command, on a terminal, it opens its full-screen interface.`
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Args, completion.RunE = noSubcommand, showHelp // or an unknown shell would get help as its script
+	}
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, args []string) error {
+			topic, rest, _ := root.Find(args)
+			return noSubcommand(topic, rest)
+		}
 	}
 	return root
 }
@@ -128,14 +137,16 @@ func noSubcommand(cmd *cobra.Command, args []string) error {
 
 const unlimited = -1
 
-// takes checks the number of arguments.
+// takes checks the number of arguments, and that none is empty.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		switch {
+		switch usage := "usage: " + cmd.Parent().CommandPath() + " " + cmd.Use; {
 		case len(args) < least:
-			return fmt.Errorf("too few arguments for %s", cmd.Use)
+			return fmt.Errorf("too few arguments; %s", usage)
 		case most != unlimited && len(args) > most:
-			return fmt.Errorf("unexpected argument %q for %s", args[most], cmd.Use)
+			return fmt.Errorf("unexpected argument %q; %s", args[most], usage)
+		case slices.Contains(args, ""): // as from a variable that is not set; it must not read as one left out
+			return fmt.Errorf("an argument is empty; %s", usage)
 		}
 		return nil
 	}

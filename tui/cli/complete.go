@@ -43,11 +43,15 @@ func isPlainWord(word string) bool {
 	return word == style.Clean(word) && !strings.ContainsAny(word, " !\"#$&'()*;<>?[\\]`{|}~")
 }
 
+func completesPaths(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
 // completesTargets completes a marketplace's entry or, once it looks like one, a path.
 func (a *app) completesTargets() cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if strings.IndexAny(typed, "./~") == 0 {
-			return nil, cobra.ShellCompDirectiveDefault
+			return completesPaths(cmd, args, typed)
 		}
 		return a.completesAll(entryNames)(cmd, args, typed)
 	}

@@ -14,7 +14,7 @@ func (a *app) doctor() *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the store, the plugins and the agents",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		Args: takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			findings, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Finding, error) {
 				return a.manager.Doctor(ctx, fix)

@@ -17,15 +17,11 @@ import (
 func (a *app) search() *cobra.Command {
 	return &cobra.Command{
 		Use: "search [QUERY]", Aliases: []string{"browse"},
-		Short:             "Search the marketplaces; with no query, list all they offer",
-		ValidArgsFunction: a.completes(),
+		Short: "Search the marketplaces; with no query, list all they offer",
 		RunE: a.run(func(_ context.Context, args []string) error {
 			query := strings.Join(args, " ")
 			entries, err := a.manager.Search(query)
-			if entries != nil {
-				a.show(entries, func() { a.printEntries(entries, query) })
-			}
-			return err
+			return showList(a, entries, err, func(entries []plugins.Entry) { a.printEntries(entries, query) })
 		}),
 	}
 }
@@ -59,7 +55,7 @@ func (a *app) info() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show", "validate"},
 		Short: "Show what a plugin holds and would run; runs nothing",
-		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and exits 1\nif the plugin cannot be installed.\n\n" + targetHelp,
+		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and\nexits 1 if the plugin cannot be installed.\n\n" + targetHelp,
 		Args:  takes(1, 1), ValidArgsFunction: a.completesTargets(),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			report, err := downloading(ctx, a, func(ctx context.Context) (plugins.Report, error) {
@@ -77,7 +73,7 @@ func (a *app) info() *cobra.Command {
 		}),
 	}
 	targetFlags(cmd, &o.Ref, &o.Path, &o.Catalog)
-	cmd.Flags().BoolVar(&o.Strict, "strict", false, "read Agent Plugins 1.0.0 and nothing else, as a validator")
+	cmd.Flags().BoolVar(&o.Strict, "strict", false, "read only Agent Plugins 1.0.0, as a validator")
 	return cmd
 }
 

@@ -27,7 +27,7 @@ func (e enum) Set(word string) error {
 }
 
 func enumFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
-	cmd.Flags().Var(enum{value, words}, name, usage+": "+strings.Join(words, ", "))
+	cmd.Flags().Var(enum{value, words}, name, usage+":\n"+strings.Join(words, ", "))
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -44,7 +44,7 @@ func refFlag(cmd *cobra.Command, value *string) {
 func targetFlags(cmd *cobra.Command, ref, path, catalog *string) {
 	refFlag(cmd, ref)
 	cmd.Flags().StringVar(path, "path", "", "the `DIR` inside the source that holds the plugin")
-	catalogFlag(cmd, catalog, "whose entry to take where a marketplace's catalogs disagree")
+	catalogFlag(cmd, catalog, "whose entry to take where catalogs disagree")
 }
 
 const sourceHelp = `A SOURCE is owner/repo on GitHub, an HTTPS or SSH git URL, or a local folder.

@@ -13,7 +13,7 @@ import (
 func (a *app) lock() *cobra.Command {
 	return &cobra.Command{
 		Use: "lock", Short: "Print a lockfile of the marketplaces and plugins",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
 			lockfile, err := a.manager.Lock()
 			if err == nil {
@@ -28,7 +28,7 @@ func (a *app) restore() *cobra.Command {
 	return &cobra.Command{
 		Use: "restore FILE|-", Short: "Install exactly what a lockfile says; removes nothing",
 		Example: "  plugrack lock | ssh box plugrack restore - --yes",
-		Args:    takes(1, 1),
+		Args:    takes(1, 1), ValidArgsFunction: completesPaths,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			name, lockfile := "the standard input", io.Reader(stdin{ctx})
 			if args[0] != "-" {

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -28,20 +30,21 @@ an object on each line.`,
 				return usageError{errors.New("--lines cannot be negative")}
 			}
 			query.Plugin, query.Level = optional(args, 0), activity.Level(level)
+			if err := a.checkLogged(query.Plugin); err != nil && follow {
+				a.warn(err.Error()) // it may be about to be installed
+			} else if err != nil {
+				return err
+			}
 			if follow {
 				return a.followLogs(ctx, query)
 			}
 			events, _, err := a.manager.Logs(query)
-			if err != nil {
-				return err
-			}
-			a.show(append([]activity.Event{}, events...), func() {
+			return showList(a, events, err, func(events []activity.Event) {
 				if len(events) == 0 {
 					a.hint("The log holds no such event.")
 				}
 				a.out.print(each(events, a.out.event)...)
 			})
-			return nil
 		}),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing events as they happen")
@@ -49,6 +52,22 @@ an object on each line.`,
 	cmd.Flags().StringVar(&query.Text, "filter", "", "show only the events that hold `TEXT`")
 	enumFlag(cmd, &level, "level", "show this level and above", "debug", "info", "warn", "error")
 	return cmd
+}
+
+// checkLogged tells a typing mistake from a name with no events. The log of a removed plugin stays.
+func (a *app) checkLogged(name string) error {
+	plugin, _, _ := strings.Cut(name, "/")
+	if name == "" || slices.Contains(marketplaceNames(a.manager, nil, ""), name) {
+		return nil
+	}
+	_, err := a.manager.List(plugin)
+	if !errors.Is(err, plugins.ErrUnknown) { // a damaged store is just when the log is wanted
+		return nil
+	}
+	if events, _, _ := a.manager.Logs(activity.Query{Plugin: name, Limit: 1}); len(events) > 0 {
+		return nil
+	}
+	return err
 }
 
 func (a *app) followLogs(ctx context.Context, query activity.Query) error {

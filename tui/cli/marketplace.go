@@ -37,7 +37,7 @@ func (a *app) marketplaceAdd() *cobra.Command {
 			sourceHelp + "\nThe source \"example\" is a small marketplace that is built in.",
 		Example: `  plugrack marketplace add anthropics/claude-plugins-official
   plugrack marketplace add openai/plugins --sparse plugins/linear`,
-		Args: takes(1, 1),
+		Args: takes(1, 1), ValidArgsFunction: completesPaths,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			market, err := downloading(ctx, a, func(ctx context.Context) (plugins.Marketplace, error) {
 				return a.manager.AddMarketplace(ctx, args[0], o)
@@ -56,22 +56,19 @@ func (a *app) marketplaceAdd() *cobra.Command {
 		}),
 	}
 	refFlag(cmd, &o.Ref)
-	cmd.Flags().StringArrayVar(&o.Sparse, "sparse", nil, "limit the snapshot to the folder `PATH`; may be repeated")
+	cmd.Flags().StringArrayVar(&o.Sparse, "sparse", nil, "limit the snapshot to the folder `PATH`; repeatable")
 	cmd.Flags().StringVar(&o.Name, "name", "", "register it under this `NAME`, not the catalog's")
-	catalogFlag(cmd, &o.Catalog, "read only this catalog of the repository")
+	catalogFlag(cmd, &o.Catalog, "read only this catalog")
 	return cmd
 }
 
 func (a *app) marketplaceList() *cobra.Command {
 	return &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List the marketplaces",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
+		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
 			markets, err := a.manager.Marketplaces()
-			if err == nil {
-				a.show(markets, func() { a.printMarketplaces(markets) })
-			}
-			return err
+			return showList(a, markets, err, a.printMarketplaces)
 		}),
 	}
 }
@@ -107,10 +104,7 @@ func (a *app) marketplaceRefresh() *cobra.Command {
 			markets, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Marketplace, error) {
 				return a.manager.RefreshMarketplaces(ctx, names...)
 			})
-			if markets != nil {
-				a.show(markets, func() { a.printRefreshed(markets) })
-			}
-			return err
+			return showList(a, markets, err, a.printRefreshed)
 		}),
 	}
 }

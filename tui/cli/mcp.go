@@ -31,6 +31,9 @@ func (a *app) mcpRun() *cobra.Command {
 			case o.Patience <= 0:
 				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", gateway.DefaultPatience)}
 			}
+			if a.interactive {
+				a.hint("This waits for an MCP client's JSON-RPC on stdin. To make one call, use plugrack call.")
+			}
 			// An agent that closes the pipe must not kill the gateway before it has stopped its server.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			// There is a gateway for each server of each agent, and most of its heap would be garbage.
@@ -38,8 +41,8 @@ func (a *app) mcpRun() *cobra.Command {
 			return a.manager.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
 		}),
 	}
-	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tools whose names are longer than `N` a shorter alias")
-	cmd.Flags().DurationVar(&o.Patience, "approval-timeout", gateway.DefaultPatience, "deny a call that has had no answer for this long")
+	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tool names longer than `N` an alias")
+	cmd.Flags().DurationVar(&o.Patience, "approval-timeout", gateway.DefaultPatience, "the `TIME` to wait for an answer")
 	return cmd
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf16"
 
 	"golang.org/x/term"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -68,72 +68,22 @@ func (o *output) encode(v any, indent string) {
 	if err := encoder.Encode(v); err != nil {
 		o.failure = err
 	}
-	o.write(escapeControls(text.String()))
+	o.write(escapeUnseen(text.String()))
 }
 
-// escapeControls escapes the control and bidi characters that encoding/json leaves as they are.
-func escapeControls(text string) string {
+// escapeUnseen escapes, in JSON, the characters that a screen would obey or
+// hide and that encoding/json leaves as they are, such as bidi marks.
+func escapeUnseen(text string) string {
 	var escaped strings.Builder
 	escaped.Grow(len(text))
 	for _, r := range text {
-		if r >= unicode.MaxASCII && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
+		if r < unicode.MaxASCII || unicode.IsGraphic(r) {
 			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
 		}
 	}
 	return escaped.String()
-}
-
-// show prints a result: as JSON if that was asked for, and else by calling text.
-func (a *app) show(result any, text func()) {
-	if a.json {
-		a.out.json(result)
-	} else {
-		text()
-	}
-}
-
-// succeed prints a line of the result that says what was done.
-func (a *app) succeed(format string, args ...any) {
-	line := style.Clean(fmt.Sprintf(format, args...))
-	if a.out.terminal {
-		line = a.out.Good.Render(a.out.Check) + " " + line
-	}
-	a.out.print(line)
-}
-
-// conclude ends a command that changes one thing: it says what was done, or returns err.
-func (a *app) conclude(notices []plugins.Notice, err error, format string, args ...any) error {
-	if err != nil {
-		a.notify(notices)
-		return err
-	}
-	a.show(struct {
-		Result  string           `json:"result"`
-		Notices []plugins.Notice `json:"notices"`
-	}{fmt.Sprintf(format, args...), append([]plugins.Notice{}, notices...)}, func() {
-		a.succeed(format, args...)
-		a.notify(notices)
-	})
-	return nil
-}
-
-func (a *app) notify(notices []plugins.Notice) {
-	for _, notice := range notices {
-		if notice.Warning {
-			a.warn(notice.Text)
-		} else {
-			a.hint("%s", notice.Text)
-		}
-	}
-}
-
-func (a *app) warn(text string) {
-	a.err.print(a.err.Warn.Render("warning:") + " " + style.Clean(text))
-}
-
-// hint says what to do next, or why there is nothing to show.
-func (a *app) hint(format string, args ...any) {
-	a.err.print(a.err.Dim.Render(style.Clean(fmt.Sprintf(format, args...))))
 }

@@ -44,10 +44,19 @@ func (a *app) apply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOpti
 	meter := a.busy()
 	outcome, err := a.manager.Apply(ctx, plan, o)
 	meter.stop()
+	// A script finds every failure in one list, whether it came before the review or after.
+	skipped := []plugins.Skip{}
+	for _, skip := range plan.Skipped {
+		if skip.Kind == plugins.SkipFailed {
+			outcome.Failed = append(outcome.Failed, skip)
+		} else {
+			skipped = append(skipped, skip)
+		}
+	}
 	a.show(struct {
 		plugins.Outcome
 		Skipped []plugins.Skip `json:"skipped"`
-	}{outcome, plan.Skipped}, func() { a.printOutcome(plan, outcome) })
+	}{outcome, skipped}, func() { a.printOutcome(plan, outcome) })
 	return errors.Join(plan.Err(), err)
 }
 
@@ -68,10 +77,11 @@ func (a *app) consent(ctx context.Context, plan *plugins.Plan, o *plugins.ApplyO
 		choices = append(choices, showDiff)
 	}
 	answer, err := a.choose(ctx, present.Question(plan), choices...)
-	for ; err == nil && answer == showDiff; answer, err = a.choose(ctx, present.Question(plan), choices...) {
+	for answer == showDiff {
 		if err := a.printDiffs(plan); err != nil {
 			return err
 		}
+		answer, err = a.choose(ctx, present.Question(plan), choices...)
 	}
 	switch {
 	case err != nil:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/gateway"
-	"github.com/plugrack/plugrack/tui/style"
 )
 
 func (a *app) policy() *cobra.Command {
@@ -25,12 +24,9 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if len(args) == 0 {
 				rules, err := a.manager.Rules()
-				if err == nil || len(rules) > 0 {
-					a.show(rules, func() { a.printRules(rules) })
-				}
-				return err
+				return showList(a, rules, err, a.printRules)
 			}
-			scope, err := gateway.ParseScope(args[0])
+			scope, err := a.manager.ParseScope(args[0])
 			if err != nil {
 				return usageError{err}
 			}
@@ -48,11 +44,14 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 }
 
 func scopes(m *plugins.Manager, args []string, typed string) []string {
-	if parts := strings.SplitN(typed, "/", 3); len(parts) == 3 {
-		tools, _ := m.ServerTools(parts[0], parts[1])
-		return each(tools, func(t plugins.ServerTool) string { return parts[0] + "/" + parts[1] + "/" + t.Name })
+	list := installed(pluginName, serverRefs)(m, args, typed)
+	for _, ref := range list {
+		if plugin, server, _ := strings.Cut(ref, "/"); server != "" && strings.HasPrefix(typed, ref+"/") {
+			tools, _ := m.ServerTools(plugin, server)
+			list = append(list, each(tools, func(t plugins.ServerTool) string { return ref + "/" + t.Name })...)
+		}
 	}
-	return installed(pluginName, serverRefs)(m, args, typed)
+	return list
 }
 
 func (a *app) ruleCell(rule gateway.Rule) cell {
@@ -121,55 +120,4 @@ func (a *app) showDecisions(scope gateway.Scope) error {
 		t.print()
 	})
 	return nil
-}
-
-func (a *app) approvals() *cobra.Command {
-	cmd := group("approvals", "List the tool calls that wait for you, and answer them", a.approvalsAllow(), &cobra.Command{
-		Use: "deny ID", Short: "Refuse a call that waits",
-		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Answer(args[0], gateway.No), "%s denied", args[0])
-		}),
-	})
-	cmd.RunE = a.run(func(context.Context, []string) error {
-		waiting, err := a.manager.Approvals()
-		if err == nil {
-			a.show(waiting, func() { a.printApprovals(waiting) })
-		}
-		return err
-	})
-	return cmd
-}
-
-func (a *app) approvalsAllow() *cobra.Command {
-	var always string
-	cmd := &cobra.Command{
-		Use: "allow ID", Short: "Let a call that waits run",
-		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			answer := map[string]gateway.Answer{"": gateway.Once, "tool": gateway.AlwaysTool, "server": gateway.AlwaysServer}[always]
-			return a.conclude(nil, a.manager.Answer(args[0], answer), "%s allowed", args[0])
-		}),
-	}
-	enumFlag(cmd, &always, "always", "also allow later calls of this tool, or to this server", "tool", "server")
-	return cmd
-}
-
-func approvalIDs(m *plugins.Manager, _ []string, _ string) []string {
-	waiting, _ := m.Approvals()
-	return each(waiting, func(call gateway.Approval) string { return call.ID })
-}
-
-func (a *app) printApprovals(waiting []gateway.Approval) {
-	if len(waiting) == 0 {
-		a.hint("No call is waiting.")
-		return
-	}
-	t := a.out.table("ID", "TOOL", "AGENT", "LEFT")
-	for _, call := range waiting {
-		t.add(plain(call.ID), plain(call.String()), plain(call.Agent), plain(style.Countdown(call.Expires.Sub(a.out.Now))))
-		t.note(string(call.Arguments))
-	}
-	t.print()
-	a.hint("Answer with: plugrack approvals allow|deny ID")
 }

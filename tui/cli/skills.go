@@ -30,13 +30,10 @@ func (a *app) skills() *cobra.Command {
 				return a.showSkill(args[0])
 			}
 			skills, err := a.manager.Skills()
-			if err == nil {
-				a.show(skills, func() { a.printSkills(skills) })
-			}
-			return err
+			return showList(a, skills, err, a.printSkills)
 		}),
 	}
-	cmd.Flags().StringVar(&from, "from", "", "read the skill from this `TARGET`, which need not be installed")
+	cmd.Flags().StringVar(&from, "from", "", "read the skill from this `TARGET`, installed or not")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +11,10 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/present"
 )
+
+const nothingInstalled = "No plugin is installed. plugrack search lists what the marketplaces offer."
 
 func (a *app) status() *cobra.Command {
 	return &cobra.Command{
@@ -66,4 +70,30 @@ func loadFailures(reports []plugins.Report) error {
 		return fmt.Errorf("not everything loaded in %s", names)
 	}
 	return fmt.Errorf("%s: %w", names, plugins.ErrNeedsLogin)
+}
+
+func (a *app) list() *cobra.Command {
+	return &cobra.Command{
+		Use: "list [NAME]...", Aliases: []string{"ls"},
+		Short:             "List installed plugins with their last known state",
+		ValidArgsFunction: a.completesAll(installed(pluginName)),
+		RunE: a.run(func(_ context.Context, names []string) error {
+			reports, err := a.manager.List(names...)
+			return showList(a, reports, err, a.printList)
+		}),
+	}
+}
+
+func (a *app) printList(reports []plugins.Report) {
+	if len(reports) == 0 {
+		a.hint(nothingInstalled)
+	}
+	t := a.out.table("PLUGIN", "VERSION", "SKILLS", "MCP", "STATE", "FROM")
+	for _, r := range reports {
+		skills, servers := present.Counts(r)
+		t.add(plain(r.Name), plain(r.Revision().String()), plain(skills), plain(servers),
+			styled(present.Status(r), a.out.State(string(r.State)).Style), plain(cmp.Or(r.Marketplace, r.Source)))
+		t.note(a.out.Trouble(r))
+	}
+	t.print()
 }

@@ -101,12 +101,8 @@ func (a *app) rollback() *cobra.Command {
 		Use: "rollback NAME", Short: "Return to a plugin's previous version, with no network",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			plan, err := a.manager.PlanRollback(args[0])
-			if err != nil {
-				return err
-			}
 			a.yes = true // the user has accepted that version before, and another rollback undoes this one
-			return a.reviewAndApply(ctx, plan, plugins.ApplyOptions{})
+			return a.carryOut(ctx, func(context.Context) (*plugins.Plan, error) { return a.manager.PlanRollback(args[0]) }, plugins.ApplyOptions{})
 		}),
 	}
 }

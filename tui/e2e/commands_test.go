@@ -90,6 +90,38 @@ func TestOneBadTargetDoesNotStopTheOthers(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	contains(t, s.fails(1, `did you mean "lint"?`, "install", "notes", "lnit", "--yes").stdout, "notes installed")
+	outcome := runJSON[map[string][]struct{ Name string }](s.user, "install", "notes", "lnit", "lint", "--yes")
+	for list, name := range map[string]string{"done": "lint", "failed": "lnit", "skipped": "notes"} {
+		if got := outcome[list]; len(got) != 1 || got[0].Name != name {
+			t.Errorf("%s is %v, want %s", list, got, name)
+		}
+	}
+}
+
+func TestMistypedNamesAreNotTakenInSilence(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.installAcme(`{"db": {"command": "true", "env": {"KEY": "${ACME_KEY}"}}}`)
+	contains(t, u.pipe("value", "set", "acme", "ACME_KYE").stderr, "does not declare ACME_KYE, and still needs ACME_KEY")
+	if r := u.pipe("value", "set", "acme", "ACME_KEY"); r.code != 0 || r.stderr != "" {
+		t.Error(r)
+	}
+	u.fails(2, "an argument is empty", "set", "acme", "")
+	u.fails(1, `did you mean "acme"?`, "logs", "acne")
+	u.ok("remove", "acme")
+	contains(t, u.ok("logs", "acme"), "removed")
+}
+
+func TestHelpFitsEightyColumns(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	for _, command := range append(u.commands(), "") {
+		for line := range strings.Lines(u.ok(strings.Fields("help " + command)...)) {
+			if len(line) > 80+len("\n") && !strings.HasPrefix(line, `Use "`) { // that line is cobra's
+				t.Errorf("help %s: %q", command, line)
+			}
+		}
+	}
 }
 
 func TestJSONHasItsKeysAndNoNull(t *testing.T) {
@@ -154,6 +186,9 @@ func TestBadUsageExitsWithTwo(t *testing.T) {
 		"tools a --schema-format xml":    "openai_chat",
 		"call a b --args [1]":            "JSON object",
 		"logs --level loud":              "debug, info, warn, error",
+		"call a b --args {a:1}":          "invalid character 'a'",
+		"mcp run a":                      "usage: plugrack mcp run PLUGIN SERVER",
+		"help instal":                    "did you mean install?",
 		"completion tcsh":                "unknown command",
 	} {
 		if r := u.fails(2, message, strings.Fields(command)...); r.stdout != "" {

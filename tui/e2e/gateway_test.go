@@ -94,8 +94,9 @@ func TestGatewayCallWaitsForAnotherTerminal(t *testing.T) {
 	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
 	agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
 
-	agent.call("write", `{"row":9007199254740993}`)
+	agent.call("write", `{"row":9007199254740993,"note":"a`+"\u202e\U000e0041"+`"}`)
 	call := u.waitingCalls(1)[0]
+	contains(t, u.ok("approvals"), `"note":"a\u202e\udb40\udc41"`)
 	if call.Agent != "codex" || call.Folder != u.dir || call.Tool != "write" {
 		t.Errorf("the call is %+v", call)
 	}
@@ -193,4 +194,32 @@ func TestGatewayRefusesADisabledPlugin(t *testing.T) {
 	u.fails(1, "plugrack enable acme", "mcp", "run", "acme", "db")
 	u.fails(1, `did you mean "db"?`, "mcp", "run", "acme", "dbs")
 	u.fails(1, "plugrack enable acme", "call", "acme", "echo")
+}
+
+func TestCuresWorkForAServerWithAnyName(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const server = "io.acme/Acme DB"
+	u.installAcme(mcptest.Config(map[string]mcptest.Mode{server: mcptest.Good}))
+	if err := os.Symlink(binary(t), filepath.Join(u.bin, "plugrack")); err != nil {
+		t.Fatal(err)
+	}
+	paste := func(command string) {
+		t.Helper()
+		shell := exec.CommandContext(t.Context(), "sh", "-c", command)
+		shell.Env = u.env
+		if r := start(t, shell).wait(); r.code != 0 {
+			t.Fatal(r)
+		}
+	}
+	contains(t, u.ok("mcp", "config"), `"acme-io-acme-Acme-DB"`)
+
+	u.ok("policy", "acme/"+server, "deny")
+	_, cure, _ := strings.Cut(u.fails(1, "a server rule denies it", "call", "acme", "write", "--yes").stderr, "with: ")
+	paste(cure)
+
+	u.ok("disable", "acme/"+server)
+	_, cure, _ = strings.Cut(u.fails(1, "is disabled", "call", "acme", "write", "--yes").stderr, "; ")
+	paste(strings.TrimSuffix(cure, " turns it on\n"))
+	u.ok("call", "acme/"+server, "write", "--yes")
 }

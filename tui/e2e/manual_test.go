@@ -34,19 +34,27 @@ func TestTourInTheManualRuns(t *testing.T) {
 	contains(t, u.ok("skills"), "plugin:notes:take-notes\toff")
 }
 
+// commands lists every command, as in "marketplace add".
+func (u *user) commands() (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^\.SS \\&plugrack ([a-z]+(?: [a-z]+\b)?)`).FindAllStringSubmatch(u.ok("man"), -1) {
+		names = append(names, match[1])
+	}
+	if len(names) == 0 {
+		u.t.Fatal("the manual page names no command")
+	}
+	return names
+}
+
 func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 	t.Parallel()
 	manual := commandsManual(t)
-	page := strings.ReplaceAll(newUser(t).ok("man"), `\-`, "-")
-	commands := regexp.MustCompile(`(?m)^\.SS \\&plugrack ([a-z]+(?: [a-z]+\b)?)`).FindAllStringSubmatch(page, -1)
-	if len(commands) == 0 {
-		t.Fatalf("no command in:\n%s", page)
-	}
-	for _, command := range commands {
-		if !strings.Contains(manual, "`"+command[1]) {
-			t.Errorf("docs/commands.md lacks the command %s", command[1])
+	u := newUser(t)
+	for _, command := range u.commands() {
+		if !strings.Contains(manual, "`"+command) {
+			t.Errorf("docs/commands.md lacks the command %s", command)
 		}
 	}
+	page := strings.ReplaceAll(u.ok("man"), `\-`, "-")
 	for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(page, -1) {
 		if !strings.Contains(manual, "`"+flag) {
 			t.Errorf("docs/commands.md lacks the flag %s", flag)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -25,8 +24,8 @@ func (a *app) set() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set PLUGIN [KEY]",
 		Short: "Store a variable or a secret for a plugin",
-		Long: `Store a variable or a secret for a plugin. The value comes from a hidden prompt or
-from stdin, never from the command line. An OpenAI plugin's key is "token".
+		Long: `Store a variable or a secret for a plugin. The value comes from a hidden prompt
+or from stdin, never from the command line. An OpenAI plugin's key is "token".
 With no KEY, it lists the keys that the plugin reads.`,
 		Example: "  printenv GITHUB_TOKEN | plugrack set github GITHUB_TOKEN",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -57,11 +56,28 @@ With no KEY, it lists the keys that the plugin reads.`,
 			if err != nil {
 				return err
 			}
-			return a.conclude(nil, a.manager.SetValue(plugin, key, value), "%s is stored for %s", key, plugin)
+			return a.conclude(unknownKey(plugin, key, values), a.manager.SetValue(plugin, key, value), "%s is stored for %s", key, plugin)
 		}),
 	}
 	cmd.Flags().BoolVar(&unset, "unset", false, "remove the stored value")
 	return cmd
+}
+
+// unknownKey warns of a likely typing mistake. It is no error: a server may read a variable that its plugin does not declare.
+func unknownKey(plugin, key string, values []plugins.Value) []plugins.Notice {
+	var missing []string
+	for _, v := range values {
+		if v.Key == strings.TrimPrefix(key, "user_config.") {
+			return nil
+		}
+		if v.Missing() {
+			missing = append(missing, v.Key)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return []plugins.Notice{{Warning: true, Text: fmt.Sprintf("%s does not declare %s, and still needs %s", plugin, key, strings.Join(missing, ", "))}}
 }
 
 func (a *app) readValue(ctx context.Context, key string) (value string, err error) {
@@ -96,34 +112,4 @@ func (a *app) printValues(plugin string, values []plugins.Value) {
 		t.add(plain(v.Key), state, plain(cmp.Or(v.Description, v.Title)))
 	}
 	t.print()
-}
-
-func (a *app) login() *cobra.Command {
-	return &cobra.Command{
-		Use: "login PLUGIN[/SERVER]", Short: "Log in to a remote server with OAuth; works over SSH",
-		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Login(ctx, args[0], a.showLoginPage), "logged in to %s", args[0])
-		}),
-	}
-}
-
-func (a *app) showLoginPage(ctx context.Context, url string) (pasted string, err error) {
-	a.err.print("Open this page in a browser, on any machine:", "", style.Clean(url), "",
-		"If the browser ends at a page that does not load, paste that page's address here.")
-	pasted, err = bufio.NewReader(stdin{ctx}).ReadString('\n')
-	if pasted != "" { // with or without a line end
-		return pasted, nil
-	}
-	return "", err
-}
-
-func (a *app) logout() *cobra.Command {
-	return &cobra.Command{
-		Use: "logout PLUGIN[/SERVER]", Short: "Forget a login",
-		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Logout(args[0]), "logged out of %s", args[0])
-		}),
-	}
 }

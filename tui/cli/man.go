@@ -2,31 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
-
-func (a *app) version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && a.Version == "" {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	return a.Version
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version",
-		Args: takes(0, 0), ValidArgsFunction: a.completes(),
-		Run: func(cmd *cobra.Command, _ []string) {
-			version := cmd.Root().Version
-			a.show(map[string]string{"version": version, "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH},
-				func() { a.out.print("plugrack " + version) })
-		},
-	}
-}
 
 // man writes the page itself, because cobra's generator would make every command pay for a Markdown parser's init.
 func (a *app) man() *cobra.Command {
@@ -42,6 +21,7 @@ func (a *app) man() *cobra.Command {
 			a.printManCommands(root)
 			a.out.print(".SH ENVIRONMENT",
 				".TP", "PLUGRACK_HOME", `The store, in place of \(ti/.plugrack.`,
+				".TP", "PLUGRACK_CHECK_TIMEOUT", "How long a server may take to load, in place of 30s.",
 				".TP", "NO_COLOR", "Turns colour off.",
 				".SH EXIT STATUS", "0 done, 1 failed, 2 bad usage, 4 needs a login, 130 interrupted.")
 		},
