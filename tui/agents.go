@@ -160,9 +160,10 @@ func (m *model) agentsCell(r *plugins.Report) string {
 	var names []string
 	failed := false
 	for _, a := range r.Agents {
-		if a.State == activity.Ready {
+		switch a.State {
+		case activity.Ready:
 			names = append(names, a.Name)
-		} else if a.State == activity.Failed {
+		case activity.Failed:
 			names, failed = append(names, m.theme.Bad.Render(m.theme.Cross+a.Name)), true
 		}
 	}

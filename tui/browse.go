@@ -107,8 +107,11 @@ func (v *browseView) actions() []action {
 		}
 	}
 	var mishaps []action
+	var failed string // an entry whose name is taken can be installed under another
 	if has {
-		mishaps = m.mishapActions(m.rowOfEntry(current.Entry))
+		if mishaps = m.mishapActions(m.rowOfEntry(current.Entry)); mishaps != nil {
+			failed = current.Target()
+		}
 	}
 	own := m.pluginActions(reports)
 	for i := range own {
@@ -130,7 +133,7 @@ func (v *browseView) actions() []action {
 				v.usableOnly = !v.usableOnly
 				v.narrow()
 			})),
-		[]action{m.installFromAction(), m.updateAllAction().quiet()},
+		[]action{m.installFromAction(failed), m.updateAllAction().quiet()},
 		listActions(v.list, v.all),
 		[]action{v.clearAction(), keyBack.as("show all", "show all marketplaces and categories").does(func() { v.showOnly("") }).
 			unless(len(v.narrowedTo()) == 0, nothingBehind)})

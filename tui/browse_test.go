@@ -85,6 +85,14 @@ func TestRestingCursorLooksInsideAndMovingOnCancelsIt(t *testing.T) {
 	d.poll("the pre-check to give up", func() bool { return abandoned.Load() > 0 })
 }
 
+func TestSkillIsReadBeforeInstall(t *testing.T) {
+	d := drive(t, stocked(t).Manager)
+	d.press("2", "enter")
+	d.see("can be installed")
+	d.press("j", "enter")
+	d.see("plugin:code-review:review-diff", "Read the change first.")
+}
+
 func TestMarkedEntriesInstallAfterOneReview(t *testing.T) {
 	w := stocked(t)
 	d := drive(t, w.Manager)
@@ -136,6 +144,18 @@ func TestPluginThatIsOffIsNeverStarted(t *testing.T) {
 	if _, err := os.Stat(started); err != nil {
 		t.Fatal("turning it on did not load it")
 	}
+}
+
+func TestEntryWhoseNameIsTakenInstallsUnderAnother(t *testing.T) {
+	w := stocked(t)
+	w.install(plugins.ApplyOptions{Disabled: true}, w.folder("code-review", `{"mcpServers": {"own": `+workingServer+`}}`))
+	d := drive(t, w.Manager)
+	d.press("2", "i")
+	d.seeRow("code-review", "failed")
+	d.press("+", "tab", "tab", "tab", "reviewer", "enter")
+	d.see("Install reviewer?")
+	d.press("y")
+	d.seeRow("❯ ✓ reviewer")
 }
 
 func TestCancelledInstallLeavesNothing(t *testing.T) {

@@ -127,8 +127,8 @@ func (p *detailPage) actions() []action {
 		if r != nil {
 			skill, _ := p.part(r)
 			actions = append(actions,
-				keyOpen.as("describe", "show the skill's whole description").does(func() { m.openText(skill.Name, skill.Description, m.prose(skill.Description)) }).
-					unless(skill == nil, "Tools show once it is installed. To read its files first, press i and then d."),
+				keyOpen.as("read", "read the skill").runs(func() tea.Cmd { return m.openOfferedSkill(p.entry.Target(), skill) }).
+					unless(skill == nil, "Move to a skill to read it; a server's tools show once it is installed."),
 				keyCopy.runs(func() tea.Cmd { return m.copyReport(r) }))
 		}
 	}

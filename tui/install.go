@@ -34,19 +34,21 @@ func (m *model) install(at rowKind, targets []string, o plugins.InstallOptions) 
 	}))
 }
 
-func (m *model) installFromAction() action {
-	return keyAdd.as("from source", "install from a repository, a folder or a URL, or under another name").does(m.askForPlugin)
+// installFromAction opens the form, with source in it if that is not empty.
+func (m *model) installFromAction(source string) action {
+	return keyAdd.as("from source", "install from a repository, a folder or a URL, or under another name").does(func() { m.askForPlugin(source) })
 }
 
-func (m *model) askForPlugin() {
+func (m *model) askForPlugin(source string) {
 	text := m.prose("A repository, a folder, name@marketplace, or the URL of an OpenAI plugin or OpenAPI document. You will see what it runs before anything is installed.")
 	m.askFor("Install from a source", "look at it", text, m.refilled(pluginRow, []widget.Field{
-		{Label: "Source", Hint: "owner/repo, ./folder or https://host/path"},
+		{Label: "Source", Hint: "owner/repo, ./folder or https://host/path", Value: source},
 		{Label: "Ref", Hint: "optional: a branch, tag or commit"},
 		{Label: "Path", Hint: "optional: the plugin's folder in the repository"},
 		{Label: "Name", Hint: "optional: another name to install it under"},
 	}), func(values []string) tea.Cmd {
 		m.remember(pluginRow, values)
+		m.jobs.forget(row{entryRow, source})
 		m.show(installedTab)
 		cmd := m.install(pluginRow, values[:1], plugins.InstallOptions{Ref: values[1], Path: values[2], As: values[3]})
 		m.installed.clear()

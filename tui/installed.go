@@ -117,7 +117,7 @@ func (v *installedView) actions() []action {
 		own,
 		[]action{
 			m.updateAllAction(),
-			m.installFromAction(),
+			m.installFromAction(""),
 			keyInstall.unless(true, "2 browses the plugins that you can install; + installs from a source."),
 		},
 		listActions(v.list, v.all),

@@ -109,12 +109,14 @@ func (m *model) reviewText(plan *plugins.Plan) layout {
 				lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason), width)...)
 			}
 		}
-		if slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action == plugins.ActionUpdate }) {
+		if slices.ContainsFunc(plan.Changes, isUpdate) {
 			lines = append(lines, "", m.theme.Dim.Render("The version before stays on disk; z rolls back."))
 		}
 		return lines
 	}
 }
+
+func isUpdate(c *plugins.Change) bool { return c.Action == plugins.ActionUpdate }
 
 // diffPlan shows a plan's files in place of its review, which comes back on Esc.
 func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
@@ -174,7 +176,11 @@ func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
 	if len(moved) == 1 {
 		m.installed.selectRow(moved[0])
 	}
-	m.tell("Done: "+cmp.Or(listed(summaries, "plugin"), "no plugin changed"), outcome.Notices)
+	notices := outcome.Notices
+	if slices.ContainsFunc(outcome.Done, isUpdate) {
+		notices = append(notices, plugins.Notice{Text: "z rolls back"})
+	}
+	m.tell("Done: "+cmp.Or(listed(summaries, "plugin"), "no plugin changed"), notices)
 	return m.loadNamed(moved...)
 }
 

@@ -52,7 +52,10 @@ func (d *driver) still(width, height int) string {
 		d.store.approvals[i].Expires = now.Add(102 * time.Second)
 	}
 	for i, line := range d.log.feed.lines {
-		line.Time, line.Took = time.Date(now.Year(), now.Month(), now.Day(), 14, 2, i, 0, time.Local), min(line.Took, 1)*300*time.Millisecond
+		line.Time = time.Date(now.Year(), now.Month(), now.Day(), 14, 2, i, 0, time.Local)
+		if line.Took > 0 {
+			line.Took = 300 * time.Millisecond
+		}
 	}
 	d.resize(width+1, height) // makes the views lay themselves out again
 	d.resize(width, height)
@@ -180,6 +183,7 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 			m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 			checkFits(t, m)
 			m.Update(keyMsg(name))
+			m.holding = false // the read that it waits for was dropped
 			checkFits(t, m)
 		}
 	})

@@ -88,3 +88,16 @@ func (m *model) openSkill(ref string) tea.Cmd {
 		return effect(func() { m.openFile(ref, text) }), err
 	})
 }
+
+// openOfferedSkill shows a skill of a plugin that is not installed, which may take a download.
+func (m *model) openOfferedSkill(target string, skill *plugins.SkillReport) tea.Cmd {
+	j := &job{verb: "reading", rows: rowsOf(entryRow, target), passive: true}
+	j.do = func(ctx context.Context) (followUp, error) {
+		text, err := m.manager.OfferedSkillText(ctx, target, skill.Name)
+		if err != nil {
+			return nil, err
+		}
+		return m.offerPage(skill.Ref, j.askedAt, func() { m.openFile(skill.Ref, text) }), nil
+	}
+	return m.start(j)
+}
