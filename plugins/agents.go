@@ -221,8 +221,9 @@ func (m *Manager) openHub(executableGiven bool) *agent.Hub {
 	return agent.Open(o)
 }
 
-// launcher is the copy of plugrack that outlasts a move or an upgrade, for other programs' configs to name.
-func (m *Manager) launcher() (string, error) { return m.hub.Launcher() }
+// RenewLauncher makes the agents' next gateways run this program, as is due after an upgrade.
+// With nothing to do it reads no file.
+func (m *Manager) RenewLauncher() { m.hub.RenewLauncher() }
 
 func (m *Manager) agentStatuses() []agent.Status {
 	var statuses []agent.Status

@@ -26,7 +26,7 @@ func (m *Manager) MCPConfig(names ...string) (MCPConfig, error) {
 		return MCPConfig{}, err
 	}
 	config := MCPConfig{Servers: map[string]MCPCommand{}}
-	launcher := sync.OnceValues(m.launcher)
+	launcher := sync.OnceValues(m.hub.Launcher)
 	for _, p := range installed {
 		for _, server := range m.contents(p).Servers {
 			if !p.ServerOn(server.Name) {

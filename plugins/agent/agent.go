@@ -128,6 +128,8 @@ type profile struct {
 	unregister         []string
 	// copies is set if it runs a copy of a view, so that each new view must be installed again.
 	copies bool
+	// forget, if set, takes out at disconnect what its CLI has noted of views outside settings.
+	forget func(Home) error
 }
 
 // editable reports whether plugrack can take its own keys out of the agent's settings.

@@ -23,8 +23,13 @@ func (s *session) deliver(ctx context.Context) error {
 		}
 		return fmt.Errorf("%s already has a marketplace named %s, at %s; disconnect it from that store first", s.Home.Agent, marketplaceName, other)
 	}
+	if s.guard.interrupted() {
+		if err := s.guard.restore(s.mergeLate); err != nil {
+			return err
+		}
+	}
 	s.believeConfig()
-	if s.Registered && !s.Leaving && len(s.toInstall())+len(s.toUninstall()) == 0 && !s.guard.interrupted() {
+	if s.Registered && !s.Leaving && len(s.toInstall())+len(s.toUninstall()) == 0 {
 		return nil
 	}
 	if err := s.guard.save(); err != nil {
@@ -36,8 +41,9 @@ func (s *session) deliver(ctx context.Context) error {
 	}
 	err = errors.Join(err, s.guard.restore(s.merge))
 	if s.Leaving && err == nil {
-		s.clearTraces()
-	} else if c, err := s.profile.readConfig(s.Home.Dir); err == nil && s.market.is(c.marketplace) {
+		return s.clearTraces()
+	}
+	if c, err := s.profile.readConfig(s.Home.Dir); err == nil && s.market.is(c.marketplace) {
 		s.Visible = true
 	}
 	return err
@@ -175,6 +181,17 @@ func (s *session) merge(saved, written []byte) ([]byte, error) {
 	return []byte(text), err
 }
 
+// mergeLate is merge after a crash. The user may have edited the file since, so what it lacks stays out.
+func (s *session) mergeLate(saved, written []byte) ([]byte, error) {
+	switch {
+	case len(bytes.TrimSpace(written)) == 0: // the CLI died as it wrote
+		return saved, nil
+	case !s.profile.editable():
+		return s.merge(saved, written)
+	}
+	return restoreComments(saved, written)
+}
+
 // tidy takes from the settings what the CLIs leave there.
 func (s *session) tidy(settings *hujson.Object) {
 	kept := map[string]bool{}
@@ -194,7 +211,7 @@ func (s *session) tidy(settings *hujson.Object) {
 }
 
 // clearTraces removes the agent's copies of views, and what is empty and exists only because of them.
-func (s *session) clearTraces() {
+func (s *session) clearTraces() error {
 	_ = os.RemoveAll(filepath.Join(s.Home.Dir, "plugins", "cache", marketplaceName))
 	data := filepath.Join(s.Home.Dir, "plugin-data", marketplaceName)
 	entries, _ := os.ReadDir(data)
@@ -207,6 +224,10 @@ func (s *session) clearTraces() {
 			_ = os.Remove(s.guard.path)
 		}
 	}
+	if s.profile.forget != nil {
+		return s.profile.forget(s.Home)
+	}
+	return nil
 }
 
 func endsSession(err error) bool {

@@ -18,11 +18,8 @@ type guard struct {
 	backup string // in the store; it outlives a crash between save and restore
 }
 
-// save keeps the file's text, unless that of an interrupted run is still waiting.
+// save keeps the file's text.
 func (g guard) save() error {
-	if g.interrupted() {
-		return nil
-	}
 	data, err := readOptional(g.path)
 	if err != nil {
 		return err
@@ -50,18 +47,18 @@ func (g guard) restore(merge func(saved, written []byte) ([]byte, error)) error 
 		return fmt.Errorf("%s: %w; its earlier text is in %s", g.path, err, g.backup)
 	}
 	if !bytes.Equal(merged, written) {
-		if err := g.write(merged); err != nil {
+		if err := rewriteFile(g.path, merged); err != nil {
 			return err
 		}
 	}
 	return os.Remove(g.backup)
 }
 
-// write keeps the file's mode, and the link that a dotfiles manager may have put in its place.
-func (g guard) write(data []byte) error {
-	path, err := filepath.EvalSymlinks(g.path)
+// rewriteFile keeps the file's mode, and the link that a dotfiles manager may have put in its place.
+func rewriteFile(name string, data []byte) error {
+	path, err := filepath.EvalSymlinks(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return safefile.Write(g.path, data)
+		return safefile.Write(name, data)
 	}
 	info, statErr := os.Stat(path)
 	if err := errors.Join(err, statErr); err != nil {

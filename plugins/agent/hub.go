@@ -87,7 +87,7 @@ func (h *Hub) Connect(ctx context.Context, name Name) (Outcome, error) {
 	if err := h.writeRecord(r); err != nil {
 		return Outcome{}, err
 	}
-	return h.sync(ctx, r, plugins, sync.OnceValues(h.Launcher)), nil
+	return h.sync(ctx, r, plugins), nil
 }
 
 // Disconnect undoes all that Connect and later syncs did. If it fails, the next sync tries again.
@@ -108,16 +108,13 @@ func (h *Hub) Disconnect(ctx context.Context, name Name) (Outcome, error) {
 	if err := h.writeRecord(r); err != nil {
 		return Outcome{}, err
 	}
-	return h.sync(ctx, r, nil, nil), nil
+	return h.sync(ctx, r, nil), nil
 }
 
 // Sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
 // alone. With nothing to do, it runs no CLI and writes no file.
 func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
-	launcher := sync.OnceValues(h.Launcher)
-	if _, err := os.Stat(h.launcherPath()); err == nil {
-		_, _ = launcher() // other clients' configs may name it too; an agent that needs it reports a failure
-	}
+	h.RenewLauncher()
 	if !slices.ContainsFunc(All(), h.known) {
 		return nil, nil
 	}
@@ -137,7 +134,7 @@ func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
 			if r, err := h.readRecord(name); err != nil {
 				outcomes[i] = Outcome{Agent: name, Err: err}
 			} else if r != nil {
-				outcomes[i] = h.sync(ctx, r, plugins, launcher)
+				outcomes[i] = h.sync(ctx, r, plugins)
 			}
 		})
 	}

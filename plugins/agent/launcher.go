@@ -14,14 +14,14 @@ import (
 // after bringing it up to date. It outlasts `go run`, a move of the binary and an upgrade.
 func (h *Hub) Launcher() (string, error) {
 	path := h.launcherPath()
-	have, haveErr := os.Stat(path)
 	want, err := os.Stat(h.options.Executable)
-	switch {
-	case err != nil && haveErr == nil: // the running binary is gone, or is another program
+	if err != nil { // the running binary is gone, or is another program
+		if _, err := os.Stat(path); err != nil {
+			return "", fmt.Errorf("%s is missing; run plugrack doctor", path)
+		}
 		return path, nil
-	case err != nil:
-		return "", fmt.Errorf("%s is missing; run plugrack doctor", path)
-	case haveErr == nil && have.Mode()&0o100 != 0 && have.Size() == want.Size() && have.ModTime().Unix() == want.ModTime().Unix():
+	}
+	if isCopyOf(path, want) {
 		return path, nil
 	}
 	if err := replaceWithCopy(path, h.options.Executable, want); err != nil {
@@ -30,7 +30,19 @@ func (h *Hub) Launcher() (string, error) {
 	return path, nil
 }
 
+// RenewLauncher brings the launcher up to date if there is one. A sync reports a failure to each agent that it affects.
+func (h *Hub) RenewLauncher() {
+	if _, err := os.Stat(h.launcherPath()); err == nil {
+		_, _ = h.Launcher()
+	}
+}
+
 func (h *Hub) launcherPath() string { return filepath.Join(h.options.Store, "bin", "plugrack") }
+
+func isCopyOf(path string, original os.FileInfo) bool {
+	have, err := os.Stat(path)
+	return err == nil && have.Mode()&0o100 != 0 && have.Size() == original.Size() && have.ModTime().Unix() == original.ModTime().Unix()
+}
 
 // replaceWithCopy renames the copy into place, since gateways may be running the old one.
 // A hard link would be smaller, but would make the user's own binary busy when they overwrite it.
@@ -41,6 +53,9 @@ func replaceWithCopy(path, from string, info os.FileInfo) error {
 		return err
 	}
 	defer unlock()
+	if isCopyOf(path, info) { // made during the wait
+		return nil
+	}
 	next := filepath.Join(dir, ".next")
 	_ = os.Remove(next) // left by a crash
 	if err = copyFile(next, from, 0o700); err == nil {

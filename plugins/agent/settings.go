@@ -43,13 +43,32 @@ func mergeSettings(saved, written []byte, tidy func(*hujson.Object)) ([]byte, er
 	return after, nil
 }
 
+// restoreComments returns what written says. Unless that has comments of its own, it is in the text of saved.
+func restoreComments(saved, written []byte) ([]byte, error) {
+	newer, err := parseJSONC(written)
+	if err != nil || !newer.IsStandard() {
+		return written, err
+	}
+	return mergeSettings(saved, written, func(merged *hujson.Object) { dropOthers(merged, asObject(&newer)) })
+}
+
+// dropOthers removes from an object, at any depth, the keys that model lacks.
+func dropOthers(object, model *hujson.Object) {
+	dropMembers(object, func(name string) bool { return member(model, name) == nil })
+	for _, m := range object.Members {
+		if inner := asObject(&m.Value); inner != nil {
+			dropOthers(inner, asObject(member(model, stringOf(m.Name))))
+		}
+	}
+}
+
 const byteOrderMark = "\ufeff"
 
 func isOurs(key string) bool { return key == marketplaceName || strings.HasSuffix(key, pluginID("")) }
 
 func mergeObject(into, from *hujson.Object) {
 	for _, m := range slices.Backward(from.Members) {
-		switch old := member(into, memberName(m)); {
+		switch old := member(into, stringOf(m.Name)); {
 		case old == nil:
 			prepend(into, m, from.AfterExtra)
 		case asObject(old) != nil && asObject(&m.Value) != nil:
@@ -77,7 +96,7 @@ func dropMembers(object *hujson.Object, unwanted func(name string) bool) {
 	}
 	for i := len(object.Members) - 1; i >= 0; i-- {
 		m := object.Members[i]
-		if !unwanted(memberName(m)) {
+		if !unwanted(stringOf(m.Name)) {
 			continue
 		}
 		object.Members = slices.Delete(object.Members, i, i+1)
@@ -114,16 +133,16 @@ func member(object *hujson.Object, name string) *hujson.Value {
 		return nil
 	}
 	for i, m := range slices.Backward(object.Members) {
-		if memberName(m) == name {
+		if stringOf(m.Name) == name {
 			return &object.Members[i].Value
 		}
 	}
 	return nil
 }
 
-func memberName(m hujson.ObjectMember) string {
-	name, _ := m.Name.Value.(hujson.Literal)
-	return name.String()
+func stringOf(v hujson.Value) string {
+	literal, _ := v.Value.(hujson.Literal)
+	return literal.String()
 }
 
 // sameValue compares meanings: the CLIs respell numbers and escapes.

@@ -69,13 +69,38 @@ func TestCommentAboveOurTableOutlastsItInCodex(t *testing.T) {
 	r.equal("config", "# first\na = 1\n# b = 2\n\n# last\n[tui]\n", r.read(r.home, ".codex/config.toml"))
 }
 
-func TestCommentsLostInACrashComeBackAtTheNextSync(t *testing.T) {
-	r := newRig(t)
-	r.connect(Copilot)
-	r.write(r.Dir(), map[string]string{"copilot-settings.json.bak": "// mine\n{\"a\": 1}\n"})
-	r.write(r.home, map[string]string{".copilot/settings.json": `{"a": 2}`})
-	r.syncAll()
-	r.equal("settings", "// mine\n{\"a\": 2}\n", r.read(r.home, ".copilot", settingsFile))
+func TestAfterACrashCommentsComeBackButNoSettingDoes(t *testing.T) {
+	const saved = "// mine\n{\"a\": 1, \"allow\": {\"rm\": true}}\n"
+	for now, want := range map[string]string{
+		`{"a": 2, "allow": {}}`: "// mine\n{\"a\": 2, \"allow\": {}}\n",
+		`{"a": 2} // newer`:     `{"a": 2} // newer`,
+		"":                      saved,
+	} {
+		r := newRig(t)
+		r.connect(Copilot)
+		r.write(r.Dir(), map[string]string{"copilot-settings.json.bak": saved})
+		r.write(r.home, map[string]string{".copilot/settings.json": now})
+		r.syncAll()
+		r.equal("settings", want, r.read(r.home, ".copilot", settingsFile))
+	}
+}
+
+func TestDisconnectClearsClaudesNoteOfRemovedViews(t *testing.T) {
+	for _, c := range []struct{ override, state, want string }{
+		{"", `{"n": 1.0, "declinedPlugins": ["a@acme", "b@plugrack"]}`, `{"n": 1.0, "declinedPlugins": ["a@acme"]}`},
+		{"work", "{\n  \"n\": 1,\n  \"declinedPlugins\": [\n    \"b@plugrack\"\n  ]\n}", "{\n  \"n\": 1\n}"},
+		{"", `{"declinedPlugins": ["b@plugrack"], "n": `, `{"declinedPlugins": ["b@plugrack"], "n": `},
+	} {
+		r := newRig(t)
+		dir := filepath.Join(r.home, c.override)
+		if c.override != "" {
+			t.Setenv("CLAUDE_CONFIG_DIR", dir)
+		}
+		r.connect(Claude)
+		r.write(dir, map[string]string{".claude.json": c.state})
+		r.disconnect(Claude)
+		r.equal("state", c.want, r.read(dir, ".claude.json"))
+	}
 }
 
 func TestAddingAndDroppingOurKeysIsNoChange(t *testing.T) {

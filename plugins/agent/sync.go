@@ -26,7 +26,7 @@ type session struct {
 }
 
 // sync makes the views match plugins, then the agent match the views, and records how that went.
-func (h *Hub) sync(ctx context.Context, r *record, plugins []Plugin, launcher func() (string, error)) Outcome {
+func (h *Hub) sync(ctx context.Context, r *record, plugins []Plugin) Outcome {
 	start, name := time.Now(), r.Home.Agent
 	before, _ := json.Marshal(r)
 	s := h.newSession(r)
@@ -39,7 +39,7 @@ func (h *Hub) sync(ctx context.Context, r *record, plugins []Plugin, launcher fu
 		views = h.plan(r.Home, s.config, plugins)
 	}
 	if slices.ContainsFunc(views, (*view).needsLauncher) {
-		_, launcherErr = launcher()
+		_, launcherErr = h.Launcher()
 	}
 	err := errors.Join(s.publish(ctx, views), configErr)
 	if err == nil {

@@ -253,6 +253,9 @@ func TestRealAgents(t *testing.T) {
 				t.Errorf("%s is now:\n%s", name, got)
 			}
 		}
+		if state, _ := os.ReadFile(filepath.Join(u.home, ".claude.json")); strings.Contains(string(state), "@plugrack") {
+			t.Errorf("Claude still names a view:\n%s", state)
+		}
 		for _, name := range agentNames {
 			_ = filepath.WalkDir(filepath.Join(u.home, "."+name), func(path string, d fs.DirEntry, err error) error {
 				if err == nil && strings.HasSuffix(d.Name(), "plugrack") {
