@@ -241,7 +241,7 @@ func (m *Manager) pluginsForAgents() ([]agent.Plugin, error) {
 	var plugins []agent.Plugin
 	for _, p := range slices.DeleteFunc(records, func(p *store.Plugin) bool { return p.Disabled }) {
 		a := chosen(m.contents(p), p)
-		a.Version, a.Files = p.Current.Folder, m.store.FilesPath(p.Current)
+		a.Version, a.Files, a.FS = p.Current.Folder, m.store.FilesPath(p.Current), m.store.Files(p.Current)
 		a.Root, a.Data = m.store.ActivePath(p.Name), m.store.DataPath(p.Name)
 		if a.Package.Format == "" {
 			a.Err = errors.New(a.Package.Refusal)

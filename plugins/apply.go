@@ -38,6 +38,7 @@ func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 		return outcome, nil
 	}
 	started := time.Now()
+	m.store.Tidy() // the disk may need the room
 	staged := sideBySide(plan.Changes, func(change *Change) *stagedChange { return m.stage(ctx, change) })
 	err := ctx.Err()
 	if err == nil {
@@ -46,9 +47,7 @@ func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 	for _, s := range staged {
 		s.release()
 	}
-	if err != nil || slices.ContainsFunc(staged, func(s *stagedChange) bool { return s.err != nil }) {
-		m.store.Tidy()
-	}
+	m.store.Tidy() // of what was staged in vain
 	if err != nil {
 		return outcome, err
 	}
@@ -75,28 +74,33 @@ type stagedChange struct {
 
 func (m *Manager) stage(ctx context.Context, change *Change) *stagedChange {
 	s := &stagedChange{Change: change, release: func() {}}
-	if change.version.Folder != "" {
-		return s
+	if change.version.Folder == "" {
+		s.err = m.writeVersion(ctx, s)
 	}
-	c := change.candidate
-	change.version.Installed = time.Now().UTC().Truncate(time.Second)
-	release, err := m.store.Stage(ctx, change.Name, &change.version, store.Package{From: c.tree, Files: c.contents.Files, Sums: c.sums})
-	if s.err = err; err != nil {
-		return s
+	if s.err == nil && change.before != nil && change.Action != ActionSettings {
+		// Read again, since a review may stay open for long. It has warned if they cannot be read.
+		edits, _ := m.store.Edits(change.before.Current)
+		s.keptEdits, s.err = m.store.KeepEdits(ctx, change.before.Current, edits)
+	}
+	return s
+}
+
+func (m *Manager) writeVersion(ctx context.Context, s *stagedChange) error {
+	c := s.candidate
+	s.version.Installed = time.Now().UTC().Truncate(time.Second)
+	release, err := m.store.Stage(ctx, s.Name, &s.version, store.Package{From: c.tree, Files: c.contents.Files, Sums: c.sums})
+	if err != nil {
+		return err
 	}
 	s.release = release
 	// A commit cannot change between the review and now, but a folder can.
 	if c.source.Local() {
-		if changed, _, err := m.store.Edits(change.version); err != nil || len(changed) > 0 {
-			s.err = errors.Join(fmt.Errorf("%s changed after the review; try again", c.source), err)
-			return s
+		if edits, err := m.store.Edits(s.version); err != nil || len(edits.Changed) > 0 {
+			return errors.Join(fmt.Errorf("%s changed after the review; try again", c.source), err)
 		}
 	}
-	m.remember(change.Name, change.version, c.contents)
-	if len(change.edits) > 0 {
-		s.keptEdits, s.err = m.store.KeepFiles(change.before.Current, change.edits)
-	}
-	return s
+	m.remember(s.Name, s.version, c.contents)
+	return nil
 }
 
 func (m *Manager) commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {
@@ -116,32 +120,54 @@ func (m *Manager) commit(state *store.State, plan *Plan, staged []*stagedChange,
 var errRaced = errors.New("another plugrack changed it meanwhile; try again")
 
 func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, error) {
-	p := state.Plugins[c.Name]
+	var p *store.Plugin
 	if c.before == nil {
-		switch {
-		case p == nil:
-			p = &store.Plugin{Identity: store.Identity{Name: c.Name}, Current: c.version}
-			p.Disabled = o.Disabled
-			state.Add(p, o.AdoptData)
-		case p.Origin != c.version.Source.Origin() || p.Current.Digest != c.version.Digest:
-			return nil, errRaced
-		}
+		p = c.add(state, o.AdoptData)
 	} else {
-		if c.OldName != "" && p != nil {
-			return nil, errRaced
-		}
-		if p = state.Plugins[c.before.Name]; p == nil || p.Current.Folder != c.before.Current.Folder ||
-			c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder) {
-			return nil, errRaced
-		}
-		state.Rename(p, c.Name)
-		p.Switch(c.version)
+		p = c.replace(state)
+	}
+	if p == nil {
+		return nil, errRaced
 	}
 	p.Listing, p.Check = c.listing, store.Check{}
 	if c.switches != nil {
 		c.switches(&p.Switches)
 	}
+	p.Disabled = p.Disabled || o.Disabled && c.before == nil
 	return p, nil
+}
+
+// add returns the new plugin's record, or nil if another has taken its name.
+func (c *Change) add(state *store.State, adoptData bool) *store.Plugin {
+	if other := state.PluginLike(c.Name); other != nil {
+		return c.ifDone(other)
+	}
+	p := &store.Plugin{Identity: store.Identity{Name: c.Name}, Current: c.version}
+	state.Add(p, adoptData)
+	return p
+}
+
+// replace returns the changed record, or nil if the plugin is no longer as the review showed it.
+func (c *Change) replace(state *store.State) *store.Plugin {
+	p, holder := state.Plugins[c.before.Name], state.PluginLike(c.Name)
+	switch {
+	case p == nil || p.Current.Folder != c.before.Current.Folder:
+		return c.ifDone(holder)
+	case p.Pinned && !c.before.Pinned && c.Action != ActionSettings, holder != nil && holder != p,
+		c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder):
+		return nil
+	}
+	state.Rename(p, c.Name)
+	p.Switch(c.version)
+	return p
+}
+
+// ifDone returns p if another process has made this very change to it, and else nil.
+func (c *Change) ifDone(p *store.Plugin) *store.Plugin {
+	if p != nil && p.Name == c.Name && p.Current.Source == c.version.Source && p.Current.Digest == c.version.Digest {
+		return p
+	}
+	return nil
 }
 
 // conclude does what follows from one committed change, and logs it.
@@ -186,12 +212,12 @@ func (c *Change) Summary() string {
 		return "rolled back to " + to
 	case c.OldName != "":
 		return fmt.Sprintf("renamed from %s, at %s", c.OldName, to)
+	case c.Action == ActionUpdate && c.From.Digest == c.To.Digest:
+		return "files put back as published"
 	case c.Report.Pinned:
 		return "pinned at " + to
 	case c.Action == ActionSettings:
 		return "settings changed, at " + to
-	case c.From.Digest == c.To.Digest:
-		return "files put back as published"
 	case c.From.String() == to:
 		return "updated; its version is still " + to
 	default:

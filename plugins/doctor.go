@@ -101,33 +101,31 @@ func (m *Manager) checkSnapshot(market *store.Marketplace) []Finding {
 
 // checkPackage leaves added files alone: servers put caches beside their code.
 func (m *Manager) checkPackage(p *store.Plugin) []Finding {
-	changed, _, err := m.store.Edits(p.Current)
-	if err == nil && len(changed) == 0 {
+	edits, err := m.store.Edits(p.Current)
+	if err == nil && len(edits.Changed) == 0 {
 		return nil
 	}
-	problem := "files differ from its digest: " + someOf(changed)
+	problem := "files differ from its digest: " + someOf(edits.Changed)
 	if err != nil {
 		problem = "its files cannot be checked: " + err.Error()
 	}
 	return []Finding{{
 		Subject: p.Name, Problem: problem,
 		Cure: "plugrack doctor --fix puts the published files back, and keeps copies of edited ones in " + m.store.KeptRoot(),
-		mend: func(ctx context.Context) error { return m.reinstall(ctx, p, changed) },
+		mend: func(ctx context.Context) error { return m.reinstall(ctx, p) },
 	}}
 }
 
 // reinstall needs no consent: the digest shows it to be what was accepted before.
-func (m *Manager) reinstall(ctx context.Context, p *store.Plugin, edits []string) error {
+func (m *Manager) reinstall(ctx context.Context, p *store.Plugin) error {
 	pl, err := m.planner()
 	if err != nil {
 		return err
 	}
-	c, err := m.readExactly(ctx, placeOf(p, p.Current), p.Current.Digest, p.PinnedRef)
+	change, err := pl.repair(ctx, p)
 	if err != nil {
 		return err
 	}
-	change := pl.change(p, c)
-	change.Action, change.version.Folder, change.edits = ActionUpdate, "", edits
 	_, err = m.Apply(ctx, &Plan{Changes: []*Change{change}}, ApplyOptions{})
 	return err
 }

@@ -50,22 +50,25 @@ func (pl *planner) installTarget(ctx context.Context, target string, o InstallOp
 		return failed(target, err)
 	}
 	s := pl.installOrReplace(c, o.Ref != "")
-	// The next update would otherwise undo the ref, by following the catalog.
-	if s.change != nil && o.Ref != "" && at.listing.Marketplace != "" {
+	switch {
+	case s.change == nil || o.Ref == "":
+	case at.listing.Marketplace != "": // the next update would undo the ref, by following the catalog
 		s.change.pin(o.Ref, pl.catalogRef(at.listing))
+	case s.change.before != nil && s.change.before.Pinned:
+		s.change.pin(o.Ref, o.Ref)
 	}
 	return s
 }
 
 func (pl *planner) installOrReplace(c *candidate, despitePin bool) step {
-	p := pl.state.Plugins[c.name]
+	p := pl.state.PluginLike(c.name)
 	switch {
 	case p == nil || c.contents.Refusal != "":
 		return pl.move(nil, c)
-	case p.Origin != c.source.Origin() && (c.listing.Marketplace == "" || c.listing.Marketplace != p.Marketplace || moved(p, c.source)):
+	case !c.succeeds(p):
 		c.close()
 		return failed(c.name, nameTaken(p))
-	case c.digest == p.Current.Digest && !despitePin:
+	case c.digest == p.Current.Digest && !despitePin && !c.redirects(p):
 		c.close()
 		return skipped(p.Name, SkipCurrent, "already installed")
 	case p.Pinned && !despitePin:
@@ -76,7 +79,7 @@ func (pl *planner) installOrReplace(c *candidate, despitePin bool) step {
 }
 
 func nameTaken(p *store.Plugin) error {
-	return fmt.Errorf("a plugin of this name is installed from %s; remove it, or give this one another name with --as", p.Current.Source)
+	return fmt.Errorf("its name is taken by %s from %s; remove that, or install this one with --as NAME", p.Name, p.Current.Source)
 }
 
 // catalogRef is the ref that an entry follows by itself.

@@ -173,7 +173,7 @@ func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
 	w := newWorld(t)
 	w.lone("acme/notes", "")
 	w.install("acme/notes")
-	for _, damage := range []string{"", "{}", "null", `{"format": 1, "plugins": {`} {
+	for _, damage := range []string{"", "{}", "null", `{"format": 1}`, `{"format": 1, "plugins": {`} {
 		w.write("state.json", damage)
 		_, err := w.List()
 		w.refuses(err, "state.json is damaged")

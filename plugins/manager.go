@@ -7,6 +7,7 @@ package plugins
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"sync"
@@ -71,8 +72,15 @@ func Open(o Options) (*Manager, error) {
 	return m, nil
 }
 
-// Close ends the Manager's network connections.
-func (m *Manager) Close() error { return m.git.Close() }
+// Close ends the Manager's network connections. It also clears what killed processes and
+// cancelled work left, and the old versions that servers held until now.
+func (m *Manager) Close() error {
+	var err error
+	if m.store.Tidy() {
+		err = m.git.Trim()
+	}
+	return errors.Join(err, m.git.Close())
+}
 
 // Home is the store's folder.
 func (m *Manager) Home() string { return m.store.Root() }

@@ -120,7 +120,7 @@ func (m *Manager) register(state *store.State, read marketplaceRead) error {
 }
 
 func nameIsFree(state *store.State, market store.Marketplace) error {
-	if other := state.Marketplaces[market.Name]; other != nil && other.Source.Origin() != market.Source.Origin() {
+	if other := state.MarketplaceLike(market.Name); other != nil && (other.Name != market.Name || other.Source.Origin() != market.Source.Origin()) {
 		return fmt.Errorf("the marketplace %q from %s is already added; give this one another name with --name", other.Name, other.Source)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -30,7 +31,7 @@ func (m *Manager) PlanPin(ctx context.Context, name, ref string) (*Plan, error) 
 			return nil, s.skip.Err
 		}
 	}
-	s.change.pin(ref, p.Current.Source.Ref)
+	s.change.pin(cmp.Or(ref, p.PinnedRef), p.Current.Source.Ref)
 	plan := newPlan()
 	plan.add(s)
 	return plan, nil
@@ -46,7 +47,7 @@ func (c *Change) pin(ref, tracked string) {
 // Unpin lets a plugin be updated again.
 func (m *Manager) Unpin(name string) error {
 	err := m.updatePlugin(name, func(p *store.Plugin) error {
-		p.Pinned, p.PinnedRef = false, ""
+		name, p.Pinned, p.PinnedRef = p.Name, false, ""
 		return nil
 	})
 	if err == nil {
@@ -68,7 +69,7 @@ func (m *Manager) PlanRollback(name string) (*Plan, error) {
 	previous := *p.Previous
 	contents, err := m.loadVersion(p.Name, previous, false)
 	if err != nil {
-		return nil, fmt.Errorf("roll %s back to %s: %w", p.Name, revisionOf(previous), err)
+		return nil, fmt.Errorf("the files of %s %s are gone; plugrack pin %[1]s REF fetches any ref", p.Name, revisionOf(previous))
 	}
 	sums, err := m.store.Present(previous)
 	if err != nil {
@@ -81,6 +82,7 @@ func (m *Manager) PlanRollback(name string) (*Plan, error) {
 	change.Report = pl.reports.installed(&earlier, contents)
 	change.switches = func(s *store.Switches) { s.PinnedRef = "" }
 	pl.compare(change, p, contents, sums)
+	pl.noteEdits(change)
 	plan := newPlan()
 	plan.add(step{change: change})
 	return plan, nil

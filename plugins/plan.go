@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/store"
 )
@@ -87,7 +89,6 @@ type Change struct {
 	candidate *candidate    // nil if the files are in the store already
 	version   store.Version
 	listing   store.Listing
-	edits     []string
 	switches  func(*store.Switches) // nil if they stay
 }
 
@@ -118,22 +119,12 @@ func failed(name string, err error) step {
 	return step{skip: Skip{Name: name, Kind: SkipFailed, Reason: err.Error(), Err: err}}
 }
 
-func failures(skips []Skip) error {
-	var errs []error
-	for _, skip := range skips {
-		if skip.Err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", skip.Name, skip.Err))
-		}
-	}
-	return errors.Join(errs...)
-}
-
 // addUnique adds s unless the plan already gives its name to a plugin.
 func (p *Plan) addUnique(s step) {
 	if s.change != nil {
 		if other := p.find(s.change.Name); other != nil {
 			s.change.candidate.close()
-			if other.version.Source == s.change.version.Source {
+			if other.version.Source == s.change.version.Source && other.version.Digest == s.change.version.Digest {
 				return
 			}
 			s = failed(other.Name, fmt.Errorf("%s has the same name as %s; install it apart, with --as", s.change.Report.Source, other.Report.Source))
@@ -143,8 +134,29 @@ func (p *Plan) addUnique(s step) {
 }
 
 func (p *Plan) find(name string) *Change {
-	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return c.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 		return p.Changes[i]
 	}
 	return nil
+}
+
+func failures(skips []Skip) error {
+	var errs []error
+	for _, skip := range skips {
+		switch {
+		case skip.Err == nil:
+		case skip.namesItself():
+			errs = append(errs, skip.Err)
+		default:
+			errs = append(errs, fmt.Errorf("%s: %w", skip.Name, skip.Err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// namesItself reports whether the reason says what it is about, as those of a repository or a lookup do.
+func (s Skip) namesItself() bool {
+	subject, _, _ := strings.Cut(s.Name, "#")
+	return strings.HasPrefix(s.Reason, subject+":") || strings.HasPrefix(s.Reason, subject+" ") ||
+		errors.Is(s.Err, ErrUnknown) && strings.Contains(s.Reason, strconv.Quote(subject))
 }

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,9 +60,7 @@ func (pl *planner) change(before *store.Plugin, c *candidate) *Change {
 	if before == nil {
 		change.Differences = differences(&manifest.Plugin{}, c.contents, nil)
 		change.Warnings = append(change.Warnings, apiWarnings(nil, c.contents.OpenAI, c.source)...)
-		if kept := pl.state.Kept(c.name, c.source.Origin()); kept != nil && kept.Origin != c.source.Origin() {
-			change.KeptDataFrom = kept.Origin
-		}
+		pl.noteData(change)
 		return change
 	}
 	change.Action = ActionUpdate
@@ -85,6 +84,10 @@ func (pl *planner) compare(change *Change, before *store.Plugin, next *manifest.
 	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
 	change.Differences = differences(pl.contents(before), next, published.Differences(sums))
 	change.Warnings = append(change.Warnings, apiWarnings(pl.contents(before).OpenAI, next.OpenAI, change.version.Source)...)
+	if before.Marketplace != "" && change.listing.Marketplace != before.Marketplace {
+		change.Warnings = append(change.Warnings, fmt.Sprintf("it stops following the marketplace %s; its updates will come from %s",
+			before.Marketplace, cmp.Or(change.listing.Marketplace, change.version.Source.String())))
+	}
 	if source := change.version.Source; moved(before, source) {
 		change.Warnings = append(change.Warnings, fmt.Sprintf(
 			"its source moves from %s to %s, which gets the plugin's data, secrets and approvals",
@@ -96,16 +99,41 @@ func moved(p *store.Plugin, to store.Source) bool {
 	return p.Current.Source.Repository() != to.Repository()
 }
 
+// noteData says whose data a new plugin would get, or could.
+func (pl *planner) noteData(change *Change) {
+	origin := change.version.Source.Origin()
+	kept := pl.state.Kept(change.Name, origin)
+	if kept != nil && kept.Origin != origin && pl.store.HasData(kept) {
+		change.KeptDataFrom = kept.Origin
+	}
+	if (kept == nil || kept.Origin != origin) && pl.store.HasStrayData(pl.state, change.Name) {
+		change.Warnings = append(change.Warnings, "it gets the files that already lie in "+pl.store.DataPath(change.Name)+"; move them away if they are another plugin's")
+	}
+}
+
 func (pl *planner) noteEdits(change *Change) {
-	changed, added, err := pl.store.Edits(change.before.Current)
+	edits, err := pl.store.Edits(change.before.Current)
 	if err != nil {
 		change.Warnings = append(change.Warnings, "the installed files could not be checked for edits: "+err.Error())
-		return
 	}
-	if change.edits = changed; len(changed) > 0 {
-		change.Warnings = append(change.Warnings, "this replaces files that were edited by hand, and keeps copies: "+someOf(changed))
+	warn := func(text string, files []string) {
+		if len(files) > 0 {
+			change.Warnings = append(change.Warnings, text+": "+someOf(files))
+		}
 	}
-	if len(added) > 0 {
-		change.Warnings = append(change.Warnings, "files that were added to the package stay behind with the old version: "+someOf(added))
+	warn("this replaces files that were edited by hand, and keeps copies", edits.Changed)
+	warn("this takes away files that were added to the package, and keeps copies", edits.Added)
+	warn("this takes away files that were added to the package, and are too large to keep copies of", edits.Bulky)
+}
+
+// repair plans to put p's published files back.
+func (pl *planner) repair(ctx context.Context, p *store.Plugin) (*Change, error) {
+	c, err := pl.readExactly(ctx, placeOf(p, p.Current), p.Current.Digest, p.PinnedRef)
+	if err != nil {
+		return nil, err
 	}
+	change := pl.change(p, c)
+	change.Action, change.version.Folder = ActionUpdate, ""
+	pl.noteEdits(change)
+	return change, nil
 }

@@ -1,16 +1,17 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/store"
 )
@@ -39,9 +40,7 @@ func (m *Manager) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 	plan := newPlan()
 	reads := make(chan []marketplaceRead)
 	go func() { reads <- pl.restoreMarketplaces(ctx, lock.Marketplaces) }()
-	for _, s := range sideBySide(lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) }) {
-		plan.addUnique(s)
-	}
+	plan.add(sideBySide(lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
 	for _, read := range <-reads {
 		if read.err != nil {
 			plan.add(failed("marketplace "+read.market.Name, read.err))
@@ -57,7 +56,7 @@ func (m *Manager) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 func (pl *planner) restoreMarketplaces(ctx context.Context, all []store.LockedMarketplace) []marketplaceRead {
 	wanted := slices.DeleteFunc(slices.Clone(all), func(locked store.LockedMarketplace) bool {
 		here := pl.state.Marketplaces[locked.Name]
-		return here != nil && (locked.Source.Local != "" || reflect.DeepEqual(here.Locked(), locked))
+		return here != nil && (locked.Source.Local != "" || locked.Matches(here))
 	})
 	return sideBySide(wanted, func(locked store.LockedMarketplace) marketplaceRead {
 		market, err := newMarketplace(ExampleSource, MarketplaceOptions{Name: locked.Name, Sparse: locked.Sparse, Catalog: locked.Catalog})
@@ -75,38 +74,56 @@ func (pl *planner) restoreMarketplaces(ctx context.Context, all []store.LockedMa
 }
 
 func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step {
-	if err := manifest.ValidName(locked.Name); err != nil {
+	errs := []error{manifest.ValidName(locked.Name), checkCatalogKind(locked.Catalog)}
+	for i, text := range locked.Agents {
+		name, err := agent.Parse(text)
+		locked.Agents[i], errs = string(name), append(errs, err)
+	}
+	if err := cmp.Or(errs...); err != nil {
 		return failed(locked.Name, err)
 	}
-	p := pl.state.Plugins[locked.Name]
-	source, err := unlockSource(locked.Source)
-	samePlace := p != nil && (locked.Source.Local != "" && p.Current.Source.Local() || err == nil && p.Origin == source.Origin())
-	var change *Change
-	switch {
-	case samePlace && p.Current.Digest == locked.Digest:
-		if reflect.DeepEqual(p.Switches, locked.Switches) && p.Listing == locked.Listing {
-			return skipped(p.Name, SkipCurrent, "already as locked")
-		}
-		change = pl.keepFiles(p)
-		change.listing = locked.Listing
-	case err != nil:
+	change, err := pl.restoreFiles(ctx, locked)
+	if err != nil {
 		return failed(locked.Name, err)
-	case p != nil && !samePlace:
-		return failed(p.Name, nameTaken(p))
-	default:
-		at := place{source: source, commit: locked.Commit, name: locked.Name, listing: locked.Listing, entry: locked.Manifest}
-		c, err := pl.readExactly(ctx, at, locked.Digest, locked.PinnedRef)
-		if err != nil {
-			return failed(locked.Name, err)
-		}
-		change = pl.change(p, c)
 	}
+	if p := change.before; change.candidate == nil &&
+		p.SwitchedLike(locked.Switches) && p.Listing == locked.Listing && p.Current.Source.Ref == locked.Source.Ref {
+		return skipped(p.Name, SkipCurrent, "already as locked")
+	}
+	change.listing, change.version.Source.Ref = locked.Listing, locked.Source.Ref
 	change.switches = func(s *store.Switches) { *s = locked.Switches }
 	change.Report.Enabled, change.Report.Pinned = !locked.Disabled, locked.Pinned
 	if len(locked.DirectServers) > 0 {
 		change.Warnings = append(change.Warnings, "agents reach these servers without plugrack's approval: "+someOf(locked.DirectServers))
 	}
 	return step{change: change}
+}
+
+// restoreFiles plans the change that gives a plugin the locked bytes.
+func (pl *planner) restoreFiles(ctx context.Context, locked store.LockedPlugin) (*Change, error) {
+	p := pl.state.PluginLike(locked.Name)
+	source, err := unlockSource(locked.Source)
+	at := place{source: source, commit: locked.Commit, name: locked.Name, listing: locked.Listing, entry: locked.Manifest}
+	if p != nil && locked.Source.Local != "" && p.Current.Source.Local() {
+		at.source = p.Current.Source // the folder may have any path here
+	}
+	same := p != nil && at.succeeds(p)
+	switch {
+	case same && p.Origin == at.source.Origin() && p.Current.Digest == locked.Digest:
+		if edits, err := pl.store.Edits(p.Current); err != nil || len(edits.Changed) > 0 {
+			return pl.repair(ctx, p)
+		}
+		return pl.keepFiles(p), nil
+	case err != nil:
+		return nil, err
+	case p != nil && !same:
+		return nil, fmt.Errorf("its name is taken by %s from %s; remove that, and restore again", p.Name, p.Current.Source)
+	}
+	c, err := pl.readExactly(ctx, at, locked.Digest, locked.PinnedRef)
+	if err != nil {
+		return nil, err
+	}
+	return pl.change(p, c), nil
 }
 
 // readExactly reads a version that is known by its digest. If it was pinned at

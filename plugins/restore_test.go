@@ -58,6 +58,51 @@ func TestRestoreGivesTheSameTreesAndSwitches(t *testing.T) {
 	}
 }
 
+func TestRestoreLeavesPluginsOffWhenAsked(t *testing.T) {
+	w := newWorld(t)
+	w.lone("acme/lone", "")
+	w.install("acme/lone")
+	other := w.elsewhere()
+	plan, err := other.planRestore(w.lock())
+	w.must(err)
+	_, err = other.Apply(t.Context(), plan, plugins.ApplyOptions{Disabled: true})
+	w.must(err)
+	if other.report("lone").Enabled {
+		t.Error("it is on")
+	}
+}
+
+func TestRestoreOfAnEditedLockfileIsIdempotent(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.install("notes")
+	lock := strings.NewReplacer(`"digest"`, `"offSkills": [], "digest"`, `"name": "acme"`, `"name": "acme", "sparse": []`).Replace(w.lock())
+	if plan, err := w.planRestore(lock); err != nil || !plan.Empty() || plan.Err() != nil {
+		t.Errorf("it plans %+v, %v", plan, err)
+	}
+}
+
+func TestEntryThatItsCatalogPinsIsRestoredAndThenFollowsTheCatalog(t *testing.T) {
+	w := newWorld(t)
+	lone := w.lone("acme/lone", "first")
+	pinnedAt := func(commit string) fetchtest.Files {
+		return fetchtest.Files{catalogFile: catalogText(`{"name": "lone", "source": {"source": "github", "repo": "acme/lone", "sha": "` + commit + `"}}`)}
+	}
+	market := w.market(pinnedAt(lone.Git("rev-parse", "main")))
+	w.install("lone")
+	second := lone.Change(fetchtest.Files{"skills/jot/SKILL.md": skillText("jot", "second")})
+	lone.Change(fetchtest.Files{"skills/jot/SKILL.md": skillText("jot", "third")})
+
+	other := w.elsewhere()
+	w.must(other.carryOut(other.planRestore(w.lock())))
+	if !other.planUpdate().Empty() {
+		t.Error("an update goes past the catalog's commit")
+	}
+	market.Change(pinnedAt(second))
+	other.update()
+	w.says(other.read("plugins/lone/skills/jot/SKILL.md"), "second")
+}
+
 func TestRestoreNamesWhatItCannotBring(t *testing.T) {
 	w := newWorld(t)
 	w.lone("acme/good", "")
@@ -89,6 +134,9 @@ func TestLockfileIsForeignInput(t *testing.T) {
 		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "` + dir + `"}}]}`:              "local folder",
 		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "acme/x", "path": "../up"}}]}`:  "leads out",
 		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "acme/x"}, "commit": "main"}]}`: "no full hash",
+		`{"format": 1, "plugins": [{"name": "x", "agents": ["cluade"]}]}`:                          "cluade",
+		`{"format": 1, "plugins": [{"name": "x"}, {"name": "X"}]}`:                                 `"X" is listed twice`,
+		`{"format": 1, "plugins": [], "marketplaces": [{"source": {"url": "acme/x"}}]}`:            `has no "name"`,
 	} {
 		w.refuses(w.carryOut(w.planRestore(lock)), want)
 	}

@@ -21,6 +21,7 @@ func (m *Manager) SetEnabled(ctx context.Context, ref string, enabled bool) ([]N
 	var notices []Notice
 	err := m.updatePlugin(name, func(p *store.Plugin) error {
 		var err error
+		name = p.Name
 		switch {
 		case isSkill:
 			_, err = findSkill(m.contents(p), skill)

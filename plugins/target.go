@@ -26,6 +26,21 @@ type place struct {
 
 func (at place) dir() string { return cmp.Or(at.source.Path, ".") }
 
+// succeeds reports whether the place holds a version of p, which may have its data and secrets:
+// it is p's own, or that of p's entry in the same repository.
+func (at place) succeeds(p *store.Plugin) bool {
+	sameEntry := p.Marketplace != "" && at.listing.Marketplace == p.Marketplace && at.listing.Entry == p.Entry
+	return at.name == p.Name && (at.source.Origin() == p.Origin || sameEntry && !moved(p, at.source))
+}
+
+// redirects reports whether the place gives p another entry or ref to follow.
+func (at place) redirects(p *store.Plugin) bool {
+	if at.listing.Marketplace != "" {
+		return at.listing != p.Listing
+	}
+	return p.Marketplace == "" && at.source.Ref != p.Current.Source.Ref
+}
+
 // placeOf is where an installed version came from.
 func placeOf(p *store.Plugin, v store.Version) place {
 	return place{source: v.Source, commit: v.Commit, name: p.Name, listing: p.Listing, entry: v.Manifest}
@@ -57,16 +72,18 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 }
 
 // findEntry returns no entry and no error for a target that is spelt as a source.
-// An entry's name can never stand in for one, whatever a catalog calls it.
+// An entry stands in for one only as name@marketplace.
 func (m *Manager) findEntry(state *store.State, target string) (catalog, *store.Entry, error) {
 	spelledAsSource := strings.ContainsAny(target, "/:") || strings.HasPrefix(target, ".") || strings.HasPrefix(target, "~")
 	if i := strings.LastIndex(target, "@"); i > 0 {
 		market, err := findMarketplace(state, target[i+1:])
-		switch {
-		case err == nil:
-			return m.findListed(market, target[:i])
-		case !spelledAsSource:
-			return catalog{}, nil, err
+		var c catalog
+		var e *store.Entry
+		if err == nil {
+			c, e, err = m.findListed(market, target[:i])
+		}
+		if err == nil || !spelledAsSource {
+			return c, e, err
 		}
 	}
 	if spelledAsSource {

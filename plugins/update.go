@@ -28,8 +28,13 @@ func (m *Manager) PlanUpdate(ctx context.Context, names ...string) (*Plan, error
 		return pl.update(ctx, p, len(names) > 0)
 	})
 	plan := newPlan()
-	for _, s := range steps {
-		plan.addUnique(s)
+	for i, s := range steps {
+		if s.change != nil && plan.find(s.change.Name) != nil { // two were renamed alike
+			s.change.candidate.close()
+			pl.keepNames = true
+			steps[i] = pl.update(ctx, records[i], len(names) > 0)
+		}
+		plan.add(steps[i])
 	}
 	pl.addDependencies(ctx, plan)
 	if ctx.Err() == nil {
@@ -49,6 +54,7 @@ func pinnedSkip(p *store.Plugin) step {
 type updatePlanner struct {
 	*planner
 	unreachable map[string]error
+	keepNames   bool
 }
 
 func (m *Manager) refreshedPlanner(ctx context.Context, records []*store.Plugin) (updatePlanner, error) {
@@ -68,7 +74,7 @@ func (m *Manager) refreshedPlanner(ctx context.Context, records []*store.Plugin)
 		unreachable[read.market.Name] = read.err
 	}
 	pl, err := m.planner()
-	return updatePlanner{pl, unreachable}, err
+	return updatePlanner{planner: pl, unreachable: unreachable}, err
 }
 
 func (pl updatePlanner) update(ctx context.Context, p *store.Plugin, followMove bool) step {
@@ -84,7 +90,7 @@ func (pl updatePlanner) update(ctx context.Context, p *store.Plugin, followMove 
 		return failed(p.Name, fmt.Errorf("its source moved from %s to %s; to review that, update it alone: plugrack update %s",
 			p.Current.Source.Repository(), at.source.Repository(), p.Name))
 	}
-	relabelled := at.name != p.Name || at.listing != p.Listing || moved(p, at.source)
+	relabelled := at.name != p.Name || at.listing != p.Listing || at.source.Origin() != p.Origin
 	if !relabelled {
 		same, err := pl.unchanged(ctx, &at, p.Current)
 		if err != nil {
@@ -131,7 +137,7 @@ func (pl updatePlanner) listedPlace(p *store.Plugin) (place, *step) {
 		return stop(skipped(p.Name, SkipUnlisted, fmt.Sprintf("%s no longer offers it (%s); it stays installed", market.Name, at.unavailable)))
 	}
 	// A rename leaves alone a name that the user chose, and one that is taken.
-	if p.Name != usableName(p.Entry) || pl.state.Plugins[at.name] != nil {
+	if holder := pl.state.PluginLike(at.name); pl.keepNames || p.Name != usableName(p.Entry) || holder != nil && holder.Name != p.Name {
 		at.name = p.Name
 	}
 	return at, nil
@@ -148,7 +154,7 @@ func (pl updatePlanner) unchanged(ctx context.Context, at *place, v store.Versio
 			return false, err
 		}
 	}
-	if at.commit == v.Commit && at.source.Path == v.Source.Path {
+	if at.commit == v.Commit {
 		return store.EntryParts(at.entry) == store.EntryParts(v.Manifest), nil
 	}
 	digest, err := pl.digestAt(ctx, *at)

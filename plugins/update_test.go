@@ -250,3 +250,60 @@ func TestFiftyUpdatesLeaveUnderThreeVersions(t *testing.T) {
 		t.Errorf("the store holds %d bytes, for versions of %d", size, versionSize)
 	}
 }
+
+func TestSameUpdateInTwoProcessesSucceedsInBoth(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	w.install("notes")
+	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
+	slower := w.planUpdate()
+	w.at(w.Home()).update()
+	w.must(w.carryOut(slower, nil))
+
+	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.says(w.read(installedSkill), "first")
+}
+
+func TestPinDuringAReviewHolds(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	w.install("notes")
+	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
+	stale := w.planUpdate()
+	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "")))
+	w.refuses(w.carryOut(stale, nil), "meanwhile")
+	w.says(w.read(installedSkill), "first")
+}
+
+func TestInstallChangesWhatAPluginFollows(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	repo.Git("branch", "next", "main")
+	w.install("notes")
+
+	plan, err := w.PlanInstall(t.Context(), []string{repo.Name}, plugins.InstallOptions{Ref: "main", Path: "plugins/notes"})
+	w.must(err)
+	w.says(fmt.Sprint(plan.Changes[0].Warnings), "stops following the marketplace acme")
+	w.must(w.carryOut(plan, nil))
+
+	w.install("acme/market#next:plugins/notes")
+	w.says(w.report("notes").Source, "#next")
+	w.install("notes@acme")
+	w.says(w.report("notes").Marketplace, "acme")
+}
+
+func TestFolderThatMovesInItsRepositoryIsFollowed(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	w.install("notes")
+	other := w.elsewhere()
+	w.must(other.carryOut(other.planRestore(w.lock())))
+	repo.Commit(fetchtest.Files{
+		catalogFile: catalogText(`{"name": "notes", "source": "./notes"}`), "notes/skills/jot/SKILL.md": skillText("jot", "first"),
+		"notes/.claude-plugin/plugin.json": `{"name": "notes", "version": "1.0.0"}`,
+	})
+	w.update()
+	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "main")))
+	w.must(other.carryOut(other.planRestore(w.lock())))
+	w.says(other.report("notes").Source, "#:notes")
+}

@@ -170,7 +170,9 @@ func (w *world) read(name string) string {
 
 func (w *world) write(name, text string) {
 	w.t.Helper()
-	w.must(os.WriteFile(filepath.Join(w.Home(), name), []byte(text), 0o600))
+	path := filepath.Join(w.Home(), name)
+	w.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	w.must(os.WriteFile(path, []byte(text), 0o600))
 }
 
 // folder writes files into a new local folder of this name.

@@ -33,7 +33,7 @@ func (r *rig) installCatalog(bare, ref string) {
 			r.must(os.MkdirAll(filepath.Join(dir, path.Dir(file.Path)), 0o755))
 			r.must(os.Link(filepath.Join(repo, file.Source), filepath.Join(dir, file.Path)))
 		}
-		r.plugins = append(r.plugins, Plugin{Name: entry.Name, Package: contents, Files: dir, Root: dir, Data: dir + "-data"})
+		r.plugins = append(r.plugins, Plugin{Name: entry.Name, Package: contents, Files: dir, FS: os.DirFS(dir), Root: dir, Data: dir + "-data"})
 	}
 }
 

@@ -100,7 +100,7 @@ func (r *rig) install(name string, files map[string]string) *Plugin {
 	dir := r.TempDir()
 	r.write(dir, files)
 	p := Plugin{
-		Name: name, Package: manifest.Load(os.DirFS(dir), manifest.Options{Name: name}), Version: dir, Files: dir,
+		Name: name, Package: manifest.Load(os.DirFS(dir), manifest.Options{Name: name}), Version: dir, Files: dir, FS: os.DirFS(dir),
 		Root: filepath.Join(r.store, "plugins", name), Data: filepath.Join(r.store, "plugin-data", name),
 	}
 	if p.Package.Refusal != "" {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -14,6 +15,7 @@ type Plugin struct {
 	Err     error  // why Package could not be read; the plugin then has no view
 	Version string // changes whenever the package's files do
 	Files   string // the folder of this very version
+	FS      fs.FS  // what is in Files, without what its servers generated there
 	Root    string // the path that always leads to the current version
 	Data    string
 

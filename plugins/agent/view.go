@@ -57,12 +57,10 @@ func (v *view) build(ctx context.Context, dir, hash string) (notes []string, err
 	if v.plugin.Err != nil {
 		return nil, v.plugin.Err
 	}
-	root, err := os.OpenRoot(v.plugin.Files)
-	if err != nil {
+	if _, err := os.Stat(v.plugin.Files); err != nil {
 		return nil, err
 	}
-	defer root.Close()
-	b := &builder{view: v, dir: dir, source: root.FS(), notes: slices.Clone(v.notes), made: map[string]bool{}}
+	b := &builder{view: v, dir: dir, source: v.plugin.FS, notes: slices.Clone(v.notes), made: map[string]bool{}}
 	if err := b.addSkills(ctx); err != nil {
 		return nil, err
 	}

@@ -5,17 +5,14 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 // Sums maps each path of a package to its mode and git blob id. A commit's file
@@ -113,69 +110,4 @@ func (s *Store) Published(v Version) (Sums, error) {
 		return nil, fmt.Errorf("%s does not match the digest in state.json", path)
 	}
 	return sums, nil
-}
-
-// Present returns the sums of what is in v's folder now.
-func (s *Store) Present(v Version) (Sums, error) {
-	// Not manifest.Files: a server may have left links here that it would refuse.
-	tree := fetch.FromFS(os.DirFS(s.FilesPath(v)))
-	var files []manifest.File
-	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			files = append(files, manifest.File{Path: name, Source: name, Executable: info.Mode()&0o100 != 0})
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return Sum(tree, files)
-}
-
-// Edits lists the published files of v that were changed or deleted, and the files that were added.
-func (s *Store) Edits(v Version) (changed, added []string, err error) {
-	published, err := s.Published(v)
-	if err != nil {
-		return nil, nil, err
-	}
-	present, err := s.Present(v)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range published.Differences(present) {
-		if published[name] == "" {
-			added = append(added, name)
-		} else {
-			changed = append(changed, name)
-		}
-	}
-	return changed, added, nil
-}
-
-// KeepFiles copies files of v to a folder that is never cleared, and returns
-// it. That is "" if none of them exists.
-func (s *Store) KeepFiles(v Version, names []string) (string, error) {
-	from := os.DirFS(s.FilesPath(v))
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, err := fs.Stat(from, name)
-		return err != nil
-	})
-	if len(names) == 0 {
-		return "", nil
-	}
-	dir := s.Path(keptDataDir, v.Folder+"-edits")
-	for _, name := range names {
-		data, err := fs.ReadFile(from, name)
-		if err == nil {
-			err = safefile.Write(filepath.Join(dir, name), data)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	return dir, nil
 }

@@ -14,19 +14,23 @@ type link struct {
 	name, target string
 }
 
+// staleLinks goes by the names as they are listed, and puts those that must go
+// first: on a disk that ignores case, an old name may lead to the new one's link.
 func (s *Store) staleLinks(state *State) []link {
 	var stale []link
+	linked := map[string]bool{}
+	entries, _ := os.ReadDir(s.Path(activeDir))
+	for _, entry := range entries {
+		name := entry.Name()
+		if linked[name] = entry.Type() == fs.ModeSymlink; linked[name] && state.Plugins[name] == nil {
+			stale = append(stale, link{name: name})
+		}
+	}
 	for name, p := range state.Plugins {
 		// Relative, so that the store can be moved.
 		want := filepath.Join("..", versionsDir, p.Current.Folder, filesDir)
-		if got, _ := os.Readlink(s.ActivePath(name)); got != want {
+		if got, _ := os.Readlink(s.ActivePath(name)); !linked[name] || got != want {
 			stale = append(stale, link{name, want})
-		}
-	}
-	entries, _ := os.ReadDir(s.Path(activeDir))
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeSymlink && state.Plugins[entry.Name()] == nil {
-			stale = append(stale, link{name: entry.Name()})
 		}
 	}
 	return stale
@@ -71,7 +75,7 @@ func (s *Store) switchLinks(links []link) error {
 // move renames a folder of the store. It does nothing if that was done already.
 func (s *Store) move(from, to string) error {
 	from, to = s.Path(from), s.Path(to)
-	if _, err := os.Lstat(from); errors.Is(err, fs.ErrNotExist) {
+	if !exists(from) {
 		return nil
 	}
 	if err := makeDir(filepath.Dir(to)); err != nil {
@@ -85,3 +89,9 @@ func (s *Store) move(from, to string) error {
 }
 
 func makeDir(path string) error { return os.MkdirAll(path, 0o700) }
+
+// exists is false only for a path that surely does not.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}

@@ -3,9 +3,11 @@ package store
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
@@ -60,16 +62,16 @@ func lockSource(s Source) LockedSource {
 	return locked
 }
 
-// Locked is m as a lockfile has it.
-func (m *Marketplace) Locked() LockedMarketplace {
-	return LockedMarketplace{m.Name, lockSource(m.Source), m.Sparse, m.Catalog, m.Disabled}
+// Matches reports whether m is set up as l says.
+func (l LockedMarketplace) Matches(m *Marketplace) bool {
+	return l.Source == lockSource(m.Source) && sameSet(l.Sparse, m.Sparse) && l.Catalog == m.Catalog && l.Disabled == m.Disabled
 }
 
 // Lockfile returns the state as a lockfile's text, sorted by name.
 func (st *State) Lockfile() ([]byte, error) {
 	lock := Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
 	for _, m := range st.Registered() {
-		lock.Marketplaces = append(lock.Marketplaces, m.Locked())
+		lock.Marketplaces = append(lock.Marketplaces, LockedMarketplace{m.Name, lockSource(m.Source), m.Sparse, m.Catalog, m.Disabled})
 	}
 	for _, p := range st.Installed() {
 		v := p.Current
@@ -102,5 +104,28 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 	case lock.Format != LockFormat || lock.Plugins == nil:
 		return nil, fmt.Errorf(`%s is no lockfile: it lacks "format" or "plugins"; make one with plugrack lock`, name)
 	}
+	err = errors.Join(
+		checkNames("marketplace", lock.Marketplaces, func(m LockedMarketplace) string { return m.Name }),
+		checkNames("plugin", lock.Plugins, func(p LockedPlugin) string { return p.Name }),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	return &lock, nil
+}
+
+// checkNames catches what a merge of two lockfiles leaves.
+func checkNames[T any](what string, items []T, nameOf func(T) string) error {
+	seen := map[string]bool{}
+	for i, item := range items {
+		key := strings.ToLower(nameOf(item))
+		switch {
+		case key == "":
+			return fmt.Errorf(`%s %d has no "name"; give it one`, what, i+1)
+		case seen[key]:
+			return fmt.Errorf("the %s %q is listed twice; keep one", what, nameOf(item))
+		}
+		seen[key] = true
+	}
+	return nil
 }

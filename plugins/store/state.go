@@ -2,6 +2,8 @@ package store
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -77,6 +79,18 @@ type Switches struct {
 	Agents        []string `json:"agents,omitempty"` // none means all
 }
 
+// SwitchedLike reports whether s and o say the same, taking each list as a set.
+func (s Switches) SwitchedLike(o Switches) bool {
+	return s.Disabled == o.Disabled && s.Pinned == o.Pinned && s.PinnedRef == o.PinnedRef &&
+		sameSet(s.OffSkills, o.OffSkills) && sameSet(s.OffServers, o.OffServers) &&
+		sameSet(s.DirectServers, o.DirectServers) && sameSet(s.Agents, o.Agents)
+}
+
+func sameSet(a, b []string) bool {
+	members := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+	return slices.Equal(members(a), members(b))
+}
+
 // ServerOn reports whether a server is on, and its plugin too.
 func (s Switches) ServerOn(name string) bool {
 	return !s.Disabled && !slices.Contains(s.OffServers, name)
@@ -118,6 +132,22 @@ func byKey[V any](m map[string]V) []V {
 	return values
 }
 
+// PluginLike returns the plugin that takes up this name on a disk that ignores case, or nil.
+// Names are held unique that way on every disk, since a lockfile travels.
+func (st *State) PluginLike(name string) *Plugin { return like(st.Plugins, name) }
+
+// MarketplaceLike is PluginLike for marketplaces.
+func (st *State) MarketplaceLike(name string) *Marketplace { return like(st.Marketplaces, name) }
+
+func like[V any](named map[string]*V, name string) *V {
+	for other, v := range named {
+		if strings.EqualFold(other, name) {
+			return v
+		}
+	}
+	return nil
+}
+
 // Kept returns the removed plugin of this name whose data is still there:
 // the one from origin if there is one, else the last to go, else nil.
 func (st *State) Kept(name, origin string) *Identity {
@@ -137,7 +167,7 @@ func (st *State) Kept(name, origin string) *Identity {
 // from the same origin or, if adopt is set, from another.
 func (st *State) Add(p *Plugin, adopt bool) {
 	p.Origin = p.Current.Source.Origin()
-	p.ID = randomID()
+	p.ID = st.newID(p.Name, p.Origin)
 	if kept := st.Kept(p.Name, p.Origin); kept != nil && (adopt || kept.Origin == p.Origin) {
 		p.ID, p.Data = kept.ID, kept.Data
 		st.forget(kept)
@@ -168,6 +198,18 @@ func (p *Plugin) Switch(v Version) {
 
 func (st *State) forget(id *Identity) {
 	st.Removed = slices.DeleteFunc(st.Removed, func(other *Identity) bool { return other == id })
+}
+
+// newID is the same for the same name and origin, so that a plugin finds its secrets again after the
+// state was lost. A plugin that was renamed, or whose source moved, may have that ID still.
+func (st *State) newID(name, origin string) string {
+	sum := sha256.Sum256([]byte(name + "\x00" + origin))
+	id := hex.EncodeToString(sum[:12])
+	if slices.ContainsFunc(st.Installed(), func(p *Plugin) bool { return p.ID == id }) ||
+		slices.ContainsFunc(st.Removed, func(kept *Identity) bool { return kept.ID == id }) {
+		return randomID()
+	}
+	return id
 }
 
 func randomID() string { return strings.ToLower(rand.Text()[:12]) }

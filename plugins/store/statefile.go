@@ -12,16 +12,20 @@ import (
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
+func newState() *State {
+	return &State{Marketplaces: map[string]*Marketplace{}, Plugins: map[string]*Plugin{}}
+}
+
 func (s *Store) load() (*State, error) {
-	state := &State{Marketplaces: map[string]*Marketplace{}, Plugins: map[string]*Plugin{}}
 	data, err := os.ReadFile(s.StatePath())
 	if errors.Is(err, fs.ErrNotExist) {
-		return state, nil
+		return newState(), s.refuseForeign()
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = textfile.UnmarshalJSON("state.json", data, state)
+	state := &State{}
+	err = textfile.UnmarshalJSON("state.json", textfile.Decode(data), state)
 	if state.Format > Format {
 		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", s.StatePath(), state.Format)
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
-// The store's folders, relative to its root.
+// What the store's root holds.
 const (
+	lockFile        = "state.lock"
 	activeDir       = "plugins"
 	dataDir         = "plugin-data"
 	keptDataDir     = "kept-data"
@@ -75,7 +76,7 @@ func (s *Store) PrivatePath(p *Plugin) string { return s.Path(privateDir, p.ID) 
 // PrivateRoot holds every PrivatePath.
 func (s *Store) PrivateRoot() string { return s.Path(privateDir) }
 
-// KeptRoot holds the data and the edits that had to make way. Nothing clears it but a purge.
+// KeptRoot holds the data and the edits that had to make way. Only a purge deletes from it.
 func (s *Store) KeptRoot() string { return s.Path(keptDataDir) }
 
 // Read returns the state, first finishing a change that a crash cut short.
@@ -102,9 +103,15 @@ func (s *Store) Update(change func(*State) error) error {
 	})
 }
 
-// Tidy clears what is no longer needed, as Update does. What it cannot clear waits for the next time.
-func (s *Store) Tidy() {
-	_ = s.sweepAfter(func(*State) error { return nil })
+// Tidy clears what is no longer needed, as Update does. With nothing to clear it takes no lock.
+// With no state it does nothing: the user may have moved that away to mend it.
+// It reports whether the store is sound, so that others may clear their folders in it.
+func (s *Store) Tidy() (sound bool) {
+	state, err := s.load()
+	if err == nil && exists(s.StatePath()) && len(s.leftovers(state))+len(s.unusedVersions(state)) > 0 {
+		_ = s.sweepAfter(func(*State) error { return nil }) // what stays waits for the next time
+	}
+	return err == nil
 }
 
 func (s *Store) sweepAfter(do func(*State) error) error {
@@ -141,12 +148,26 @@ func (s *Store) locked(do func(*State) error) error {
 }
 
 func (s *Store) lock() (unlock func(), err error) {
-	if unlock, err = safefile.Lock(s.Path("state.lock")); err != nil {
+	if err := s.refuseForeign(); err != nil {
+		return nil, err
+	}
+	if unlock, err = safefile.Lock(s.Path(lockFile)); err != nil {
 		return nil, err
 	}
 	// The user may have made the folder. One they do not own is left to doctor.
 	_ = os.Chmod(s.root, 0o700)
 	return unlock, nil
+}
+
+// refuseForeign keeps a sweep out of another program's folder, such as an agent's own.
+func (s *Store) refuseForeign() error {
+	for _, dir := range []string{versionsDir, marketplacesDir, activeDir, trashDir} {
+		// In this order: another plugrack makes the lock before any folder.
+		if exists(s.Path(dir)) && !exists(s.Path(lockFile)) && !exists(s.StatePath()) {
+			return fmt.Errorf("%s is no plugrack store, and its folder %q would be cleared; set PLUGRACK_HOME to an empty folder", s.root, dir)
+		}
+	}
+	return nil
 }
 
 func (s *Store) commit(state *State) error {

@@ -124,6 +124,7 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 				state.Rename(p, other)
 			default:
 				p.Purge = rapid.Bool().Draw(r, "purge")
+				written[p.ID] = !p.Purge
 				state.Remove(p)
 			}
 			check(r, s.prepareData(state))

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -21,26 +22,43 @@ func (c claim) delete() {
 	_ = c.hold.Close()
 }
 
-// claimUnused clears what interrupted and finished changes left, and claims
-// the versions to delete. What it cannot clear waits for the next change.
+// claimUnused clears the leftovers, and claims the versions to delete.
 func (s *Store) claimUnused(state *State) []claim {
-	leftovers, _ := fs.Glob(os.DirFS(s.root), safefile.TempPattern)
-	for _, name := range s.list(trashDir) {
-		leftovers = append(leftovers, filepath.Join(trashDir, name))
-	}
-	for _, name := range s.list(marketplacesDir) {
-		dir := filepath.Join(marketplacesDir, name)
-		if state.Marketplaces[name] == nil {
-			leftovers = append(leftovers, dir)
-			continue
-		}
-		temps, _ := fs.Glob(os.DirFS(s.root), filepath.Join(dir, safefile.TempPattern))
-		leftovers = append(leftovers, temps...)
-	}
-	for _, name := range leftovers {
+	for _, name := range s.leftovers(state) {
 		removeAll(s.Path(name))
 	}
+	var claims []claim
+	for _, name := range s.unusedVersions(state) {
+		hold := flock.New(s.Path(versionsDir, name, holdFile))
+		if free, _ := hold.TryLock(); free {
+			claims = append(claims, claim{s.Path(versionsDir, name), hold})
+		}
+	}
+	return claims
+}
 
+// leftovers are the paths that interrupted and finished changes left, versions aside.
+func (s *Store) leftovers(state *State) []string {
+	temporary := func(dir string) []string {
+		names, _ := fs.Glob(os.DirFS(s.root), filepath.Join(dir, safefile.TempPattern))
+		return names
+	}
+	paths := temporary(".")
+	for _, name := range s.list(trashDir) {
+		paths = append(paths, filepath.Join(trashDir, name))
+	}
+	for _, name := range s.list(marketplacesDir) {
+		if dir := filepath.Join(marketplacesDir, name); state.Marketplaces[name] == nil {
+			paths = append(paths, dir)
+		} else {
+			paths = append(paths, temporary(dir)...)
+		}
+	}
+	return paths
+}
+
+// unusedVersions are those that the state does not name. A process may still hold them.
+func (s *Store) unusedVersions(state *State) []string {
 	used := map[string]bool{}
 	for _, p := range state.Plugins {
 		used[p.Current.Folder] = true
@@ -48,17 +66,7 @@ func (s *Store) claimUnused(state *State) []claim {
 			used[p.Previous.Folder] = true
 		}
 	}
-	var claims []claim
-	for _, name := range s.list(versionsDir) {
-		if used[name] {
-			continue
-		}
-		hold := flock.New(s.Path(versionsDir, name, holdFile))
-		if free, _ := hold.TryLock(); free {
-			claims = append(claims, claim{s.Path(versionsDir, name), hold})
-		}
-	}
-	return claims
+	return slices.DeleteFunc(s.list(versionsDir), func(name string) bool { return used[name] })
 }
 
 func (s *Store) list(dir string) []string {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
@@ -87,6 +89,12 @@ func (s *Store) reserve(v Version) (release func(), err error) {
 		return nil, err
 	}
 	defer unlock()
+	// Tidy leaves a store with no state alone, and must find what this writer leaves if it is killed.
+	if !exists(s.StatePath()) {
+		if err := s.save(newState()); err != nil {
+			return nil, err
+		}
+	}
 	if err := makeDir(s.FilesPath(v)); err != nil {
 		return nil, err
 	}
@@ -94,14 +102,22 @@ func (s *Store) reserve(v Version) (release func(), err error) {
 }
 
 func (s *Store) writePackage(ctx context.Context, v Version, pkg Package) error {
-	root, err := os.OpenRoot(s.FilesPath(v))
+	if err := os.WriteFile(s.CachePath(v, sumsFile), pkg.Sums.text(), 0o600); err != nil {
+		return err
+	}
+	return copyFiles(ctx, s.FilesPath(v), pkg.From, pkg.Files, "../"+sumsFile, "..", "../..")
+}
+
+// copyFiles fills the empty folder dir. It makes the copies durable, and with them the paths in also, which start at dir.
+func copyFiles(ctx context.Context, dir string, from fs.FS, files []manifest.File, also ...string) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 
-	folders := map[string]bool{".": true, "..": true, "../..": true}
-	for _, file := range pkg.Files {
+	folders := map[string]bool{".": true}
+	for _, file := range files {
 		if dir := path.Dir(file.Path); !folders[dir] {
 			if err := root.MkdirAll(dir, 0o755); err != nil {
 				return err
@@ -111,22 +127,16 @@ func (s *Store) writePackage(ctx context.Context, v Version, pkg Package) error 
 			}
 		}
 	}
-	err = each(ctx, pkg.Files, func(file manifest.File) error { return copyFile(root, pkg.From, file) })
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(s.CachePath(v, sumsFile), pkg.Sums.text(), 0o600); err != nil {
+	if err := each(ctx, files, func(file manifest.File) error { return copyFile(root, from, file) }); err != nil {
 		return err
 	}
 	// Sync after all is written: the first sync then carries most of the others.
-	written := []string{path.Join("..", sumsFile)}
-	for _, file := range pkg.Files {
+	var written []string
+	for _, file := range files {
 		written = append(written, file.Path)
 	}
-	for dir := range folders {
-		written = append(written, dir)
-	}
-	return each(ctx, written, func(name string) error { return safefile.Sync(filepath.Join(root.Name(), name)) })
+	written = append(slices.AppendSeq(written, maps.Keys(folders)), also...)
+	return each(ctx, written, func(name string) error { return safefile.Sync(filepath.Join(dir, name)) })
 }
 
 func each[T any](ctx context.Context, items []T, do func(T) error) error {

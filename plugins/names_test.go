@@ -1,0 +1,170 @@
+package plugins_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+)
+
+const (
+	tasksEntry = `{"name": "tasks", "source": "./plugins/tasks"}`
+	tasksSkill = "plugins/tasks/skills/plan/SKILL.md"
+)
+
+func (w *world) twoPlugins() *fetchtest.Repo {
+	return w.market(fetchtest.Files{catalogFile: catalogText(notesEntry, tasksEntry), tasksSkill: skillText("plan", "")})
+}
+
+func (w *world) installWith(target string, o plugins.InstallOptions) error {
+	return w.carryOut(w.PlanInstall(w.t.Context(), []string{target}, o))
+}
+
+func (w *world) names() string {
+	w.t.Helper()
+	reports, err := w.List()
+	w.must(err)
+	var names []string
+	for _, r := range reports {
+		names = append(names, r.Name)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestAnotherEntryCannotTakeAPluginsName(t *testing.T) {
+	w := newWorld(t)
+	w.twoPlugins()
+	w.must(w.installWith("tasks", plugins.InstallOptions{As: "notes"}))
+	w.refuses(w.tryInstall("notes"), "its name is taken", "--as")
+	w.says(w.read("plugins/notes/skills/plan/SKILL.md"), "name: plan")
+}
+
+func TestNamesAreUniqueOnADiskThatIgnoresCase(t *testing.T) {
+	w := newWorld(t)
+	repo := w.twoPlugins()
+	w.install("notes", "tasks")
+	w.write("plugin-data/notes/db", "precious")
+	w.refuses(w.installWith("tasks", plugins.InstallOptions{As: "Notes"}), "taken by notes")
+	_, err := w.AddMarketplace(t.Context(), repo.Name, plugins.MarketplaceOptions{Name: "Acme"})
+	w.refuses(err, `"acme"`, "already added")
+
+	repo.Change(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"tasks": "NOTES", "notes": "Notes"}, "plugins": [
+		{"name": "Notes", "source": "./plugins/notes"}, {"name": "NOTES", "source": "./plugins/tasks"}]}`})
+	w.update()
+	if got := w.names(); got != "Notes tasks" {
+		t.Errorf("installed: %s", got)
+	}
+	w.says(w.read("plugin-data/Notes/db"), "precious")
+
+	w.remove("Notes", false)
+	w.lone("other/notes", "")
+	w.install("other/notes")
+	if shared := w.tree("plugin-data"); len(shared) > 0 {
+		t.Errorf("the namesake could reach %v", shared)
+	}
+}
+
+func TestRenamesThatCollideLoseNeitherPlugin(t *testing.T) {
+	w := newWorld(t)
+	repo := w.twoPlugins()
+	w.install("notes", "tasks")
+	w.write("plugin-data/notes/db", "notes' own")
+	w.write("plugin-data/tasks/db", "tasks' own")
+	w.write("plugin-data/suite/db", "stray")
+	repo.Change(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"notes": "suite", "tasks": "suite"}, "plugins": [{"name": "suite", "source": "./plugins/notes"}]}`})
+	w.update()
+
+	if got := w.names(); got != "suite tasks" || !w.planUpdate().Empty() {
+		t.Errorf("installed: %s, with updates left: %+v", got, w.planUpdate().Changes)
+	}
+	w.says(w.read("plugin-data/suite/db"), "notes' own")
+	w.says(w.read("plugin-data/tasks/db"), "tasks' own")
+	w.says(fmt.Sprint(w.tree("kept-data")), "stray")
+}
+
+func TestChosenNameOutlastsRenameRollbackAndRestore(t *testing.T) {
+	w := newWorld(t)
+	repo := w.market(nil)
+	w.must(w.installWith("notes", plugins.InstallOptions{As: "mine"}))
+	repo.Change(fetchtest.Files{
+		catalogFile: `{"name": "acme", "renames": {"notes": "memo"}, "plugins": [{"name": "memo", "source": "./plugins/notes"}]}`,
+		notesSkill:  skillText("jot", "second"),
+	})
+	w.update()
+	w.must(w.carryOut(w.PlanRollback("memo@acme")))
+
+	other := w.elsewhere()
+	w.must(other.carryOut(other.planRestore(w.lock())))
+	w.says(other.read("plugins/mine/skills/jot/SKILL.md"), "first")
+	other.update()
+	w.says(other.read("plugins/mine/skills/jot/SKILL.md"), "second")
+}
+
+func TestNamesakeMarketplaceNeedsFreshConsent(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.install("notes")
+	w.must(w.RemoveMarketplace("acme"))
+	w.server.Repo(t, "other/market").Commit(fetchtest.Files{catalogFile: catalogText(notesEntry), notesSkill: skillText("jot", "namesake")})
+	_, err := w.AddMarketplace(t.Context(), "other/market", plugins.MarketplaceOptions{})
+	w.must(err)
+
+	w.refuses(w.carryOut(w.planUpdate(), nil), "moved from github.com/acme/market to github.com/other/market")
+	w.refuses(w.tryInstall("notes"), "its name is taken")
+	w.says(w.read(installedSkill), "first")
+}
+
+func TestMarketplaceNamedLikeARefLeavesSourcesAlone(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.AddMarketplace(t.Context(), w.market(nil).Name, plugins.MarketplaceOptions{Name: "main"})
+	w.must(err)
+	w.lone("acme/lone", "")
+	w.install("acme/lone@main")
+	w.says(w.report("lone").Source, "acme/lone#main")
+}
+
+func TestPurgingTwiceSparesANamesakesData(t *testing.T) {
+	w := newWorld(t)
+	w.lone("acme/notes", "")
+	w.lone("other/notes", "")
+	w.install("acme/notes")
+	w.write("plugin-data/notes/db", "precious")
+	w.remove("notes", false)
+	w.install("other/notes")
+	w.remove("notes", true)
+
+	_, err := w.Remove(t.Context(), "notes", true)
+	w.refuses(err, "purge notes@github.com/acme/notes")
+	w.says(fmt.Sprint(w.tree("kept-data")), "precious")
+	w.remove("notes@github.com/acme/notes", true)
+	if left := w.tree("kept-data"); len(left) > 0 {
+		t.Errorf("left: %v", left)
+	}
+}
+
+func TestNamesakeThatLeftNothingIsNotAskedAbout(t *testing.T) {
+	w := newWorld(t)
+	w.lone("acme/notes", "")
+	w.lone("other/notes", "")
+	w.install("acme/notes")
+	w.remove("notes", false)
+	plan, err := w.PlanInstall(t.Context(), []string{"other/notes"}, plugins.InstallOptions{})
+	w.must(err)
+	defer plan.Close()
+	if from := plan.Changes[0].KeptDataFrom; from != "" {
+		t.Errorf("it offers the data of %s", from)
+	}
+}
+
+func TestErrorsNameTheirSubjectOnce(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.lone("acme/lone", "")
+	for target, name := range map[string]string{"notse": "notse", "acme/absent": "acme/absent", "acme/lone#v9": "acme/lone"} {
+		if err := w.tryInstall(target); err == nil || strings.Count(err.Error(), name) != 1 {
+			t.Errorf("%s: %v", target, err)
+		}
+	}
+}
