@@ -62,7 +62,7 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 	}
 	at.name = cmp.Or(o.As, at.name)
 	if o.Path != "" {
-		return at, fmt.Errorf("the catalog says where %s is; --path goes with a repository or a folder", target)
+		return at, errors.New("its catalog says where it is; --path goes with a repository or a folder")
 	}
 	if o.Ref != "" {
 		at.commit = ""

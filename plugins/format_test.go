@@ -1,0 +1,101 @@
+package plugins_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/gateway"
+)
+
+// The first release wrote what lies there. It is never written again: every later one must read it.
+// The store lacks its caches, its log, and the links in plugins/, which derive from its state.
+const format1 = "../testdata/format-1"
+
+// format1Sources are what that store was filled from. They give the same commits each time.
+var format1Sources = struct{ market, update, lone fetchtest.Files }{
+	market: fetchtest.Files{
+		".claude-plugin/marketplace.json":          `{"name": "acme", "plugins": [{"name": "notes", "source": "./plugins/notes", "skills": ["./extra"]}]}`,
+		"plugins/notes/.claude-plugin/plugin.json": `{"name": "notes", "version": "1.0.0"}`,
+		"plugins/notes/.mcp.json":                  `{"pad": {"command": "plugrack", "args": ["example-server"], "env": {"NOTES_AUTHOR": "${AUTHOR}"}}}`,
+		"plugins/notes/extra/SKILL.md":             "---\nname: extra\ndescription: Sorts notes.\n---\n",
+		"plugins/notes/skills/jot/SKILL.md":        "---\nname: jot\ndescription: Takes a note.\n---\n",
+	},
+	update: fetchtest.Files{"plugins/notes/.claude-plugin/plugin.json": `{"name": "notes", "version": "2.0.0"}`},
+	lone:   fetchtest.Files{"skills/plan/SKILL.md": "---\nname: plan\ndescription: Plans a day.\n---\n"},
+}
+
+func openFormat1(t *testing.T) (w *world, lock string) {
+	w = newWorld(t)
+	market := w.server.Repo(t, "acme/market")
+	market.Commit(format1Sources.market)
+	market.Tag("v2", market.Change(format1Sources.update))
+	for _, name := range []string{"acme/tasks", "other/tasks"} {
+		w.server.Repo(t, name).Commit(format1Sources.lone)
+	}
+	w.must(os.CopyFS(w.Home(), os.DirFS(filepath.Join(format1, "store"))))
+	data, err := os.ReadFile(filepath.Join(format1, "plugrack.lock"))
+	w.must(err)
+	return w, string(data)
+}
+
+func TestStoreOfFormat1OpensWhole(t *testing.T) {
+	w, _ := openFormat1(t)
+	notes, tasks := w.report("notes"), w.report("tasks")
+	states := map[string]string{"pad": string(notes.MCPServers[0].State)}
+	for _, skill := range notes.Skills {
+		states[skill.Name] = string(skill.State)
+	}
+	w.says(fmt.Sprint(states, notes.LimitedTo), "map[extra:ready jot:off pad:off] [codex]")
+	if notes.Version != "2.0.0" || !notes.Pinned || notes.Marketplace != "acme" || tasks.Enabled {
+		t.Errorf("notes = %+v\ntasks = %+v", notes, tasks)
+	}
+	w.says(w.offered(), "notes@acme")
+	w.says(w.read("plugin-data/notes/notes.txt"), "buy milk")
+	if values, err := w.Values("notes"); err != nil || values[0].Key != "AUTHOR" || !values[0].Stored {
+		t.Errorf("values = %+v, %v", values, err)
+	}
+	if rules, err := w.Rules("notes"); err != nil || len(rules) != 1 || rules[0].Tool != "add_note" || rules[0].Rule != gateway.Deny {
+		t.Errorf("rules = %+v, %v", rules, err)
+	}
+	findings, err := w.Doctor(t.Context(), false)
+	w.must(err)
+	for _, f := range findings {
+		if !f.Fixed { // git keeps no permissions
+			t.Errorf("doctor finds %+v", f)
+		}
+	}
+	if w.server.Requests() > 0 {
+		t.Error("opening the store used the network")
+	}
+
+	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.says(w.read("plugins/notes/.claude-plugin/plugin.json"), "1.0.0")
+	w.remove("tasks", true)
+	w.install("other/tasks")
+	w.says(w.read("plugin-data/tasks/tasks.txt"), "water the plants")
+}
+
+func TestLockfileOfFormat1Restores(t *testing.T) {
+	w, lock := openFormat1(t)
+	other := w.elsewhere()
+	w.must(other.carryOut(other.planRestore(lock)))
+	if got, want := other.lock(), w.lock(); got != want {
+		t.Errorf("restored:\n%s\nwant:\n%s", got, want)
+	}
+	for _, dir := range []string{"plugins/notes", "plugins/tasks"} {
+		if got := other.tree(dir); !maps.EqualFunc(got, w.tree(dir), sameContent) {
+			t.Errorf("%s differs: %v", dir, got)
+		}
+	}
+	if plan := other.planUpdate(); !plan.Empty() || plan.Skipped[0].Kind != plugins.SkipPinned || plan.Skipped[1].Kind != plugins.SkipCurrent {
+		t.Errorf("an update plans %+v", plan)
+	}
+}
+
+// sameContent leaves out the modes, which the copy of the store got from the umask.
+func sameContent(a, b string) bool { return a[len("-rw-r--r--"):] == b[len("-rw-r--r--"):] }
