@@ -45,6 +45,9 @@ func (a *app) exit(ctx context.Context, cmd *cobra.Command, err error) int {
 		return code
 	case exitInterrupted:
 		err = errors.New("interrupted")
+		if a.err.redraws {
+			a.err.write("\r") // over the terminal's ^C
+		}
 	}
 	for _, line := range style.CleanLines(err.Error()) {
 		a.err.print(a.err.Bad.Render("plugrack:") + " " + line)

@@ -32,7 +32,7 @@ func (a *app) mcpRun() *cobra.Command {
 				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", gateway.DefaultPatience)}
 			}
 			if a.interactive {
-				a.hint("This waits for an MCP client's JSON-RPC on stdin. To make one call, use plugrack call.")
+				a.hint("Waiting for an MCP client on stdin. To make one call, use plugrack call.")
 			}
 			// An agent that closes the pipe must not kill the gateway before it has stopped its server.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -86,9 +86,6 @@ func (v View) skills(o *outline, r plugins.Report) {
 		return
 	}
 	count, _ := Counts(r)
-	if !r.Installed {
-		count = strconv.Itoa(len(r.Skills))
-	}
 	tokens := 0
 	for _, skill := range r.Skills {
 		if skill.State == activity.Ready {
@@ -123,9 +120,6 @@ func (v View) servers(o *outline, r plugins.Report) {
 		return
 	}
 	_, count := Counts(r)
-	if !r.Installed {
-		count = strconv.Itoa(len(r.MCPServers))
-	}
 	o.section(v.heading("MCP servers", count))
 	width := nameWidth(r.MCPServers, func(s plugins.ServerReport) string { return s.Name })
 	for _, server := range r.MCPServers {

@@ -3,6 +3,7 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins"
@@ -52,7 +53,11 @@ func Status(r plugins.Report) string {
 }
 
 // Counts returns how many of an installed plugin's skills and servers are ready, as "2/3", or "-" for none.
+// Before install it returns how many there are.
 func Counts(r plugins.Report) (skills, servers string) {
+	if !r.Installed {
+		return strconv.Itoa(len(r.Skills)), strconv.Itoa(len(r.MCPServers))
+	}
 	return readyOf(r.Skills, func(s plugins.SkillReport) activity.State { return s.State }),
 		readyOf(r.MCPServers, func(s plugins.ServerReport) activity.State { return s.State })
 }
