@@ -38,10 +38,9 @@ type AgentReport struct {
 type agentFacts struct {
 	statuses []agent.Status
 	skills   func() agent.OwnSkills
-	running  func() map[agent.Name]time.Time
 }
 
-func (m *Manager) agentFacts() (agentFacts, error) {
+func (m *Manager) agentFacts() agentFacts {
 	statuses := m.agentStatuses()
 	return agentFacts{
 		statuses: statuses,
@@ -53,25 +52,13 @@ func (m *Manager) agentFacts() (agentFacts, error) {
 			workDir, _ := os.Getwd() // a folder that is gone is no project
 			return agent.FindSkills(homes, workDir)
 		}),
-		running: sync.OnceValue(func() map[agent.Name]time.Time {
-			states, _ := m.board.Snapshot() // the reporter has named any fault
-			return runningSince(states)
-		}),
-	}, nil
-}
-
-// runningSince tells from their gateways the earliest time at which each agent that still runs was seen.
-func runningSince(states activity.Snapshot) map[agent.Name]time.Time {
-	since := map[agent.Name]time.Time{}
-	for _, live := range states.Held { // oldest first
-		if name := agent.Name(live.By); since[name].IsZero() {
-			since[name] = live.Seen
-		}
 	}
-	return since
 }
 
-func ranBefore(since, change time.Time) bool { return !since.IsZero() && since.Before(change) }
+// ranBefore tells from its gateways whether an agent that still runs was seen before a change.
+func ranBefore(states activity.Snapshot, name agent.Name, change time.Time) bool {
+	return slices.ContainsFunc(states.Held, func(live activity.ServerState) bool { return live.By == string(name) && live.Seen.Before(change) })
+}
 
 // inUse returns the agents whose own skills count: the connected ones, or all until there is one.
 func (f agentFacts) inUse() []agent.Name {
@@ -88,10 +75,10 @@ func (f agentFacts) inUse() []agent.Name {
 }
 
 // annotate adds each agent's share to a report, and marks the skills that are shadowed. Before install p is nil.
-func (f agentFacts) annotate(report *Report, contents *manifest.Plugin, p *store.Plugin) {
+func (f agentFacts) annotate(report *Report, contents *manifest.Plugin, p *store.Plugin, states activity.Snapshot) {
 	plugin := chosen(contents, p)
 	for _, s := range f.statuses {
-		report.Agents = append(report.Agents, f.agentReport(s, plugin, p))
+		report.Agents = append(report.Agents, f.agentReport(s, plugin, p, states))
 	}
 	users := slices.DeleteFunc(f.inUse(), func(name agent.Name) bool { return !plugin.For(name) })
 	for i := range report.Skills {
@@ -117,7 +104,7 @@ func (f agentFacts) shadow(name, path string, agents []agent.Name) (by string, i
 	return by, in
 }
 
-func (f agentFacts) agentReport(s agent.Status, plugin agent.Plugin, p *store.Plugin) AgentReport {
+func (f agentFacts) agentReport(s agent.Status, plugin agent.Plugin, p *store.Plugin, states activity.Snapshot) AgentReport {
 	share := plugin.Share(s.Agent, f.skills())
 	r := AgentReport{
 		Name: string(s.Agent), Connected: s.Connected, State: activity.Off, OwnCopy: s.OwnCopy(plugin.Name),
@@ -138,7 +125,7 @@ func (f agentFacts) agentReport(s agent.Status, plugin agent.Plugin, p *store.Pl
 	if p != nil && s.Connected {
 		delivery = s.Delivery(p.Name)
 		r.Notes = append(r.Notes, delivery.Notes...)
-		r.Restart = ranBefore(f.running()[s.Agent], delivery.Changed)
+		r.Restart = ranBefore(states, s.Agent, delivery.Changed)
 	}
 	switch {
 	case p != nil && p.Disabled:

@@ -41,7 +41,7 @@ func (m *Manager) Agents() ([]Agent, error) {
 		agents = append(agents, Agent{
 			Name: string(s.Agent), Title: s.Agent.Title(), Found: path != "", Path: path, Home: s.Home.Dir,
 			Connected: s.Connected, Plugins: s.Plugins(), Error: s.Fault(),
-			Restart: ranBefore(runningSince(states)[s.Agent], s.Changed),
+			Restart: ranBefore(states, s.Agent, s.Changed),
 		})
 	}
 	return agents, nil

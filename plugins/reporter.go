@@ -21,11 +21,7 @@ func (m *Manager) reporter() (*reporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents, err := m.agentFacts()
-	if err != nil {
-		return nil, err
-	}
-	return &reporter{m: m, states: states, agents: agents}, nil
+	return &reporter{m: m, states: states, agents: m.agentFacts()}, nil
 }
 
 // List reports on the named installed plugins, or on all, by name. It uses no network and starts nothing.
@@ -56,7 +52,7 @@ func (r *reporter) offered(c *candidate) Report {
 		report.Reason = r.whyUnusable(c)
 	}
 	report.Installable = report.Reason == ""
-	r.agents.annotate(&report, c.contents, nil)
+	r.agents.annotate(&report, c.contents, nil, r.states)
 	return report
 }
 
@@ -100,7 +96,7 @@ func (r *reporter) installed(p *store.Plugin, contents *manifest.Plugin) Report 
 	for i := range report.MCPServers {
 		r.addLoadState(&report.MCPServers[i], p)
 	}
-	r.agents.annotate(&report, contents, p)
+	r.agents.annotate(&report, contents, p, r.states)
 	report.State = overallState(report)
 	return report
 }

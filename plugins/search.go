@@ -35,10 +35,7 @@ func (m *Manager) Entries() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents, err := m.agentFacts()
-	if err != nil {
-		return nil, err
-	}
+	agents := m.agentFacts()
 	installedAs := map[store.Listing]string{}
 	for _, p := range state.Installed() {
 		installedAs[store.Listing{Marketplace: p.Marketplace, Entry: p.Entry}] = p.Name

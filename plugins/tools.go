@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -15,6 +17,7 @@ import (
 // Tools returns a target's tools as a JSON array in format, with the diagnostics of what was
 // mended or left out. An OpenAI plugin need not be installed. MCP servers must be, since they
 // are started to be asked; if only some fail, the tools of the rest come with the error.
+// The target may also be "plugin/server".
 func (m *Manager) Tools(ctx context.Context, target string, format openapi.Format) (json.RawMessage, []manifest.Diagnostic, error) {
 	state, err := m.store.Read()
 	if err != nil {
@@ -22,8 +25,11 @@ func (m *Manager) Tools(ctx context.Context, target string, format openapi.Forma
 	}
 	var tools []openapi.Tool
 	var diagnostics []manifest.Diagnostic
-	if p, unknown := findPlugin(state, target); unknown == nil {
-		tools, diagnostics, err = m.installedTools(ctx, p)
+	name, server, _ := strings.Cut(target, "/")
+	hasServer := func(s manifest.Server) bool { return s.Name == server }
+	// With no such server, the slash is that of owner/repo.
+	if p, unknown := findPlugin(state, name); unknown == nil && (name == target || slices.ContainsFunc(m.contents(p).Servers, hasServer)) {
+		tools, diagnostics, err = m.installedTools(ctx, p, server)
 	} else {
 		tools, diagnostics, err = m.offeredTools(ctx, state, target)
 	}
@@ -56,20 +62,20 @@ func (m *Manager) offeredTools(ctx context.Context, state *store.State, target s
 		return nil, nil, errors.New(contents.Refusal)
 	case len(contents.Servers) > 0:
 		if p := state.Plugins[c.name]; p != nil && p.Origin == c.source.Origin() {
-			return m.installedTools(ctx, p)
+			return m.installedTools(ctx, p, "")
 		}
 		return nil, nil, fmt.Errorf("only its MCP servers know the tools of %s, and looking runs nothing; install it first: plugrack install %s", c.name, target)
 	}
 	return nil, nil, nil
 }
 
-func (m *Manager) installedTools(ctx context.Context, p *store.Plugin) ([]openapi.Tool, []manifest.Diagnostic, error) {
+func (m *Manager) installedTools(ctx context.Context, p *store.Plugin, only string) ([]openapi.Tool, []manifest.Diagnostic, error) {
 	contents := m.contents(p)
 	if contents.Refusal != "" {
 		return nil, nil, fmt.Errorf("%s: %s", p.Name, contents.Refusal)
 	}
 	if contents.OpenAI == nil {
-		tools, err := m.loadedTools(ctx, p)
+		tools, err := m.loadedTools(ctx, p, only)
 		return tools, nil, err
 	}
 	operations, err := m.operations(p)
@@ -84,8 +90,8 @@ func toolsOf(operations []*openapi.Operation) []openapi.Tool {
 	return tools
 }
 
-// loadedTools starts p's servers that are on, and lists their tools.
-func (m *Manager) loadedTools(ctx context.Context, p *store.Plugin) (tools []openapi.Tool, err error) {
+// loadedTools starts p's servers that are on, and lists the tools of all, or only those of one.
+func (m *Manager) loadedTools(ctx context.Context, p *store.Plugin, only string) (tools []openapi.Tool, err error) {
 	if p.Disabled {
 		return nil, fmt.Errorf("%s is disabled, so its servers are not started; plugrack enable %[1]s turns it on", p.Name)
 	}
@@ -95,6 +101,9 @@ func (m *Manager) loadedTools(ctx context.Context, p *store.Plugin) (tools []ope
 	}
 	ready := map[string]bool{}
 	for _, server := range reports[0].MCPServers {
+		if only != "" && server.Name != only {
+			continue
+		}
 		ready[server.Name] = server.State == activity.Ready
 		if server.Error != "" {
 			err = errors.Join(err, fmt.Errorf("%s/%s: %s", p.Name, server.Name, server.Error))

@@ -30,5 +30,6 @@ func TestToolsOfMCPServersAreNormalisedAndCanBeCalledSo(t *testing.T) {
 	tools, _, err := w.Tools(t.Context(), "files", openapi.Anthropic)
 	w.refuses(err, "files/unset: needs a value")
 	w.says(string(tools), `[{"name":"files_read","description":"","input_schema":{"type":"object","properties":{"file_names":{"type":"array","items":{}}}}}]`)
+	w.says(w.apiTools("files/good"), `"files_read"`)
 	w.says(w.callAPI("files", "files_read", `{"file_names":["a"]}`), `{"file names":["a"]}`)
 }

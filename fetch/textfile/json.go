@@ -9,6 +9,17 @@ import (
 	"unicode/utf8"
 )
 
+// EncodeJSON is json.MarshalIndent for people and models to read: "&&" stays "&&".
+// With no indent it writes one line. The text ends with a newline.
+func EncodeJSON(v any, indent string) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(v)
+	return out.Bytes(), err
+}
+
 // UnmarshalJSON is json.Unmarshal whose every error is an *Error in the file called name.
 // As there, a value of the wrong type does not keep the others from being stored.
 func UnmarshalJSON(name string, data []byte, v any) error {

@@ -3,12 +3,12 @@ package agent
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
@@ -102,12 +102,8 @@ func (m market) keepOnly(dir string, keep map[string]bool) (err error) {
 	return err
 }
 
-// encode is for this package's own types, which always marshal. People review hooks, so "&&" stays "&&".
-func encode[T any](v T) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(v)
-	return out.Bytes()
+// encode is for this package's own types, which always marshal.
+func encode(v any) []byte {
+	data, _ := textfile.EncodeJSON(v, "  ")
+	return data
 }

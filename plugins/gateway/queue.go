@@ -1,9 +1,7 @@
 package gateway
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
@@ -103,17 +102,15 @@ type ticket struct {
 
 func (q Queue) post(waiting question) (*ticket, error) {
 	waiting.ID = strings.ToLower(rand.Text()[:8])
-	var data bytes.Buffer
-	enc := json.NewEncoder(&data)
-	enc.SetEscapeHTML(false) // The user should read && where the agent wrote it.
-	if err := errors.Join(enc.Encode(waiting), os.MkdirAll(q.Dir, 0o700)); err != nil {
+	data, err := textfile.EncodeJSON(waiting, "")
+	if err := errors.Join(err, os.MkdirAll(q.Dir, 0o700)); err != nil {
 		return nil, err
 	}
 	path := q.path(waiting.ID, stateNew)
 	t := &ticket{waiting, q, flock.New(path, flock.SetPermissions(0o600))}
-	err := t.lock.Lock()
+	err = t.lock.Lock()
 	if err == nil {
-		err = os.WriteFile(path, data.Bytes(), 0o600)
+		err = os.WriteFile(path, data, 0o600)
 	}
 	if err == nil {
 		err = os.Rename(path, q.path(t.ID, stateWaiting))

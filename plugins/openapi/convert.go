@@ -30,7 +30,7 @@ func Convert(name string, data []byte, address *url.URL) (*API, error) {
 		return nil, err
 	}
 	c := newConverter(root, address)
-	if document.GetSpecInfo().RootNode, err = c.outline.document(root, len(data)); err != nil {
+	if document.GetSpecInfo().RootNode, err = c.outline.document(root); err != nil {
 		return nil, &textfile.Error{File: name, Cause: err.Error(), Cure: "split it", Err: err}
 	}
 	model, err := document.BuildV3Model()

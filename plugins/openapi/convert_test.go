@@ -319,6 +319,22 @@ func TestExponentialDocumentsStaySmall(t *testing.T) {
 	wantProblem(t, convert(t, aliases+"paths: {/: {post: {"+jsonBody("{default: *a60}")+"}}}").Problems, "its schema is too large")
 }
 
+func TestAWideSchemaIsNotSaidToBeCut(t *testing.T) {
+	var properties strings.Builder
+	for i := range toolBudget / schemaCost {
+		fmt.Fprintf(&properties, "p%d: {}, ", i)
+	}
+	wantProblem(t, convert(t, "paths: {/: {post: {operationId: a, "+jsonBody("{properties: {"+properties.String()+"}}")+"}}}").Problems, "")
+}
+
+func TestARepeatedPathKeepsAllItsOperations(t *testing.T) {
+	api := convert(t, "paths:\n  /a: {get: {operationId: list}}\n  /a: {post: {operationId: add}}\n")
+	if len(api.Operations) != 2 || api.Operations[1].Path != "/a" {
+		t.Errorf("got %+v", api.Operations)
+	}
+	wantProblem(t, api.Problems, "listed twice")
+}
+
 func TestSharedPathsCannotMultiplyWithoutBound(t *testing.T) {
 	document := documentHead + "item: {get: {parameters: [" + strings.Repeat("{name: a}, ", 500) + "]}}\npaths:\n"
 	for i := range 500 {

@@ -16,24 +16,25 @@ import (
 // and say nothing. The copy has none: they are followed here, where a fault costs one operation
 // and names it. It also has no schemas or responses, which are most of the time and memory.
 type outliner struct {
-	refs              *references
-	problems          *problems
-	sources           map[*yaml.Node]*yaml.Node // each copy's original
-	copies, maxCopies int
+	refs     *references
+	problems *problems
+	sources  map[*yaml.Node]*yaml.Node // each copy's original
+	copies   int
 }
 
-var errTooMany = errors.New("its references multiply into too many operations and parameters")
+// maxCopies bounds the model, which takes kilobytes for each part, however small the document.
+const maxCopies = 50_000
+
+var errTooMany = fmt.Errorf("its paths, operations, parameters and bodies are past their limit of %d together", maxCopies)
 
 func isMethod(key string) bool {
 	return slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}, key)
 }
 
-func (o *outliner) document(root *yaml.Node, size int) (*yaml.Node, error) {
-	// Written out, no part of a request takes under 16 bytes. Only references can come near this.
-	o.maxCopies = 20_000 + size/16
+func (o *outliner) document(root *yaml.Node) (*yaml.Node, error) {
 	out := o.copy(root, "openapi")
 	put(out, "servers", o.servers(root))
-	paths := newMapping(root)
+	paths, seen := newMapping(root), map[string]int{}
 	for path, node := range pairs(field(root, "paths")) {
 		if strings.HasPrefix(path, "x-") {
 			continue
@@ -43,8 +44,13 @@ func (o *outliner) document(root *yaml.Node, size int) (*yaml.Node, error) {
 			o.problems.skip(node, path, err)
 			continue
 		}
-		put(paths, path, o.pathItem(path, item))
-		if o.copies > o.maxCopies {
+		key := path
+		if seen[path]++; seen[path] > 1 {
+			o.problems.mend(node, "a path is listed twice; the operations of both are kept")
+			key += "#" + strconv.Itoa(seen[path]) // which no call sends
+		}
+		put(paths, key, o.pathItem(path, item))
+		if o.copies > maxCopies {
 			return nil, errTooMany
 		}
 	}
@@ -148,7 +154,7 @@ func (o *outliner) content(owner *yaml.Node) *yaml.Node {
 	}
 	out := newMapping(content)
 	for mediaType, media := range pairs(content) {
-		if o.copies > o.maxCopies {
+		if o.copies > maxCopies {
 			break
 		}
 		encodings := newMapping(media)

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
 // schema is the part of JSON Schema 2020-12 that tools are given in. It has no references.
@@ -121,11 +123,8 @@ func (p *properties) MarshalJSON() ([]byte, error) {
 
 // marshal is json.Marshal without the escapes for HTML, which descriptions are full of.
 func marshal(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+	data, err := textfile.EncodeJSON(v, "")
+	return bytes.TrimSpace(data), err
 }
 
 func (s *schema) property(name string) *schema {

@@ -27,6 +27,7 @@ type walker struct {
 	patterns map[string]bool     // whether each is portable
 	active   map[*yaml.Node]bool // the schemas being walked, to see a cycle
 	budget   int                 // what is left of this attempt's
+	cut      bool                // this attempt has left properties out
 	spent    int                 // by every attempt so far
 }
 
@@ -37,7 +38,7 @@ func newWalker(refs *references) *walker {
 // fit returns what build makes at the greatest depth of objects that fits the budget.
 func fit[T any](w *walker, build func(depth int) T) (T, error) {
 	attempt := func(depth, budget int) (T, bool) {
-		w.budget = budget
+		w.budget, w.cut = budget, false
 		result := build(depth)
 		w.spent += budget - w.budget
 		return result, w.budget >= 0
@@ -48,6 +49,9 @@ func fit[T any](w *walker, build func(depth int) T) (T, error) {
 	best, fits := attempt(1, maxToolBudget)
 	if !fits {
 		return best, errTooLarge
+	}
+	if !w.cut { // it is only wide
+		return best, nil
 	}
 	for depth := 2; depth < maxNesting; depth++ {
 		deeper, fits := attempt(depth, toolBudget)
@@ -98,7 +102,7 @@ func (w *walker) unfinished(node *yaml.Node, depth int) *schema {
 	if depth > 0 {
 		w.object(s, k, depth-1)
 	} else {
-		s.Required = nil
+		s.Required, w.cut = nil, w.cut || isMapping(k.properties)
 	}
 	w.combine(s, k, depth)
 	if k.nullable {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -77,12 +76,7 @@ func (st *State) Lockfile() ([]byte, error) {
 		v := p.Current
 		lock.Plugins = append(lock.Plugins, LockedPlugin{p.Name, v.Version, p.Listing, lockSource(v.Source), v.Commit, v.Digest, p.Switches, v.Manifest})
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(lock)
-	return text.Bytes(), err
+	return textfile.EncodeJSON(lock, "  ")
 }
 
 // ReadLockfile reads a lockfile, which errors call name. Its values are foreign, and still to be checked.
