@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -70,6 +71,10 @@ func (m *Manager) read(ctx context.Context, at place, o readOptions) (*candidate
 	if at.unavailable != "" {
 		c.contents = &manifest.Plugin{Name: at.name, Refusal: at.unavailable}
 		return c, nil
+	}
+	// Such a package would hold the secrets of every other, and grow at each update.
+	if at.source.Local() && m.store.LiesIn(filepath.Join(at.source.Dir, at.source.Path)) {
+		return nil, fmt.Errorf("the store, %s, lies inside it; name the plugin's own folder, or move PLUGRACK_HOME", m.Home())
 	}
 	var options []fetch.Option
 	if at.source.Path == "" && o.have == nil {

@@ -106,7 +106,9 @@ func (m *Manager) checkPackage(p *store.Plugin) []Finding {
 		return nil
 	}
 	problem := "files differ from its digest: " + someOf(edits.Changed)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		problem = "its files are gone"
+	} else if err != nil {
 		problem = "its files cannot be checked: " + err.Error()
 	}
 	return []Finding{{

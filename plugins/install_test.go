@@ -186,3 +186,21 @@ func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
 	_, err := w.List()
 	w.refuses(err, "newer plugrack")
 }
+
+func TestFolderThatHoldsTheStoreIsRefused(t *testing.T) {
+	w := newWorld(t)
+	dir := w.folder("draft", map[string]string{"skills/jot/SKILL.md": skillText("jot", "")})
+	link := filepath.Join(t.TempDir(), "link")
+	w.must(os.Symlink(filepath.Join(dir, "skills"), link))
+	w.refuses(w.at(filepath.Join(link, "store")).tryInstall(dir), "lies inside it", "PLUGRACK_HOME")
+	w.at(dir + "-store").install(dir)
+}
+
+func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
+	w := newWorld(t)
+	w.refuses(w.installWith(w.lone("acme/lone", "").Name, plugins.InstallOptions{Catalog: "codex"}), "--catalog")
+	_, err := w.AddMarketplace(t.Context(), plugins.ExampleSource, plugins.MarketplaceOptions{Ref: "v1"})
+	w.refuses(err, `no ref "v1"`)
+	_, err = w.AddMarketplace(t.Context(), "acme/lone", plugins.MarketplaceOptions{})
+	w.refuses(err, "no catalog", "plugrack install")
+}

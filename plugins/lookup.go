@@ -17,7 +17,7 @@ var ErrUnknown = errors.New("unknown")
 
 // unknown names the nearest of known or, if none is near, gives the cure.
 func unknown(what, name string, known []string, cure string) error {
-	best := len(name)/3 + 2
+	best := min(len(name)/3+2, len(name)) // one more than the farthest that is near
 	for _, other := range slices.Sorted(slices.Values(known)) {
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
 		if len(name) > 2 && strings.Contains(other, name) {

@@ -88,10 +88,13 @@ func (m *Manager) AddMarketplace(ctx context.Context, source string, o Marketpla
 
 func newMarketplace(source string, o MarketplaceOptions) (market store.Marketplace, err error) {
 	market = store.Marketplace{Name: o.Name, Catalog: o.Catalog, Source: store.Source{Kind: store.KindExample}}
-	if source != ExampleSource {
-		if market.Source, err = parseSource(source, o.Ref, ""); err != nil {
-			return market, err
-		}
+	if source == ExampleSource {
+		market.Source, err = refine(market.Source, o.Ref, "")
+	} else {
+		market.Source, err = parseSource(source, o.Ref, "")
+	}
+	if err != nil {
+		return market, err
 	}
 	if o.Name != "" {
 		if err := manifest.ValidName(o.Name); err != nil {

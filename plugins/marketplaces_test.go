@@ -93,3 +93,11 @@ func TestDamagedSnapshotCostsOnlyItsMarketplaceAndIsMended(t *testing.T) {
 	w.must(err)
 	w.says(w.offered(), "notes@acme", "notes@twin")
 }
+
+func TestRejectedManifestIsMarkedInTheSnapshot(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{"plugins/notes/.claude-plugin/plugin.json": `{"name": "notes",}`})
+	entries, err := w.Entries()
+	w.must(err)
+	w.says(entries[0].Reason, "plugin.json:1", "trailing comma")
+}

@@ -158,6 +158,13 @@ func TestNamesakeThatLeftNothingIsNotAskedAbout(t *testing.T) {
 	}
 }
 
+func TestNameWithNothingInCommonIsNotSuggested(t *testing.T) {
+	w := newWorld(t)
+	w.install(w.lone("acme/a", "").Name)
+	_, err := w.List("b")
+	w.refuses(err, "plugrack list shows")
+}
+
 func TestErrorsNameTheirSubjectOnce(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)

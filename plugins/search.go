@@ -48,7 +48,7 @@ func (m *Manager) Entries() ([]Entry, error) {
 			e := &c.snapshot.Entries[i]
 			entry := Entry{
 				Name: e.Name, Marketplace: c.market.Name, Description: e.Description, Version: e.Version,
-				Category: e.Category, Tags: orEmpty(e.Tags), Commit: e.Location.Commit, Reason: e.Unavailable,
+				Category: e.Category, Tags: orEmpty(e.Tags), Commit: e.Location.Commit, Reason: cmp.Or(e.Unavailable, e.Refusal),
 				InstalledAs: installedAs[store.Listing{Marketplace: c.market.Name, Entry: e.Name}],
 			}
 			entry.Installed = entry.InstalledAs != ""

@@ -104,7 +104,11 @@ func readCatalog(ctx context.Context, tree *fetch.Tree, market *store.Marketplac
 			return nil, fmt.Errorf("it has no folder %q; a sparse path starts at the top and names whole folders", sparse)
 		}
 	}
-	return marketplace.Read(repo, marketplace.Kind(market.Catalog))
+	catalog, err := marketplace.Read(repo, marketplace.Kind(market.Catalog))
+	if errors.Is(err, marketplace.ErrNoCatalog) && market.Catalog == "" {
+		err = fmt.Errorf("%w; if it is a single plugin, use plugrack install", err)
+	}
+	return catalog, err
 }
 
 func hasCatalog(repo fs.FS) bool {
@@ -150,7 +154,7 @@ func summarize(ctx context.Context, tree *fetch.Tree, root string, listed []mark
 			if len(e.Tags) == 0 {
 				e.Tags = summary.Tags
 			}
-			entries[i].Usability, entries[i].Parts = summary.Usability, summary.Parts
+			entries[i].Usability, entries[i].Parts, entries[i].Refusal = summary.Usability, summary.Parts, summary.Refusal
 		}
 		entries[i].Entry = e
 	}

@@ -53,6 +53,9 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 		return place{}, err
 	}
 	if e == nil {
+		if o.Catalog != "" {
+			return place{}, errors.New("it is in no catalog; --catalog goes with a marketplace's entry")
+		}
 		source, err := parseTarget(target, o)
 		return place{source: source, name: o.As, typed: target}, err
 	}

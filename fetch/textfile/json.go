@@ -110,6 +110,8 @@ func jsonType(t reflect.Type) string {
 		return "a list"
 	case reflect.Map, reflect.Struct:
 		return "an object"
+	case reflect.Int:
+		return "a whole number, in digits alone"
 	default:
 		return "a number"
 	}

@@ -24,7 +24,8 @@ type Summary struct {
 	Tags        []string   `json:"tags,omitempty"`
 	Usability   Usability  `json:"usability,omitempty"`
 	Parts       []PartKind `json:"parts,omitempty"`
-	OpenAI      bool       `json:"-"` // what makes it usable is an ai-plugin.json
+	Refusal     string     `json:"refusal,omitempty"` // why its manifest is rejected
+	OpenAI      bool       `json:"-"`                 // what makes it usable is an ai-plugin.json
 }
 
 // Paths lists where the plugin at dir may have a manifest.
@@ -42,7 +43,7 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	l := &loader{options: Options{Dir: dir, Entry: entry}, plugin: &Plugin{}, oneSkill: true}
 	var err error
 	if l.tree, err = r.open(dir); err != nil || !l.readManifests() {
-		return Summary{}
+		return Summary{Refusal: l.plugin.Refusal}
 	}
 	l.describe()
 	s := Summary{Description: l.plugin.Description, Version: l.plugin.Version, Tags: l.plugin.Tags}

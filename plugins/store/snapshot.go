@@ -22,6 +22,7 @@ type Entry struct {
 	marketplace.Entry
 	Usability manifest.Usability  `json:"usability,omitempty"`
 	Parts     []manifest.PartKind `json:"parts,omitempty"`
+	Refusal   string              `json:"refusal,omitempty"` // why its manifest is rejected
 }
 
 // Find returns the entry of this name, or nil.

@@ -55,6 +55,23 @@ func DefaultRoot() (string, error) {
 // Root is the store's absolute path.
 func (s *Store) Root() string { return s.root }
 
+// LiesIn reports whether the store is in dir, or would be, by whatever links either is reached.
+func (s *Store) LiesIn(dir string) bool {
+	outer, err := os.Stat(dir)
+	for path := s.root; err == nil; path = filepath.Dir(path) {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+		if path == filepath.Dir(path) {
+			break
+		}
+	}
+	return false
+}
+
 // Path joins elem to the root, for the folders that other packages manage.
 func (s *Store) Path(elem ...string) string {
 	return filepath.Join(s.root, filepath.Join(elem...))
