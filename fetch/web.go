@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -83,10 +84,20 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-func explainNoAnswer(u *url.URL, connected bool, err error) error {
+// WithoutAddress drops from an error of net/http the URL, whose path or query may hold
+// a key, and the address that was dialled, which the caller's own message names.
+func WithoutAddress(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" && dial.Error() == err.Error() {
+		return dial.Err
+	}
+	return err
+}
+
+func explainNoAnswer(u *url.URL, connected bool, err error) error {
+	err = WithoutAddress(err)
 	if _, ok := errors.AsType[policyError](err); ok {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/plugrack/plugrack/plugins/gateway"
 )
 
 // MCPConfig is the block of settings that makes any MCP client use the installed servers.
@@ -38,7 +40,7 @@ func (m *Manager) MCPConfig(names ...string) (MCPConfig, error) {
 			}
 			config.add(p.Name+"-"+server.Name, MCPCommand{
 				Command: command,
-				Args:    []string{"mcp", "run", p.Name, server.Name},
+				Args:    gateway.Arguments(p.Name, server.Name),
 				Env:     map[string]string{"PLUGRACK_HOME": m.Home()}, // some clients pass on no environment
 			})
 		}

@@ -172,3 +172,14 @@ func TestPluginWithSeveralServers(t *testing.T) {
 		t.Errorf("the config is %+v", config)
 	}
 }
+
+func TestAServerNamedLikeAFlagIsNoFlagInTheConfig(t *testing.T) {
+	w := newAgentWorld(t)
+	w.installFolder("acme", map[string]string{".mcp.json": `{"-y": {"command": "serve"}}`})
+	config, err := w.MCPConfig()
+	w.must(err)
+	commands := slices.Collect(maps.Values(config.Servers))
+	if len(commands) != 1 || !slices.Equal(commands[0].Args, []string{"mcp", "run", "--", "acme", "-y"}) {
+		t.Errorf("the config is %+v", config)
+	}
+}

@@ -225,7 +225,7 @@ func (s storedValues) environment(settings []manifest.Setting) []string {
 	var env []string
 	for _, setting := range settings {
 		if value := cmp.Or(s[setting.Key], setting.Default); value != "" {
-			env = append(env, "CLAUDE_PLUGIN_OPTION_"+strings.ToUpper(setting.Key)+"="+value)
+			env = append(env, manifest.OptionVariable(setting.Key, value))
 		}
 	}
 	for key, value := range s {

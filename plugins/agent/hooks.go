@@ -193,7 +193,7 @@ func (b *builder) hookDir(handler object) string {
 func (b *builder) script(command, dir string, env map[string]string) string {
 	pairs := manifest.PathVariables(b.plugin.Root, b.plugin.Data)
 	for _, key := range slices.Sorted(maps.Keys(b.plugin.Settings)) {
-		pairs = append(pairs, "CLAUDE_PLUGIN_OPTION_"+strings.ToUpper(key)+"="+b.plugin.Settings[key])
+		pairs = append(pairs, manifest.OptionVariable(key, b.plugin.Settings[key]))
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		pairs = append(pairs, name+"="+b.expand(env[name]))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -46,11 +47,8 @@ func (h *Hub) serverEntry(v *view, server manifest.Server, toolRoom int) serverE
 	}
 	entry := serverEntry{
 		Command: h.launcherPath(),
-		Args:    []string{"mcp", "run", v.plugin.Name, server.Name, "--max-tool-name", strconv.Itoa(toolRoom)},
+		Args:    gateway.Arguments(v.plugin.Name, server.Name, "--max-tool-name", strconv.Itoa(toolRoom)),
 		Env:     map[string]string{"PLUGRACK_HOME": h.options.Store},
-	}
-	if strings.HasPrefix(server.Name, "-") {
-		entry.Args = slices.Concat(entry.Args[:2], entry.Args[4:], []string{"--"}, entry.Args[2:4])
 	}
 	_ = v.agent.profile().adapt(&entry, server) // only a direct server can be refused
 	return entry

@@ -188,7 +188,7 @@ func TestServersRunBehindTheGatewayUnderNamesOfTheirOwn(t *testing.T) {
 	}
 	r.equal("entry", serverEntry{
 		Command: filepath.Join(r.store, "bin", "plugrack"),
-		Args:    []string{"mcp", "run", "b", "db", "--max-tool-name", "53"},
+		Args:    []string{"mcp", "run", "--max-tool-name", "53", "b", "db"},
 		Env:     map[string]string{"PLUGRACK_HOME": r.store},
 		EnvVars: append([]string{"ACME_KEY"}, networkVariables...),
 	}, r.servers(Codex, "b")["b-db"])

@@ -101,6 +101,11 @@ func ExpandPaths(text, root, data string) string {
 	return substitute(text, func(name string) (string, bool) { return folder(name, root, data) })
 }
 
+// OptionVariable is a setting as NAME=value, under Claude Code's name for it.
+func OptionVariable(key, value string) string {
+	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(key) + "=" + value
+}
+
 // PathVariables returns NAME=value for every vendor's spelling of the two folders.
 func PathVariables(root, data string) []string {
 	var env []string

@@ -150,7 +150,7 @@ func (d *discovery) getFirst(ctx context.Context, addresses []string, document a
 		request.Header.Set("Accept", jsonType)
 		response, err := d.client.Do(request)
 		if err != nil {
-			return false, fmt.Errorf("read OAuth metadata from %s: %w", request.URL.Host, withoutURL(err))
+			return false, fmt.Errorf("read OAuth metadata from %s: %w", request.URL.Host, fetch.WithoutAddress(err))
 		}
 		found = response.StatusCode == http.StatusOK && json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(document) == nil
 		discard(response)

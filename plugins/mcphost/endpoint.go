@@ -41,7 +41,7 @@ func newEndpoint(spec Spec, out *output) (endpoint, error) {
 func parseEndpoint(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
 	if err != nil {
-		return nil, fmt.Errorf("its URL is not valid: %w", withoutURL(err))
+		return nil, fmt.Errorf("its URL is not valid: %w", fetch.WithoutAddress(err))
 	}
 	return u, fetch.CheckEndpoint(u)
 }
@@ -51,9 +51,9 @@ func (e endpoint) do(request *http.Request) (*http.Response, error) {
 	response, err := e.client.Do(request)
 	switch {
 	case errors.Is(err, ErrNeedsAuth):
-		return nil, withoutURL(err)
+		return nil, fetch.WithoutAddress(err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot reach %s: %w", e.url.Host, withoutURL(err))
+		return nil, fmt.Errorf("cannot reach %s: %w", e.url.Host, fetch.WithoutAddress(err))
 	case response.StatusCode/100 == 2:
 		return response, nil
 	}
@@ -78,14 +78,6 @@ func (e *statusError) Error() string {
 
 func (e *statusError) Is(target error) bool {
 	return target == ErrNeedsAuth && e.code == http.StatusUnauthorized
-}
-
-// withoutURL drops the address from net/http's errors: its path or query may hold a key.
-func withoutURL(err error) error {
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return urlErr.Err
-	}
-	return err
 }
 
 // originTransport sits below the client's redirects, so that it sees every hop.

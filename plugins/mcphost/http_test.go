@@ -191,7 +191,7 @@ func TestRemoteFailuresNameTheHostButNotTheKey(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	for want, address := range map[string]string{
-		"cannot reach":  closed.URL,
+		"cannot reach " + closed.Listener.Addr().String() + ": connect: connection refused": closed.URL,
 		"404 Not Found": serveFunc(t, http.NotFound),
 		"403 Forbidden: no seat for [redacted]": serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "no seat for "+r.FormValue("key"), http.StatusForbidden)

@@ -55,7 +55,7 @@ func (s *sseServer) awaitEndpoint(events *eventStream) error {
 			continue
 		}
 		if s.postTo, err = base.Parse(string(data)); err != nil {
-			return fmt.Errorf("%s named a bad endpoint: %w", base.Host, withoutURL(err))
+			return fmt.Errorf("%s named a bad endpoint: %w", base.Host, fetch.WithoutAddress(err))
 		}
 		if !fetch.SameOrigin(s.postTo, base) {
 			return fmt.Errorf("%s wants messages sent to another origin, %s, where its headers and login must not go", base.Host, fetch.WebOrigin(s.postTo))

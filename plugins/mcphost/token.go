@@ -63,7 +63,7 @@ type grant struct {
 func (o OAuth) LoggedIn(address string) (bool, error) {
 	u, err := url.Parse(address)
 	if err != nil {
-		return false, withoutURL(err)
+		return false, fetch.WithoutAddress(err)
 	}
 	g, err := o.read(fetch.WebOrigin(u))
 	return g.AccessToken != "", err
@@ -143,7 +143,7 @@ func (g *grant) exchange(ctx context.Context, form map[string]string) error {
 	}
 	response, err := e.client.Do(request)
 	if err != nil {
-		return fmt.Errorf("get a token from %s: %w", e.url.Host, withoutURL(err))
+		return fmt.Errorf("get a token from %s: %w", e.url.Host, fetch.WithoutAddress(err))
 	}
 	defer response.Body.Close()
 	return e.output.redactError(g.takeTokens(e.url.Host, response))

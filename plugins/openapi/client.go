@@ -122,10 +122,7 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 }
 
 func unreachable(req *http.Request, err error) error {
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		err = urlErr.Err // the URL may hold a key
-	}
-	return fmt.Errorf("cannot reach %s: %w", req.URL.Host, cmp.Or(context.Cause(req.Context()), err))
+	return fmt.Errorf("cannot reach %s: %w", req.URL.Host, cmp.Or(context.Cause(req.Context()), fetch.WithoutAddress(err)))
 }
 
 // refusal describes an answer that is no success.

@@ -3,7 +3,7 @@ package openapi
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
+	"strings"
 )
 
 // Format is the shape in which a model API wants its tools.
@@ -20,14 +20,6 @@ const (
 // Formats lists the names of the formats, the default first.
 func Formats() []string {
 	return []string{string(OpenAIChat), string(OpenAIResponses), string(Anthropic), string(MCP)}
-}
-
-// ParseFormat checks the name of a format.
-func ParseFormat(name string) (Format, error) {
-	if !slices.Contains(Formats(), name) {
-		return "", fmt.Errorf("%q is not a schema format; use one of %s", name, firstFew(Formats(), len(Formats())))
-	}
-	return Format(name), nil
 }
 
 type function struct {
@@ -64,8 +56,7 @@ func (f Format) Encode(tools []Tool) (json.RawMessage, error) {
 	case MCP:
 		return encodeEach(tools, func(t Tool) Tool { return t })
 	}
-	_, err := ParseFormat(string(f))
-	return nil, err
+	return nil, fmt.Errorf("%q is not a schema format; use one of %s", f, strings.Join(Formats(), ", "))
 }
 
 func encodeEach[T any](tools []Tool, shape func(Tool) T) (json.RawMessage, error) {

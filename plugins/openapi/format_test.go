@@ -14,17 +14,14 @@ func TestFormats(t *testing.T) {
 		"anthropic":        `[{name: find, description: Finds., input_schema: {type: object}}]`,
 		"mcp":              `[{name: find, description: Finds., inputSchema: {type: object}}]`,
 	} {
-		format, err := ParseFormat(name)
-		if err != nil {
-			t.Fatal(err)
-		}
+		format := Format(name)
 		got, _ := format.Encode(tools)
 		wantJSON(t, got, want)
 		if none, _ := format.Encode(nil); string(none) != "[]" {
 			t.Errorf("%s: no tools are %s", name, none)
 		}
 	}
-	if _, err := ParseFormat("gemini"); err == nil || !strings.Contains(err.Error(), "openai_responses") {
+	if _, err := Format("gemini").Encode(tools); err == nil || !strings.Contains(err.Error(), "openai_responses") {
 		t.Errorf("got %v, want the choices", err)
 	}
 }
