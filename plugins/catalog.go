@@ -33,7 +33,7 @@ type cachedSnapshot struct {
 func (m *Manager) snapshot(name string) (*store.Snapshot, error) {
 	file, err := os.Stat(m.store.SnapshotPath(name))
 	if known, ok := m.snapshots.Load(name); ok && err == nil {
-		if cached := known.(cachedSnapshot); os.SameFile(cached.file, file) && cached.file.ModTime().Equal(file.ModTime()) {
+		if cached := known.(cachedSnapshot); untouched(cached.file, file) {
 			return cached.snapshot, nil
 		}
 	}
@@ -42,6 +42,11 @@ func (m *Manager) snapshot(name string) (*store.Snapshot, error) {
 		m.snapshots.Store(name, cachedSnapshot{file, snapshot})
 	}
 	return snapshot, readErr
+}
+
+// untouched reports whether two looks at a path saw one file, with no write in between.
+func untouched(before, now fs.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
 }
 
 // enabledCatalogs returns those that can be read, and the errors of the others.
@@ -104,6 +109,19 @@ func (c catalog) place(e *store.Entry, kind string) (place, error) {
 		}
 	}
 	return at, nil
+}
+
+// leadsAway reports whether p's entry now offers a plugin of another repository, which is not the one installed.
+func (c catalog) leadsAway(p *store.Plugin) bool {
+	if c.err != nil {
+		return false
+	}
+	e := c.snapshot.Find(p.Entry)
+	if e == nil {
+		return false
+	}
+	at, err := c.place(e, p.Catalog)
+	return err == nil && at.unavailable == "" && moved(p, at.source)
 }
 
 func (c catalog) resolve(at marketplace.Location) (source store.Source, commit string, err error) {

@@ -28,7 +28,7 @@ func (m *Manager) Info(ctx context.Context, target string, o InfoOptions) (Repor
 	if err != nil {
 		return Report{}, err
 	}
-	if p, err := findPlugin(state, target); err == nil && o.Ref+o.Path+o.Catalog == "" {
+	if p := m.installedTarget(state, target); p != nil && o.Ref+o.Path+o.Catalog == "" {
 		if !o.Strict {
 			return r.installed(p, m.contents(p)), nil
 		}
@@ -48,6 +48,18 @@ func (m *Manager) Info(ctx context.Context, target string, o InfoOptions) (Repor
 	}
 	defer c.close()
 	return r.offered(c), nil
+}
+
+// installedTarget returns the installed plugin that a TARGET stands for, or nil.
+func (m *Manager) installedTarget(state *store.State, target string) *store.Plugin {
+	p, err := findPlugin(state, target)
+	if err != nil {
+		return nil
+	}
+	if market := state.Marketplaces[p.Marketplace]; target != p.Name && market != nil && m.catalog(market).leadsAway(p) {
+		return nil
+	}
+	return p
 }
 
 // installedFrom returns an installed version that came from the same place, or nil.

@@ -67,7 +67,7 @@ func (pl *planner) installOrReplace(c *candidate, despitePin bool) step {
 		return pl.move(nil, c)
 	case !c.succeeds(p):
 		c.close()
-		return failed(c.name, nameTaken(p))
+		return failed(c.name, nameTaken(p, c.listing))
 	case c.digest == p.Current.Digest && !despitePin && !c.redirects(p):
 		c.close()
 		return skipped(p.Name, SkipCurrent, "already installed")
@@ -78,8 +78,12 @@ func (pl *planner) installOrReplace(c *candidate, despitePin bool) step {
 	return pl.move(p, c)
 }
 
-func nameTaken(p *store.Plugin) error {
-	return fmt.Errorf("its name is taken by %s from %s; remove that, or install this one with --as NAME", p.Name, p.Current.Source)
+func nameTaken(p *store.Plugin, by store.Listing) error {
+	cure := "remove that"
+	if p.Follows(by) {
+		cure = "review the move with plugrack update " + p.Name
+	}
+	return fmt.Errorf("its name is taken by %s from %s; %s, or give this one another name with --as", p.Name, p.Current.Source, cure)
 }
 
 // catalogRef is the ref that an entry follows by itself.

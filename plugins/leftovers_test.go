@@ -128,3 +128,11 @@ func TestAnotherProgramsFolderIsNoStore(t *testing.T) {
 		t.Errorf("the folder holds %v", after)
 	}
 }
+
+func TestPackageWithAServersLinksStillReachesAgents(t *testing.T) {
+	w := newAgentWorld(t)
+	w.installFolder("notes", jotSkill())
+	w.must(os.Symlink(w.bin, filepath.Join(w.Home(), "plugins/notes/python")))
+	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.wantColumn("notes", "ready off off")
+}

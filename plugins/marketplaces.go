@@ -69,7 +69,11 @@ type MarketplaceOptions struct {
 // AddMarketplace registers source and snapshots it. Adding the same repository
 // under the same name again replaces its options. On error nothing changes.
 func (m *Manager) AddMarketplace(ctx context.Context, source string, o MarketplaceOptions) (Marketplace, error) {
-	market, err := newMarketplace(source, o)
+	from, err := parseMarketplaceSource(source, o.Ref)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	market, err := newMarketplace(from, o)
 	if err != nil {
 		return Marketplace{}, err
 	}
@@ -86,16 +90,16 @@ func (m *Manager) AddMarketplace(ctx context.Context, source string, o Marketpla
 	return describeMarketplace(&read.market), nil
 }
 
-func newMarketplace(source string, o MarketplaceOptions) (market store.Marketplace, err error) {
-	market = store.Marketplace{Name: o.Name, Catalog: o.Catalog, Source: store.Source{Kind: store.KindExample}}
-	if source == ExampleSource {
-		market.Source, err = refine(market.Source, o.Ref, "")
-	} else {
-		market.Source, err = parseSource(source, o.Ref, "")
+func parseMarketplaceSource(text, ref string) (store.Source, error) {
+	if text == ExampleSource {
+		return refine(store.Source{Kind: store.KindExample}, ref, "")
 	}
-	if err != nil {
-		return market, err
-	}
+	return parseSource(text, ref, "")
+}
+
+// newMarketplace checks the options. Their Ref must be in source already.
+func newMarketplace(source store.Source, o MarketplaceOptions) (store.Marketplace, error) {
+	market := store.Marketplace{Name: o.Name, Catalog: o.Catalog, Source: source}
 	if o.Name != "" {
 		if err := manifest.ValidName(o.Name); err != nil {
 			return market, err
@@ -115,16 +119,16 @@ func newMarketplace(source string, o MarketplaceOptions) (market store.Marketpla
 
 func (m *Manager) register(state *store.State, read marketplaceRead) error {
 	market := read.market
-	if err := nameIsFree(state, market); err != nil {
+	if err := nameIsFree(state, market, "remove that, or give this one another name with --name"); err != nil {
 		return err
 	}
 	state.Marketplaces[market.Name] = &market
 	return m.store.PutSnapshot(market.Name, read.snapshot)
 }
 
-func nameIsFree(state *store.State, market store.Marketplace) error {
+func nameIsFree(state *store.State, market store.Marketplace, cure string) error {
 	if other := state.MarketplaceLike(market.Name); other != nil && (other.Name != market.Name || other.Source.Origin() != market.Source.Origin()) {
-		return fmt.Errorf("the marketplace %q from %s is already added; give this one another name with --name", other.Name, other.Source)
+		return fmt.Errorf("the marketplace %q from %s is already added; %s", other.Name, other.Source, cure)
 	}
 	return nil
 }

@@ -112,8 +112,16 @@ func TestNamesakeMarketplaceNeedsFreshConsent(t *testing.T) {
 	w.must(err)
 
 	w.refuses(w.carryOut(w.planUpdate(), nil), "moved from github.com/acme/market to github.com/other/market")
-	w.refuses(w.tryInstall("notes"), "its name is taken")
+	w.refuses(w.tryInstall("notes"), "its name is taken", "plugrack update notes")
 	w.says(w.read(installedSkill), "first")
+
+	entries, err := w.Entries()
+	w.must(err)
+	offered, err := w.Info(t.Context(), "notes@acme", plugins.InfoOptions{})
+	w.must(err)
+	if entries[0].Installed || offered.Installed {
+		t.Errorf("the namesake's entry passes for the installed plugin: %+v", offered)
+	}
 }
 
 func TestMarketplaceNamedLikeARefLeavesSourcesAlone(t *testing.T) {
@@ -131,11 +139,13 @@ func TestPurgingTwiceSparesANamesakesData(t *testing.T) {
 	w.lone("other/notes", "")
 	w.install("acme/notes")
 	w.write("plugin-data/notes/db", "precious")
-	w.remove("notes", false)
+	notices, err := w.Remove(t.Context(), "notes", false)
+	w.must(err)
+	w.says(notices[0].Text, "plugin-data/notes", "plugrack remove notes --purge")
 	w.install("other/notes")
 	w.remove("notes", true)
 
-	_, err := w.Remove(t.Context(), "notes", true)
+	_, err = w.Remove(t.Context(), "notes", true)
 	w.refuses(err, "purge notes@github.com/acme/notes")
 	w.says(fmt.Sprint(w.tree("kept-data")), "precious")
 	w.remove("notes@github.com/acme/notes", true)

@@ -27,7 +27,7 @@ func (m *Manager) Remove(ctx context.Context, name string, purge bool) ([]Notice
 		state.Remove(p)
 		notices = m.dependants(state, p)
 		if !purge && m.store.HasData(&p.Identity) {
-			notices = append(notices, Notice{Text: fmt.Sprintf("its data stays in %s, and its secrets too; remove --purge deletes them", m.store.DataPath(name))})
+			notices = append(notices, Notice{Text: fmt.Sprintf("its data stays in %s, and its secrets too; plugrack remove %s --purge deletes them", m.store.DataPath(name), name)})
 		}
 		return nil
 	})

@@ -59,16 +59,12 @@ func (pl *planner) restoreMarketplaces(ctx context.Context, all []store.LockedMa
 		return here != nil && (locked.Source.Local != "" || locked.Matches(here))
 	})
 	return sideBySide(wanted, func(locked store.LockedMarketplace) marketplaceRead {
-		market, err := newMarketplace(ExampleSource, MarketplaceOptions{Name: locked.Name, Sparse: locked.Sparse, Catalog: locked.Catalog})
-		if market.Disabled = locked.Disabled; err == nil {
-			market.Source, err = unlockSource(locked.Source)
-		}
-		if err == nil {
-			err = nameIsFree(pl.state, market)
-		}
-		if err != nil {
+		source, sourceErr := unlockSource(locked.Source)
+		market, err := newMarketplace(source, MarketplaceOptions{Name: locked.Name, Sparse: locked.Sparse, Catalog: locked.Catalog})
+		if err = cmp.Or(sourceErr, err, nameIsFree(pl.state, market, "remove that, and restore again")); err != nil {
 			return marketplaceRead{market: market, err: err}
 		}
+		market.Disabled = locked.Disabled
 		return pl.readMarketplace(ctx, market, "")
 	})
 }

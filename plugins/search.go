@@ -7,7 +7,6 @@ import (
 
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // Entry is one plugin that an enabled marketplace offers. Its text is foreign.
@@ -36,20 +35,22 @@ func (m *Manager) Entries() ([]Entry, error) {
 		return nil, err
 	}
 	agents := m.agentFacts()
-	installedAs := map[store.Listing]string{}
-	for _, p := range state.Installed() {
-		installedAs[store.Listing{Marketplace: p.Marketplace, Entry: p.Entry}] = p.Name
-	}
 	catalogs, err := m.enabledCatalogs(state)
 	entries := []Entry{}
 	for _, c := range catalogs {
+		installedAs := map[string]string{}
+		for _, p := range state.Installed() {
+			if p.Marketplace == c.market.Name && !c.leadsAway(p) {
+				installedAs[p.Entry] = p.Name
+			}
+		}
 		entries = slices.Grow(entries, len(c.snapshot.Entries))
 		for i := range c.snapshot.Entries {
 			e := &c.snapshot.Entries[i]
 			entry := Entry{
 				Name: e.Name, Marketplace: c.market.Name, Description: e.Description, Version: e.Version,
 				Category: e.Category, Tags: orEmpty(e.Tags), Commit: e.Location.Commit, Reason: cmp.Or(e.Unavailable, e.Refusal),
-				InstalledAs: installedAs[store.Listing{Marketplace: c.market.Name, Entry: e.Name}],
+				InstalledAs: installedAs[e.Name],
 			}
 			entry.Installed = entry.InstalledAs != ""
 			if inOwnRepository(e.Entry) {

@@ -66,7 +66,7 @@ func (g *gate) current() (*store.Plugin, manifest.Server, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	info, err := os.Stat(g.manager.store.StatePath())
-	if err != nil || g.seen == nil || !os.SameFile(info, g.seen) || !info.ModTime().Equal(g.seen.ModTime()) || info.Size() != g.seen.Size() {
+	if err != nil || !untouched(g.seen, info) {
 		g.seen, g.refusal = info, g.read()
 	}
 	return g.plugin, g.server, g.refusal

@@ -29,8 +29,7 @@ func (at place) dir() string { return cmp.Or(at.source.Path, ".") }
 // succeeds reports whether the place holds a version of p, which may have its data and secrets:
 // it is p's own, or that of p's entry in the same repository.
 func (at place) succeeds(p *store.Plugin) bool {
-	sameEntry := p.Marketplace != "" && at.listing.Marketplace == p.Marketplace && at.listing.Entry == p.Entry
-	return at.name == p.Name && (at.source.Origin() == p.Origin || sameEntry && !moved(p, at.source))
+	return at.name == p.Name && (at.source.Origin() == p.Origin || p.Follows(at.listing) && !moved(p, at.source))
 }
 
 // redirects reports whether the place gives p another entry or ref to follow.

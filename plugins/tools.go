@@ -28,7 +28,7 @@ func (m *Manager) Tools(ctx context.Context, target string, format openapi.Forma
 	name, server, _ := strings.Cut(target, "/")
 	hasServer := func(s manifest.Server) bool { return s.Name == server }
 	// With no such server, the slash is that of owner/repo.
-	if p, unknown := findPlugin(state, name); unknown == nil && (name == target || slices.ContainsFunc(m.contents(p).Servers, hasServer)) {
+	if p := m.installedTarget(state, name); p != nil && (name == target || slices.ContainsFunc(m.contents(p).Servers, hasServer)) {
 		tools, diagnostics, err = m.installedTools(ctx, p, server)
 	} else {
 		tools, diagnostics, err = m.offeredTools(ctx, state, target)

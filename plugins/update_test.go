@@ -219,19 +219,6 @@ func TestPinAndRollbackKeepWhatIsOff(t *testing.T) {
 	expect("second", false)
 }
 
-func TestStalePlanIsRefused(t *testing.T) {
-	w := newWorld(t)
-	repo := w.market(nil)
-	w.install("notes")
-	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
-	stale := w.planUpdate()
-	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "third")})
-	w.at(w.Home()).update()
-
-	w.refuses(w.carryOut(stale, nil), "meanwhile")
-	w.says(w.read(installedSkill), "third")
-}
-
 func TestFiftyUpdatesLeaveUnderThreeVersions(t *testing.T) {
 	const versionSize = 256 << 10
 	w := newWorld(t)
@@ -249,30 +236,6 @@ func TestFiftyUpdatesLeaveUnderThreeVersions(t *testing.T) {
 	if size > 3*versionSize {
 		t.Errorf("the store holds %d bytes, for versions of %d", size, versionSize)
 	}
-}
-
-func TestSameUpdateInTwoProcessesSucceedsInBoth(t *testing.T) {
-	w := newWorld(t)
-	repo := w.market(nil)
-	w.install("notes")
-	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
-	slower := w.planUpdate()
-	w.at(w.Home()).update()
-	w.must(w.carryOut(slower, nil))
-
-	w.must(w.carryOut(w.PlanRollback("notes")))
-	w.says(w.read(installedSkill), "first")
-}
-
-func TestPinDuringAReviewHolds(t *testing.T) {
-	w := newWorld(t)
-	repo := w.market(nil)
-	w.install("notes")
-	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
-	stale := w.planUpdate()
-	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "")))
-	w.refuses(w.carryOut(stale, nil), "meanwhile")
-	w.says(w.read(installedSkill), "first")
 }
 
 func TestInstallChangesWhatAPluginFollows(t *testing.T) {

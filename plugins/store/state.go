@@ -188,6 +188,11 @@ func (st *State) Rename(p *Plugin, name string) {
 	st.Plugins[name] = p
 }
 
+// Follows reports whether p was installed from this entry, by whichever of its catalogs.
+func (p *Plugin) Follows(l Listing) bool {
+	return p.Marketplace != "" && p.Marketplace == l.Marketplace && p.Entry == l.Entry
+}
+
 // Switch makes v current, and keeps the version it replaces for a rollback.
 func (p *Plugin) Switch(v Version) {
 	if replaced := p.Current; replaced.Digest != v.Digest {

@@ -12,6 +12,5 @@ func InKeys(message string) string {
 		"plugrack doctor tries again", "r tries again",
 		"another name with --as", "another name with +",
 		"another name with --name", "another name with +",
-		"remove --purge deletes it", "plugrack remove --purge deletes it",
 	).Replace(message)
 }
