@@ -30,6 +30,16 @@ func Paths() []string {
 	return paths
 }
 
+// Path is where a repository keeps the catalog of this kind. It is "" for no known kind.
+func (k Kind) Path() string {
+	for _, file := range catalogFiles {
+		if file.kind == k {
+			return file.path
+		}
+	}
+	return ""
+}
+
 // Read merges the catalogs of repo, or reads just the one of kind only. The first names the
 // marketplace and wins for each plugin name. A broken catalog is an error only if no other can be read.
 func Read(repo fs.FS, only Kind) (*Catalog, error) {

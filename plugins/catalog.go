@@ -145,8 +145,7 @@ func (c catalog) resolve(at marketplace.Location) (source store.Source, commit s
 }
 
 func checkCatalogKind(kind string) error {
-	switch marketplace.Kind(kind) {
-	case "", marketplace.Codex, marketplace.Claude, marketplace.Copilot:
+	if kind == "" || marketplace.Kind(kind).Path() != "" {
 		return nil
 	}
 	return fmt.Errorf("there is no catalog %q; choose codex, claude or copilot", kind)

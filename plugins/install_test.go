@@ -204,3 +204,18 @@ func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
 	_, err = w.AddMarketplace(t.Context(), "acme/lone", plugins.MarketplaceOptions{})
 	w.refuses(err, "no catalog", "plugrack install")
 }
+
+func TestCatalogThatTheMarketplaceLacksIsRefused(t *testing.T) {
+	w := newWorld(t)
+	w.market(nil)
+	w.refuses(w.carryOut(w.PlanInstall(t.Context(), []string{"notes"}, plugins.InstallOptions{Catalog: "codex"})), "acme has no codex catalog")
+	w.must(w.carryOut(w.PlanInstall(t.Context(), []string{"notes"}, plugins.InstallOptions{Catalog: "claude"})))
+}
+
+func TestURLWithAKeyIsRefusedBeforeAnyRequest(t *testing.T) {
+	w := newWorld(t)
+	w.refuses(w.tryInstall(w.server.URL+"/openapi.json?v=2&api_key=hunter2"), `"api_key" looks like a secret`)
+	if n := w.server.Requests(); n > 0 {
+		t.Errorf("%d requests were sent", n)
+	}
+}

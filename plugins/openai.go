@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
@@ -107,6 +108,9 @@ func (m *Manager) openSnapshot(ctx context.Context, source store.Source) (*fetch
 	if source.Local() {
 		take, from = openapi.ReadLocal, source.Dir
 	}
+	if key := secretInQuery(source.URL); key != "" {
+		return nil, fmt.Errorf("the URL's %q looks like a secret, which reports and lockfiles would show; download the file, and name your copy", key)
+	}
 	snapshot, err := take(ctx, m.git, from)
 	if errors.Is(err, openapi.ErrNeither) && source.Local() {
 		return nil, fmt.Errorf("%w; for any other plugin, name its folder", err)
@@ -115,4 +119,16 @@ func (m *Manager) openSnapshot(ctx context.Context, source store.Source) (*fetch
 		return nil, err
 	}
 	return fetch.FromFS(snapshot.FS()), nil
+}
+
+// secretInQuery returns the name of a query parameter that seems to hold a credential, or "".
+func secretInQuery(address string) string {
+	_, query, _ := strings.Cut(address, "?")
+	values, _ := url.ParseQuery(query) // what it cannot read, a server cannot either
+	for key := range values {
+		if looksSecret(key) || slices.Contains([]string{"code", "sig", "signature", "x-amz-signature"}, strings.ToLower(key)) {
+			return key
+		}
+	}
+	return ""
 }

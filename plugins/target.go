@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/store"
 )
 
@@ -61,6 +62,9 @@ func (m *Manager) locate(state *store.State, target string, o InstallOptions) (p
 	at, err := c.place(e, o.Catalog)
 	if err != nil {
 		return at, err
+	}
+	if o.Catalog != "" && !slices.Contains(c.market.Files, marketplace.Kind(o.Catalog).Path()) {
+		return at, fmt.Errorf("%s has no %s catalog; leave --catalog out", c.market.Name, o.Catalog)
 	}
 	at.name = cmp.Or(o.As, at.name)
 	if o.Path != "" {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,7 +90,8 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 		return nil, fmt.Errorf("%s is past the limit of 64 MiB for a lockfile", name)
 	}
 	var lock Lockfile
-	err = textfile.UnmarshalJSON(name, textfile.Decode(data), &lock)
+	data = textfile.Decode(data)
+	err = textfile.UnmarshalJSON(name, data, &lock)
 	switch {
 	case lock.Format > LockFormat:
 		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
@@ -99,6 +101,7 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 		return nil, fmt.Errorf(`%s is no lockfile: it lacks "format" or "plugins"; make one with plugrack lock`, name)
 	}
 	err = errors.Join(
+		checkKeys(data),
 		checkNames("marketplace", lock.Marketplaces, func(m LockedMarketplace) string { return m.Name }),
 		checkNames("plugin", lock.Plugins, func(p LockedPlugin) string { return p.Name }),
 	)
@@ -106,6 +109,16 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &lock, nil
+}
+
+// checkKeys refuses a misspelt key, which could otherwise turn on a plugin that was meant to be off.
+func checkKeys(data []byte) error {
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(new(Lockfile)); err != nil {
+		return fmt.Errorf("%w; mend its spelling, or remove it", err)
+	}
+	return nil
 }
 
 // checkNames catches what a merge of two lockfiles leaves.
