@@ -2,8 +2,6 @@ package tui
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -40,19 +38,9 @@ func (w *workers) stop() {
 
 // command turns work into a Bubble Tea command.
 func (m *model) command(do func() followUp) tea.Cmd {
-	return func() (msg tea.Msg) {
+	return func() tea.Msg {
 		m.workers.busy.RLock()
 		defer m.workers.busy.RUnlock()
-		// Bubble Tea would print the panic on the alternate screen, which then vanishes.
-		defer func() {
-			if r := recover(); r != nil {
-				crash := fmt.Errorf("panic: %v\n\n%s", r, debug.Stack())
-				msg = followUp(func() tea.Cmd {
-					m.crash = crash
-					return tea.Quit
-				})
-			}
-		}()
 		if m.workers.ctx.Err() != nil {
 			return nil
 		}

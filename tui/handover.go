@@ -1,10 +1,17 @@
 package tui
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"golang.org/x/term"
 
 	"github.com/plugrack/plugrack/plugins"
 )
@@ -13,29 +20,62 @@ import (
 // password, a passphrase or a host key. Then the TUI goes on from its result.
 func (m *model) handOver(j *job) tea.Cmd {
 	ctx := plugins.WithPrompts(m.begin(j))
-	run := &onTerminal{title: j.title(), command: m.command(func() followUp { return m.perform(ctx, j) })}
-	return tea.Exec(run, func(err error) tea.Msg {
-		if run.result == nil {
-			return m.command(func() followUp { return m.finish(j, nil, err) })()
+	var result tea.Msg
+	return tea.Exec(onTerminal(func() {
+		defer m.interrupts.divert(j.cancel)()
+		fmt.Fprintf(m.terminal, "plugrack: %s; git or ssh may ask you now, and ctrl+c cancels\n", j.title())
+		result = m.command(func() followUp { return m.perform(ctx, j) })()
+	}), func(err error) tea.Msg {
+		if result == nil {
+			return m.finish(j, nil, err)
 		}
-		return run.result
+		return result
 	})
 }
 
 // onTerminal is a tea.ExecCommand that runs in this process. Git and ssh open the terminal themselves.
-type onTerminal struct {
-	title   string
-	command tea.Cmd
-	out     io.Writer
-	result  tea.Msg
+type onTerminal func()
+
+func (run onTerminal) Run() error {
+	stdin := int(os.Stdin.Fd())
+	modes, err := term.GetState(stdin)
+	if err != nil {
+		return err
+	}
+	run()
+	return term.Restore(stdin, modes) // a password prompt that is cut short leaves the echo off
 }
 
-func (c *onTerminal) Run() error {
-	_, err := fmt.Fprintf(c.out, "plugrack: %s; git or ssh may ask you now\n", c.title)
-	c.result = c.command()
-	return err
+func (onTerminal) SetStdin(io.Reader)  {}
+func (onTerminal) SetStdout(io.Writer) {}
+func (onTerminal) SetStderr(io.Writer) {}
+
+// interrupts decides what SIGINT ends. On the screen ctrl+c is a key like any
+// other, but on a terminal that is handed over it is that signal.
+type interrupts struct {
+	diverted atomic.Pointer[context.CancelFunc]
 }
 
-func (c *onTerminal) SetStdout(out io.Writer) { c.out = out }
-func (*onTerminal) SetStdin(io.Reader)        {}
-func (*onTerminal) SetStderr(io.Writer)       {}
+// listen takes SIGINT from whoever had it, and calls quit for it unless it is diverted.
+func (in *interrupts) listen(ctx context.Context, quit context.CancelFunc) {
+	signals := make(chan os.Signal, 1)
+	signal.Reset(os.Interrupt)
+	signal.Notify(signals, os.Interrupt)
+	go func() {
+		defer signal.Stop(signals)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-signals:
+				(*cmp.Or(in.diverted.Load(), &quit))()
+			}
+		}
+	}()
+}
+
+func (in *interrupts) divert(to context.CancelFunc) (undo func()) {
+	in.diverted.Store(&to)
+	// Git can die of the signal, and the job end, before this process has read it.
+	return func() { time.AfterFunc(time.Second, func() { in.diverted.CompareAndSwap(&to, nil) }) }
+}

@@ -62,6 +62,8 @@ type model struct {
 	jobs    jobs
 	checks  *prechecks
 
+	interrupts interrupts
+
 	width, height int
 	spinner       spinner.Model
 	spinning      bool
@@ -82,7 +84,6 @@ type model struct {
 	held     []tea.KeyMsg
 	typed    map[rowKind][]string // the last values of the forms that add rows
 	drawn    shown
-	crash    error
 }
 
 // shown identifies what the front view last derived its rows from.

@@ -5,14 +5,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/termios"
 	"github.com/creack/pty"
 
 	"github.com/plugrack/plugrack/plugins"
@@ -38,8 +38,11 @@ func (p *faultyPage) lines(int, int) []string {
 
 func (p *faultyPage) refresh() tea.Cmd {
 	return p.m.background(func(context.Context) (followUp, error) {
-		if p.where == "work" {
+		switch p.where {
+		case "work":
 			panic("a fault in the work")
+		case "goroutine":
+			go panic("a fault in the goroutine")
 		}
 		return effect(func() {
 			if p.where == "update" {
@@ -60,29 +63,38 @@ func runFaulty(t *testing.T, where string) {
 		t.Fatal(err)
 	}
 	m.open(&faultyPage{m, where})
-	t.Fatal(m.run(t.Context()))
+	t.Fatal(m.run())
 }
 
 func TestPanicRestoresTheTerminalAndStaysReadable(t *testing.T) {
 	if where := os.Getenv(panicVariable); where != "" {
 		runFaulty(t, where)
 	}
-	for _, where := range []string{"view", "update", "work"} {
-		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
-		cmd.Env = []string{panicVariable + "=" + where, "TERM=screen", "HOME=" + t.TempDir()} // under screen, Bubble Tea's init asks nothing
+	for _, where := range []string{"view", "update", "work", "goroutine"} {
+		// The shell notes the modes as it would find them at its prompt, and then keeps the terminal open.
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", `"$0" -test.run "$1"; stty -a >"$HOME/modes"; read -r line`, os.Args[0], "^"+t.Name()+"$")
+		home := t.TempDir()
+		cmd.Env = []string{panicVariable + "=" + where, "TERM=screen", "HOME=" + home, "TMPDIR=" + home, "PATH=/usr/bin:/bin"} // under screen, Bubble Tea's init asks nothing
 		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
 		if err != nil {
 			t.Fatal(err)
 		}
-		output, _ := io.ReadAll(terminal) // ends with EIO when the child exits
-		_ = cmd.Wait()                    // it fails on purpose
-		state, err := termios.GetTermios(int(terminal.Fd()))
-		_ = terminal.Close()
-		if err != nil || state.Lflag&syscall.ECHO == 0 {
-			t.Errorf("%s: the terminal is left with no echo (%v)", where, err)
+		giveUp := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+		var output []byte
+		for buf, shown := make([]byte, 4096), false; !shown; {
+			n, err := terminal.Read(buf)
+			if output = append(output, buf[:n]...); err != nil {
+				t.Fatalf("%s: the panic is not on the main screen: %q", where, output)
+			}
+			_, after, _ := strings.Cut(string(output), ansi.ResetModeAltScreenSaveCursor)
+			shown = strings.Contains(after, "a fault in the "+where) && strings.Contains(after, "panic_test.go")
 		}
-		if _, after, _ := strings.Cut(string(output), ansi.ResetModeAltScreenSaveCursor); !strings.Contains(after, "a fault in the "+where) {
-			t.Errorf("%s: the panic is not on the main screen: %q", where, output)
+		_, _ = terminal.WriteString("\n")
+		_, _ = io.Copy(io.Discard, terminal) // ends with EIO when the shell exits
+		_, _, _ = giveUp.Stop(), cmd.Wait(), terminal.Close()
+		modes, _ := os.ReadFile(filepath.Join(home, "modes"))
+		if words := strings.Fields(string(modes)); !slices.Contains(words, "echo") || !slices.Contains(words, "icanon") {
+			t.Errorf("%s: the terminal is left raw: %s", where, modes)
 		}
 	}
 }

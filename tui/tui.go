@@ -22,13 +22,8 @@ import (
 	"github.com/plugrack/plugrack/tui/style"
 )
 
-const (
-	// Bubble Tea draws on a tick, which it keeps up when idle. At this rate a key
-	// waits 14 ms at most, and the ticks take under 1% of a core.
-	framesPerSecond = 70
-	// Searching the log makes much garbage beside a catalog that stays.
-	gcPercent = 50
-)
+// Searching the log makes much garbage beside a catalog that stays.
+const gcPercent = 50
 
 // Run shows the TUI until the user quits or ctx ends. When it returns, the
 // terminal is as it was and all the work that it started has stopped.
@@ -50,11 +45,19 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 	if err != nil {
 		return err
 	}
-	return m.run(ctx)
+	return m.run()
 }
 
-func (m *model) run(ctx context.Context) error {
-	defer m.workers.stop()
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)).Run()
-	return cmp.Or(m.crash, ctx.Err(), err)
+func (m *model) run() error {
+	ctx := m.workers.ctx
+	m.interrupts.listen(ctx, m.workers.cancel)
+	dismiss, err := guard(os.Stdout)
+	if err == nil {
+		_, err = tea.NewProgram(display{model: m}, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithFPS(1),
+			tea.WithoutSignalHandler(), tea.WithoutCatchPanics()).Run()
+		dismiss() // not deferred: after a panic the guard has work to do
+	}
+	err = cmp.Or(ctx.Err(), err)
+	m.workers.stop()
+	return err
 }

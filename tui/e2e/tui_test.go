@@ -291,11 +291,21 @@ func TestTUIHandsTheTerminalToGitOnlyWhenAsked(t *testing.T) {
 	if strings.Contains(term.raw.String(), "Username") {
 		t.Fatal("git prompted over the screen")
 	}
-	term.press("s")
-	term.see("Username")
-	term.press("acme\r")
-	term.see("Password")
-	term.waitUntilHidden()
+	reachPassword := func() {
+		term.press("s")
+		waitFor(t, "git's prompt", func() bool { return strings.HasSuffix(term.raw.String(), "': ") })
+		term.press("acme\r")
+		waitFor(t, "git's second prompt", func() bool {
+			return strings.Count(term.raw.String(), "Password") == strings.Count(term.raw.String(), "Username")
+		})
+		term.waitUntilHidden()
+	}
+	reachPassword()
+	term.press("\x03")
+	term.see("Cancelled adding acme/shop", "Welcome")
+	term.press("+acme/shop\r")
+	term.see("needs auth")
+	reachPassword()
 	term.press("hunter2\r")
 	term.see("Added shop", "Keeps notes")
 	term.quits()

@@ -124,10 +124,12 @@ func (l *List[T]) View(height int, row func(i int) Row) []string {
 		}
 		return top
 	}
-	// A cursor that leaves the screen comes back in the middle. Scrolling row by
-	// row would resend every line on every key, which a slow link feels.
-	if l.cursor < l.top || topFor(l.cursor, height) > l.top {
+	// The list follows a cursor that steps off the screen, and centres one that leaps.
+	switch {
+	case l.cursor < l.top-1, l.cursor > l.top+l.page && topFor(l.cursor, height) > l.top:
 		l.top = topFor(l.cursor, height/2)
+	default:
+		l.top = max(min(l.top, l.cursor), topFor(l.cursor, height))
 	}
 	if len(l.items)-l.top < height {
 		l.top = min(l.top, topFor(len(l.items)-1, height))
