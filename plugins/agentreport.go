@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -170,8 +169,8 @@ func (f agentFacts) whyUnusable(kinds []manifest.PartKind) string {
 		_, why := agent.Support(agent.Claude, kinds[0])
 		return fmt.Sprintf("it has only %s, which no agent can take from plugrack: %s", listed(words, "and"), why)
 	}
-	return fmt.Sprintf("it has only %s, which no connected agent can use; first run plugrack agent connect %s",
-		listed(words, "and"), strings.Join(could, "|"))
+	return fmt.Sprintf("it has only %s, which no connected agent can use; connect %s first (plugrack agent connect)",
+		listed(words, "and"), listed(could, "or"))
 }
 
 func agentsThatUse(kind manifest.PartKind) []string { return agentNames(agent.Users(kind)) }

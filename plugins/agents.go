@@ -94,7 +94,7 @@ func (m *Manager) syncAgents(ctx context.Context) []Notice {
 	notices, err := m.SyncAgents(ctx)
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			notices = append(notices, Notice{Text: line + "; plugrack doctor tries again", Warning: true})
+			notices = append(notices, Advice{line, CureSync, "plugrack doctor tries again"}.notice(true))
 		}
 	}
 	return notices
@@ -152,7 +152,7 @@ func (m *Manager) connectHint() []Notice {
 	if len(found) == 0 {
 		found = agentNames(agent.All())
 	}
-	return []Notice{{Text: "no agent is connected yet; run plugrack agent connect " + strings.Join(found, "|")}}
+	return []Notice{Advice{"no agent is connected yet", CureConnect, "run plugrack agent connect " + listed(found, "or")}.notice(false)}
 }
 
 // SetPluginAgents limits a plugin to some agents. None means all.
@@ -180,7 +180,7 @@ func (m *Manager) SetPluginAgents(ctx context.Context, plugin string, agents []s
 	var notices []Notice
 	for _, name := range chosen {
 		if !m.hub.Status(agent.Name(name)).Connected {
-			notices = append(notices, Notice{Text: name + " is not connected; run plugrack agent connect " + name})
+			notices = append(notices, Advice{name + " is not connected", CureConnect, "run plugrack agent connect " + name}.notice(false))
 		}
 	}
 	return append(notices, m.syncAgents(ctx)...), nil

@@ -77,7 +77,7 @@ func jotSkill() map[string]string {
 
 func TestInstallSaysHowToConnectAndThenWhatToRestart(t *testing.T) {
 	w := newAgentWorld(t)
-	w.says(w.installFolder("notes", jotSkill()), "plugrack agent connect claude|codex ")
+	w.says(w.installFolder("notes", jotSkill()), "plugrack agent connect claude or codex ")
 	w.wantColumn("notes", "off off off")
 
 	_, err := w.ConnectAgent(t.Context(), "copilot")
@@ -130,7 +130,7 @@ func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w := newAgentWorld(t)
 	dir := w.folder("helpers", map[string]string{"agents/helper.md": skillText("helper", "")})
 	w.told(w.ConnectAgent(t.Context(), "codex"))
-	w.refuses(w.tryInstall(dir), "only agents", "agent connect claude|copilot")
+	w.refuses(w.tryInstall(dir), "only agents", "connect claude or copilot first")
 	w.told(w.ConnectAgent(t.Context(), "claude"))
 	w.install(dir)
 	w.wantColumn("helpers", "ready skipped off")

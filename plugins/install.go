@@ -83,7 +83,8 @@ func nameTaken(p *store.Plugin, by store.Listing) error {
 	if p.Follows(by) {
 		cure = "review the move with plugrack update " + p.Name
 	}
-	return fmt.Errorf("its name is taken by %s from %s; %s, or give this one another name with --as", p.Name, p.Current.Source, cure)
+	cause := fmt.Sprintf("its name is taken by %s from %s", p.Name, p.Current.Source)
+	return Advice{cause, CureRename, cure + ", or give this one another name with --as"}
 }
 
 // catalogRef is the ref that an entry follows by itself.

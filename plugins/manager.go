@@ -85,12 +85,6 @@ func (m *Manager) Close() error {
 // Home is the store's folder.
 func (m *Manager) Home() string { return m.store.Root() }
 
-// Notice is something that the user should know after a change that succeeded.
-type Notice struct {
-	Text    string `json:"text"`
-	Warning bool   `json:"warning,omitempty"`
-}
-
 // Progress says how far one download has come.
 type Progress = fetch.Progress
 

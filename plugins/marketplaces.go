@@ -119,16 +119,16 @@ func newMarketplace(source store.Source, o MarketplaceOptions) (store.Marketplac
 
 func (m *Manager) register(state *store.State, read marketplaceRead) error {
 	market := read.market
-	if err := nameIsFree(state, market, "remove that, or give this one another name with --name"); err != nil {
+	if err := nameIsFree(state, market, CureRename, "remove that, or give this one another name with --name"); err != nil {
 		return err
 	}
 	state.Marketplaces[market.Name] = &market
 	return m.store.PutSnapshot(market.Name, read.snapshot)
 }
 
-func nameIsFree(state *store.State, market store.Marketplace, cure string) error {
+func nameIsFree(state *store.State, market store.Marketplace, cure Cure, command string) error {
 	if other := state.MarketplaceLike(market.Name); other != nil && (other.Name != market.Name || other.Source.Origin() != market.Source.Origin()) {
-		return fmt.Errorf("the marketplace %q from %s is already added; %s", other.Name, other.Source, cure)
+		return Advice{fmt.Sprintf("the marketplace %q from %s is already added", other.Name, other.Source), cure, command}
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func (pl *planner) restoreMarketplaces(ctx context.Context, all []store.LockedMa
 	return sideBySide(wanted, func(locked store.LockedMarketplace) marketplaceRead {
 		source, sourceErr := unlockSource(locked.Source)
 		market, err := newMarketplace(source, MarketplaceOptions{Name: locked.Name, Sparse: locked.Sparse, Catalog: locked.Catalog})
-		if err = cmp.Or(sourceErr, err, nameIsFree(pl.state, market, "remove that, and restore again")); err != nil {
+		if err = cmp.Or(sourceErr, err, nameIsFree(pl.state, market, 0, "remove that, and restore again")); err != nil {
 			return marketplaceRead{market: market, err: err}
 		}
 		market.Disabled = locked.Disabled

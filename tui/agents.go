@@ -10,6 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/gateway"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -101,21 +102,25 @@ func (p *agentsPage) standing(a plugins.Agent) standing {
 }
 
 func (p *agentsPage) lines(width, height int) []string {
+	const onceConnected = "once connected"
 	m, t, agents, chosen := p.m, p.m.theme, p.list.Items(), p.chosen()
 	columns, which := table{12, 0}, listed(p.plugins, "plugin")
 	if which != "" {
-		columns[1] = min(max(style.Width("GETS "+which), 3), width/3)
+		columns[1] = min(max(style.Width("GETS "+which), len(onceConnected)), width/3)
 	}
 	lines := []string{" " + t.Bold.Render("Agents"), "", columns.header(t, "AGENT", "GETS "+which, "STATE")}
 	lines = append(lines, p.list.View(height-len(lines), func(i int) widget.Row {
 		gets, s := t.Dim.Render("no"), p.standing(agents[i])
-		if slices.Contains(chosen, agents[i].Name) {
+		switch meant := slices.Contains(chosen, agents[i].Name); {
+		case meant && agents[i].Connected:
 			gets = "yes"
+		case meant:
+			gets = t.Dim.Render(onceConnected)
 		}
 		return m.drawRow(lookOf(p.list, i), s, columns.line(t, agents[i].Title, gets, s.word), width)
 	})...)
 	return append(lines, m.advice(width, "A connected agent gets every install, update and removal at once. "+
-		"Plugrack registers one marketplace through the agent's own command, and touches none of your other settings.")...)
+		"For that plugrack registers one marketplace through the agent's own command, and touches none of your other settings.")...)
 }
 
 func (m *model) connect(agent string) tea.Cmd {
@@ -171,4 +176,19 @@ func (m *model) agentsCell(r *plugins.Report) string {
 		return "all"
 	}
 	return cmp.Or(strings.Join(names, " "), m.theme.Dim.Render("none"))
+}
+
+func (m *model) switchDirect(scope gateway.Scope, direct bool) tea.Cmd {
+	set := func(done string) tea.Cmd {
+		return m.change("syncing", rowsOf(pluginRow, scope.Plugin), done, func(ctx context.Context) ([]plugins.Notice, error) {
+			return m.manager.SetDirect(ctx, scope.Plugin, scope.Server, direct)
+		})
+	}
+	if !direct {
+		return set(scope.String() + " is behind the gateway again.")
+	}
+	m.ask("Let agents reach "+scope.String()+" directly?",
+		m.prose("This is for a provider that admits only an agent's own OAuth client. Each agent then logs in by itself, and its own approval applies: plugrack's rules and log no longer see the calls."),
+		keyYes.as("go direct", "").runs(func() tea.Cmd { return set("Done") }), keyNo)
+	return nil
 }

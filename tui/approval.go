@@ -49,6 +49,6 @@ func (m *model) askApproval() {
 func (m *model) closeAnswered() {
 	if m.dialog != nil && m.dialog.moot != nil && m.dialog.moot() {
 		m.dialog = nil
-		m.notice = notice{"That call was answered elsewhere, or its time ran out.", refusal}
+		m.refuse("That call was answered elsewhere, or its time ran out.")
 	}
 }

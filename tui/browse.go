@@ -10,7 +10,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -118,8 +117,8 @@ func (v *browseView) actions() []action {
 		own[i] = own[i].quietIf(own[i].name() != keySetUp.name() || len(reports) == 0 || !reports[0].State.NeedsUser())
 	}
 	return slices.Concat(mishaps,
-		spending(v.list, m.installAction(entries)),
-		spending(v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
+		spending(m, v.list, m.installAction(entries)),
+		spending(m, v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
 		[]action{keyOpen.as("open", "show all that it holds").runs(func() tea.Cmd { return m.openEntry(current.Entry) }).unless(!has, noPlugin)},
 		unlessAll(m.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
 			v.startAction(),
@@ -172,6 +171,9 @@ func (v *browseView) lines(width, height int) []string {
 		columns[1] = 0
 	}
 	header := columns.header(t, "PLUGIN", "MARKETPLACE", "DESCRIPTION")
+	if only := v.narrowedTo(); len(only) > 0 {
+		header = t.Spread(header, t.Warn.Render("only "+strings.Join(only, ", ")), width)
+	}
 	return append([]string{header}, v.list.View(height-1, func(i int) widget.Row {
 		item, s := items[i], m.entryStanding(items[i].Entry)
 		name, look := highlight(t, style.Clean(item.Name), item.matched), t.Plain
@@ -197,13 +199,13 @@ func (v *browseView) preview(width int) []string {
 		return m.previewOf(r, width)
 	}
 	title := m.theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, style.ShortCommit(item.Commit))))
-	return append([]string{title}, m.prose(item.Description, present.InKeys(item.Reason), m.unread(item.Entry))(width)...)
+	return append([]string{title}, m.prose(item.Description, item.Reason, m.unread(item.Entry))(width)...)
 }
 
 func (v *browseView) caption(width int) string {
 	m, t := v.m, v.m.theme
-	place := append(v.narrowedTo(), fmt.Sprintf("%d/%d", min(v.list.Index()+1, len(v.list.Items())), len(v.list.Items())))
-	right := strings.TrimSpace(m.markedNote(len(v.list.Marked(v.all))) + "  " + t.Dim.Render(strings.Join(place, ", ")))
+	place := fmt.Sprintf("%d/%d", min(v.list.Index()+1, len(v.list.Items())), len(v.list.Items()))
+	right := strings.TrimSpace(m.markedNote(len(v.list.Marked(v.all))) + "  " + t.Dim.Render(place))
 	left := v.line(width - style.Width(right) - 2)
 	if item, ok := v.list.Current(); ok && !v.typing() {
 		if left != "" {

@@ -35,14 +35,6 @@ func (m *model) openPlugin(r *plugins.Report) tea.Cmd {
 	return m.look(r)
 }
 
-// look loads a plugin that the user has opened, unless something is at work on it.
-func (m *model) look(r *plugins.Report) tea.Cmd {
-	if m.jobs.at(row{pluginRow, r.Name}) != nil {
-		return nil
-	}
-	return m.load([]*plugins.Report{r})
-}
-
 func (m *model) openEntry(e *plugins.Entry) tea.Cmd {
 	m.open(&detailPage{m: m, entry: e})
 	target := e.Target()
@@ -157,7 +149,7 @@ func (p *detailPage) partActions(r *plugins.Report) []action {
 			keyOpen.as("tools", "list its tools, with their schemas and rules").does(func() { m.openTools(scope) }),
 			toggle(server.State),
 			m.ruleAction(scope),
-			keyDirect.runs(func() tea.Cmd { return m.switchDirect(scope, !server.Direct) }).quiet().
+			keyDirect.runs(func() tea.Cmd { return m.switchDirect(scope, !server.Direct) }).quietIf(!server.Direct && server.State != activity.NeedsAuth).
 				unless(!remote, "Only a remote MCP server can be reached directly."),
 			m.logoutAction(r, server),
 		}
@@ -166,21 +158,6 @@ func (p *detailPage) partActions(r *plugins.Report) []action {
 		keyOpen.unless(true, "Move to a skill or a server to open it."),
 		m.ruleAction(gateway.Scope{Plugin: r.Name}).quiet().unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
 	}
-}
-
-func (m *model) switchDirect(scope gateway.Scope, direct bool) tea.Cmd {
-	set := func(done string) tea.Cmd {
-		return m.change("syncing", rowsOf(pluginRow, scope.Plugin), scope.String()+done, func(ctx context.Context) ([]plugins.Notice, error) {
-			return m.manager.SetDirect(ctx, scope.Plugin, scope.Server, direct)
-		})
-	}
-	if !direct {
-		return set(" is behind the gateway again.")
-	}
-	m.ask("Let agents reach "+scope.String()+" directly?",
-		m.prose("This is for a provider that admits only an agent's own OAuth client. Each agent then logs in by itself, and its own approval applies: plugrack's rules and log no longer see the calls."),
-		keyYes.as("go direct", "").runs(func() tea.Cmd { return set(" is reached directly.") }), keyNo)
-	return nil
 }
 
 func (p *detailPage) lines(width, height int) []string {

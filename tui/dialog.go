@@ -25,13 +25,14 @@ type dialog struct {
 	choices  []action
 	extras   []action      // keys that leave the dialog open
 	footnote func() string // a line that changes while the dialog is open
+	accepted func()        // runs before any choice that has an effect
 	declined func()        // releases what the dialog holds
 	moot     func() bool   // reports that its question has lapsed
 	bare     bool          // no box, so that the text can be selected and copied
 }
 
 func (m *model) newDialog(title string, text layout, choices ...action) *dialog {
-	return &dialog{m: m, title: style.Clean(title), text: widget.NewPager(text), choices: choices, declined: func() {}}
+	return &dialog{m: m, title: style.Clean(title), text: widget.NewPager(text), choices: choices, accepted: func() {}, declined: func() {}}
 }
 
 // ask opens a dialog at once.
@@ -53,7 +54,7 @@ func (m *model) newForm(title, verb string, text layout, fields []widget.Field, 
 	d.form = form
 	d.extras = []action{keyOpen.as(verb, "").runs(func() tea.Cmd {
 		if form.Values()[0] == "" && !fields[0].Optional {
-			m.notice = notice{fields[0].Label + " needs a value.", refusal}
+			m.refuse(fields[0].Label + " needs a value.")
 			return nil
 		}
 		m.dialog = nil
@@ -90,6 +91,9 @@ func (m *model) reviewPending() {
 	if len(m.store.approvals) > 0 {
 		m.askApproval()
 		return
+	}
+	if m.reading(m.offered[0]) {
+		m.close(m.front())
 	}
 	m.resume(m.offered[0])
 }
@@ -144,6 +148,7 @@ func (d *dialog) actions() []action {
 		} else {
 			accept = append(accept, choice.runs(func() tea.Cmd {
 				d.m.dialog = nil
+				d.accepted()
 				return run()
 			}))
 		}

@@ -39,13 +39,13 @@ func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
 	case m.tooSmall() && m.dialog != nil && pressed.Type != tea.KeyCtrlC:
 		// Nobody can agree to what they cannot see.
 	case i >= 0 && actions[i].why != "":
-		m.notice = notice{text: actions[i].why, tone: refusal}
+		m.refuse(actions[i].why)
 	case i >= 0:
 		cmd = actions[i].run()
 	case t != nil:
 		cmd = t.typeKey(pressed)
 	case m.dialog == nil && pressed.Type == tea.KeyRunes && !pressed.Paste:
-		m.notice = notice{text: pressed.String() + " does nothing here; ? lists the keys.", tone: refusal}
+		m.refuse(pressed.String() + " does nothing here; ? lists the keys.")
 	}
 	return tea.Batch(cmd, m.refreshFront())
 }

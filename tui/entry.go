@@ -71,7 +71,7 @@ func (m *model) contentsOf(e *plugins.Entry) string {
 	r := m.reportOf(e)
 	switch reason := m.whyNot(e); {
 	case reason != "":
-		return style.Clean(present.InKeys(reason))
+		return style.Clean(reason)
 	case r == nil:
 		return m.unread(e)
 	}

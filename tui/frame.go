@@ -35,8 +35,9 @@ func (m *model) View() string {
 
 func (m *model) frame() []string {
 	if m.dialog != nil {
-		tabs, rule := m.tabs(0)
-		body := m.dialog.over(m.dimmed(m.height-3), m.width)
+		body, split := m.body(m.height - 5)
+		tabs, rule := m.tabs(split)
+		body = m.dialog.over(m.dimmed(exactly(body, m.height-3)), m.width)
 		return slices.Concat([]string{tabs, rule}, body, []string{m.dialogStatus()})
 	}
 	status := m.status()
@@ -66,9 +67,8 @@ func (m *model) body(height int) (lines []string, split int) {
 	return lines, split
 }
 
-// dimmed returns the front view as the background of a dialog.
-func (m *model) dimmed(height int) []string {
-	lines := exactly(m.front().lines(m.width-1, height-2), height)
+// dimmed makes lines the background of a dialog.
+func (m *model) dimmed(lines []string) []string {
 	for i, line := range lines {
 		lines[i] = m.theme.Dim.Render(strings.TrimRight(ansi.Strip(line), " "))
 	}

@@ -75,13 +75,24 @@ func (m *model) refilled(kind rowKind, fields []widget.Field) []widget.Field {
 	return fields
 }
 
-// pickCatalog offers the folders that a marketplace's other catalogs give for a plugin.
-func (m *model) pickCatalog(r plugins.Report) {
-	options := []option{{"", "as offered", r.Source}}
-	for _, other := range r.Alternatives {
-		options = append(options, option{other.Catalog, other.Catalog, other.Source})
-	}
-	m.pick("Whose folder of "+r.Name+"?", options, "", func(catalog string) tea.Cmd {
+// catalogAction reviews a plugin again, from the folder that another of its marketplace's catalogs gives.
+func (m *model) catalogAction(r plugins.Report, decline func()) action {
+	take := func(catalog string) tea.Cmd {
 		return m.install(entryRow, []string{r.Entry + "@" + r.Marketplace}, plugins.InstallOptions{Catalog: catalog})
+	}
+	var options []option
+	for _, other := range r.Alternatives {
+		options = append(options, option{other.Catalog, "the " + other.Catalog + " catalog's", other.Source})
+	}
+	a := keyCatalog
+	if len(options) == 1 {
+		a.label = "take " + options[0].label + " folder"
+	}
+	return a.runs(func() tea.Cmd {
+		if decline(); len(options) == 1 {
+			return take(options[0].value)
+		}
+		m.pick("Which folder of "+r.Name+", in place of "+r.Source+"?", options, "", take)
+		return nil
 	})
 }

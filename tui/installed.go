@@ -106,7 +106,7 @@ func (v *installedView) actions() []action {
 			reports = append(reports, item.report)
 		}
 	}
-	own := spending(v.list, m.pluginActions(reports)...)
+	own := spending(m, v.list, m.pluginActions(reports)...)
 	// The filter is wanted more often than the keys after x, and the footer may not hold all.
 	own = slices.Insert(own, slices.IndexFunc(own, func(a action) bool { return a.name() == keyRemove.name() })+1,
 		v.startAction().unless(len(v.all) == 0, "There is nothing to filter yet."))
@@ -180,16 +180,6 @@ func (v *installedView) preview(width int) []string {
 		return []string{}
 	}
 	return v.m.previewOf(current.report, width)
-}
-
-func (m *model) previewOf(r *plugins.Report, width int) []string {
-	view := m.presenter(width)
-	view.Brief = true
-	lines := []string{m.theme.Bold.Render(present.Title(*r))}
-	for _, line := range view.Report(*r) {
-		lines = append(lines, line.Text)
-	}
-	return lines
 }
 
 func (v *installedView) caption(width int) string {

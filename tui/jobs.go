@@ -216,7 +216,7 @@ func (m *model) finish(j *job, next followUp, err error) followUp {
 		switch {
 		case errors.Is(err, context.Canceled) && j.passive:
 		case errors.Is(err, context.Canceled):
-			m.notice = notice{"Cancelled " + j.title() + ".", refusal}
+			m.refuse("Cancelled " + j.title() + ".")
 		case err != nil:
 			m.blame(j, err)
 		}

@@ -35,7 +35,7 @@ var (
 	keyAgents    = bind("agents", "connect agents, and choose which get the plugin", "a")
 	keyLog       = bind("log", "show its log", "L")
 	keyRule      = bind("rule", "allow, ask about or deny its tool calls", "t")
-	keyDirect    = bind("direct", "let agents reach the server without the gateway", "D")
+	keyDirect    = bind("direct on/off", "let agents reach the server without the gateway, or through it again", "D")
 
 	keyMarketplace = bind("marketplace", "show one marketplace, or all", "M")
 	keyCategory    = bind("category", "show one category, or all", "c")

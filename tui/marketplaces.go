@@ -112,7 +112,7 @@ func (v *marketplacesView) actions() []action {
 		keyDiff.as("details", "show its source, commit and warnings").does(func() { m.openMarketplace(m.store.marketplace(added[0])) }),
 		keyLog.does(func() { m.open(newLogView(m, added[0])) }).quiet(),
 		keyCopy.as("copy", "copy its source").runs(func() tea.Cmd { return m.copyText("its source", m.store.marketplace(added[0]).Source) }).quiet())
-	return slices.Concat(m.mishapActions(current.row), spending(v.list, open), spending(v.list, own...),
+	return slices.Concat(m.mishapActions(current.row), spending(m, v.list, open), spending(m, v.list, own...),
 		[]action{keyAdd.as("add your own", "").does(m.askForMarketplace)},
 		[]action{keySwitch.does(v.list.ToggleMark).as("mark", "mark a row that is not added yet").quiet()},
 		listActions(v.list, v.list.Items()))

@@ -18,7 +18,7 @@ type textPage struct {
 	pager  pager
 	source string // what y copies
 	extras []action
-	closed func()
+	review *dialog // that waits behind the page, or nil
 }
 
 type pager interface {
@@ -44,20 +44,32 @@ func (m *model) openDiff(title, diff string, extras ...action) *textPage {
 }
 
 func (m *model) openPage(title, source string, text pager, extras []action) *textPage {
-	p := &textPage{m: m, title: style.Clean(title), pager: text, source: source, extras: extras, closed: func() {}}
+	p := &textPage{m: m, title: style.Clean(title), pager: text, source: source, extras: extras}
 	m.open(p)
 	return p
 }
 
+// reading reports whether the page in front shows the files of a review.
+func (m *model) reading(review *dialog) bool {
+	page, ok := m.front().(*textPage)
+	return ok && page.review == review
+}
+
 func (p *textPage) back() {
 	p.m.close(p)
-	p.closed()
+	p.m.resume(p.review)
 }
 
 func (p *textPage) actions() []action {
-	return slices.Concat([]action{keyBack.does(p.back), keyQuit.as("back", "go back").does(p.back)}, p.extras, []action{
-		keyCopy.runs(func() tea.Cmd { return p.m.copyText("the text", p.source) }).unless(p.source == "", "There is nothing to copy here."),
-	}, movement(p.pager))
+	leave := []action{keyBack.does(p.back), keyQuit.as("back", "go back").does(p.back)}
+	copyAll := keyCopy
+	if p.review != nil {
+		// Here y is meant for the review, so it leads there and does not copy.
+		leave[0].label, copyAll = "back to the review", keyCopyField
+		leave = append(leave, keyYes.as("", "go back to the review").does(p.back).quiet())
+	}
+	copyAll = copyAll.runs(func() tea.Cmd { return p.m.copyText("the text", p.source) }).unless(p.source == "", "There is nothing to copy here.")
+	return slices.Concat(leave, p.extras, []action{copyAll}, movement(p.pager))
 }
 
 func (p *textPage) lines(width, height int) []string {

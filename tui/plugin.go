@@ -2,14 +2,12 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -73,82 +71,6 @@ func listed(names []string, noun string) string {
 	return strings.Join(names, ", ")
 }
 
-// startable reports whether a plugin has a server that the user has left on.
-func startable(r *plugins.Report) bool {
-	return r.Installed && r.Enabled &&
-		slices.ContainsFunc(r.MCPServers, func(s plugins.ServerReport) bool { return s.State != activity.Off })
-}
-
-func (m *model) reloadAction(reports []*plugins.Report) action {
-	a := keyRetry.runs(func() tea.Cmd { return m.load(reports) })
-	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.State == activity.Failed }) {
-		a.label = "retry"
-	}
-	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return agentProblem(r) != "" }) {
-		return a.as("retry", "").runs(func() tea.Cmd { return tea.Batch(m.syncAgents(), m.load(reports)) })
-	}
-	return a.unless(!slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.Enabled }), "It is off; space turns it on.").
-		unless(!slices.ContainsFunc(reports, startable), "It has no server to start; its skills are read where they are.")
-}
-
-// load starts, lists and stops the servers of those plugins that are on. Nothing else in the TUI starts one.
-func (m *model) load(reports []*plugins.Report) tea.Cmd {
-	names := namesOf(slices.DeleteFunc(slices.Clone(reports), func(r *plugins.Report) bool { return !startable(r) }))
-	if len(names) == 0 {
-		return nil
-	}
-	rows := rowsOf(pluginRow, names...)
-	m.jobs.stopLoading(rows)
-	return m.start(&job{verb: "loading", rows: rows, passive: true, do: func(ctx context.Context) (followUp, error) {
-		_, err := m.manager.Status(ctx, names...)
-		return nil, err
-	}})
-}
-
-// loadNamed loads plugins as the latest snapshot has them.
-func (m *model) loadNamed(names ...string) tea.Cmd {
-	var reports []*plugins.Report
-	for _, name := range names {
-		if r := m.store.plugin(name); r != nil {
-			reports = append(reports, r)
-		}
-	}
-	return m.load(reports)
-}
-
-// A mutation changes the store at once, with no plan to review.
-type mutation func(ctx context.Context) ([]plugins.Notice, error)
-
-// change runs a mutation as a job, says done, and loads the plugins named in reload.
-func (m *model) change(verb string, rows []row, done string, do mutation, reload ...string) tea.Cmd {
-	return m.start(&job{verb: verb, rows: rows, do: func(ctx context.Context) (followUp, error) {
-		notices, err := do(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return func() tea.Cmd {
-			m.tell(done, notices)
-			return m.loadNamed(reload...)
-		}, nil
-	}})
-}
-
-// forEach makes one mutation of several. A failure does not stop the rest.
-func forEach(names []string, do func(ctx context.Context, name string) ([]plugins.Notice, error)) mutation {
-	return func(ctx context.Context) (all []plugins.Notice, err error) {
-		for _, name := range names {
-			notices, failed := do(ctx, name)
-			for _, n := range notices {
-				if !slices.Contains(all, n) {
-					all = append(all, n)
-				}
-			}
-			err = errors.Join(err, failed)
-		}
-		return all, err
-	}
-}
-
 // switchAction turns refs on or off: whole plugins, or parts of them.
 func (m *model) switchAction(owners, refs []string, on bool) action {
 	word := onOrOff(on)
@@ -193,9 +115,19 @@ func (m *model) askToRemove(names []string) {
 func (m *model) copyReport(r *plugins.Report) tea.Cmd {
 	view := m.presenter(0)
 	view.Theme, view.Keys = style.New(style.Options{}), false
-	lines := []string{present.Title(*r)}
+	return m.copyText("the report on "+r.Name, strings.Join(reportLines(view, r), "\n")+"\n")
+}
+
+func (m *model) previewOf(r *plugins.Report, width int) []string {
+	view := m.presenter(width)
+	view.Brief = true
+	return reportLines(view, r)
+}
+
+func reportLines(view present.View, r *plugins.Report) []string {
+	lines := []string{view.Bold.Render(present.Title(*r))}
 	for _, line := range view.Report(*r) {
 		lines = append(lines, line.Text)
 	}
-	return m.copyText("the report on "+r.Name, strings.Join(lines, "\n")+"\n")
+	return lines
 }

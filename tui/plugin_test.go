@@ -39,7 +39,7 @@ func TestSetUpCuresAServerAndHidesTheSecret(t *testing.T) {
 	d := drive(t, stocked(t, "tracker", "pg-tools").Manager)
 	d.press("R")
 	d.goTo("tracker")
-	d.see("press s to set TRACKER_TOKEN")
+	d.see("TRACKER_TOKEN; press s to set it up")
 	d.press("s")
 	d.see("Set up tracker")
 	d.press("hunter2")

@@ -83,11 +83,7 @@ func (m *model) review(plan *plugins.Plan) *dialog {
 		}
 	}
 	if len(plan.Changes) == 1 && installs && len(plan.Changes[0].Report.Alternatives) > 0 {
-		report := plan.Changes[0].Report
-		d.choices = append(d.choices, keyCatalog.does(func() {
-			plan.Close()
-			m.pickCatalog(report)
-		}))
+		d.choices = append(d.choices, m.catalogAction(plan.Changes[0].Report, plan.Close))
 	}
 	return d
 }
@@ -136,9 +132,7 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 			if m.offered = append(m.offered, review); !m.awaited(askedAt) {
 				return
 			}
-			page := m.openDiff(review.title, diff.String())
-			page.closed = func() { m.resume(review) }
-			page.extras = []action{keyPending.as("review", "go back to the review").does(page.back)}
+			m.openDiff(review.title, diff.String()).review = review
 		}), nil
 	}})
 }
@@ -166,9 +160,8 @@ func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
 }
 
 func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
-	var moved, summaries []string
+	var moved []string
 	for _, change := range outcome.Done {
-		summaries = append(summaries, change.Name+" "+change.Summary())
 		if change.Action != plugins.ActionSettings {
 			moved = append(moved, change.Name)
 		}
@@ -180,17 +173,24 @@ func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
 	if slices.ContainsFunc(outcome.Done, isUpdate) {
 		notices = append(notices, plugins.Notice{Text: "z rolls back"})
 	}
-	m.tell("Done: "+cmp.Or(listed(summaries, "plugin"), "no plugin changed"), notices)
+	m.tell(whatWasDone(outcome.Done), notices)
 	return m.loadNamed(moved...)
 }
 
-// tell reports a change together with what the manager has to say about it.
-func (m *model) tell(text string, notices []plugins.Notice) {
-	m.say(strings.TrimSuffix(text, "."))
-	for _, n := range notices {
-		if m.notice.text += "; " + n.Text; n.Warning {
-			m.notice.tone = refusal
+func whatWasDone(changes []*plugins.Change) string {
+	var installs, others []string
+	for _, change := range changes {
+		if change.Action == plugins.ActionInstall {
+			installs = append(installs, change.Name+" "+change.To.String())
+		} else {
+			others = append(others, change.Name+": "+change.Summary())
 		}
 	}
-	m.notice.text += "."
+	if len(others) > 2 {
+		others = []string{style.Count(len(others), "plugin") + " changed"}
+	}
+	if len(installs) > 0 {
+		others = slices.Insert(others, 0, "Installed "+listed(installs, "plugin"))
+	}
+	return cmp.Or(strings.Join(others, "; "), "No plugin changed")
 }

@@ -26,13 +26,16 @@ func (m *model) setUpAction(r *plugins.Report, server *plugins.ServerReport) act
 	if server != nil && server.State == activity.NeedsAuth {
 		a = a.as("log in", "").runs(func() tea.Cmd { return m.logIn(r.Name, server.Name) })
 	}
-	return a.unless(m.jobs.busy(row{pluginRow, r.Name}), r.Name+stillBusy).
-		unless(len(r.MCPServers)+len(r.Settings) == 0, r.Name+" has no server or setting to set up.")
+	return a.unless(m.jobs.busy(row{pluginRow, r.Name}), r.Name+stillBusy).unless(takesNoValue(r))
+}
+
+func takesNoValue(r *plugins.Report) (blocked bool, why string) {
+	return len(r.MCPServers)+len(r.Settings) == 0, r.Name + " has no server or setting to set up."
 }
 
 // valueAction is the way to a plugin's values while s is taken by a login.
 func (m *model) valueAction(r *plugins.Report) action {
-	return keyValue.does(func() { m.askForAnyValue(r.Name, "") }).unless(len(r.MCPServers)+len(r.Settings) == 0, r.Name+" has no server or setting to set up.")
+	return keyValue.does(func() { m.askForAnyValue(r.Name, "") }).unless(takesNoValue(r))
 }
 
 func (m *model) setUp(r *plugins.Report, server *plugins.ServerReport) tea.Cmd {

@@ -14,35 +14,14 @@ import (
 )
 
 // skillsPage lists the skills in effect in the current folder, and who shadows whom.
-type skillsPage struct {
-	*filter
-	m    *model
-	all  []plugins.Skill
-	list *widget.List[plugins.Skill]
-}
+type skillsPage struct{ *listing[plugins.Skill] }
 
 func (m *model) openSkills() {
-	if _, open := m.front().(*skillsPage); open {
-		return
+	if _, open := m.front().(*skillsPage); !open {
+		m.open(&skillsPage{newListing(m, m.manager.Skills,
+			func(s plugins.Skill) string { return s.Ref + s.Path },
+			func(s plugins.Skill) string { return s.Ref + " " + s.Description })})
 	}
-	p := &skillsPage{m: m, list: widget.NewList(func(s plugins.Skill) string { return s.Ref + s.Path })}
-	p.filter = newFilter(m.theme, "name or description", p.narrow)
-	m.open(p)
-}
-
-func (p *skillsPage) refresh() tea.Cmd {
-	return p.m.background(func(context.Context) (followUp, error) {
-		skills, err := p.m.manager.Skills()
-		return func() tea.Cmd {
-			p.all = skills
-			return p.narrow()
-		}, err
-	})
-}
-
-func (p *skillsPage) narrow() tea.Cmd {
-	p.list.Set(slices.DeleteFunc(slices.Clone(p.all), func(s plugins.Skill) bool { return !hasWords(s.Ref+" "+s.Description, p.query()) }))
-	return nil
 }
 
 func (p *skillsPage) actions() []action {
@@ -61,8 +40,8 @@ func (p *skillsPage) actions() []action {
 func (p *skillsPage) lines(width, height int) []string {
 	m, t, skills := p.m, p.m.theme, p.list.Items()
 	title := " " + t.Bold.Render("Skills in effect here")
-	if len(p.all) == 0 {
-		return append([]string{title}, m.advice(width, "This project, your home and the installed plugins have no skill.")...)
+	if len(skills) == 0 {
+		return p.emptyLines(title, "This project, your home and the installed plugins have no skill.", width)
 	}
 	owner := func(s plugins.Skill) string { return cmp.Or(s.Plugin, string(s.Scope)) }
 	columns := table{widest(p.all, func(s plugins.Skill) string { return s.Name }, 5, width/3), widest(p.all, owner, 4, width/5)}

@@ -3,41 +3,11 @@ package tui
 import (
 	"fmt"
 
-	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
-)
-
-// A notice is a message above the footer, which stays until the next key.
-type notice struct {
-	text string
-	tone tone
-}
-
-type tone int
-
-const (
-	success tone = iota
-	refusal
-	failure
 )
 
 // maxNoticeLines leaves the smallest screen a few rows.
 const maxNoticeLines = 3
-
-// says returns a follow-up that reports a success.
-func (m *model) says(text string) followUp { return effect(func() { m.say(text) }) }
-
-// outcome returns a follow-up that reports err or, if that is nil, a success.
-func (m *model) outcome(text string, err error) followUp {
-	if err != nil {
-		return effect(func() { m.complain(err) })
-	}
-	return m.says(text)
-}
-
-func (m *model) say(text string) { m.notice = notice{text, success} }
-
-func (m *model) complain(err error) { m.notice = notice{err.Error(), failure} }
 
 // status returns the lines between the body and the footer: what waits for the
 // user, if anything does, then a notice, running work or the view's caption.
@@ -70,7 +40,7 @@ func (m *model) dialogStatus() string {
 func (m *model) noticeLines(limit int) []string {
 	t := m.theme
 	mark := [...]string{success: t.Good.Render(t.Check), refusal: t.Warn.Render("!"), failure: t.Bad.Render(t.Cross)}[m.notice.tone]
-	return m.clip(style.Hang(" "+mark+" ", style.Clean(present.InKeys(m.notice.text)), m.width-2), limit)
+	return m.clip(style.Hang(" "+mark+" ", style.Clean(m.notice.text), m.width-2), limit)
 }
 
 // clip keeps the first lines of a text, and shows that there were more.
@@ -100,7 +70,7 @@ func (m *model) waitingLine() string {
 			text += fmt.Sprintf(", and %d more", len(approvals)-1)
 		}
 		left = ", " + style.Countdown(first.Expires.Sub(m.now())) + " left"
-	case len(m.offered) > 0:
+	case len(m.offered) > 0 && !m.reading(m.offered[0]):
 		text = "Ready for you: " + m.offered[0].title
 	default:
 		return ""

@@ -2,12 +2,8 @@ package tui
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
 	"slices"
-
-	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/gateway"
@@ -17,35 +13,15 @@ import (
 
 // toolsPage lists the tools that a server last listed, with their rules. It starts nothing.
 type toolsPage struct {
-	*filter
-	m      *model
+	*listing[plugins.ServerTool]
 	server gateway.Scope
-	all    []plugins.ServerTool
-	read   bool
-	list   *widget.List[plugins.ServerTool]
 }
 
 func (m *model) openTools(server gateway.Scope) {
-	p := &toolsPage{m: m, server: server, list: widget.NewList(func(tool plugins.ServerTool) string { return tool.Name })}
-	p.filter = newFilter(m.theme, "name or description", p.narrow)
-	m.open(p)
-}
-
-func (p *toolsPage) refresh() tea.Cmd {
-	return p.m.background(func(context.Context) (followUp, error) {
-		tools, err := p.m.manager.ServerTools(p.server.Plugin, p.server.Server)
-		return func() tea.Cmd {
-			p.all, p.read = tools, true
-			return p.narrow()
-		}, err
-	})
-}
-
-func (p *toolsPage) narrow() tea.Cmd {
-	p.list.Set(slices.DeleteFunc(slices.Clone(p.all), func(tool plugins.ServerTool) bool {
-		return !hasWords(tool.Name+" "+tool.Description, p.query())
-	}))
-	return nil
+	read := func() ([]plugins.ServerTool, error) { return m.manager.ServerTools(server.Plugin, server.Server) }
+	m.open(&toolsPage{newListing(m, read,
+		func(tool plugins.ServerTool) string { return tool.Name },
+		func(tool plugins.ServerTool) string { return tool.Name + " " + tool.Description }), server})
 }
 
 func (p *toolsPage) actions() []action {
@@ -60,7 +36,7 @@ func (p *toolsPage) actions() []action {
 	}
 	return slices.Concat(unlessAll(!has, "No tool is under the cursor.",
 		keyOpen.as("schema", "show its description and schema").does(func() { m.openText(current.Name, schemaOf(current), m.toolText(current)) }),
-		spending(p.list, m.ruleAction(scopes...))[0],
+		spending(m, p.list, m.ruleAction(scopes...))[0],
 	), []action{p.startAction()}, listActions(p.list, p.all), []action{p.clearAction(), m.backAction(p)})
 }
 
@@ -88,11 +64,8 @@ func (m *model) toolText(tool plugins.ServerTool) layout {
 func (p *toolsPage) lines(width, height int) []string {
 	m, t, tools := p.m, p.m.theme, p.list.Items()
 	title := " " + t.Bold.Render("Tools of "+style.Clean(p.server.String()))
-	switch {
-	case !p.read:
-		return []string{title}
-	case len(p.all) == 0:
-		return append([]string{title}, m.advice(width, "It has listed no tools. They show here once the server is ready.")...)
+	if len(tools) == 0 {
+		return p.emptyLines(title, "It has listed no tools. They show here once the server is ready.", width)
 	}
 	columns := table{widest(p.all, func(tool plugins.ServerTool) string { return tool.Name }, 4, width*2/5), 5, 9}
 	lines := []string{title, columns.header(t, "TOOL", "RULE", "CLAIMS", "DESCRIPTION")}
@@ -128,39 +101,4 @@ func (p *toolsPage) caption(width int) string {
 		text = t.Dim.Render(string(tool.Rule) + ", by " + string(tool.Basis))
 	}
 	return t.Spread(text, marked, width)
-}
-
-// ruleAction sets the rule of plugins, servers or tools. It holds at once in running gateways.
-func (m *model) ruleAction(scopes ...gateway.Scope) action {
-	return keyRule.runs(func() tea.Cmd {
-		return m.promptly(func(context.Context) (followUp, error) {
-			rules, err := m.manager.Rules(scopes[0].Plugin)
-			current := gateway.Inherit
-			if entry := find(rules, func(e *gateway.Entry) bool { return e.Scope == scopes[0] }); entry != nil {
-				current = entry.Rule
-			}
-			return effect(func() { m.pickRule(scopes, current) }), err
-		})
-	})
-}
-
-func (m *model) pickRule(scopes []gateway.Scope, current gateway.Rule) {
-	which := scopes[0].String()
-	if len(scopes) > 1 {
-		which = style.Count(len(scopes), "tool")
-	}
-	m.pick("Calls to "+which, []option{
-		{string(gateway.Allow), "allow", "run them; the agent's own prompt still applies"},
-		{string(gateway.Ask), "ask", "wait for your answer each time"},
-		{string(gateway.Deny), "deny", "refuse them"},
-		{string(gateway.Inherit), "default", "follow the wider rule; with none, ask unless read-only"},
-	}, string(current), func(rule string) tea.Cmd {
-		return m.change("setting the rule", nil, "The rule for "+which+" is now "+rule+".", func(context.Context) (all []plugins.Notice, err error) {
-			for _, scope := range scopes {
-				notices, failed := m.manager.SetRule(scope, gateway.Rule(rule))
-				all, err = append(all, notices...), errors.Join(err, failed)
-			}
-			return all, err
-		})
-	})
 }

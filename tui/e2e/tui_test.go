@@ -2,14 +2,10 @@ package e2e
 
 import (
 	"encoding/base64"
-	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -65,7 +61,7 @@ func TestTUIFirstRunReachesAReadySkillAndServer(t *testing.T) {
 	term.press("ji")
 	term.see("Install signed-notes?")
 	term.press("y")
-	term.see("press s to set author", "s set up")
+	term.see("a value for author", "s set up")
 	term.press("s")
 	term.see("Set up signed-notes")
 	term.press("Acme\r")
@@ -220,52 +216,6 @@ func TestTUISuspendsAndComesBack(t *testing.T) {
 	term.press("4")
 	term.see("installed 1.0.0")
 	term.quits()
-}
-
-func TestTUIHangUpStopsItsServers(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	pids := filepath.Join(t.TempDir(), "pids")
-	u.setenv(mcptest.PIDFileVariable + "=" + pids)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
-	term := u.terminal()
-	term.see("acme")
-	term.press("r")
-	waitFor(t, "the server to start", func() bool { return len(mcptest.PIDs(pids)) > 0 })
-	term.signal(syscall.SIGHUP)
-	term.exits(130)
-	term.isRestored()
-	waitFor(t, "the server to stop", func() bool { return !mcptest.Alive(mcptest.PIDs(pids)[0]) })
-}
-
-func TestTUIDroppedConnectionLeavesAWholeStore(t *testing.T) {
-	t.Parallel()
-	var stall atomic.Bool
-	var stalled atomic.Int32
-	s := newShop(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
-		if stall.Load() {
-			w = halfWriter{w, r, &stalled}
-		}
-		git.ServeHTTP(w, r)
-	}})
-	s.ok("marketplace", "add", "acme/shop")
-	stall.Store(true)
-	cmd := s.command()
-	// This pty has no reader to keep it open, so closing it hangs up as sshd does.
-	line, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
-	if err != nil {
-		t.Fatal(err)
-	}
-	readUntil(t, line, "2 to browse")
-	fmt.Fprint(line, "+notes@shop\r")
-	waitFor(t, "the download to begin", func() bool { return stalled.Load() > 0 })
-	_ = line.Close()
-	if _ = cmd.Wait(); !cmd.ProcessState.Exited() {
-		t.Errorf("it did not end by itself: %v", cmd.ProcessState)
-	}
-	stall.Store(false)
-	s.ok("doctor")
-	contains(t, s.ok("install", "notes", "--yes"), "installed 1.0.0")
 }
 
 // readUntil reads a pty up to some text, and returns the number of bytes.

@@ -44,11 +44,8 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	if r.Description != "" {
 		o.section(v.hang("", style.Clean(r.Description), v.Plain)...)
 	}
-	if reason := r.Reason; reason != "" {
-		if v.Keys {
-			reason = InKeys(reason)
-		}
-		o.section(v.hang(v.Bad.Render(v.Cross)+" ", reason, v.Bad)...)
+	if r.Reason != "" {
+		o.section(v.hang(v.Bad.Render(v.Cross)+" ", r.Reason, v.Bad)...)
 	}
 	// Servers come first: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)

@@ -77,7 +77,7 @@ func (v View) change(c *plugins.Change) []string {
 	lines = append(lines, v.differences(c.Differences)...)
 	if c.Action == plugins.ActionSettings {
 		lines = append(lines, v.hang("  ", "Its files stay as they are.", v.Dim)...)
-	} else if !slices.ContainsFunc(c.Differences, func(d plugins.Difference) bool { return d.Risky }) {
+	} else if !slices.ContainsFunc(c.Differences, func(d plugins.Difference) bool { return d.Risky || d.What == string(manifest.PartHooks) }) {
 		lines = append(lines, v.hang("  ", "No "+when(c.From != nil, "new ")+"server, hook or variable.", v.Dim)...)
 	}
 	for _, d := range c.Report.Diagnostics {

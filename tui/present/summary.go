@@ -94,7 +94,7 @@ func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
 	var key, command string
 	switch server.State {
 	case activity.NeedsSetup:
-		key = "press s to set " + cmp.Or(strings.Join(server.Missing, ", "), "it up")
+		key = "press s to set it up"
 		var commands []string
 		for _, name := range server.Missing {
 			commands = append(commands, "plugrack set "+r.Name+" "+name)

@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+)
+
+// A stall makes a git server stop in the middle of each answer, while it is on.
+type stall struct {
+	on      atomic.Bool
+	reached atomic.Int32
+}
+
+func openStallingShop(t *testing.T) (shop, *stall) {
+	var st stall
+	s := newShop(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		if st.on.Load() {
+			w = halfWriter{w, r, &st.reached}
+		}
+		git.ServeHTTP(w, r)
+	}})
+	s.ok("marketplace", "add", "acme/shop")
+	st.on.Store(true)
+	return s, &st
+}
+
+func TestTUIHangUpStopsItsServers(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	pids := filepath.Join(t.TempDir(), "pids")
+	u.setenv(mcptest.PIDFileVariable + "=" + pids)
+	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
+	term := u.terminal()
+	term.see("acme")
+	term.press("r")
+	waitFor(t, "the server to start", func() bool { return len(mcptest.PIDs(pids)) > 0 })
+	term.signal(syscall.SIGHUP)
+	term.exits(130)
+	term.isRestored()
+	waitFor(t, "the server to stop", func() bool { return !mcptest.Alive(mcptest.PIDs(pids)[0]) })
+}
+
+func TestTUIDroppedConnectionLeavesAWholeStore(t *testing.T) {
+	t.Parallel()
+	s, stall := openStallingShop(t)
+	cmd := s.command()
+	// This pty has no reader to keep it open, so closing it hangs up as sshd does.
+	line, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
+	if err != nil {
+		t.Fatal(err)
+	}
+	readUntil(t, line, "2 to browse")
+	fmt.Fprint(line, "+notes@shop\r")
+	waitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
+	_ = line.Close()
+	if _ = cmd.Wait(); !cmd.ProcessState.Exited() {
+		t.Errorf("it did not end by itself: %v", cmd.ProcessState)
+	}
+	stall.on.Store(false)
+	s.ok("doctor")
+	contains(t, s.ok("install", "notes", "--yes"), "installed 1.0.0")
+}
+
+func TestTUIOverSSHThatDropsLeavesAWholeStoreAndNoProcess(t *testing.T) {
+	t.Parallel()
+	s, stall := openStallingShop(t)
+	_, ssh, _ := strings.Cut(s.server.SSHD(t).Env()[0], "=")
+	if _, err := os.Stat("/proc/self/environ"); err != nil {
+		t.Skip("needs /proc")
+	}
+	s.installAcme(mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
+	remote := "exec env -i"
+	for _, word := range append(s.env, binary(t)) {
+		remote += " '" + word + "'"
+	}
+	term := startTerminal(t, exec.CommandContext(t.Context(), "sh", "-c", "exec "+ssh+` -tt "$0" "$1"`, fetchtest.SSHAlias, remote), 80, 24)
+	term.see("acme", "? help")
+	term.press("r")
+	waitFor(t, "the server to start", func() bool { return strings.Contains(s.ok("logs"), "starting") })
+	term.press("+notes@shop\r")
+	waitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
+	if running := processesOf(s.store); running < 3 {
+		t.Fatalf("want the TUI, its guard and a server; found %d processes", running)
+	}
+
+	term.signal(syscall.SIGKILL)
+	waitFor(t, "every process to end", func() bool { return processesOf(s.store) == 0 })
+	stall.on.Store(false)
+	s.ok("doctor")
+	contains(t, s.ok("install", "notes", "--yes"), "installed 1.0.0")
+}
+
+// processesOf counts the processes whose environment names a store.
+func processesOf(store string) (n int) {
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		if environment, _ := os.ReadFile(file); bytes.Contains(environment, []byte(store)) {
+			n++
+		}
+	}
+	return n
+}
