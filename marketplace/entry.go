@@ -22,13 +22,13 @@ type entryReader struct {
 // read never fails: a bad entry stays listed, with the reason.
 func (r entryReader) read(v textfile.Value, number int) Entry {
 	fields := v.Fields()
-	shown := fields["interface"].Fields()
+	shown := fields["interface"].Fields("shortDescription", "category")
 	e := Entry{
 		Name:        strings.TrimSpace(fields["name"].Text()),
 		Description: cmp.Or(fields["description"].Text(), shown["shortDescription"].Text()),
 		Version:     fields["version"].Text(),
 		Category:    cmp.Or(fields["category"].Text(), shown["category"].Text()),
-		Tags:        tags(fields),
+		Tags:        textfile.DistinctTexts(fields["tags"], fields["keywords"]),
 		Catalog:     r.kind,
 	}
 	var err error
@@ -38,7 +38,7 @@ func (r entryReader) read(v textfile.Value, number int) Entry {
 		err = fmt.Errorf("the entry is %s; make it an object", v.Kind())
 	case e.Name == "":
 		err = errors.New(`the entry has no "name"; add one`)
-	case fields["policy"].Fields()["installation"].Text() == "NOT_AVAILABLE":
+	case fields["policy"].Field("installation").Keyword() == "not_available":
 		err = errors.New("the marketplace marks it as not available")
 	}
 	e.Name = cmp.Or(e.Name, fmt.Sprintf("(entry %d of %s)", number, r.kind))
@@ -48,17 +48,6 @@ func (r entryReader) read(v textfile.Value, number int) Entry {
 	}
 	e.Manifest = manifestFields(fields, e.Location == Location{})
 	return e
-}
-
-func tags(fields map[string]textfile.Value) []string {
-	var tags []string
-	seen := map[string]bool{}
-	for _, tag := range append(fields["tags"].Texts(), fields["keywords"].Texts()...) {
-		if !seen[tag] {
-			seen[tag], tags = true, append(tags, tag)
-		}
-	}
-	return tags
 }
 
 // manifestFields leaves out what only concerns the catalog. Keys are sorted and spaces

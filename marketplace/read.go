@@ -43,7 +43,7 @@ func (k Kind) Path() string {
 // Read merges the catalogs of repo, or reads just the one of kind only. The first names the
 // marketplace and wins for each plugin name. A broken catalog is an error only if no other can be read.
 func Read(repo fs.FS, only Kind) (*Catalog, error) {
-	merged := &Catalog{Entries: []Entry{}}
+	merged := &Catalog{}
 	var sought []string
 	var faults []error
 	for _, file := range catalogFiles {
@@ -79,14 +79,14 @@ func readFile(repo fs.FS, kind Kind, name string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := top.Fields()
-	plugins, metadata := fields["plugins"], fields["metadata"].Fields()
+	fields := top.Fields("name", "description", "metadata", "interface", "renames", "plugins")
+	plugins, metadata := fields["plugins"], fields["metadata"].Fields("description", "pluginRoot")
 	if plugins.Kind() != textfile.List {
 		return nil, &textfile.Error{File: name, Line: plugins.Line, Cause: `"plugins" is ` + string(plugins.Kind()), Cure: "make it a list of entries"}
 	}
 	c := &Catalog{
 		Name:        strings.TrimSpace(fields["name"].Text()),
-		Description: cmp.Or(fields["description"].Text(), metadata["description"].Text(), fields["interface"].Fields()["displayName"].Text()),
+		Description: cmp.Or(fields["description"].Text(), metadata["description"].Text(), fields["interface"].Field("displayName").Text()),
 		Files:       []string{name},
 		Renames:     map[string]string{},
 	}
@@ -130,6 +130,10 @@ func (c *Catalog) merge(later *Catalog) {
 		if _, known := c.Renames[old]; !known {
 			c.Renames[old] = current
 		}
+	}
+	if len(c.Entries) == 0 {
+		c.Entries = later.Entries
+		return
 	}
 	index := make(map[string]int, len(c.Entries))
 	for i, entry := range c.Entries {

@@ -68,14 +68,14 @@ func withSource(source string) fstest.MapFS {
 }
 
 var sourceShapes = map[string]marketplace.Location{
-	`"./a"`:                              {Path: "a"},
-	`"a/"`:                               {Path: "a"},
-	`"./"`:                               {},
-	`"."`:                                {},
-	`"./my tools"`:                       {Path: "my tools"},
-	`".\\plugins\\a"`:                    {Path: "plugins/a"},
-	`{"source": "local", "path": "./b"}`: {Path: "b"},
-	`{"source": "url", "url": "./"}`:     {},
+	`"./a"`:                               {Path: "a"},
+	`"a/"`:                                {Path: "a"},
+	`"./"`:                                {},
+	`"."`:                                 {},
+	`"./my tools"`:                        {Path: "my tools"},
+	`".\\plugins\\a"`:                     {Path: "plugins/a"},
+	`{"source": " Local", "path": "./b"}`: {Path: "b"},
+	`{"source": "url", "url": "./"}`:      {},
 	`{"source": "url", "url": "./", "path": "plugins/a"}`:                               {Path: "plugins/a"},
 	`"https://git.acme.example/t.git"`:                                                  {URL: "https://git.acme.example/t.git"},
 	`{"source": "url", "url": "git@acme.example:t/t.git", "path": "./x/", "ref": "v1"}`: {URL: "git@acme.example:t/t.git", Path: "x", Ref: "v1"},

@@ -36,7 +36,7 @@ func (r entryReader) locate(source textfile.Value) (Location, error) {
 		return Location{}, fmt.Errorf(`"source" is %s; give a folder or an object`, source.Kind())
 	}
 	fields := source.Fields()
-	switch kind := fields["source"].Text(); kind {
+	switch kind := fields["source"].Keyword(); kind {
 	case "local":
 		return r.inCatalog(fields["path"].Text())
 	case "url", "git", "git-subdir", "github":

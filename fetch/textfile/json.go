@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 )
 
 // EncodeJSON is json.MarshalIndent for people and models to read: "&&" stays "&&".
@@ -25,7 +29,8 @@ func EncodeJSON(v any, indent string) ([]byte, error) {
 func UnmarshalJSON(name string, data []byte, v any) error {
 	if !utf8.Valid(data) {
 		// encoding/json would put U+FFFD in a path or a command, and say nothing.
-		return &Error{File: name, Line: LineAt(data, firstInvalid(data)), Cause: "the text is not UTF-8", Cure: saveAsUTF8}
+		_, valid, _ := transform.Bytes(encoding.UTF8Validator, data)
+		return &Error{File: name, Line: lineAt(data, valid), Cause: "the text is not UTF-8", Cure: saveAsUTF8}
 	}
 	err := json.Unmarshal(data, v)
 	if err == nil {
@@ -35,13 +40,13 @@ func UnmarshalJSON(name string, data []byte, v any) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		var offset int
 		offset, fault.Cause, fault.Cure = explainSyntax(data, syntax)
-		fault.Line = LineAt(data, offset)
+		fault.Line = lineAt(data, offset)
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		subject := "the top level"
 		if mismatch.Field != "" {
 			subject = fmt.Sprintf("%q", mismatch.Field)
 		}
-		fault.Line = LineAt(data, int(mismatch.Offset)-1)
+		fault.Line = lineAt(data, int(mismatch.Offset)-1)
 		fault.Cause = fmt.Sprintf("%s holds a JSON %s", subject, mismatch.Value)
 		fault.Cure = "make it " + jsonType(mismatch.Type)
 	}
@@ -53,17 +58,6 @@ const (
 	jsonSpace  = " \t\r\n"
 )
 
-func firstInvalid(data []byte) int {
-	for i := 0; i < len(data); {
-		r, size := utf8.DecodeRune(data[i:])
-		if r == utf8.RuneError && size == 1 {
-			return i
-		}
-		i += size
-	}
-	return len(data)
-}
-
 // explainSyntax names the slips that people make in JSON, and finds where the slip is.
 func explainSyntax(data []byte, err *json.SyntaxError) (offset int, cause, cure string) {
 	if len(bytes.Trim(data, jsonSpace)) == 0 {
@@ -72,7 +66,7 @@ func explainSyntax(data []byte, err *json.SyntaxError) (offset int, cause, cure 
 	offset = min(max(int(err.Offset)-1, 0), len(data)-1)
 	before := bytes.TrimRight(data[:offset], jsonSpace)
 	char, _ := utf8.DecodeRune(data[offset:])
-	says := func(context string) bool { return bytes.Contains([]byte(err.Error()), []byte(context)) }
+	says := func(context string) bool { return strings.Contains(err.Error(), context) }
 	switch {
 	case says("unexpected end"):
 		return offset, "the JSON ends too early", "close each bracket and quote"
@@ -86,6 +80,8 @@ func explainSyntax(data []byte, err *json.SyntaxError) (offset int, cause, cure 
 		return len(before) - 1, "JSON allows no trailing comma", "remove it"
 	case char == '/' || char == '#':
 		return offset, "JSON allows no comments", "remove this one"
+	case char == '`':
+		return offset, "JSON allows no Markdown fence", "remove the lines of backticks"
 	case char == '\'' || char == '“' || char == '”' || char == '‘':
 		return offset, fmt.Sprintf("JSON has no %c quotes", char), `use straight double quotes (")`
 	case says("after top-level value"):

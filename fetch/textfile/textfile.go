@@ -90,7 +90,7 @@ func Decode(data []byte) []byte {
 
 func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
-// LineAt returns the number of the line that holds data[offset].
-func LineAt(data []byte, offset int) int {
+// lineAt returns the number of the line that holds data[offset].
+func lineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte("\n"))
 }

@@ -59,6 +59,7 @@ func TestJSONErrorsNameLineCauseAndCure(t *testing.T) {
 		`{"a": "C:\Users"}`:          `f:1: a backslash starts no JSON escape; write \\ for a backslash, or / in a path`,
 		"{\"a\": \"b\n}":             `f:1: a string holds a raw line break or tab; close its quote, or write \n or \t`,
 		"{\n\"a\": [":                "f:2: the JSON ends too early; close each bracket and quote",
+		"```json\n{}\n```":           "f:1: JSON allows no Markdown fence; remove the lines of backticks",
 		"{}\n{}":                     "f:2: more text follows the end of the JSON; remove it",
 		" \n":                        "f:1: the file is empty; it must hold JSON",
 		"{\x00}\x00":                 "f:1: the text holds a NUL byte, as UTF-16 does; save the file as UTF-8",

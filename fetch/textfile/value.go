@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
+	"strings"
+
+	"github.com/buger/jsonparser"
 )
 
 // Value is a piece of valid JSON that knows its line. Unlike a struct that encoding/json
@@ -33,7 +37,7 @@ func ParseObject(name string, data []byte) (Value, error) {
 		return Value{}, err
 	}
 	rest := bytes.TrimLeft(data, jsonSpace)
-	v := Value{Raw: bytes.TrimRight(rest, jsonSpace), Line: LineAt(data, len(data)-len(rest))}
+	v := Value{Raw: bytes.TrimRight(rest, jsonSpace), Line: lineAt(data, len(data)-len(rest))}
 	if v.Kind() != Object {
 		return Value{}, &Error{File: name, Line: v.Line, Cause: "the top level is " + string(v.Kind()), Cure: "make it an object"}
 	}
@@ -88,12 +92,31 @@ func (v Value) Text() string {
 	}
 }
 
-// Texts returns the Text of each of v's Items that has any.
+// Keyword returns Text as a vendor's enumerations are matched: trimmed, and in lower case.
+func (v Value) Keyword() string { return strings.ToLower(strings.TrimSpace(v.Text())) }
+
+// Texts returns the Text of each of v's Items.
 func (v Value) Texts() []string {
-	var texts []string
+	count := 0
+	for range v.Items() {
+		count++
+	}
+	texts := slices.Grow([]string(nil), count)
 	for item := range v.Items() {
-		if text := item.Text(); text != "" {
-			texts = append(texts, text)
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
+// DistinctTexts returns the Texts of the lists in order, without repeats or empty ones.
+func DistinctTexts(lists ...Value) []string {
+	var texts []string
+	seen := map[string]bool{"": true}
+	for _, list := range lists {
+		for item := range list.Items() {
+			if text := item.Text(); !seen[text] {
+				seen[text], texts = true, append(texts, text)
+			}
 		}
 	}
 	return texts
@@ -103,7 +126,7 @@ func (v Value) Texts() []string {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if v.Kind() == List {
-			v.children(func(_ string, item Value) bool { return yield(item) })
+			v.Children(func(_ string, item Value) bool { return yield(item) })
 		} else if v.Given() {
 			yield(v)
 		}
@@ -114,28 +137,41 @@ func (v Value) Items() iter.Seq[Value] {
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.Kind() == Object {
-			v.children(yield)
+			v.Children(yield)
 		}
 	}
 }
 
-// Fields returns an object's members by key. The last of a repeated key wins.
-func (v Value) Fields() map[string]Value {
+// Fields returns an object's members by key: all of them, or only those named,
+// so that keys which nobody reads take no memory. The last of a repeated key wins.
+func (v Value) Fields(only ...string) map[string]Value {
 	fields := map[string]Value{}
 	for key, member := range v.Members() {
-		fields[key] = member
+		if len(only) == 0 || slices.Contains(only, key) {
+			fields[key] = member
+		}
 	}
 	return fields
 }
 
-// children cuts v into slices of itself. It can be this simple because Raw is known to be
-// valid; a json.Decoder would copy each value once for every level above it.
-func (v Value) children(yield func(string, Value) bool) {
+// Field returns one of v's Fields.
+func (v Value) Field(key string) Value { return v.Fields(key)[key] }
+
+// Children is the sequence of an object's members, or of a list's items under the key "".
+// Each is a slice of v, where a json.Decoder would copy it once for every level above it.
+func (v Value) Children(yield func(string, Value) bool) {
+	if v.Kind() != Object && v.Kind() != List {
+		return
+	}
 	at, line, counted := 1, v.Line, 0
 	next := func() Value {
 		start := len(v.Raw) - len(bytes.TrimLeft(v.Raw[at:], jsonSpace+",:"))
+		_, _, length, err := jsonparser.Get(v.Raw[start:])
+		if err != nil {
+			return Value{} // the closing bracket, since Raw is valid
+		}
 		line += bytes.Count(v.Raw[counted:start], []byte("\n"))
-		at, counted = start+valueLength(v.Raw[start:]), start
+		at, counted = start+length, start
 		return Value{Raw: v.Raw[start:at:at], Line: line}
 	}
 	for child := next(); child.Kind() != Absent; child = next() {
@@ -147,25 +183,4 @@ func (v Value) children(yield func(string, Value) bool) {
 			return
 		}
 	}
-}
-
-// valueLength measures the value that data starts with. It is 0 at a closing bracket.
-func valueLength(data []byte) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			depth++
-		case depth > 0 && (c == '}' || c == ']'):
-			depth--
-		case depth == 0 && (c <= ' ' || c == ',' || c == ':' || c == '}' || c == ']'):
-			return i
-		}
-	}
-	return len(data)
 }

@@ -78,6 +78,8 @@ func directEntry(agent Name, server manifest.Server) (serverEntry, error) {
 	for _, v := range server.Variables() {
 		switch {
 		case v.Setting: // kept by plugrack alone
+		case strings.Contains(v.Default, "${"):
+			return entry, errors.New("an agent would not expand the placeholder in the default of " + v.Name)
 		case v.Required:
 			placeholders[v.Name] = "${" + v.Name + "}"
 		default:

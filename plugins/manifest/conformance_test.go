@@ -92,7 +92,7 @@ func keepsSkill(name, fields string) loadCase {
 }
 
 // The cases are named by the sections of Agent Plugins 1.0.0, and of Agent Skills after "skills".
-// What the specification asks of a running client is tested where servers are started.
+// Those that need a running server are in the table running.
 var conformance = []loadCase{
 	{
 		name: "4.1/links within the root are followed",
@@ -271,6 +271,7 @@ var conformance = []loadCase{
 	skipsServer("7.2.1/header names", remote("https://acme.example", `, "headers": {"A B": "c"}`), "cannot name"),
 	skipsServer("7.2.1/header values", remote("https://acme.example", `, "headers": {"A": "b\r\nC: d"}`), "control character"),
 	skipsServer("7.2.1/a header comes once", remote("https://acme.example", `, "headers": {"X-A": "1", "x-a": "2"}`), "twice"),
+	accepts("7.2.1/a name that comes twice is reported", files{"mcp.json": portableMCP(`"good": `+stdioServer, `"good": `+stdioServer)}, "unlisted-server mcp.json:3"),
 	disablesMCP("7.2.2/not JSON", portableMCP(`"a": `+stdioServer+" // ours"), ":2", "no comments"),
 
 	accepts("8.1/extensions that is no object is ignored", files{"plugin.json": portable(`"extensions": []`)}, "invalid-field plugin.json:2"),
@@ -310,5 +311,8 @@ func TestConformance(t *testing.T) {
 				c.check(t, false) // a package that declares the specification is always held to it
 			}
 		})
+	}
+	for _, c := range running {
+		t.Run(c.name, c.check)
 	}
 }

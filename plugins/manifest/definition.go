@@ -52,15 +52,6 @@ func (l *loader) definitions(field string, defaults ...string) []definition {
 	return kept
 }
 
-// textList returns a list's items as text. Unlike Texts it keeps the empty ones, as arguments need.
-func textList(list textfile.Value) []string {
-	var texts []string
-	for item := range list.Items() {
-		texts = append(texts, item.Text())
-	}
-	return texts
-}
-
 // textMap merges objects into one map of text, which is nil if it is empty.
 func textMap(objects ...textfile.Value) map[string]string {
 	texts := map[string]string{}
@@ -75,8 +66,20 @@ func textMap(objects ...textfile.Value) map[string]string {
 	return texts
 }
 
+// distinct drops repeats, and keeps the order.
+func distinct(items []string) []string {
+	var kept []string
+	seen := map[string]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			seen[item], kept = true, append(kept, item)
+		}
+	}
+	return kept
+}
+
 func sortedValues[V any](m map[string]V) []V {
-	var values []V
+	values := slices.Grow([]V(nil), len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		values = append(values, m[key])
 	}

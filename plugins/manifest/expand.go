@@ -90,60 +90,6 @@ func (s Server) Host() string {
 	return ""
 }
 
-// The vendors' spellings of the plugin's two folders.
-var (
-	rootNames = []string{"CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT"}
-	dataNames = []string{"CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_DATA", "CODEX_PLUGIN_DATA", "CURSOR_PLUGIN_DATA", "PLUGIN_DATA"}
-)
-
-// ExpandPaths replaces every vendor's placeholder for the plugin's root and data folders, and no other.
-func ExpandPaths(text, root, data string) string {
-	return substitute(text, func(name string) (string, bool) { return folder(name, root, data) })
-}
-
-// OptionVariable is a setting as NAME=value, under Claude Code's name for it.
-func OptionVariable(key, value string) string {
-	return "CLAUDE_PLUGIN_OPTION_" + strings.ToUpper(key) + "=" + value
-}
-
-// PathVariables returns NAME=value for every vendor's spelling of the two folders.
-func PathVariables(root, data string) []string {
-	var env []string
-	for i := range rootNames {
-		env = append(env, rootNames[i]+"="+root, dataNames[i]+"="+data)
-	}
-	return env
-}
-
-func folder(name, root, data string) (string, bool) {
-	switch {
-	case slices.Contains(rootNames, name):
-		return root, true
-	case slices.Contains(dataNames, name):
-		return data, true
-	}
-	return "", false
-}
-
-// substitute replaces each ${inner} that value knows. What it puts in is not read again.
-func substitute(text string, value func(inner string) (string, bool)) string {
-	var out strings.Builder
-	for {
-		head, rest, closed := strings.Cut(text, "}")
-		if !closed {
-			return out.String() + text
-		}
-		text = rest
-		if start := strings.LastIndex(head, "${"); start >= 0 {
-			if v, ok := value(head[start+2:]); ok {
-				out.WriteString(head[:start] + v)
-				continue
-			}
-		}
-		out.WriteString(head + "}")
-	}
-}
-
 // expander makes a Launch and notes each variable on the way, so that
 // what Variables shows is exactly what Expand reads.
 type expander struct {
@@ -152,6 +98,7 @@ type expander struct {
 	read    map[string]Variable
 	used    map[string]string
 	missing []string
+	nested  bool // in a default, whose variables are needed only if it is
 }
 
 func (x *expander) launch() Launch {
@@ -183,8 +130,9 @@ func (x *expander) process() Launch {
 	default:
 		l.Dir = x.values.Project
 	}
-	for _, arg := range s.Args {
-		l.Args = append(l.Args, x.text(arg, false))
+	l.Args = slices.Clone(s.Args)
+	for i, arg := range l.Args {
+		l.Args[i] = x.text(arg, false)
 	}
 	for _, name := range s.EnvVars {
 		if value := x.variable(Variable{Name: name}); value != "" {
@@ -239,28 +187,41 @@ func (x *expander) text(text string, sensitive bool) string {
 			return dir, true
 		}
 		if name == "CLAUDE_PROJECT_DIR" {
-			return cmp.Or(x.values.Project, fallback, "."), true
+			return cmp.Or(x.orDefault(x.values.Project, fallback, sensitive), "."), true
 		}
 		v := Variable{Name: name, Default: fallback, Required: !optional, Sensitive: sensitive}
+		var declared Setting
 		if key, ok := strings.CutPrefix(name, "user_config."); ok && key != "" {
-			return x.variable(x.setting(key, v)), true
-		}
-		if !IsVariableName(name) {
+			v, declared = x.setting(key, v)
+		} else if !IsVariableName(name) {
 			return "", false
 		}
-		return x.variable(v), true
+		return cmp.Or(x.orDefault(x.variable(v), fallback, sensitive), declared.Default), true
 	})
 }
 
+// orDefault returns value, or else the expanded fallback. It notes the fallback's variables either way.
+func (x *expander) orDefault(value, fallback string, sensitive bool) string {
+	missing, nested := x.missing, x.nested
+	x.nested = true
+	fallback = x.text(fallback, sensitive)
+	x.nested = nested
+	if value != "" {
+		x.missing = missing
+	}
+	return cmp.Or(value, fallback)
+}
+
 // setting completes v with what the plugin declares about key.
-func (x *expander) setting(key string, v Variable) Variable {
+func (x *expander) setting(key string, v Variable) (Variable, Setting) {
 	v.Name, v.Setting = key, true
-	if declared, ok := findSetting(x.server.Settings, key); ok {
+	declared, ok := findSetting(x.server.Settings, key)
+	if ok {
 		v.Default = cmp.Or(v.Default, declared.Default)
 		v.Required = v.Required && declared.Required && v.Default == ""
 		v.Sensitive = v.Sensitive || declared.Sensitive
 	}
-	return v
+	return v, declared
 }
 
 // findSetting searches settings that are sorted by key.
@@ -272,12 +233,11 @@ func findSetting(settings []Setting, key string) (Setting, bool) {
 	return settings[i], true
 }
 
+// variable notes v, and returns its value, which is "" if it has none.
 func (x *expander) variable(v Variable) string {
-	noted := v
-	if earlier, ok := x.read[v.Name]; ok {
-		noted.Required = v.Required || earlier.Required
-		noted.Sensitive = v.Sensitive || earlier.Sensitive
-	}
+	noted, earlier := v, x.read[v.Name]
+	noted.Required = v.Required && !x.nested || earlier.Required
+	noted.Sensitive = v.Sensitive || earlier.Sensitive
 	x.read[v.Name] = noted
 	if x.values.Lookup != nil {
 		if value, ok := x.values.Lookup(v.Name); ok && value != "" {
@@ -288,14 +248,5 @@ func (x *expander) variable(v Variable) string {
 	if v.Required {
 		x.missing = append(x.missing, v.Name)
 	}
-	return v.Default
-}
-
-// IsVariableName reports whether ${name} is read as a variable.
-func IsVariableName(name string) bool {
-	return name != "" && !slices.ContainsFunc([]byte(name), func(b byte) bool { return !isNameByte(b) })
-}
-
-func isNameByte(b byte) bool {
-	return b == '_' || '0' <= b && b <= '9' || 'A' <= b && b <= 'Z' || 'a' <= b && b <= 'z'
+	return ""
 }

@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -38,40 +39,10 @@ func vendorServer(t *testing.T, definition string) manifest.Server {
 		"token": {"required": true, "sensitive": true}, "region": {"default": "eu"}, "note": {}, "unread": {"required": true}}}`})
 }
 
-func TestConformanceOfLaunch(t *testing.T) {
-	paths := []string{"PLUGIN_ROOT=/root", "PLUGIN_DATA=/data"}
-	for _, c := range []struct {
-		name, definition string
-		want             manifest.Launch
-	}{
-		{"7.2.1/a bare command is left for the search", stdioServer, manifest.Launch{Command: "acme", Dir: "/root", Env: paths}},
-		{"7.2.1/a relative command starts at the root, whatever the cwd", stdio(`"command": "./bin/a b", "cwd": "${PLUGIN_DATA}/x"`), manifest.Launch{Command: "/root/bin/a b", Dir: "/data/x", Env: paths}},
-		{"7.2.1/nothing expands in command", stdio(`"command": "./${PLUGIN_DATA}", "cwd": "./x"`), manifest.Launch{Command: "/root/${PLUGIN_DATA}", Dir: "/root/x", Env: paths}},
-		{
-			"7.2.1/nothing expands in url or headers", remote("https://acme.example/${PLUGIN_ROOT}", `, "headers": {"A": "${HOME} ${PLUGIN_DATA}"}`),
-			manifest.Launch{URL: "https://acme.example/${PLUGIN_ROOT}", Headers: map[string]string{"A": "${HOME} ${PLUGIN_DATA}"}},
-		},
-		{
-			"9.1/the two folders are set after env, whose keys are literal", stdio(`"command": "acme", "env": {"Z": "${PLUGIN_DATA}/z", "${PLUGIN_ROOT}": ""}`),
-			manifest.Launch{Command: "acme", Dir: "/root", Env: append([]string{"${PLUGIN_ROOT}=", "Z=/data/z"}, paths...)},
-		},
-		{
-			"9.2/every occurrence expands", stdio(`"command": "acme", "args": ["${PLUGIN_ROOT}:${PLUGIN_DATA}:${PLUGIN_ROOT}", "${x${PLUGIN_ROOT}}", ""]`),
-			manifest.Launch{Command: "acme", Args: []string{"/root:/data:/root", "${x/root}", ""}, Dir: "/root", Env: paths},
-		},
-		{
-			"9.2/nothing else expands", stdio(`"command": "acme", "args": ["${HOME}", "$PLUGIN_ROOT", "${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT:-x}", "${plugin_root}", "~"]`),
-			manifest.Launch{Command: "acme", Args: []string{"${HOME}", "$PLUGIN_ROOT", "${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT:-x}", "${plugin_root}", "~"}, Dir: "/root", Env: paths},
-		},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			server := portableServer(t, c.definition)
-			got, err := server.Expand(values(map[string]string{"HOME": "/home"}))
-			must(t, err)
-			equal(t, "launch", got, c.want)
-			equal(t, "variables", server.Variables(), nil)
-		})
-	}
+func TestPortableEnvKeysAreLiteral(t *testing.T) {
+	got, err := portableServer(t, stdio(`"command": "acme", "env": {"${PLUGIN_ROOT}": ""}`)).Expand(values(nil))
+	must(t, err)
+	equal(t, "env", got.Env, []string{"${PLUGIN_ROOT}=", "PLUGIN_ROOT=/root", "PLUGIN_DATA=/data"})
 }
 
 // §9.2 describes strings.Replacer: one pass, exact occurrences, and no second look at what was put in.
@@ -119,6 +90,29 @@ func TestVendorProcessExpandsOnce(t *testing.T) {
 		{Name: "region", Default: "eu", Setting: true},
 		{Name: "token", Required: true, Setting: true, Sensitive: true},
 	})
+}
+
+func TestDefaultsNest(t *testing.T) {
+	set := values(map[string]string{"SET": "${UNSET}}", "OTHER": "o"})
+	for arg, want := range map[string]string{
+		"${SET:-${UNSET}}":                         "${UNSET}}",
+		"${SET:-${OTHER}/x}":                       "${UNSET}}",
+		"${UNSET:-${OTHER}}":                       "o",
+		"${UNSET:-${CLAUDE_PLUGIN_DATA}/db}.bak":   "/data/db.bak",
+		"${UNSET:-<${ALSO:-${OTHER}}>}":            "<o>",
+		"${user_config.region:-${UNSET:-}}":        "eu",
+		"${CLAUDE_PROJECT_DIR:-${UNSET}}":          "/project",
+		`{"a": {"b": "${UNSET:-${OTHER}}"}} ${SET`: `{"a": {"b": "o"}} ${SET`,
+	} {
+		got, err := vendorServer(t, fmt.Sprintf(`{"command": "a", "args": [%q]}`, arg)).Expand(set)
+		must(t, err)
+		equal(t, arg, got.Args, []string{want})
+	}
+
+	server := vendorServer(t, `{"url": "https://acme.example", "headers": {"X-Key": "${A:-${B}}"}}`)
+	equal(t, "variables", server.Variables(), []manifest.Variable{{Name: "A", Default: "${B}", Sensitive: true}, {Name: "B", Sensitive: true}})
+	_, err := server.Expand(set)
+	equal(t, "with neither", fmt.Sprint(err), "needs a value for B")
 }
 
 func TestRelativePathsStartAtThePluginRoot(t *testing.T) {

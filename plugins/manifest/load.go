@@ -61,6 +61,12 @@ type document struct {
 	fields map[string]textfile.Value
 }
 
+// documentFields are all the fields that are read from a document.
+var documentFields = []string{
+	"$schema", "name", "version", "description", "author", "homepage", "repository", "license", "keywords", "tags", "interface", "source",
+	"skills", "skills_dir", "mcpServers", "commands", "agents", "hooks", "lspServers", "outputStyles", "apps", "extensions", "userConfig", "dependencies",
+}
+
 func (d document) exists() bool { return d.fields != nil }
 
 func (d document) text(key string) string { return strings.TrimSpace(d.fields[key].Text()) }
@@ -104,7 +110,7 @@ func (l *loader) readManifests() bool {
 	}
 	if !l.options.Strict {
 		if entry, err := textfile.ParseObject("", l.options.Entry); err == nil {
-			l.entry = document{fields: entry.Fields()}
+			l.entry = document{fields: entry.Fields(documentFields...)}
 		}
 		if !l.readVendor() {
 			return false

@@ -261,6 +261,46 @@ func BenchmarkSummarize(b *testing.B) {
 	}
 }
 
+// repeated joins count copies of format, each with its own number.
+func repeated(format string, count int) string {
+	items := make([]string, count)
+	for i := range items {
+		items[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(items, ",")
+}
+
+func TestConfigPastALimitCostsOnlyItself(t *testing.T) {
+	for name, c := range map[string]struct{ content, says string }{
+		".mcp.json":  {"{" + repeated(`"%d": {"command": "a"}`, 10_001) + "}", "limit of 10,000 servers"},
+		"hooks.json": {`{"hooks": ` + strings.Repeat("[", 40) + `{"command": "hidden"}` + strings.Repeat("]", 40) + "}", "limit of 32 levels"},
+	} {
+		loadCase{
+			files: files{"skills/a/SKILL.md": skill("a"), name: c.content},
+			want:  outcome{Format: "plain", Skills: "a", Diagnostics: "limit " + name}, says: c.says,
+		}.check(t, false)
+	}
+}
+
+// BenchmarkLoadLargeFile reads files that come near the limit of 8 MiB.
+func BenchmarkLoadLargeFile(b *testing.B) {
+	for name, f := range map[string]files{
+		"unknown fields": {"plugin.json": portable(repeated(`"%d":1`, 700_000))},
+		"vendor fields":  {claudePath: "{" + repeated(`"%d":1`, 700_000) + "}"},
+		"hooks":          {"hooks.json": `{"hooks": {"Stop": [` + repeated(`{"hooks": [{"command": "%d"}]}`, 200_000) + "]}}"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			repo := f.inMemory()
+			b.ReportAllocs()
+			for b.Loop() {
+				if p := manifest.Load(repo, manifest.Options{}); p.Refusal != "" {
+					b.Fatal(p.Refusal)
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkRefuseLinkBomb(b *testing.B) {
 	repo := linkBomb(12, files{"a": "", "b": ""}).onDisk(b)
 	b.ReportAllocs()

@@ -120,7 +120,7 @@ func (l *loader) describeOpenAI(m *openapi.Manifest, documentURL string) {
 	if name := cmp.Or(m.NameForModel, m.NameForHuman); strings.ContainsFunc(strings.ToLower(name), isLowerAlnum) {
 		p.Name = MakeName(name)
 	}
-	p.DisplayName, p.Description = m.NameForHuman, m.DescriptionForHuman
+	p.Description = m.DescriptionForHuman
 	p.OpenAI = &OpenAI{
 		NameForHuman: m.NameForHuman, NameForModel: m.NameForModel, DescriptionForModel: m.DescriptionForModel,
 		Auth: m.Auth.Type, Credentials: m.Auth, API: documentURL, Operations: []Operation{},
@@ -188,7 +188,8 @@ func (o *OpenAI) settings() (settings []Setting) {
 // api reads an OpenAI plugin's settings, which the caller finds in Used. Nothing that its author wrote is expanded.
 func (x *expander) api() Launch {
 	for _, setting := range x.server.Settings {
-		x.variable(x.setting(setting.Key, Variable{Required: true}))
+		v, _ := x.setting(setting.Key, Variable{Required: true})
+		x.variable(v)
 	}
 	return Launch{
 		URL:   cmp.Or(x.server.URL, x.used[SettingURL]),

@@ -33,7 +33,6 @@ const (
 // It survives a round trip through JSON, but for Files.
 type Plugin struct {
 	Name         string   `json:"name"`
-	DisplayName  string   `json:"displayName,omitempty"`
 	Version      string   `json:"version,omitempty"`
 	Description  string   `json:"description,omitempty"`
 	Author       string   `json:"author,omitempty"`

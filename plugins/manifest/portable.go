@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -34,7 +32,7 @@ func (l *loader) declaresPortable() bool {
 	if err != nil {
 		return bytes.Contains(data, []byte(specHost))
 	}
-	return strings.Contains(strings.ToLower(manifest.Fields()["$schema"].Text()), specHost)
+	return strings.Contains(strings.ToLower(manifest.Field("$schema").Text()), specHost)
 }
 
 // readPortable validates the root manifest (§5), and reports false if that rejects the plugin.
@@ -43,7 +41,7 @@ func (l *loader) readPortable() bool {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = &textfile.Error{Cause: "there is no such file", Cure: `an Agent Plugins package needs one at its root, with "$schema" and "name"`}
 	}
-	d := document{path: portableManifest, format: FormatAgentPlugins, fields: manifest.Fields()}
+	d := document{path: portableManifest, format: FormatAgentPlugins, fields: manifest.Fields(documentFields...)}
 	if err == nil {
 		err = checkSchema(d.fields["$schema"], "plugin.schema.json")
 	}
@@ -56,43 +54,41 @@ func (l *loader) readPortable() bool {
 		return false
 	}
 	// Report every fault, so that an author needs one run and not one for each.
-	faults := []error{checkPortableName(d.fields["name"])}
-	for _, key := range inFileOrder(d.fields) {
-		faults = append(faults, l.checkPortableField(d, key))
+	check := func(err error) {
+		if err != nil {
+			l.refuse(CodeInvalidManifest, d.path, err)
+		}
 	}
-	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })
-	for _, fault := range faults {
-		l.refuse(CodeInvalidManifest, d.path, fault)
+	for key, v := range manifest.Members() {
+		check(l.checkPortableField(d, key, v))
 	}
+	check(checkPortableName(d.fields["name"]))
 	l.portable = d
-	return len(faults) == 0
+	return l.plugin.Refusal == ""
 }
 
-func (l *loader) checkPortableField(d document, key string) error {
-	v := d.fields[key]
+func (l *loader) checkPortableField(d document, key string, v textfile.Value) error {
 	switch key {
 	case "$schema", "name":
 	case "version", "description", "homepage", "repository", "license":
 		return expect(key, v, textfile.String)
 	case "keywords":
-		return expectStrings(key, v, textfile.List)
+		return expectTexts(key, v, textfile.List, textfile.String)
 	case "author":
 		for field, member := range v.Members() {
 			if field != "name" && field != "email" && field != "url" {
 				return faultAt(member, "it may hold only name, email and url", `"author" has the field %q`, field)
 			}
 		}
-		return expectStrings(key, v, textfile.Object)
+		return expectTexts(key, v, textfile.Object, textfile.String)
 	case "extensions":
 		// We implement no namespace, so no member is looked at (§8.1).
 		if v.Kind() != textfile.Object {
 			l.ignoreField(d, key, v, string(textfile.Object))
 		}
 	default:
-		l.add(Diagnostic{
-			Severity: SeverityWarning, Code: CodeUnknownField, Path: d.path, Line: v.Line, Field: key,
-			Message: fmt.Sprintf(`%q is no Agent Plugins field, and is ignored; remove it, or move it under "extensions"`, key),
-		})
+		l.add(Diagnostic{Severity: SeverityWarning, Code: CodeUnknownField, Path: d.path, Line: v.Line, Field: key},
+			`%q is no Agent Plugins field, and is ignored; remove it, or move it under "extensions"`, key)
 	}
 	return nil
 }
@@ -137,11 +133,4 @@ func checkPortableName(v textfile.Value) error {
 		return nil
 	}
 	return faultAt(v, fmt.Sprintf("try %q", MakeName(name)), `"name" is %.80q, but %s`, name, rule)
-}
-
-// inFileOrder returns the keys of fields by line, so that diagnostics read from top to bottom.
-func inFileOrder(fields map[string]textfile.Value) []string {
-	keys := slices.Sorted(maps.Keys(fields))
-	slices.SortStableFunc(keys, func(a, b string) int { return fields[a].Line - fields[b].Line })
-	return keys
 }

@@ -14,64 +14,42 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
-// readPortableServers applies §7.2: a bad file turns off MCP, and a bad server only itself.
-func (l *loader) readPortableServers() {
-	config, err := l.readObject(portableMCP)
-	fields := config.Fields()
-	if err == nil {
-		err = checkPortableConfig(fields)
+// portableServerMap returns the servers of an mcp.json, or why it turns off MCP (§7.2.2).
+func portableServerMap(config textfile.Value) (textfile.Value, error) {
+	if err := checkSchema(config.Field("$schema"), "mcp.schema.json"); err != nil {
+		return textfile.Value{}, err
 	}
-	if err != nil {
-		l.fail(CodeInvalidMCP, portableMCP, err, "no server is loaded")
-		return
-	}
-	servers := fields["mcpServers"].Fields()
-	for _, name := range inFileOrder(servers) {
-		server, err := l.portableServer(servers[name])
-		if err != nil {
-			l.skipServer(portableMCP, name, servers[name], err)
-			continue
+	for key, v := range config.Members() {
+		if key != "$schema" && key != "mcpServers" {
+			return textfile.Value{}, faultAt(v, `the file may hold only "$schema" and "mcpServers"`, "%q is not a known field", key)
 		}
-		server.Name, server.Path, server.Portable = name, portableMCP, true
-		l.plugin.Servers = append(l.plugin.Servers, server)
 	}
+	servers := config.Field("mcpServers")
+	return servers, expect("mcpServers", servers, textfile.Object)
 }
 
-func checkPortableConfig(fields map[string]textfile.Value) error {
-	if err := checkSchema(fields["$schema"], "mcp.schema.json"); err != nil {
+// fillPortable applies §7.2.1 to one server.
+func (l *loader) fillPortable(s *Server, v textfile.Value) error {
+	f := v.Fields("type", "command", "args", "env", "cwd", "url", "headers")
+	s.Transport, s.Portable = Transport(f["type"].Text()), true
+	if err := checkVariant(f["type"], v); err != nil {
 		return err
 	}
-	for _, key := range inFileOrder(fields) {
-		if key != "$schema" && key != "mcpServers" {
-			return faultAt(fields[key], `the file may hold only "$schema" and "mcpServers"`, "%q is not a known field", key)
-		}
-	}
-	return expect("mcpServers", fields["mcpServers"], textfile.Object)
-}
-
-func (l *loader) portableServer(v textfile.Value) (Server, error) {
-	if v.Kind() != textfile.Object {
-		return Server{}, faultAt(v, "it must be an object", "it is %s", v.Kind())
-	}
-	fields := v.Fields()
-	s := Server{Transport: Transport(fields["type"].Text())}
-	if err := checkVariant(s.Transport, fields); err != nil {
-		return Server{}, err
-	}
 	if s.Transport != TransportStdio {
-		s.URL, s.Headers = fields["url"].Text(), textMap(fields["headers"])
-		return s, cmp.Or(checkPortableURL(fields["url"]), checkHeaders(fields["headers"]))
+		s.URL, s.Headers = f["url"].Text(), textMap(f["headers"])
+		return cmp.Or(checkPortableURL(f["url"]), checkHeaders(f["headers"]))
 	}
-	s.Command, s.Args, s.Env, s.Cwd = fields["command"].Text(), textList(fields["args"]), textMap(fields["env"]), fields["cwd"].Text()
-	return s, cmp.Or(l.checkPortableCommand(fields["command"]), checkPortableEnv(fields["env"]), l.checkPortableCwd(fields["cwd"]))
+	s.Command, s.Args, s.Env, s.Cwd = f["command"].Text(), f["args"].Texts(), textMap(f["env"]), f["cwd"].Text()
+	return cmp.Or(l.checkPortableCommand(f["command"]), checkPortableEnv(f["env"]), l.checkPortableCwd(f["cwd"]))
 }
 
 // checkVariant checks that a server has the fields of its type, and no others.
-func checkVariant(transport Transport, fields map[string]textfile.Value) error {
+func checkVariant(kind, server textfile.Value) error {
 	const types = `make it "stdio", "streamable-http" or "sse"`
 	var required string
 	var optional map[string]textfile.Kind
-	switch kind := fields["type"]; {
+	transport := Transport(kind.Text())
+	switch {
 	case kind.Kind() != textfile.String:
 		return faultAt(kind, types, `"type" is %s`, kind.Kind())
 	case transport == TransportStdio:
@@ -81,22 +59,19 @@ func checkVariant(transport Transport, fields map[string]textfile.Value) error {
 	default:
 		return faultAt(kind, types, `"type" is %q`, transport)
 	}
-	for _, key := range inFileOrder(fields) {
-		var err error
-		switch kind, known := optional[key]; {
-		case key == "type" || key == required:
-		case !known:
-			err = faultAt(fields[key], "remove it", "%q is no field of a server of type %s", key, transport)
-		case kind == textfile.String:
-			err = expect(key, fields[key], kind)
-		default:
-			err = expectStrings(key, fields[key], kind)
+	for key, v := range server.Members() {
+		if key == "type" || key == required {
+			continue
 		}
-		if err != nil {
+		wanted, known := optional[key]
+		if !known {
+			return faultAt(v, "remove it", "%q is no field of a server of type %s", key, transport)
+		}
+		if err := expectTexts(key, v, wanted, textfile.String); err != nil {
 			return err
 		}
 	}
-	return expect(required, fields[required], textfile.String)
+	return expect(required, server.Field(required), textfile.String)
 }
 
 func (l *loader) checkPortableCommand(v textfile.Value) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
@@ -25,12 +26,14 @@ func placeOf(file string, v textfile.Value) place {
 	return place{path: file, line: v.Line}
 }
 
-func (l *loader) add(d Diagnostic) {
-	if len(l.plugin.Diagnostics) < maxDiagnostics {
-		l.plugin.Diagnostics = append(l.plugin.Diagnostics, d)
-	} else {
+// add words a diagnostic only if there is room for it: a file may have a fault in every other byte.
+func (l *loader) add(d Diagnostic, format string, args ...any) {
+	if len(l.plugin.Diagnostics) == maxDiagnostics {
 		l.dropped++
+		return
 	}
+	d.Message = fmt.Sprintf(format, args...)
+	l.plugin.Diagnostics = append(l.plugin.Diagnostics, d)
 }
 
 func (l *loader) noteDropped() {
@@ -41,16 +44,14 @@ func (l *loader) noteDropped() {
 }
 
 func (l *loader) report(severity Severity, code string, at place, format string, args ...any) {
-	l.add(Diagnostic{Severity: severity, Code: code, Path: at.path, Line: at.line, Message: fmt.Sprintf(format, args...)})
+	l.add(Diagnostic{Severity: severity, Code: code, Path: at.path, Line: at.line}, format, args...)
 }
 
 // ignoreField reports a manifest field whose value is not of the type wanted.
 func (l *loader) ignoreField(d document, field string, v textfile.Value, wanted string) {
 	at := d.at(v)
-	l.add(Diagnostic{
-		Severity: SeverityWarning, Code: CodeInvalidField, Path: at.path, Line: at.line, Field: field,
-		Message: fmt.Sprintf("%q holds %s, which is ignored; make it %s", field, v.Kind(), wanted),
-	})
+	l.add(Diagnostic{Severity: SeverityWarning, Code: CodeInvalidField, Path: at.path, Line: at.line, Field: field},
+		"%q holds %s, which is ignored; make it %s", field, v.Kind(), wanted)
 }
 
 // fail reports an error about file, after the outcome if there is one.
@@ -59,13 +60,13 @@ func (l *loader) fail(code, file string, err error, outcome string) {
 	if outcome != "" {
 		d.Message = outcome + ": " + d.Message
 	}
-	l.add(d)
+	l.add(d, "%s", d.Message)
 }
 
 // refuse reports an error that makes the package not installable. The first is the reason given.
 func (l *loader) refuse(code, file string, err error) {
 	d := diagnose(code, file, err)
-	l.add(d)
+	l.add(d, "%s", d.Message)
 	l.plugin.Refusal = cmp.Or(l.plugin.Refusal, d.String())
 }
 
@@ -99,21 +100,18 @@ func expect(name string, v textfile.Value, kind textfile.Kind) error {
 	return faultAt(v, "it must be "+string(kind), "%q is %s", name, v.Kind())
 }
 
-// expectStrings checks that the field called name is a list or an object of strings.
-func expectStrings(name string, v textfile.Value, kind textfile.Kind) error {
+// expectTexts checks that the field called name is of a kind, and that all it holds is of the kinds given.
+func expectTexts(name string, v textfile.Value, kind textfile.Kind, texts ...textfile.Kind) error {
 	if err := expect(name, v, kind); err != nil {
 		return err
 	}
-	for key, member := range v.Members() {
-		if err := expect(name+"."+key, member, textfile.String); err != nil {
-			return err
-		}
-	}
-	if kind == textfile.List {
-		for item := range v.Items() {
-			if item.Kind() != textfile.String {
-				return faultAt(item, "it may hold only strings", "%q holds %s", name, item.Kind())
-			}
+	for key, child := range v.Children {
+		switch {
+		case slices.Contains(texts, child.Kind()):
+		case kind == textfile.Object:
+			return expect(name+"."+key, child, textfile.String)
+		default:
+			return faultAt(child, "it may hold only strings", "%q holds %s", name, child.Kind())
 		}
 	}
 	return nil

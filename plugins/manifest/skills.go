@@ -152,11 +152,15 @@ func (l *loader) readSkill(dir, file string) (Skill, bool) {
 }
 
 func (l *loader) notePassedOver(found map[string]bool) {
+	cure := `list its folder under "skills"`
+	if l.portable.exists() {
+		cure = "put its folder directly in skills/"
+	}
 	for _, file := range l.plugin.Files {
 		switch base := path.Base(file.Path); {
 		case found[file.Path] || !strings.EqualFold(base, skillFile):
 		case base == skillFile:
-			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills")
+			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills; to load it, %s", cure)
 		case path.Dir(path.Dir(file.Path)) == skillsDir:
 			l.report(SeverityWarning, CodeUnlistedSkill, place{path: file.Path}, "not loaded: the name must be %s, in just that case", skillFile)
 		}

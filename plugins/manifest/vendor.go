@@ -34,7 +34,7 @@ func (l *loader) readVendor() bool {
 	manifest, err := l.readObject(d.path)
 	switch {
 	case err == nil:
-		d.fields = manifest.Fields()
+		d.fields = manifest.Fields(documentFields...)
 		l.vendor = d
 	case l.portable.exists():
 		l.fail(CodeInvalidManifest, d.path, err, "this manifest is ignored")
@@ -53,21 +53,21 @@ func (l *loader) describe() {
 	}
 	p := l.plugin
 	p.Name = l.metadata(manifest, "name")
+	var tags []textfile.Value
 	for _, d := range []document{manifest, l.entry} {
-		var display, shown map[string]textfile.Value
+		var shown map[string]textfile.Value
+		tags = append(tags, d.fields["keywords"])
 		if d.format != FormatAgentPlugins {
-			display, shown = d.fields, d.fields["interface"].Fields()
+			shown, tags = d.fields["interface"].Fields("shortDescription", "longDescription", "developerName"), append(tags, d.fields["tags"])
 		}
 		author := d.fields["author"]
-		p.DisplayName = cmp.Or(p.DisplayName, display["displayName"].Text(), shown["displayName"].Text())
 		p.Version = cmp.Or(p.Version, l.metadata(d, "version"))
 		p.Description = cmp.Or(p.Description, l.metadata(d, "description"), shown["shortDescription"].Text(), shown["longDescription"].Text())
-		p.Author = cmp.Or(p.Author, author.Text(), author.Fields()["name"].Text(), shown["developerName"].Text())
+		p.Author = cmp.Or(p.Author, author.Text(), author.Field("name").Text(), shown["developerName"].Text())
 		p.License = cmp.Or(p.License, l.metadata(d, "license"))
 		p.Homepage = cmp.Or(p.Homepage, l.metadata(d, "homepage"), d.text("repository"))
-		p.Tags = slices.Concat(p.Tags, d.fields["keywords"].Texts(), display["tags"].Texts())
 	}
-	p.Tags = distinct(p.Tags)
+	p.Tags = textfile.DistinctTexts(tags...)
 }
 
 func (l *loader) metadata(d document, field string) string {
@@ -75,18 +75,6 @@ func (l *loader) metadata(d document, field string) string {
 		l.ignoreField(d, field, v, string(textfile.String))
 	}
 	return d.text(field)
-}
-
-// distinct drops repeats, and keeps the order.
-func distinct(items []string) []string {
-	var kept []string
-	seen := make(map[string]bool, len(items))
-	for _, item := range items {
-		if !seen[item] {
-			seen[item], kept = true, append(kept, item)
-		}
-	}
-	return kept
 }
 
 // declarers are the documents that may declare parts, the later winning.
@@ -100,6 +88,10 @@ func (l *loader) readSettings() {
 			l.ignoreField(d, "userConfig", config, string(textfile.Object))
 		}
 		for key, v := range config.Members() {
+			if v.Kind() != textfile.Object {
+				l.ignoreField(d, "userConfig."+key, v, string(textfile.Object))
+				continue
+			}
 			f := v.Fields()
 			settings[key] = Setting{
 				Key: key, Type: f["type"].Text(), Title: f["title"].Text(), Description: f["description"].Text(),

@@ -99,10 +99,20 @@ var vendorCases = []loadCase{
 		name: "servers/all configs merge",
 		files: files{
 			claudePath: `{"mcpServers": ["./more.json", {"inline": {"url": "https://acme.example"}}]}`, ".mcp.json": `{"mcpServers": {"wrapped": {"command": "a"}}}`,
-			"more.json": `{"$schema": "x", "flat": {"type": "local", "command": "a"}}`,
+			"more.json": `{"$schema": "x", "flat": {"type": " Local ", "command": "a"}}`,
 		},
 		entry: `{"mcpServers": {"My Entry/1": {"type": "sse", "url": ""}}}`,
 		want:  outcome{Format: "claude", Servers: "My Entry/1, flat, inline, wrapped"},
+	},
+	{name: "servers/wrapped as VS Code does", files: files{".mcp.json": `{"servers": {"a": {"command": "a"}}, "inputs": []}`}, want: outcome{Format: "plain", Servers: "a"}},
+	{name: "servers/one may be called servers", files: files{".mcp.json": `{"servers": {"command": "a"}}`}, want: outcome{Format: "plain", Servers: "servers"}},
+	{
+		name: "servers/one that is marked as off is named", files: files{".mcp.json": `{"a": {"command": "a", "enabled": false}}`},
+		want: outcome{Format: "plain", Servers: "a", Diagnostics: "invalid-field .mcp.json:1"}, says: "plugrack disable",
+	},
+	{
+		name: "settings/one that is no object is named", files: twoPlaces.with(files{claudePath: `{"skills": "more", "userConfig": {"key": "Your key"}}`}),
+		want: outcome{Format: "claude", Skills: "extra, usual", Diagnostics: "invalid-field " + claudePath + ":1"}, says: `"userConfig.key" holds a string`,
 	},
 	{
 		name: "servers/a bad config costs only its own", files: files{claudePath: `{"mcpServers": {"a": {"command": "a"}}}`, ".mcp.json": "{'b': {}}"},
@@ -120,7 +130,7 @@ var vendorCases = []loadCase{
 	badServer("servers/an unknown transport", `{"type": "ws", "url": "wss://acme.example"}`, "invalid-server", `"ws" is not supported`),
 	badServer("servers/nothing to reach", `{}`, "invalid-server", "neither"),
 	badServer("servers/args that are one string", `{"command": "a", "args": "-y b"}`, "invalid-server", "must be a list"),
-	badServer("servers/env that nests", `{"command": "a", "env": {"A": {}}}`, "invalid-server", "only strings"),
+	badServer("servers/env that nests", `{"command": "a", "env": {"A": {}}}`, "invalid-server", `"env.A" is an object`),
 	badServer("servers/a command above the root", `{"command": "${CLAUDE_PLUGIN_ROOT}/../outside/run"}`, "escaping-path", "outside the plugin"),
 	badServer("servers/a cwd above the root", `{"command": "a", "cwd": ".."}`, "escaping-path", "outside the plugin"),
 
@@ -203,7 +213,7 @@ func TestIdentityComesFromTheManifestThenTheEntry(t *testing.T) {
 	p := manifest.Load(repo.inMemory(), manifest.Options{Entry: []byte(`{"version": "9", "license": "MIT", "homepage": "https://acme.example", "tags": ["y", "z"]}`)})
 	p.Files, p.Diagnostics = nil, nil
 	equal(t, "plugin", p, &manifest.Plugin{
-		Name: "a", DisplayName: "A", Version: "1.10", Description: "Short.", Author: "Acme", License: "MIT", Homepage: "https://acme.example",
+		Name: "a", Version: "1.10", Description: "Short.", Author: "Acme", License: "MIT", Homepage: "https://acme.example",
 		Tags: []string{"x", "y", "z"}, Format: "codex", ManifestPath: codexPath,
 		UserConfig:   []manifest.Setting{{Key: "port", Type: "number", Title: "Port", Default: "80"}},
 		Dependencies: []manifest.Dependency{{Name: "b"}, {Name: "c", Marketplace: "tools"}, {Name: "d", Version: "^2"}},

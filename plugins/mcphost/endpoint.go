@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -143,8 +144,9 @@ func (t *originTransport) admit(request *http.Request) (token string, err error)
 func (t *originTransport) send(request *http.Request, token string) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	for name, value := range t.headers {
-		// The protocol's own headers win over configured ones.
-		if request.Header.Get(name) == "" {
+		// The protocol's own headers win over configured ones, even before the handshake gives them a value.
+		negotiated := strings.EqualFold(name, sessionHeader) || strings.EqualFold(name, versionHeader)
+		if !negotiated && request.Header.Get(name) == "" {
 			request.Header.Set(name, value)
 		}
 	}

@@ -23,6 +23,7 @@ const (
 	methodListTools   = "tools/list"
 
 	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
 
 	reconnectDelay    = 500 * time.Millisecond
 	maxReconnectDelay = 30 * time.Second
@@ -45,7 +46,7 @@ func (s session) header(accept string) http.Header {
 		header.Set(sessionHeader, s.id)
 	}
 	if s.version != "" {
-		header.Set("Mcp-Protocol-Version", s.version)
+		header.Set(versionHeader, s.version)
 	}
 	return header
 }

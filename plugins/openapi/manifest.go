@@ -126,7 +126,7 @@ func (r manifestReader) auth(auth textfile.Value) error {
 
 func (r manifestReader) tokenAuth(fields map[string]textfile.Value) error {
 	written := fields["authorization_type"]
-	switch scheme := strings.ToLower(trimmed(written)); {
+	switch scheme := written.Keyword(); {
 	case scheme == SchemeBearer, scheme == SchemeBasic:
 		r.Auth.Scheme = scheme
 	case scheme == "custom" && trimmed(fields["custom_auth_header"]) != "":

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,8 +17,11 @@ import (
 )
 
 // Write replaces path with data in one rename, and survives a power cut.
-func Write(path string, data []byte) error {
-	if err := replace(path, data, (*os.File).Sync); err != nil {
+func Write(path string, data []byte) error { return Stream(path, whole(data)) }
+
+// Stream is Write for content that is too large to hold twice.
+func Stream(path string, write func(io.Writer) error) error {
+	if err := replace(path, write, (*os.File).Sync); err != nil {
 		return err
 	}
 	return Sync(filepath.Dir(path))
@@ -25,13 +29,20 @@ func Write(path string, data []byte) error {
 
 // WriteCache is Write without the wait for the disk, for what can be made again.
 func WriteCache(path string, data []byte) error {
-	return replace(path, data, func(*os.File) error { return nil })
+	return replace(path, whole(data), func(*os.File) error { return nil })
+}
+
+func whole(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
 }
 
 // TempPattern matches what a writer that was killed leaves beside its file.
 const TempPattern = ".tmp-*"
 
-func replace(path string, data []byte, flush func(*os.File) error) error {
+func replace(path string, write func(io.Writer) error, flush func(*os.File) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -41,7 +52,7 @@ func replace(path string, data []byte, flush func(*os.File) error) error {
 	if err != nil {
 		return err
 	}
-	if _, err = tmp.Write(data); err == nil {
+	if err = write(tmp); err == nil {
 		err = flush(tmp)
 	}
 	if err = errors.Join(err, tmp.Close()); err == nil {

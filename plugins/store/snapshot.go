@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -13,7 +15,7 @@ import (
 type Snapshot struct {
 	Format  int               `json:"format"`
 	Commit  string            `json:"commit,omitempty"`
-	Entries []Entry           `json:"entries"`
+	Entries []Entry           `json:"entries,omitempty"`
 	Renames map[string]string `json:"renames,omitempty"`
 }
 
@@ -56,9 +58,28 @@ func (s *Store) PutSnapshot(name string, snapshot *Snapshot) error {
 		return fmt.Errorf("%q cannot name a marketplace", name)
 	}
 	snapshot.Format = Format
-	data, err := json.Marshal(snapshot)
+	return safefile.Stream(s.SnapshotPath(name), snapshot.encode)
+}
+
+// encode writes an entry at a time, since json.Marshal would hold a large catalog three more times.
+func (s *Snapshot) encode(to io.Writer) error {
+	rest := *s
+	rest.Entries = nil
+	head, err := json.Marshal(rest)
 	if err != nil {
 		return err
 	}
-	return safefile.Write(s.SnapshotPath(name), data)
+	w := bufio.NewWriterSize(to, 64<<10)
+	fmt.Fprintf(w, `%s,"entries":[`, head[:len(head)-1])
+	encoder := json.NewEncoder(w)
+	for i := range s.Entries {
+		if i > 0 {
+			fmt.Fprint(w, ",")
+		}
+		if err := encoder.Encode(&s.Entries[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(w, "]}")
+	return w.Flush()
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -26,7 +27,7 @@ type census struct {
 }
 
 // TestCorpusLosesNothing pre-checks every entry that the corpus can resolve, and compares
-// the report with the files of git archive. With -v it prints the table of docs/formats.md.
+// the report with the files of git archive. The counts are the table of docs/formats.md.
 func TestCorpusLosesNothing(t *testing.T) {
 	c := openCorpus(t)
 	c.server.Setenv(t)
@@ -35,13 +36,20 @@ func TestCorpusLosesNothing(t *testing.T) {
 	if err != nil || len(repos) == 0 {
 		t.Fatalf("no repositories in the corpus: %v", err)
 	}
+	manual, err := os.ReadFile(filepath.Join(repoRoot, "docs/formats.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, repo := range repos {
 		repo = strings.TrimSuffix(repo, ".git")
 		if repo == "figma/mcp-server-guide" {
 			continue // it has no catalog, and is reached through Claude's
 		}
 		n := c.count(repo)
-		t.Logf("| %s | %d | %d | %d | %d | %d | %d | %d |", repo, n.entries, n.resolved, n.installable, n.someAgent, n.notUsable, n.skills, n.servers)
+		row := fmt.Sprintf("| %s | %d | %d | %d | %d | %d | %d | %d |", repo, n.entries, n.resolved, n.installable, n.someAgent, n.notUsable, n.skills, n.servers)
+		if t.Log(row); !strings.Contains(string(manual), row) {
+			t.Error("docs/formats.md has other counts")
+		}
 		if repo == codexMarketplace && n.notUsable != 108 {
 			t.Errorf("%s has 108 plugins that no other client can use; got %d", repo, n.notUsable)
 		}

@@ -115,6 +115,7 @@ func (c *corpus) sameAsArchive(t *testing.T, installed report, repo, dir string)
 }
 
 func TestCorpusMarketplacesAddWithoutAClone(t *testing.T) {
+	t.Parallel()
 	c := openCorpus(t)
 	for repo, want := range map[string]int{claudeMarketplace: 286, codexMarketplace: 180, copilotMarketplace: 130} {
 		c.server.Reset()
@@ -149,6 +150,7 @@ var corpusInstalls = []struct{ name, marketplace, repo, dir string }{
 }
 
 func TestCorpusPluginsInstallAsPublished(t *testing.T) {
+	t.Parallel()
 	c := openCorpus(t)
 	u := c.user(t, claudeMarketplace, codexMarketplace)
 	for _, plugin := range corpusInstalls {
@@ -167,6 +169,7 @@ func TestCorpusPluginsInstallAsPublished(t *testing.T) {
 }
 
 func TestCorpusPluginsInstallByKeyboard(t *testing.T) {
+	t.Parallel()
 	c := openCorpus(t)
 	for _, plugin := range corpusInstalls {
 		t.Run(plugin.name, func(t *testing.T) {
@@ -214,6 +217,7 @@ func partsOf(r report) string {
 }
 
 func TestCorpusLayouts(t *testing.T) {
+	t.Parallel()
 	c := openCorpus(t)
 	u := c.user(t, claudeMarketplace, copilotMarketplace, "anthropics/skills", "anthropics/knowledge-work-plugins", "github/copilot-plugins",
 		"dotnet/skills", "expo/skills", "upstash/context7", "obra/superpowers", "obra/superpowers-marketplace")
