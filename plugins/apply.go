@@ -32,7 +32,6 @@ type Outcome struct {
 // and switch in one atomic step; one that fails stays as it was, is in the
 // error, and does not stop the rest. No server is started.
 func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
-	defer plan.Close()
 	outcome := Outcome{Done: []*Change{}, Failed: []Skip{}, Notices: []Notice{}}
 	if plan.Empty() {
 		return outcome, nil
@@ -44,9 +43,7 @@ func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 	if err == nil {
 		err = m.store.Update(func(state *store.State) error { return m.commit(state, plan, staged, o) })
 	}
-	for _, s := range staged {
-		s.release()
-	}
+	plan.Close()
 	m.store.Tidy() // of what was staged in vain
 	if err != nil {
 		return outcome, err
@@ -58,49 +55,8 @@ func (m *Manager) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 	if slices.ContainsFunc(outcome.Done, func(c *Change) bool { return c.Action == ActionInstall }) {
 		outcome.Notices = append(outcome.Notices, m.connectHint()...)
 	}
-	plan.Close()
 	m.pruneCache()
 	return outcome, failures(outcome.Failed)
-}
-
-// A stagedChange has its files in the store, held until release.
-type stagedChange struct {
-	*Change
-	release   func()
-	keptEdits string
-	record    *store.Plugin // once committed
-	err       error
-}
-
-func (m *Manager) stage(ctx context.Context, change *Change) *stagedChange {
-	s := &stagedChange{Change: change, release: func() {}}
-	if change.version.Folder == "" {
-		s.err = m.writeVersion(ctx, s)
-	}
-	if s.err == nil && change.before != nil && change.Action != ActionSettings {
-		// Read again, since a review may stay open for long. It has warned if they cannot be read.
-		edits, _ := m.store.Edits(change.before.Current)
-		s.keptEdits, s.err = m.store.KeepEdits(ctx, change.before.Current, edits)
-	}
-	return s
-}
-
-func (m *Manager) writeVersion(ctx context.Context, s *stagedChange) error {
-	c := s.candidate
-	s.version.Installed = time.Now().UTC().Truncate(time.Second)
-	release, err := m.store.Stage(ctx, s.Name, &s.version, store.Package{From: c.tree, Files: c.contents.Files, Sums: c.sums})
-	if err != nil {
-		return err
-	}
-	s.release = release
-	// A commit cannot change between the review and now, but a folder can.
-	if c.source.Local() {
-		if edits, err := m.store.Edits(s.version); err != nil || len(edits.Changed) > 0 {
-			return errors.Join(fmt.Errorf("%s changed after the review; try again", c.source), err)
-		}
-	}
-	m.remember(s.Name, s.version, c.contents)
-	return nil
 }
 
 func (m *Manager) commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {

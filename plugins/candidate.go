@@ -21,11 +21,16 @@ type candidate struct {
 	contents *manifest.Plugin
 	sums     store.Sums
 	digest   string
+	release  func() // lets go of its copy in the store, once there is one
 }
 
 func (c *candidate) close() {
-	if c != nil && c.tree != nil {
-		_ = c.tree.Close() // it was only read
+	if c == nil || c.tree == nil {
+		return
+	}
+	_ = c.tree.Close() // it was only read
+	if c.release != nil {
+		c.release()
 	}
 }
 

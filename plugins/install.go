@@ -33,7 +33,7 @@ func (m *Manager) PlanInstall(ctx context.Context, targets []string, o InstallOp
 		return nil, err
 	}
 	plan := newPlan()
-	for _, s := range sideBySide(targets, func(target string) step { return pl.installTarget(ctx, target, o) }) {
+	for _, s := range planEach(ctx, m, targets, func(target string) step { return pl.installTarget(ctx, target, o) }) {
 		plan.addUnique(s)
 	}
 	pl.addDependencies(ctx, plan)

@@ -219,3 +219,14 @@ func TestURLWithAKeyIsRefusedBeforeAnyRequest(t *testing.T) {
 		t.Errorf("%d requests were sent", n)
 	}
 }
+
+func TestDeclinedPlanLeavesNoFiles(t *testing.T) {
+	w := newWorld(t)
+	plan, err := w.PlanInstall(t.Context(), []string{w.lone("acme/one", "").Name, w.lone("acme/two", "").Name}, plugins.InstallOptions{})
+	w.must(err)
+	plan.Close()
+	w.must(w.Close())
+	if reports, _ := w.List(); len(plan.Changes) != 2 || len(reports)+len(w.tree("versions")) > 0 {
+		t.Errorf("left %+v and %v", reports, w.tree("versions"))
+	}
+}

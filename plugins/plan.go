@@ -30,7 +30,7 @@ func (p *Plan) Empty() bool { return len(p.Changes)+len(p.Marketplaces) == 0 }
 // Err joins the errors of the plugins that could not be planned.
 func (p *Plan) Err() error { return failures(p.Skipped) }
 
-// Close frees the plan's open files. Apply does so itself.
+// Close lets go of the plan's files. Apply does so itself.
 func (p *Plan) Close() {
 	for _, change := range p.Changes {
 		change.candidate.close()

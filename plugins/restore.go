@@ -40,7 +40,7 @@ func (m *Manager) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 	plan := newPlan()
 	reads := make(chan []marketplaceRead)
 	go func() { reads <- pl.restoreMarketplaces(ctx, lock.Marketplaces) }()
-	plan.add(sideBySide(lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
+	plan.add(planEach(ctx, m, lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
 	for _, read := range <-reads {
 		if read.err != nil {
 			plan.add(failed("marketplace "+read.market.Name, read.err))
