@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/buger/jsonparser"
 )
@@ -79,7 +80,7 @@ func (v Value) True() bool { return string(v.Raw) == "true" }
 func (v Value) Text() string {
 	switch v.Kind() {
 	case String:
-		if !bytes.ContainsRune(v.Raw, '\\') {
+		if !bytes.ContainsRune(v.Raw, '\\') && utf8.Valid(v.Raw) {
 			return string(v.Raw[1 : len(v.Raw)-1])
 		}
 		var text string

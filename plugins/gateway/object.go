@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
 // An object is a JSON object whose values stay as they were written. Unlike a
@@ -35,55 +36,23 @@ func parseObject(data []byte) (object, error) {
 // asObject returns the members of a valid JSON value, and nil if it is no object.
 // It copies and decodes no value: every call and result passes here several times.
 func asObject(data []byte) object {
-	data, isObject := bytes.CutPrefix(bytes.TrimSpace(data), []byte("{"))
-	if !isObject {
+	v := textfile.Value{Raw: bytes.TrimSpace(data)}
+	if v.Kind() != textfile.Object {
 		return nil
 	}
 	o := object{}
-	for len(data) > 0 {
-		var key, value []byte
-		key, data = cutValue(data)
-		if value, data = cutValue(data); len(key) > 0 {
-			o = append(o, member{unquote(key), value})
-		}
+	for key, value := range v.Members() {
+		o = append(o, member{key, value.Raw})
 	}
 	return o
 }
 
-// cutValue splits data round the colon, comma or brace that ends its first value.
-func cutValue(data []byte) (value, rest []byte) {
-	for i, depth := 0, 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			for i++; i < len(data) && data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']', ':', ',':
-			if depth == 0 {
-				return slices.Clip(bytes.TrimSpace(data[:i])), data[i+1:]
-			}
-			if data[i] == '}' || data[i] == ']' {
-				depth--
-			}
-		}
-	}
-	return nil, nil
-}
-
 // unquote returns the text of a valid JSON value, and "" if it is no string.
 func unquote(value []byte) string {
-	switch {
-	case len(value) < 2 || value[0] != '"':
-		return ""
-	case bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value):
-		return string(value[1 : len(value)-1])
-	default:
-		return as[string](value)
+	if v := (textfile.Value{Raw: value}); v.Kind() == textfile.String {
+		return v.Text()
 	}
+	return ""
 }
 
 // as returns data as a T, as far as it is one.

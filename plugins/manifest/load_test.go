@@ -86,6 +86,17 @@ func TestSummaryOfAHostedConnector(t *testing.T) {
 	})
 }
 
+func TestEntriesDoNotMultiplyALargeManifest(t *testing.T) {
+	repo := manifest.NewRepository(files{claudePath: `{"description": "` + strings.Repeat("x", 7<<20) + `"}`}.inMemory())
+	described := 0
+	for range 100 {
+		if repo.Summarize(".", nil).Description != "" {
+			described++
+		}
+	}
+	equal(t, "entries described", described, 10)
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := files{
 		"plugin.json":           portable(`"description": "Отчёты 報告 🧾"`, `"x": 1`),

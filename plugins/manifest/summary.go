@@ -37,12 +37,16 @@ func Paths(dir string) []string {
 	return paths
 }
 
+// maxSummarizedBytes keeps many entries that name one large manifest from multiplying it.
+const maxSummarizedBytes = 64 << 20
+
 // Summarize tells what it can from the file list and the files of Paths alone.
 // It looks where Load looks, but takes each part that it finds there for sound.
+// It tells nothing once r has read 64 MiB.
 func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	l := &loader{options: Options{Dir: dir, Entry: entry}, plugin: &Plugin{}, oneSkill: true}
 	var err error
-	if l.tree, err = r.open(dir); err != nil || !l.readManifests() {
+	if l.tree, err = r.open(dir); err != nil || r.bytesRead > maxSummarizedBytes || !l.readManifests() {
 		return Summary{Refusal: l.plugin.Refusal}
 	}
 	l.describe()

@@ -51,6 +51,7 @@ type Repository struct {
 	repo      fs.FS
 	listings  map[string][]fs.DirEntry
 	unmounted map[string]bool // submodules
+	bytesRead int
 }
 
 // NewRepository prepares to summarize the plugins of repo, which must not change meanwhile.
@@ -226,6 +227,7 @@ func (t *tree) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	data, err := textfile.Read(t.repo, n.source, MaxFileBytes)
+	t.bytesRead += len(data)
 	if fault, ok := errors.AsType[*textfile.Error](err); ok {
 		fault.File = name
 	}

@@ -107,6 +107,10 @@ var vendorCases = []loadCase{
 	{name: "servers/wrapped as VS Code does", files: files{".mcp.json": `{"servers": {"a": {"command": "a"}}, "inputs": []}`}, want: outcome{Format: "plain", Servers: "a"}},
 	{name: "servers/one may be called servers", files: files{".mcp.json": `{"servers": {"command": "a"}}`}, want: outcome{Format: "plain", Servers: "servers"}},
 	{
+		name: "servers/a command line is named", files: files{".mcp.json": `{"a": {"command": "npx -y @acme/db"},` + "\n" + `"b": {"command": "./my tools/db"}}`},
+		want: outcome{Format: "plain", Servers: "a, b", Diagnostics: "invalid-field .mcp.json:1"}, says: `put the rest in "args"`,
+	},
+	{
 		name: "servers/one that is marked as off is named", files: files{".mcp.json": `{"a": {"command": "a", "enabled": false}}`},
 		want: outcome{Format: "plain", Servers: "a", Diagnostics: "invalid-field .mcp.json:1"}, says: "plugrack disable",
 	},

@@ -84,6 +84,9 @@ func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
 	if s.Command == "" {
 		return faultAt(f["command"], "name the program to run", `"command" is empty`)
 	}
+	if strings.Contains(s.Command, " ") && !strings.ContainsAny(strings.Fields(s.Command)[0], "/$") {
+		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, f["command"]), `server %q will not start: "command" is a command line; name one program, and put the rest in "args"`, s.Name)
+	}
 	for _, field := range []string{"command", "cwd"} {
 		// Only a path that starts at the plugin root is the package's to answer for.
 		if relative := ExpandPaths(strings.TrimSpace(f[field].Text()), ".", "/"); !path.IsAbs(relative) && !strings.Contains(relative, "${") {
