@@ -10,7 +10,7 @@ type Notice struct {
 
 // Advice is a cause with its cure, kept apart for a front end that has keys in
 // place of commands. It is also an error.
-type Advice struct {
+type Advice struct { //nolint:errname // Notices hold it too.
 	Cause   string
 	Cure    Cure
 	Command string // the cure, in words for the command line

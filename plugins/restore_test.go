@@ -127,7 +127,7 @@ func TestLockfileIsForeignInput(t *testing.T) {
 	w := newWorld(t)
 	dir := w.folder("private", map[string]string{"skills/jot/SKILL.md": skillText("jot", "")})
 	for lock, want := range map[string]string{
-		`{"format": 1, "plugins": [{"name": "x", "disabeld": true}]}`:                              `unknown field "disabeld"`,
+		`{"format": 1, "plugins": [{"name": "x", "paused": true}]}`:                                `unknown field "paused"`,
 		`{"name": "a package.json"}`:                                                               "no lockfile",
 		`{"format": 2, "plugins": {}}`:                                                             "newer plugrack",
 		"{\"format\": 1,\n\"plugins\": [],}":                                                       "plugrack.lock:2",

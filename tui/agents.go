@@ -28,6 +28,10 @@ func (m *model) openAgents(names []string) {
 	}
 }
 
+func (m *model) connectAction() action {
+	return keyAgents.as("connect an agent", "connect or disconnect agents").does(func() { m.openAgents(nil) })
+}
+
 func (p *agentsPage) refresh() tea.Cmd {
 	first := len(p.list.Items()) == 0
 	p.list.Set(p.m.store.agents)

@@ -120,6 +120,7 @@ func (v *browseView) actions() []action {
 		spending(m, v.list, m.installAction(entries)),
 		spending(m, v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
 		[]action{keyOpen.as("open", "show all that it holds").runs(func() tea.Cmd { return m.openEntry(current.Entry) }).unless(!has, noPlugin)},
+		[]action{m.connectAction().quietIf(len(m.store.connectedAgents()) > 0)},
 		unlessAll(m.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
 			v.startAction(),
 			keyMarketplace.does(func() {

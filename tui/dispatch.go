@@ -82,7 +82,7 @@ func (m *model) commonActions() []action {
 		keyRefresh.runs(m.refreshAll).quiet().unless(m.store.empty(), "There is nothing to refresh yet; add a marketplace first.").
 			unless(m.jobs.doing("refreshing"), "A refresh is running; ctrl+c cancels it."),
 		keyPending.does(m.reviewPending).unless(len(m.store.approvals)+len(m.offered) == 0, "Nothing waits for you."),
-		keyAgents.as("agents", "connect or disconnect agents").does(func() { m.openAgents(nil) }).quiet(),
+		m.connectAction().quiet(),
 		keySkills.does(m.openSkills),
 		keyDoctor.runs(func() tea.Cmd { return m.doctor(false) }),
 		keyLock.runs(m.openLock),

@@ -25,6 +25,9 @@ func (m *model) handOver(j *job) tea.Cmd {
 		defer m.interrupts.divert(j.cancel)()
 		fmt.Fprintf(m.terminal, "plugrack: %s; git or ssh may ask you now, and ctrl+c cancels\n", j.title())
 		result = m.command(func() followUp { return m.perform(ctx, j) })()
+		if ctx.Err() != nil {
+			fmt.Fprintln(m.terminal) // the prompt's line was left open
+		}
 	}), func(err error) tea.Msg {
 		if result == nil {
 			return m.finish(j, nil, err)

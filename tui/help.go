@@ -9,22 +9,25 @@ import (
 
 const helpKeyWidth = 14
 
-// openHelp lists the keys as they are now. One that cannot act is dimmed, and says why when pressed.
+// openHelp lists the keys as they are now. One that cannot act is dimmed, comes last, and says why when pressed.
 func (m *model) openHelp() {
-	var here, moving, everywhere []action
-	all := slices.Concat(m.front().actions(), m.commonActions())
-	own := len(m.front().actions())
+	var here, blocked, moving, everywhere []action
+	own := m.front().actions()
+	all := slices.Concat(own, m.commonActions())
 	for i, a := range all {
 		switch {
 		case winner(all, a.binding.Keys()[0]) != i:
 		case a.moves:
 			moving = append(moving, a)
-		case i < own:
-			here = append(here, a)
-		default:
+		case i >= len(own):
 			everywhere = append(everywhere, a)
+		case a.why != "":
+			blocked = append(blocked, a)
+		default:
+			here = append(here, a)
 		}
 	}
+	here = append(here, blocked...)
 	var page *textPage
 	page = m.openText("Keys", "", func(width int) []string {
 		columns := 1

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -48,7 +49,8 @@ type job struct {
 	// once is set if the work uses up what it holds, and so cannot be retried.
 	once bool
 
-	askedAt   int // the count of keys when it was started
+	askedAt   int            // the count of keys when it was started
+	displaced map[row]mishap // come back if it is cancelled
 	cancel    context.CancelFunc
 	mu        sync.Mutex
 	downloads map[string]plugins.Progress
@@ -182,9 +184,11 @@ func (m *model) start(j *job) tea.Cmd {
 func (m *model) begin(j *job) context.Context {
 	ctx, cancel := context.WithCancel(m.workers.ctx)
 	j.cancel, j.askedAt, j.downloads = cancel, m.keyCount, map[string]plugins.Progress{}
+	j.displaced = map[row]mishap{}
 	for _, r := range j.rows {
 		// Looking at a row must not take away the error that the user came to read.
 		if failed, ok := m.jobs.failed[r]; ok && (!j.passive || failed.job.passive) {
+			j.displaced[r] = failed
 			m.jobs.forget(r)
 		}
 	}
@@ -216,6 +220,7 @@ func (m *model) finish(j *job, next followUp, err error) followUp {
 		switch {
 		case errors.Is(err, context.Canceled) && j.passive:
 		case errors.Is(err, context.Canceled):
+			maps.Copy(m.jobs.failed, j.displaced)
 			m.refuse("Cancelled " + j.title() + ".")
 		case err != nil:
 			m.blame(j, err)

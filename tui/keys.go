@@ -30,6 +30,7 @@ var (
 	keyRetry     = bind("reload", "load it again, or retry what failed", "r")
 	keyRefresh   = bind("refresh", "refresh marketplaces, check for updates and reload", "R")
 	keySetUp     = bind("set up", "give a server its values, or log in", "s")
+	keyGitLogin  = keySetUp.as("log in", "let git ask for its password or passphrase")
 	keyValue     = bind("set a value", "set or remove any one variable or setting", "e").quiet()
 	keyLogout    = bind("log out", "forget the server's login", "S")
 	keyAgents    = bind("agents", "connect agents, and choose which get the plugin", "a")

@@ -103,7 +103,7 @@ func (v *marketplacesView) actions() []action {
 		open.label = "connect"
 	}
 	own := unlessAll(len(added) == 0, "It is not added yet; enter adds it.",
-		keySetUp.as("log in", "let git ask for its password or passphrase").runs(func() tea.Cmd { return m.handOver(m.refreshing(added)) }).
+		keyGitLogin.runs(func() tea.Cmd { return m.handOver(m.refreshing(added)) }).
 			unless(current.market == nil || !current.market.NeedsAuth, "It needs no login."),
 		keyRetry.as("refresh", "refresh it").runs(func() tea.Cmd { return m.start(m.refreshing(added)) }),
 		keySwitch.as("turn "+onOrOff(anyOff), "show or hide its plugins in Browse").
@@ -127,7 +127,7 @@ func (v *marketplacesView) standing(item marketItem) standing {
 	case !market.Enabled:
 		return m.inState(activity.Off, off, "")
 	case market.NeedsAuth:
-		return m.inState(activity.NeedsAuth, needsYou, "press s to answer git: "+market.Error)
+		return m.wantsGitLogin(market.Error)
 	case market.Error != "":
 		return m.inState(activity.Failed, needsYou, "the last snapshot stays, because "+market.Error)
 	}

@@ -27,8 +27,7 @@ func (m *model) mishapActions(r row) []action {
 	j := failed.job
 	var actions []action
 	if failed.needsAuth() {
-		actions = append(actions, keySetUp.as("log in", "let git ask for its password or passphrase").
-			runs(func() tea.Cmd { return m.handOver(j) }))
+		actions = append(actions, keyGitLogin.runs(func() tea.Cmd { return m.handOver(j) }))
 	}
 	if !j.once {
 		actions = append(actions, keyRetry.as("retry", "try again").runs(func() tea.Cmd { return m.start(j) }))

@@ -48,14 +48,19 @@ func (m *model) jobStanding(r row) (s standing, ok bool) {
 	if m.jobs.busy(r) {
 		return m.spinningAt(m.jobs.at(r).state()), true
 	}
-	switch failed, ok := m.jobs.failed[r]; {
-	case !ok:
+	failed, ok := m.jobs.failed[r]
+	if !ok {
 		return standing{}, false
-	case failed.needsAuth():
-		return m.inState(activity.NeedsAuth, needsYou, "press s to answer git: "+failed.err.Error()), true
-	default:
-		return m.inState(activity.Failed, needsYou, wordsOf(failed.err)), true
 	}
+	cause := strings.TrimPrefix(wordsOf(failed.err), r.name+": ")
+	if failed.needsAuth() {
+		return m.wantsGitLogin(cause), true
+	}
+	return m.inState(activity.Failed, needsYou, cause), true
+}
+
+func (m *model) wantsGitLogin(cause string) standing {
+	return m.inState(activity.NeedsAuth, needsYou, "press s to answer git: "+cause)
 }
 
 func (m *model) pluginStanding(r *plugins.Report) standing {

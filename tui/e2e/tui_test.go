@@ -252,9 +252,7 @@ func TestTUIHandsTheTerminalToGitOnlyWhenAsked(t *testing.T) {
 	}
 	reachPassword()
 	term.press("\x03")
-	term.see("Cancelled adding acme/shop", "Welcome")
-	term.press("+acme/shop\r")
-	term.see("needs auth")
+	term.see("Cancelled adding acme/shop", "needs auth")
 	reachPassword()
 	term.press("hunter2\r")
 	term.see("Added shop", "Keeps notes")
