@@ -3,8 +3,6 @@ package fetch
 import (
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
 	"net/url"
 	"strings"
 	"unicode"
@@ -60,6 +58,11 @@ func parseSCP(text string) (address, error) {
 		return address{}, errors.New("the address seems to hold a password; take it out, and use an SSH key or a git credential helper")
 	}
 	addr := address{path: repo}
+	// Brackets hold an IPv6 address, or a host and its port.
+	if strings.Count(host, ":") == 1 {
+		host, addr.port, _ = strings.Cut(host, ":")
+	}
+	host = strings.TrimPrefix(host, "[")
 	if at := strings.LastIndex(host, "@"); at >= 0 {
 		addr.user, host = host[:at], host[at+1:]
 	}
@@ -76,49 +79,33 @@ func (a address) checkSSH(text string) error {
 		}
 	}
 	if a.host == "" || strings.Trim(a.path, "/") == "" || a.path[0] == ':' || hasControl(a.path) ||
-		!onlyAlphanumericOr("-_.:", a.host) || !onlyAlphanumericOr("-_.@+", a.user) {
+		!onlyAlphanumericOr("-_.:", a.host) || !onlyAlphanumericOr("-_.@+", a.user) || strings.Trim(a.port, "0123456789") != "" {
 		return fmt.Errorf("%q is not a git URL; use https://host/path or user@host:path", redact(text))
 	}
 	return nil
 }
 
-// CheckEndpoint accepts an HTTPS URL, or an HTTP one on this machine, that holds no credentials.
-func CheckEndpoint(u *url.URL) error {
-	shown := redact(u.String())
-	switch {
-	case u.User != nil:
-		return fmt.Errorf("%s: the URL holds credentials; take them out (for git, use a credential helper or GH_TOKEN)", shown)
-	case u.Hostname() == "":
-		return fmt.Errorf("%q names no host; write it as https://host/path", shown)
-	case u.Scheme == "https", u.Scheme == "http" && IsLoopback(u.Hostname()):
-		return nil
-	default:
-		return fmt.Errorf("%s: only localhost may be reached without HTTPS; use https://", shown)
+// cutLogin takes the login out of a URL from the user's own settings. Like git, and
+// unlike url.Parse, it accepts a password whose special characters are not escaped.
+func cutLogin(text string) (rest string, user *url.Userinfo) {
+	scheme, after, _ := strings.Cut(text, "://")
+	authority, _, _ := strings.Cut(after, "/")
+	at := strings.LastIndex(authority, "@")
+	if at < 0 {
+		return text, nil
 	}
+	unescape := func(s string) string {
+		if plain, err := url.PathUnescape(s); err == nil {
+			return plain
+		}
+		return s
+	}
+	name, password, hasPassword := strings.Cut(authority[:at], ":")
+	if user = url.User(unescape(name)); hasPassword {
+		user = url.UserPassword(unescape(name), unescape(password))
+	}
+	return scheme + "://" + after[at+1:], user
 }
-
-// IsLoopback reports whether host, which has no port, is localhost or a loopback literal.
-// It looks no name up.
-func IsLoopback(host string) bool {
-	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.EqualFold(host, "localhost") || (err == nil && ip.IsLoopback())
-}
-
-// OnThisMachine reports whether u may lead to loopback. It takes more spellings than
-// IsLoopback, which decides what is trusted, since it decides what a remote host may not name.
-func OnThisMachine(u *url.URL) bool {
-	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	ip, _ := netip.ParseAddr(host)
-	return IsLoopback(host) || strings.HasSuffix(host, ".localhost") || ip.Unmap().IsUnspecified()
-}
-
-// WebOrigin is the scheme, host and port of an HTTP URL, however they are spelt.
-func WebOrigin(u *url.URL) string {
-	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), portOf(u))
-}
-
-// SameOrigin reports whether credentials that are meant for a may go to b.
-func SameOrigin(a, b *url.URL) bool { return WebOrigin(a) == WebOrigin(b) }
 
 // redact drops credentials from a URL, even from one too malformed to parse.
 func redact(text string) string {

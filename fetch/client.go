@@ -22,7 +22,6 @@ import (
 // use, and any number of processes may share a cache.
 type Client struct {
 	cacheDir  string
-	config    func() (gitConfig, error)
 	patience  patience
 	prompting turn
 
@@ -35,7 +34,6 @@ type Client struct {
 func NewClient(cacheDir string) *Client {
 	return &Client{
 		cacheDir:  filepath.Join(cacheDir, "objects"),
-		config:    sync.OnceValues(loadGitConfig),
 		patience:  defaultPatience(),
 		prompting: newTurn(),
 		remotes:   map[string]*remote{},
@@ -155,7 +153,7 @@ func (c *Client) newTransport(given string) (transport, error) {
 	if _, err := parseAddress(given); err != nil {
 		return nil, err
 	}
-	config, err := c.config()
+	config, err := loadGitConfig(given)
 	if err != nil {
 		return nil, err
 	}
@@ -165,9 +163,8 @@ func (c *Client) newTransport(given string) (transport, error) {
 		return c.newPipeTransport(func(bool) []string { return []string{"git", "upload-pack", dir} }), nil
 	}
 	var user *url.Userinfo
-	if u, err := url.Parse(target); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		user, u.User = u.User, nil
-		target = u.String()
+	if strings.HasPrefix(target, "http") {
+		target, user = cutLogin(target)
 	}
 	addr, err := parseAddress(target)
 	switch {
@@ -176,7 +173,7 @@ func (c *Client) newTransport(given string) (transport, error) {
 	case addr.web == nil:
 		return c.newPipeTransport(func(prompts bool) []string { return sshCommand(config, addr, prompts) }), nil
 	default:
-		return newHTTPSTransport(c, config, addr.web, user), nil
+		return newHTTPSTransport(c, config, addr.web, &login{remote: given, user: user, turn: c.prompting}), nil
 	}
 }
 
@@ -186,7 +183,7 @@ func (c *Client) pool(r route) (*pool, error) {
 	if t := c.web[r]; t != nil {
 		return t, nil
 	}
-	t, err := r.newPool()
+	t, err := r.newPool(c.prompting)
 	if err == nil {
 		c.web[r] = t
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -48,7 +49,7 @@ type StatusError struct {
 func (e *StatusError) Error() string {
 	text := fmt.Sprintf("%s answered %d %s", e.URL, e.Code, http.StatusText(e.Code))
 	if e.detail != "" {
-		text += " (" + e.detail + ")"
+		text += " (" + excerpt(e.detail) + ")"
 	}
 	switch {
 	case e.retryAfter > 0:
@@ -59,6 +60,32 @@ func (e *StatusError) Error() string {
 	return text
 }
 
+// hide takes secrets out of the server's words.
+func (e *StatusError) hide(secrets []string) {
+	for _, secret := range secrets {
+		if secret != "" {
+			e.detail = strings.ReplaceAll(e.detail, secret, "***")
+		}
+	}
+}
+
+// statusOf returns the HTTP status in err, or 0.
+func statusOf(err error) int {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Code
+	}
+	return 0
+}
+
 func (e *StatusError) temporary() bool {
 	return e.Code == http.StatusTooManyRequests || (e.Code >= 500 && e.Code != http.StatusNotImplemented)
+}
+
+// excerpt shortens a server's or a program's words to one line that fits in a message.
+func excerpt(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if len(text) > 400 {
+		return strings.ToValidUTF8(text[:400], "") + "…"
+	}
+	return text
 }

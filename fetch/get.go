@@ -40,10 +40,3 @@ func (c *Client) Get(ctx context.Context, rawURL string, limit int64) (body []by
 	}
 	return body, finalURL, nil
 }
-
-func sizeText(bytes int64) string {
-	if bytes >= 1<<20 && bytes%(1<<20) == 0 {
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	}
-	return fmt.Sprintf("%d bytes", bytes)
-}

@@ -44,17 +44,22 @@ func cutSection(text string) (s setting, rest string, ok bool) {
 	name, rest := cutName(text)
 	s.section, s.subsection, _ = strings.Cut(name, ".")
 	if quoted, isQuoted := strings.CutPrefix(rest, `"`); isQuoted {
-		var subsection []byte
-		for ; quoted != "" && quoted[0] != '"' && quoted[0] != '\n'; quoted = quoted[1:] {
-			if quoted[0] == '\\' && len(quoted) > 1 {
-				quoted = quoted[1:]
-			}
-			subsection = append(subsection, quoted[0])
-		}
-		s.subsection, rest = string(subsection), strings.TrimPrefix(quoted, `"`)
+		s.subsection, rest = cutQuoted(quoted)
 	}
 	rest, ok = strings.CutPrefix(rest, "]")
 	return s, rest, ok && name != ""
+}
+
+// cutQuoted reads up to a closing quote on the same line. A backslash takes the next byte as it is.
+func cutQuoted(text string) (value, rest string) {
+	var out []byte
+	for ; text != "" && text[0] != '"' && text[0] != '\n'; text = text[1:] {
+		if text[0] == '\\' && len(text) > 1 {
+			text = text[1:]
+		}
+		out = append(out, text[0])
+	}
+	return string(out), strings.TrimPrefix(text, `"`)
 }
 
 func cutVariable(text string) (name, value, rest string, ok bool) {

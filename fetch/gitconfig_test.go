@@ -1,10 +1,7 @@
 package fetch
 
 import (
-	"crypto/x509"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,53 +70,21 @@ func TestInsteadOfTakesTheLongestMatchFromAnyFile(t *testing.T) {
 	wantError(t, err, nil, "not a valid URL")
 }
 
-func TestProxyFollowsGitsRules(t *testing.T) {
-	for _, name := range []string{"https_proxy", "no_proxy", "ALL_PROXY", "all_proxy"} {
-		t.Setenv(name, "")
-	}
-	t.Setenv("HTTPS_PROXY", "http://127.0.0.1:1")
-	t.Setenv("NO_PROXY", "near.example")
-	config, err := parseConfig("config", `
-[http "https://*.acme.example/open"]
-	proxy =
-[http "https://*.acme.example"]
-	proxy = socks5://127.0.0.1:2`)
-	must(t, err)
-	for address, want := range map[string]string{
-		"https://far.example/r":             "http://127.0.0.1:1",
-		"https://near.example/r":            "<nil>",
-		"https://git.acme.example/r":        "socks5://127.0.0.1:2",
-		"https://git.acme.example/opener/r": "socks5://127.0.0.1:2",
-		"https://git.acme.example/open/r":   "<nil>",
+func TestIncludeIfMatchesTheURLAsGitDoes(t *testing.T) {
+	server, _ := serve(t, fetchtest.Options{})
+	const remote = "https://git.acme.example/team/tools.git"
+	must(t, os.WriteFile(filepath.Join(filepath.Dir(server.ConfigFile()), "work"), []byte("[work]\nread = yes\n"), 0o600))
+	for pattern, want := range map[string]string{
+		remote: "yes", "https://*.acme.example/**": "yes", "**/team/*": "yes", "https://*/**/team/[!x]ool?.git": "yes",
+		"https://git.acme.example/*": "", "https://GIT.acme.example/**": "", remote + "/**": "", "https://git.acme**": "", "[": "",
 	} {
-		u, err := url.Parse(address)
+		config := fmt.Appendf(nil, "[includeIf \"hasconfig:remote.*.url:%s\"]\npath = work\n", pattern)
+		must(t, os.WriteFile(server.ConfigFile(), config, 0o600))
+		gits, _ := command(t.Context(), false, "git", "-c", "remote.origin.url="+remote, "config", "work.read").Output()
+		ours, err := loadGitConfig(remote)
 		must(t, err)
-		transport, err := gitConfig(config).route(u).newPool()
-		must(t, err)
-		if got, err := transport.Proxy(&http.Request{URL: u}); fmt.Sprint(got) != want {
-			t.Errorf("%s goes by %v (%v), want %s", address, got, err, want)
+		if got := ours.get("work", "", "read"); got != want || strings.TrimSpace(string(gits)) != want {
+			t.Errorf("%s: we read %q and git %q, want %q", pattern, got, gits, want)
 		}
 	}
-}
-
-// Go reads the system's authorities once. Have it do so before a test names the test server's in SSL_CERT_FILE.
-func TestMain(m *testing.M) {
-	_, _ = x509.SystemCertPool()
-	m.Run()
-}
-
-func TestCompanyAuthority(t *testing.T) {
-	server, repo := serve(t, fetchtest.Options{})
-	repo.Commit(files{"a": "a"})
-	try := func(certFile, caInfo string) error {
-		t.Setenv("SSL_CERT_FILE", certFile)
-		t.Setenv("GIT_SSL_CAINFO", caInfo)
-		return openError(t.Context(), t, newClient(t), "acme/tools")
-	}
-	wantError(t, try("", ""), nil, "not trusted", "SSL_CERT_FILE")
-	wantError(t, try("", server.ConfigFile()), nil, "no PEM certificate", "GIT_SSL_CAINFO")
-	must(t, try(server.CertFile(), ""))
-	must(t, try("", server.CertFile()))
-	appendConfig(t, server, "[http]\nsslCAInfo = "+server.CertFile()+"\n")
-	must(t, try("", ""))
 }

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -20,90 +20,85 @@ const (
 	userAgent = "git/2.0 (plugrack)"
 )
 
+var errPage = because(ErrNotRepository,
+	"the server answers with a web page, perhaps to sign in, and not as a git repository; use the URL that git clone takes")
+
 // httpsTransport is git's smart HTTP protocol.
 type httpsTransport struct {
 	client *Client
 	config gitConfig
+	route  route // as in git, it outlasts a redirect
 	at     atomic.Pointer[location]
 }
 
-// location is where the repository is, with the login for that place. A redirect replaces both.
+// location is where the repository is, with what may be sent to that origin alone.
 type location struct {
-	url   *url.URL
-	login *login
+	url     *url.URL
+	login   *login
+	headers http.Header
 }
 
-func newHTTPSTransport(c *Client, config gitConfig, u *url.URL, user *url.Userinfo) *httpsTransport {
-	t := &httpsTransport{client: c, config: config}
-	t.at.Store(&location{u, newLogin(u, user, c.prompting)})
+func newHTTPSTransport(c *Client, config gitConfig, u *url.URL, l *login) *httpsTransport {
+	t := &httpsTransport{client: c, config: config, route: config.route(u)}
+	t.at.Store(&location{u, l, config.extraHeaders(u)})
 	return t
 }
 
 func (t *httpsTransport) close() {}
 
 func (t *httpsTransport) advertise(ctx context.Context) (server *advertisement, err error) {
-	err = t.call(ctx, func(base *url.URL) (*http.Request, error) {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, base.String()+"/info/refs?service=git-upload-pack", nil)
-		if err == nil {
-			req.Header.Set(protocolHeader, protocolV2)
-		}
-		return req, err
-	}, func(resp *http.Response, body io.Reader) (err error) {
+	request := gitRequest{method: http.MethodGet, path: "/info/refs?service=git-upload-pack", header: http.Header{protocolHeader: {protocolV2}}}
+	err = t.call(ctx, request, func(resp *http.Response, body io.Reader) (err error) {
 		if !strings.HasPrefix(resp.Header.Get("Content-Type"), "application/x-git-upload-pack-advertisement") {
-			return because(ErrNotRepository, "the server answers with a page, not as a git repository; use the URL that git clone takes")
+			return errPage
 		}
-		t.follow(resp.Request.URL.String())
+		t.follow(withoutQuery(resp.Request.URL).String())
 		server, err = readAdvertisement(newPacketReader(body))
 		return err
 	})
-	if status, ok := errors.AsType[*StatusError](err); ok {
-		switch status.Code {
-		case http.StatusNotFound, http.StatusGone:
-			return nil, because(ErrNotRepository, "there is no git repository there; check the address, and that you have access")
-		case http.StatusForbidden:
-			return nil, fmt.Errorf("%w; check that your account may read the repository", err)
-		}
+	switch statusOf(err) {
+	case http.StatusNotFound, http.StatusGone:
+		return nil, because(ErrNotRepository, "there is no git repository there; check the address, and that you have access")
+	case http.StatusForbidden:
+		return nil, fmt.Errorf("%w; check that your account may read the repository", err)
 	}
 	return server, err
 }
 
-// follow moves the repository to where its advertisement was found, and reports whether that is another origin.
-func (t *httpsTransport) follow(answered string) bool {
-	answered, _, _ = strings.Cut(answered, "?")
+// follow moves the repository to where its advertisement was looked for last.
+func (t *httpsTransport) follow(answered string) {
 	base, ok := strings.CutSuffix(answered, "/info/refs")
 	u, err := url.Parse(base)
 	if !ok || err != nil {
-		return false
+		return
 	}
-	old := t.at.Load()
-	if SameOrigin(u, old.url) {
-		t.at.Store(&location{u, old.login})
-		return false
+	at := *t.at.Load()
+	if !SameOrigin(u, at.url) {
+		// A header that names no URL was meant for the first host, all the more under an includeIf.
+		scoped := slices.DeleteFunc(slices.Clone(t.config), func(s setting) bool { return s.subsection == "" })
+		at.login, at.headers = &login{remote: at.login.remote, turn: at.login.turn}, scoped.extraHeaders(u)
 	}
-	t.at.Store(&location{u, newLogin(u, nil, t.client.prompting)})
-	return true
+	at.url = u
+	t.at.Store(&at)
 }
 
-func (t *httpsTransport) exchange(ctx context.Context, server *advertisement, request []byte, read func(*packetReader) error) error {
-	header := http.Header{
+func (t *httpsTransport) exchange(ctx context.Context, server *advertisement, body []byte, read func(*packetReader) error) error {
+	request := gitRequest{method: http.MethodPost, path: "/git-upload-pack", body: body, tentative: server.assumed, header: http.Header{
 		"Content-Type": {"application/x-git-upload-pack-request"},
 		"Accept":       {"application/x-git-upload-pack-result"},
-	}
+	}}
 	if server.v2 {
-		header.Set(protocolHeader, protocolV2)
+		request.header.Set(protocolHeader, protocolV2)
 	}
 	// A long list of wants would outgrow a new connection's window, and wait a round trip for more.
-	if len(request) > 8<<10 {
-		request = compress(request)
-		header.Set("Content-Encoding", "gzip")
+	if len(body) > 8<<10 {
+		request.body = compress(body)
+		request.header.Set("Content-Encoding", "gzip")
 	}
-	return t.call(ctx, func(base *url.URL) (*http.Request, error) {
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, base.String()+"/git-upload-pack", bytes.NewReader(request))
-		if err == nil {
-			req.Header = header.Clone()
+	return t.call(ctx, request, func(resp *http.Response, body io.Reader) error {
+		if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+			return errPage
 		}
-		return req, err
-	}, func(resp *http.Response, body io.Reader) error {
 		err := read(newPacketReader(body))
 		if err == nil && resp.ProtoMajor == 1 {
 			// HTTP/1 can use a connection again only once the body has been read to its end.
@@ -120,71 +115,4 @@ func compress(data []byte) []byte {
 	_, _ = w.Write(data)
 	_ = w.Close()
 	return buf.Bytes()
-}
-
-// call sends a request, and again with each credential that there is while the server asks for one.
-func (t *httpsTransport) call(
-	ctx context.Context, build func(base *url.URL) (*http.Request, error), read func(*http.Response, io.Reader) error,
-) error {
-	var tried attempts
-	for moves := 0; ; {
-		at := t.at.Load()
-		via, err := t.client.pool(t.config.route(at.url))
-		if err != nil {
-			return err
-		}
-		req, err := build(at.url)
-		if err != nil {
-			return err
-		}
-		req.Header.Set("User-Agent", userAgent)
-		used := at.login.current.Load()
-		if used != nil {
-			req.SetBasicAuth(used.user, used.password)
-		}
-		addExtraHeaders(req, t.config.http(at.url, "extraheader"))
-		accepted := false
-		err = send(t.client.patience.watch(ctx), via, req, func(resp *http.Response, body io.Reader) error {
-			accepted = SameOrigin(resp.Request.URL, at.url)
-			return read(resp, body)
-		})
-		if accepted {
-			at.login.approve(ctx, used)
-		}
-		status, ok := errors.AsType[*StatusError](err)
-		switch {
-		case !ok:
-			return err
-		case used != nil && used.isToken && req.Method == http.MethodGet && !status.temporary() && status.Code != http.StatusUnauthorized:
-			// A token that is good for other repositories gets a 403 or a 404. The user's own login may do better.
-			if tried.token = true; at.login.next(ctx, used, &tried) != nil {
-				return err
-			}
-		case status.Code != http.StatusUnauthorized || moves > maxRedirects:
-			return err
-		case t.follow(status.URL):
-			moves, tried = moves+1, attempts{}
-		default:
-			if err := at.login.next(ctx, used, &tried); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-// addExtraHeaders applies http.extraHeader, in which an empty value clears the earlier ones.
-func addExtraHeaders(req *http.Request, lines []string) {
-	extra := http.Header{}
-	for _, line := range lines {
-		if name, value, ok := strings.Cut(line, ":"); ok {
-			extra.Add(strings.TrimSpace(name), strings.TrimSpace(value))
-		} else {
-			clear(extra)
-		}
-	}
-	for name, values := range extra {
-		if req.Header.Get(name) == "" {
-			req.Header[name] = values
-		}
-	}
 }

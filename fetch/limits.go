@@ -1,6 +1,9 @@
 package fetch
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // What one server can make this process do.
 const (
@@ -29,4 +32,11 @@ type patience struct {
 
 func defaultPatience() patience {
 	return patience{silence: 30 * time.Second, answer: 5 * time.Minute, backoff: 200 * time.Millisecond, idleSSH: 2 * time.Minute}
+}
+
+func sizeText(bytes int64) string {
+	if bytes >= 1<<20 && bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d bytes", bytes)
 }

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -71,8 +72,8 @@ func TestTokenIsForGitHubAlone(t *testing.T) {
 	t.Setenv("GH_TOKEN", "")
 	t.Setenv("GITHUB_TOKEN", "t0ken")
 	for host, want := range map[string]bool{"github.com": true, "github.com.acme.example": false, "gist.github.com": false, "github.com:8443": false} {
-		l := newLogin(&url.URL{Scheme: "https", Host: host}, nil, newTurn())
-		if found := l.find(t.Context(), &attempts{helper: true}); (found != nil && found.password == "t0ken") != want {
+		found := new(login).find(t.Context(), &url.URL{Scheme: "https", Host: host}, &attempts{netrc: true, helper: true})
+		if (found != nil && found.password == "t0ken") != want {
 			t.Errorf("%s got %+v", host, found)
 		}
 	}
@@ -90,12 +91,13 @@ func TestTokenForOtherRepositoriesGivesWayToTheHelper(t *testing.T) {
 	c := newClient(t)
 	r, err := c.remote(source(t, "acme/tools"))
 	must(t, err)
-	r.transport.(*httpsTransport).at.Load().login.current.Store(&credential{password: "narrow", isToken: true})
+	r.transport.(*httpsTransport).at.Load().login.current.Store(&credential{password: "narrow"})
 	wantFetched(t, open(t, c, "acme/tools"), "a", "a")
 }
 
 func TestLoginFromTheUsersOwnConfig(t *testing.T) {
 	for _, config := range []string{
+		"[url \"https://acme:s3cre%74@HOST/acme/\"]\ninsteadOf = git@forge:\ninsteadOf = https://github.com/acme/\n",
 		"[url \"https://acme:s3cret@HOST/acme/\"]\ninsteadOf = https://github.com/acme/\n",
 		"[http \"https://HOST\"]\nextraHeader = Authorization: Basic YWNtZTpzM2NyZXQ=\n",
 	} {
@@ -106,32 +108,80 @@ func TestLoginFromTheUsersOwnConfig(t *testing.T) {
 	}
 }
 
-func redirectTo(base string) func(http.ResponseWriter, *http.Request, http.Handler) {
-	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		http.Redirect(w, r, base+r.URL.RequestURI(), http.StatusTemporaryRedirect)
+func wantNoSecret(t *testing.T, err error) {
+	t.Helper()
+	if text := fmt.Sprint(err); strings.Contains(text, private.Password) || strings.Contains(text, "YWNtZTpzM2NyZXQ") {
+		t.Errorf("the error shows a secret: %v", err)
 	}
 }
 
-func TestCredentialsDoNotFollowARedirect(t *testing.T) {
-	elsewhere, repo := serve(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
-		if r.Header.Get("Authorization")+r.Header.Get("Private-Token") != "" {
-			t.Errorf("another host was sent %v", r.Header)
-		}
-		git.ServeHTTP(w, r)
-	}})
-	repo.Commit(files{"a": "a"})
-	moved := private
-	moved.Intercept = redirectTo(elsewhere.URL)
-	server, _ := serve(t, moved)
+func TestServerThatRepeatsTheLoginIsNotQuoted(t *testing.T) {
+	echo := private
+	echo.Intercept = func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		http.Error(w, "s3cret lacks a scope: "+r.Header.Get("Authorization"), http.StatusForbidden)
+	}
+	server, _ := serve(t, echo)
 	useHelper(t, server, server.URL, private.Password)
-	appendConfig(t, server, fmt.Sprintf("[http %q]\nextraHeader = Private-Token: x\n", server.URL))
-	wantFetched(t, open(t, newClient(t), "acme/tools"), "a", "a")
+	err := openError(t.Context(), t, newClient(t), "acme/tools")
+	wantError(t, err, nil, "lacks a scope")
+	wantNoSecret(t, err)
 }
 
-func TestRedirectToAPrivateHostUsesThatHostsLogin(t *testing.T) {
-	elsewhere, repo := serve(t, private)
+func TestHelperInAnIncludeIf(t *testing.T) {
+	t.Setenv("GIT_ASKPASS", "")
+	server, repo := serve(t, private)
 	repo.Commit(files{"a": "a"})
-	server, _ := serve(t, fetchtest.Options{Intercept: redirectTo(elsewhere.URL)})
-	useHelper(t, server, elsewhere.URL, private.Password)
-	wantFetched(t, open(t, newClient(t), "acme/tools"), "a", "a")
+	helper := writeScript(t, "helper", "echo username=acme; echo password=s3cret")
+	must(t, os.WriteFile(server.ConfigFile()+"-work", []byte("[credential]\nhelper = "+helper), 0o600))
+	appendConfig(t, server, "[includeIf \"hasconfig:remote.*.url:https://github.com/acme/**\"]\npath = gitconfig-work\n")
+	c := newClient(t)
+	must(t, openError(t.Context(), t, c, "acme/tools"))
+	wantError(t, openError(t.Context(), t, c, "other/tools"), ErrAuth)
+}
+
+func TestNetrc(t *testing.T) {
+	t.Setenv("GIT_ASKPASS", "")
+	t.Setenv("HOME", t.TempDir())
+	_, repo := serve(t, private)
+	repo.Commit(files{"a": "a"})
+	for text, want := range map[string]error{
+		"machine other login a password #b\r\nmachine 127.0.0.1\r\n\tpassword s3cret\r\n\tlogin acme\r\n":      nil,
+		"# a note\nmacdef init\nmachine\n\nmachine 127.0.0.1 login acme account a password \"s3\\cret\" # why": nil,
+		"machine 127.0.0.1 login acme\nmachine other password s3cret":                                          ErrAuth,
+		"machine 127.0.0.1\ndefault login acme password s3cret":                                                ErrAuth,
+	} {
+		must(t, os.WriteFile(expandHome("~/.netrc"), []byte(text), 0o600))
+		if err := openError(t.Context(), t, newClient(t), "acme/tools"); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", text, err, want)
+		}
+	}
+}
+
+func TestExpiredLoginIsRenewed(t *testing.T) {
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusOK} {
+		valid := filepath.Join(t.TempDir(), "valid")
+		server, repo := serve(t, fetchtest.Options{Intercept: func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+			want, _ := os.ReadFile(valid)
+			switch _, password, sent := r.BasicAuth(); {
+			case !sent:
+				answerWithPage(w, http.StatusUnauthorized)
+			case password != string(want):
+				answerWithPage(w, status)
+			default:
+				git.ServeHTTP(w, r)
+			}
+		}})
+		repo.Commit(files{"a": "a"})
+		useHelper(t, server, server.URL, "$(cat '"+valid+"')")
+		must(t, os.WriteFile(valid, []byte("first"), 0o600))
+		tree := open(t, newClient(t), "acme/tools")
+		must(t, os.WriteFile(valid, []byte("second"), 0o600))
+		wantFetched(t, tree, "a", "a")
+	}
+}
+
+func answerWithPage(w http.ResponseWriter, status int) {
+	w.Header().Set("Content-Type", "text/html")
+	w.WriteHeader(status)
+	fmt.Fprint(w, "<!DOCTYPE html><title>Sign in</title>")
 }

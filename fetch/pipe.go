@@ -39,6 +39,9 @@ func (t *pipeTransport) advertise(ctx context.Context) (*advertisement, error) {
 		return nil, err
 	}
 	defer t.rest()
+	if t.session != nil && t.session.server.v2 {
+		return t.session.server, nil // Another request has just logged in.
+	}
 	t.hangUp() // A v0 session lists its refs only as it starts.
 	if err := t.connect(ctx); err != nil {
 		return nil, err

@@ -26,15 +26,6 @@ func serverSaid(text []byte) error {
 	return &refusal{fmt.Sprintf("the server refused: %q", excerpt(string(text)))}
 }
 
-// excerpt shortens a server's or a program's words to one line that fits in a message.
-func excerpt(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > 400 {
-		return strings.ToValidUTF8(text[:400], "") + "…"
-	}
-	return text
-}
-
 // packetReader reads git's pkt-line framing. go-git's scanner rejects protocol v2's delimiter.
 type packetReader struct {
 	r       *bufio.Reader

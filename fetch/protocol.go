@@ -16,13 +16,14 @@ import (
 // advertisement is what a server says of itself.
 type advertisement struct {
 	v2           bool
+	assumed      bool     // the server has not been asked yet
 	capabilities []string // in v2, the features of the fetch command
 	refs         refs     // v0 alone sends them unasked
 }
 
 // modernServer is what every large forge would advertise.
 func modernServer() *advertisement {
-	return &advertisement{v2: true, capabilities: []string{"shallow", "filter"}}
+	return &advertisement{v2: true, assumed: true, capabilities: []string{"shallow", "filter"}}
 }
 
 func readAdvertisement(packets *packetReader) (*advertisement, error) {

@@ -32,12 +32,12 @@ type remote struct {
 // ask runs one request, shaped to what the server can do. fresh says that its advertisement was just read.
 func (r *remote) ask(ctx context.Context, request func(server *advertisement, fresh bool) error) error {
 	return r.patience.retry(ctx, func() error {
-		if server := r.known.Load(); server != nil {
-			return request(server, false)
+		server := r.known.Load()
+		if server == nil && r.hopeful {
+			server = modernServer()
 		}
-		if r.hopeful {
-			err := request(modernServer(), false)
-			if status, ok := errors.AsType[*StatusError](err); !isRefusal(err) && (!ok || status.retryAfter > 0) {
+		if server != nil {
+			if err := request(server, false); !server.doubtedBy(err) {
 				return err
 			}
 		}
@@ -50,6 +50,15 @@ func (r *remote) ask(ctx context.Context, request func(server *advertisement, fr
 		r.known.Store(&remembered)
 		return request(server, true)
 	})
+}
+
+// doubtedBy reports whether err is reason to ask for the advertisement. Only that request
+// follows a repository that has moved, and renews a login that ends with no 401.
+func (a *advertisement) doubtedBy(err error) bool {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return !status.temporary() || (a.assumed && status.retryAfter <= 0)
+	}
+	return errors.Is(err, errPage) || (a.assumed && isRefusal(err))
 }
 
 // listRefs returns at least the refs that start with one of prefixes.

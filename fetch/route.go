@@ -3,10 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -14,15 +11,13 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"golang.org/x/net/http/httpproxy"
 )
 
 // route is what decides how a connection is made. Requests with the same route share connections.
 type route struct {
 	proxy             string
 	ownProxy          bool // git's config names the proxy, or none, in place of the environment
-	caFile            string
+	caFile, caDir     string
 	certFile, keyFile string
 }
 
@@ -36,6 +31,7 @@ func (c gitConfig) route(u *url.URL) route {
 		proxy:    last("proxy"),
 		ownProxy: len(c.http(u, "proxy")) > 0,
 		caFile:   file("GIT_SSL_CAINFO", "sslcainfo"),
+		caDir:    file("GIT_SSL_CAPATH", "sslcapath"),
 		certFile: file("GIT_SSL_CERT", "sslcert"),
 		keyFile:  file("GIT_SSL_KEY", "sslkey"),
 	}
@@ -44,7 +40,8 @@ func (c gitConfig) route(u *url.URL) route {
 // pool holds the connections of one route.
 type pool struct {
 	*http.Transport
-	contacted sync.Map // host to a channel that is closed when the first request has its connection
+	proxyLogin *login
+	contacted  sync.Map // host to a channel that is closed when the first request has its connection
 }
 
 // RoundTrip holds requests back while the first to their host connects.
@@ -64,16 +61,17 @@ func (p *pool) RoundTrip(req *http.Request) (*http.Response, error) {
 	return p.Transport.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
 }
 
-func (r route) newPool() (*pool, error) {
+func (r route) newPool(prompting turn) (*pool, error) {
 	config, err := r.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
 	// Reading the system's authorities takes as long as a TCP handshake, so do both at once.
 	loadRoots := sync.OnceValue(func() error { return r.loadRoots(config.RootCAs) })
-	proxy := r.proxyConfig().ProxyFunc()
-	return &pool{Transport: &http.Transport{
-		Proxy: func(req *http.Request) (*url.URL, error) { return proxy(req.URL) },
+	proxyLogin := &login{turn: prompting}
+	return &pool{proxyLogin: proxyLogin, Transport: &http.Transport{
+		Proxy:                  func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL, proxyLogin.current.Load()) },
+		OnProxyConnectResponse: checkTunnel,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			go loadRoots() //nolint:errcheck // Checked below.
 			conn, err := new(net.Dialer).DialContext(ctx, network, address)
@@ -93,47 +91,4 @@ func (r route) newPool() (*pool, error) {
 		// A connection that died while the laptop slept is found out before it is used for long.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
 	}}, nil
-}
-
-func (r route) proxyConfig() *httpproxy.Config {
-	config := httpproxy.FromEnvironment()
-	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
-	config.HTTPProxy, config.HTTPSProxy = cmp.Or(config.HTTPProxy, all), cmp.Or(config.HTTPSProxy, all)
-	if r.ownProxy {
-		config.HTTPProxy, config.HTTPSProxy = r.proxy, r.proxy
-	}
-	return config
-}
-
-func (r route) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
-	if r.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(r.certFile, cmp.Or(r.keyFile, r.certFile))
-		if err != nil {
-			return nil, fmt.Errorf("the client certificate %s: %w; check http.sslCert and http.sslKey", r.certFile, err)
-		}
-		config.Certificates = []tls.Certificate{certificate}
-	}
-	return config, nil
-}
-
-// loadRoots fills pool with the system's authorities and the user's own.
-func (r route) loadRoots(pool *x509.CertPool) error {
-	if system, err := x509.SystemCertPool(); err == nil {
-		*pool = *system
-	}
-	// Go reads SSL_CERT_FILE by itself, but not on macOS.
-	for _, file := range []string{os.Getenv("SSL_CERT_FILE"), r.caFile} {
-		if file == "" {
-			continue
-		}
-		data, err := os.ReadFile(file)
-		if err == nil && !pool.AppendCertsFromPEM(data) {
-			err = fmt.Errorf("%s holds no PEM certificate", file)
-		}
-		if err != nil && file == r.caFile {
-			return fmt.Errorf("%w; check GIT_SSL_CAINFO and http.sslCAInfo", err)
-		}
-	}
-	return nil
 }

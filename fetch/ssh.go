@@ -19,7 +19,8 @@ func sshCommand(config gitConfig, addr address, prompts bool) []string {
 		line = []string{"/bin/sh", "-c", script + ` "$@"`, program}
 	}
 	// A wrapper of the user's own may know no options. Without SendEnv, the server speaks protocol v0.
-	if cmp.Or(os.Getenv("GIT_SSH_VARIANT"), config.get("ssh", "", "variant"), filepath.Base(program)) == "ssh" {
+	variant := cmp.Or(os.Getenv("GIT_SSH_VARIANT"), config.get("ssh", "", "variant"), "auto")
+	if variant == "ssh" || (variant == "auto" && filepath.Base(program) == "ssh") {
 		line = append(line, "-o", "SendEnv=GIT_PROTOCOL")
 		if !prompts {
 			line = append(line, "-o", "BatchMode=yes")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ func TestSSHCommandLine(t *testing.T) {
 	}{
 		{url: "git@Work:a/b/c.git", want: "ssh|" + options + "git@Work|git-upload-pack 'a/b/c.git'"},
 		{url: "ssh://me@h:2222/~/r", want: "ssh|" + options + "-p|2222|me@h|git-upload-pack '~/r'"},
+		{url: "[me@h:2222]:r", want: "ssh|" + options + "-p|2222|me@h|git-upload-pack 'r'"},
 		{url: "git@[::1]:r", prompts: true, want: "ssh|-o|SendEnv=GIT_PROTOCOL|git@::1|git-upload-pack 'r'"},
 		{url: "h:r", config: "ssh -i key", want: `/bin/sh|-c|ssh -i key "$@"|ssh|` + options + "h|git-upload-pack 'r'"},
 		{url: "h:r", env: "wrapper", config: "ssh -i key", want: `/bin/sh|-c|wrapper "$@"|wrapper|h|git-upload-pack 'r'`},
@@ -44,6 +46,25 @@ func TestOneSSHLoginServesEveryRequestAndThePathStaysText(t *testing.T) {
 	tree := open(t, newClient(t), "forge:"+repo.Dir)
 	wantFetched(t, tree, "a", "a")
 	wantFetched(t, tree, "b", "b")
+	if logins, _ := os.ReadFile(log); strings.Count(string(logins), "\n") != 1 {
+		t.Errorf("ssh ran as:\n%s", logins)
+	}
+}
+
+func TestRequestsSideBySideShareOneSSHLogin(t *testing.T) {
+	_, repo := serve(t, fetchtest.Options{})
+	repo.Commit(files{"a": "a"})
+	log := fakeSSH(t, fetchtest.Options{})
+	c := newClient(t)
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			if _, err := c.Resolve(t.Context(), Source{URL: "forge:" + repo.Dir}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
 	if logins, _ := os.ReadFile(log); strings.Count(string(logins), "\n") != 1 {
 		t.Errorf("ssh ran as:\n%s", logins)
 	}

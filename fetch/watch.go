@@ -27,20 +27,14 @@ func (p patience) watch(ctx context.Context) *watch {
 	return w
 }
 
-// alive starts the wait anew.
-func (w *watch) alive() { w.timer.Reset(w.silence) }
-
-// pause stops the clock while the time is not the server's: a user is typing, or we are unpacking.
-func (w *watch) pause() { w.timer.Stop() }
-
 // reader counts what comes from r against the limits.
 func (w *watch) reader(r io.Reader) io.Reader {
 	var total int64
 	budget := budgetOf(w.ctx)
 	return readerFunc(func(p []byte) (int, error) {
-		w.alive()
+		w.timer.Reset(w.silence)
 		n, err := r.Read(p)
-		w.pause()
+		w.timer.Stop() // The time until the next read is ours, not the server's.
 		over := budget.spend(n)
 		if total += int64(n); total > maxDownload {
 			over = because(ErrLimit, "the download is larger than the limit of 1 GiB")
@@ -58,7 +52,7 @@ func (w *watch) end(err error) error {
 	if err != nil && w.ctx.Err() != nil {
 		err = context.Cause(w.ctx)
 	}
-	w.pause()
+	w.timer.Stop()
 	w.cancel(nil)
 	return err
 }

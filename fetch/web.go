@@ -55,8 +55,10 @@ func (r *bodyReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// policyError is a redirect that we decline to follow.
+// policyError is a redirect or a proxy that we cannot use. It is no fault of the network.
 type policyError struct{ error }
+
+func (e policyError) Unwrap() error { return e.error }
 
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	first, last := via[0], via[len(via)-1]
@@ -64,13 +66,13 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	case first.Method != http.MethodGet:
 		return http.ErrUseLastResponse
 	case len(via) > maxRedirects:
-		return policyError{fmt.Errorf("%s redirects more than %d times; check the URL", first.URL, maxRedirects)}
+		return policyError{fmt.Errorf("%s redirects more than %d times; check the URL", withoutQuery(first.URL), maxRedirects)}
 	case last.URL.Scheme == "https" && req.URL.Scheme != "https":
-		return policyError{fmt.Errorf("%s redirects away from HTTPS, which is not followed", last.URL)}
+		return policyError{fmt.Errorf("%s redirects away from HTTPS, which is not followed", withoutQuery(last.URL))}
 	case OnThisMachine(req.URL) && !OnThisMachine(last.URL):
-		return policyError{fmt.Errorf("%s redirects to this machine, which is not followed", last.URL)}
+		return policyError{fmt.Errorf("%s redirects to this machine, which is not followed", withoutQuery(last.URL))}
 	}
-	if err := CheckEndpoint(req.URL); err != nil {
+	if err := CheckEndpoint(withoutQuery(req.URL)); err != nil {
 		return policyError{fmt.Errorf("redirected to %w", err)}
 	}
 	// net/http would pass credentials on to a subdomain or another port.
@@ -104,16 +106,24 @@ func explainNoAnswer(u *url.URL, connected bool, err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("%s is not trusted (%w); if your company has its own authority, name its file in SSL_CERT_FILE", u.Host, err)
 	}
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" && strings.Contains(alert.Error(), "certificate") {
+		return fmt.Errorf("%s wants a client certificate that it knows (%w); name one in http.sslCert and http.sslKey", u.Host, alert.Err)
+	}
 	if connected || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 		return broken(err)
 	}
 	return fmt.Errorf("cannot reach %s (%w); check the address, the network and any proxy", u.Host, err)
 }
 
+// withoutQuery returns u as it may be shown: a redirect may have put a signed token there.
+func withoutQuery(u *url.URL) *url.URL {
+	shown := *u
+	shown.RawQuery = ""
+	return &shown
+}
+
 func newStatusError(resp *http.Response) *StatusError {
-	u := *resp.Request.URL
-	u.RawQuery = "" // A redirect may have put a signed token there.
-	e := &StatusError{URL: u.String(), Code: resp.StatusCode}
+	e := &StatusError{URL: withoutQuery(resp.Request.URL).String(), Code: resp.StatusCode}
 	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 31); err == nil {
 		e.retryAfter = time.Duration(seconds) * time.Second
 	} else if when, err := http.ParseTime(resp.Header.Get("Retry-After")); err == nil {
@@ -121,7 +131,7 @@ func newStatusError(resp *http.Response) *StatusError {
 	}
 	if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/plain") {
 		detail, _ := io.ReadAll(io.LimitReader(resp.Body, 1024))
-		e.detail = excerpt(string(detail))
+		e.detail = strings.TrimSpace(string(detail))
 	}
 	return e
 }

@@ -9,6 +9,7 @@ package fetchtest
 
 import (
 	"bytes"
+	"crypto/tls"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Options struct {
 
 	// User and Password, if set, are required of every request.
 	User, Password string
+	// ClientCertificate demands one in the TLS handshake. Any will do.
+	ClientCertificate bool
 
 	// Intercept, if set, answers each request, and may pass it on to git.
 	Intercept func(w http.ResponseWriter, r *http.Request, git http.Handler)
@@ -85,6 +88,9 @@ func Start(o Options) (*Server, error) {
 	s.web = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	s.web.EnableHTTP2 = !o.HTTP1
 	s.web.Config.ErrorLog = log.New(io.Discard, "", 0)
+	if o.ClientCertificate {
+		s.web.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+	}
 	s.web.StartTLS()
 	if err := s.setUp(); err != nil {
 		s.Close()
@@ -136,7 +142,7 @@ func (s *Server) Env() []string {
 	}
 }
 
-// Setenv applies Env to this process until the test ends. A fetch.Client reads it at its first use.
+// Setenv applies Env to this process until the test ends. A fetch.Client reads it when it first reaches a repository.
 func (s *Server) Setenv(tb testing.TB) {
 	tb.Helper()
 	setenv(tb, s.Env())
