@@ -73,13 +73,22 @@ func (c catalog) names() []string {
 
 // follow finds an entry by its name, or by one that it had.
 func (c catalog) follow(name string) *store.Entry {
-	for range len(c.snapshot.Renames) + 1 { // renames may form a ring
+	const longestChain = 64 // renames may form a ring
+	for range longestChain {
 		if e := c.snapshot.Find(name); e != nil {
 			return e
 		}
 		if name = c.snapshot.Renames[name]; name == "" {
 			break
 		}
+	}
+	return nil
+}
+
+// withdrawn is the error for a name that the catalog says it has removed, and nil for any other.
+func (c catalog) withdrawn(name string) error {
+	if successor, known := c.snapshot.Renames[name]; known && successor == "" {
+		return fmt.Errorf("%s has removed this plugin from its catalog; plugrack search finds others", c.market.Name)
 	}
 	return nil
 }

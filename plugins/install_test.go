@@ -230,3 +230,11 @@ func TestDeclinedPlanLeavesNoFiles(t *testing.T) {
 		t.Errorf("left %+v and %v", reports, w.tree("versions"))
 	}
 }
+
+func TestWithdrawnAndCircularNamesAreExplained(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"old": null, "ping": "pong", "pong": "ping"}, "plugins": [` + notesEntry + `]}`})
+	w.refuses(w.tryInstall("old"), "acme has removed")
+	w.refuses(w.tryInstall("old@acme"), "acme has removed")
+	w.refuses(w.tryInstall("ping"), "unknown plugin")
+}

@@ -109,7 +109,7 @@ func (m *Manager) findListed(market *store.Marketplace, name string) (catalog, *
 	if e := c.follow(name); e != nil {
 		return c, e, nil
 	}
-	return c, nil, unknown("plugin", name, c.names(), "plugrack search lists what "+market.Name+" offers")
+	return c, nil, cmp.Or(c.withdrawn(name), unknown("plugin", name, c.names(), "plugrack search lists what "+market.Name+" offers"))
 }
 
 func (m *Manager) findAnywhere(state *store.State, name string) (catalog, *store.Entry, error) {
@@ -126,6 +126,9 @@ func (m *Manager) findAnywhere(state *store.State, name string) (catalog, *store
 	case 0:
 		var names []string
 		for _, c := range catalogs {
+			if err := c.withdrawn(name); err != nil {
+				return c, nil, err
+			}
 			names = append(names, c.names()...)
 		}
 		cure := "find one with plugrack search, or write a folder as ./" + name
