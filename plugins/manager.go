@@ -1,6 +1,6 @@
 // Package plugins browses, installs and runs plugins for coding agents.
 //
-// [Manager] is the one door for the TUI, the command line and Go programs.
+// The TUI, the command line and Go programs all work through [Manager].
 // Whatever changes a plugin's files first makes a [Plan] for the user to see,
 // which [Manager.Apply] carries out. [Load] reads a plugin with no store.
 package plugins

@@ -150,7 +150,7 @@ var offered = []struct {
 	{"docs-search", "0.3.1", "research", "Search the team's documents, and keep notes on them.", []string{"cite-sources"}, "docs", workingServer},
 	{"empty-shell", "0.1.0", "design", "A manifest and nothing more.", nil, "", ""},
 	{"honyaku", "1.0.0", "writing", "日本語と英語の翻訳を手伝います。\x1b[31mRed\x1b[0m\x1b]0;title\a and \u202ebidi.", []string{"translate"}, "", ""},
-	{"pg-tools", "0.9.2", "database", "Query plans, schema diffs and safe migrations for PostgreSQL.", []string{"explain-plan", "schema-diff", "write-migration"},
+	{"pg-tools", "0.9.2", "database", "Explain slow PostgreSQL queries, and write migrations.", []string{"explain-plan", "schema-diff", "write-migration"},
 		"postgres", `{"command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT}/server.sh"]}`},
 	{"release-notes", "1.0.0", "writing", "Draft release notes from merged changes.", []string{"draft-notes"}, "", ""},
 	{"terraform", "3.2.0", "deployment", "Plan, review and explain infrastructure changes.", []string{"plan-review", "write-module"}, "registry", workingServer},

@@ -1,7 +1,7 @@
 // Package activity shares load states and log events between processes.
 //
-// Each agent starts its own gateway, so nothing in memory can reach the TUI.
-// Everything here is a file that any process may read, and all of it can be
+// Gateways are the agents' children and share no memory with the TUI, so
+// everything here is a file that any process may read, and all of it can be
 // made again by loading the plugins once more.
 package activity
 

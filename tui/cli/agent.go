@@ -114,9 +114,9 @@ func (a *app) agentDirect() *cobra.Command {
 	return &cobra.Command{
 		Use:   "direct PLUGIN/SERVER on|off",
 		Short: "Let agents reach a remote server without the gateway",
-		Long: `Let agents reach a remote server without the gateway, for a provider that admits
-only the agent's own OAuth client. The agent's own approval then applies, and
-plugrack's rules and log do not.`,
+		Long: `Let agents reach a remote server without the gateway. Use this where a provider
+will not log plugrack in, but knows the agent. Approval is then up to the agent:
+plugrack's rules and log do not apply.`,
 		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), words("on", "off")),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			plugin, server, _ := strings.Cut(args[0], "/")

@@ -1,5 +1,5 @@
 // Package cli is plugrack's command line. A command parses its arguments, calls
-// the Manager and prints: a table on a terminal, tabs in a pipe, JSON on request.
+// the Manager and prints the result for a person, a pipe or --json.
 package cli
 
 import (
@@ -59,9 +59,9 @@ func (p Program) Run(ctx context.Context, args []string) int {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("plugrack", "Install plugins once, for Claude Code, Codex and Copilot")
-	root.Long = `plugrack browses agent-plugin marketplaces, installs a plugin once for Claude
-Code, Codex and Copilot, and shows which of its skills and MCP servers have
-loaded. With no command, on a terminal, it opens its full-screen interface.`
+	root.Long = `plugrack finds plugins in marketplaces, installs each once for Claude Code,
+Codex and Copilot, and reports whether their skills and MCP servers work.
+With no command, on a terminal, it opens its full-screen interface.`
 	root.Example = `  plugrack marketplace add example
   plugrack search
   plugrack install notes`

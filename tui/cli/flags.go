@@ -47,9 +47,9 @@ func targetFlags(cmd *cobra.Command, ref, path, catalog *string) {
 	catalogFlag(cmd, catalog, "whose entry to take where catalogs disagree")
 }
 
-const sourceHelp = `A SOURCE is owner/repo on GitHub, an HTTPS or SSH git URL, or a local folder.
-#ref may follow it, and a pasted GitHub /tree/REF/PATH URL works.`
+const sourceHelp = `A SOURCE is a repository (owner/repo on GitHub, a git URL, or a GitHub /tree/
+link) or a folder (./tools). Append #ref to pick a branch, tag or commit.`
 
-const targetHelp = `A TARGET is name, name@marketplace, a SOURCE, or the URL of an OpenAI plugin's
-host or manifest.
+const targetHelp = `A TARGET is a marketplace's entry (name or name@marketplace), any SOURCE, or an
+OpenAI plugin's address.
 ` + sourceHelp
