@@ -157,3 +157,23 @@ func TestAllFilesAtACommitTakesOneRequest(t *testing.T) {
 	wantFetched(t, open(t, newClient(t), "acme/tools#"+commit, AllFiles), "link", "a")
 	wantRequests(t, server, 1)
 }
+
+func TestLinkToANamesakeCostsNoRoundTrip(t *testing.T) {
+	server, repo := serve(t, fetchtest.Options{})
+	commit := repo.Commit(files{
+		"plugin/skills/jot":   fetchtest.Symlink("../../skills/jot"),
+		"skills/jot/SKILL.md": "wanted",
+		"drafts/jot/SKILL.md": "not wanted",
+	})
+	tree := open(t, newClient(t), "acme/tools#"+commit)
+	if err := tree.Fetch(t.Context(), "plugin"); err != nil {
+		t.Fatal(err)
+	}
+	wantRequests(t, server, 2)
+	if got, err := fs.ReadFile(tree, "plugin/skills/jot/SKILL.md"); string(got) != "wanted" {
+		t.Errorf("through the link: %q, %v", got, err)
+	}
+	if _, err := fs.ReadFile(tree, "drafts/jot/SKILL.md"); !errors.Is(err, ErrNotFetched) {
+		t.Errorf("the other namesake: %v", err)
+	}
+}

@@ -61,15 +61,12 @@ func (g *gitFS) walk(paths []string, visit func(node)) {
 func (g *gitFS) fetch(ctx context.Context, paths []string, wanted scope) error {
 	// Each round may uncover symlinks, and so more to fetch.
 	for range maxLinkHops {
-		missing := map[*snapshot]blobSet{}
-		g.walk(paths, func(n node) {
-			if (wanted == allContent || n.mode == filemode.Symlink) && !n.snapshot.objects.has(n.id) {
-				if missing[n.snapshot] == nil {
-					missing[n.snapshot] = blobSet{}
-				}
-				missing[n.snapshot][n.id] = true
+		missing, links := g.missing(paths, wanted)
+		if wanted == allContent {
+			if targets := g.foresee(links); len(targets) > 0 {
+				missing, _ = g.missing(slices.Concat(paths, targets), wanted)
 			}
-		})
+		}
 		if len(missing) == 0 {
 			return nil
 		}
@@ -80,6 +77,25 @@ func (g *gitFS) fetch(ctx context.Context, paths []string, wanted scope) error {
 		}
 	}
 	return g.top.source.failed(because(ErrLimit, "symlinks lead to symlinks more than the limit of %d times", maxLinkHops))
+}
+
+// missing returns the wanted blobs under paths that are not at hand, and the symlinks among them.
+func (g *gitFS) missing(paths []string, wanted scope) (blobs map[*snapshot]blobSet, links []node) {
+	blobs = map[*snapshot]blobSet{}
+	g.walk(paths, func(n node) {
+		isLink := n.mode == filemode.Symlink
+		if wanted == linksOnly && !isLink || n.snapshot.objects.has(n.id) {
+			return
+		}
+		if blobs[n.snapshot] == nil {
+			blobs[n.snapshot] = blobSet{}
+		}
+		if isLink && !blobs[n.snapshot][n.id] {
+			links = append(links, n)
+		}
+		blobs[n.snapshot][n.id] = true
+	})
+	return blobs, links
 }
 
 // obtain gets blobs from the cheapest place that has them: the cache, borrowed files, the server.

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -66,12 +67,20 @@ func replace(path string, write func(io.Writer) error, flush func(*os.File) erro
 }
 
 // Sync makes a file, or the names in a folder, durable.
-func Sync(path string) error {
+func Sync(path string) error { return withOpen(path, (*os.File).Sync) }
+
+// WriteOut is Sync for one of many files, which are durable once a Sync or a Write follows.
+// On macOS each Sync empties the drive's cache, which is too slow to do for every file of a package.
+func WriteOut(path string) error {
+	return withOpen(path, func(f *os.File) error { return os.NewSyscallError("fsync", syscall.Fsync(int(f.Fd()))) })
+}
+
+func withOpen(path string, do func(*os.File) error) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.Sync(), f.Close())
+	return errors.Join(do(f), f.Close())
 }
 
 // WriteJSON is Write for a value, indented for people to read.

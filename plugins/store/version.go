@@ -136,7 +136,7 @@ func copyFiles(ctx context.Context, dir string, from fs.FS, files []manifest.Fil
 		written = append(written, file.Path)
 	}
 	written = append(slices.AppendSeq(written, maps.Keys(folders)), also...)
-	return each(ctx, written, func(name string) error { return safefile.Sync(filepath.Join(dir, name)) })
+	return each(ctx, written, func(name string) error { return safefile.WriteOut(filepath.Join(dir, name)) })
 }
 
 func each[T any](ctx context.Context, items []T, do func(T) error) error {
