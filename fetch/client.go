@@ -28,6 +28,7 @@ type Client struct {
 	mu      sync.Mutex
 	remotes map[string]*remote
 	web     map[route]*pool
+	opening map[string]turn // by repository and commit
 }
 
 // NewClient returns a client that caches in cacheDir. It does no I/O.
@@ -38,6 +39,7 @@ func NewClient(cacheDir string) *Client {
 		prompting: newTurn(),
 		remotes:   map[string]*remote{},
 		web:       map[route]*pool{},
+		opening:   map[string]turn{},
 	}
 }
 
@@ -113,12 +115,28 @@ func (c *Client) OpenAt(ctx context.Context, src Source, commit string, options 
 }
 
 func (c *Client) openTree(ctx context.Context, src Source, at ref, options []Option) (*Tree, error) {
+	// Of several plugins in one commit, the first fetches its file list and the others find that cached.
+	opening := c.turnToOpen(src, at.commit)
+	if err := opening.take(ctx); err != nil {
+		return nil, err
+	}
 	top, err := c.openSnapshot(ctx, src, at, slices.Contains(options, AllFiles))
+	opening.give()
 	if err != nil {
 		return nil, err
 	}
 	git := newGitFS(top)
 	return &Tree{fsys: git, git: git, source: src}, nil
+}
+
+func (c *Client) turnToOpen(src Source, commit plumbing.Hash) turn {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := src.Origin() + "@" + commit.String()
+	if c.opening[key] == nil {
+		c.opening[key] = newTurn()
+	}
+	return c.opening[key]
 }
 
 // failed names the repository in front of err.

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 )
 
@@ -176,4 +178,21 @@ func TestLinkToANamesakeCostsNoRoundTrip(t *testing.T) {
 	if _, err := fs.ReadFile(tree, "drafts/jot/SKILL.md"); !errors.Is(err, ErrNotFetched) {
 		t.Errorf("the other namesake: %v", err)
 	}
+}
+
+func TestOneCommitOpenedSideBySideIsFetchedOnce(t *testing.T) {
+	server, repo := serve(t, fetchtest.Options{})
+	commit, client := repo.Commit(files{"a": "a"}), newClient(t)
+	var opens errgroup.Group
+	for range 8 {
+		opens.Go(func() error {
+			tree, err := client.OpenAt(t.Context(), Source{URL: repo.URL}, commit)
+			if err != nil {
+				return err
+			}
+			return tree.Close()
+		})
+	}
+	must(t, opens.Wait())
+	wantRequests(t, server, 1)
 }

@@ -59,8 +59,12 @@ func tasks() []task {
 		{name: "Add, then install a plugin of the same repository", goal: 2, timed: append(adding(claudeRepo), installing("skill-creator")...)},
 		{name: "Refresh ten marketplaces", goal: 5, before: ten, timed: refreshAll},
 		{
-			name: "Install five pinned plugins", goal: 5, before: claude,
+			name: "Install five pinned plugins from five repositories", goal: 5, before: claude,
 			timed: installing("aws-agents-for-devsecops", "expo", "figma", "redis-development", "superpowers"),
+		},
+		{
+			name: "Install five pinned plugins from two repositories", goal: 5, before: claude,
+			timed: installing("aws-agents", "aws-agents-for-devsecops", "aws-core", "aws-data-analytics", "expo"),
 		},
 		{name: "List all entries as JSON", goal: 1.5, before: claude, timed: []step{{verb: list}}},
 		{name: "Add Claude's, peers with `--sparse`", timed: adding(claudeRepo, ".claude-plugin")},
