@@ -136,7 +136,11 @@ func copyFiles(ctx context.Context, dir string, from fs.FS, files []manifest.Fil
 		written = append(written, file.Path)
 	}
 	written = append(slices.AppendSeq(written, maps.Keys(folders)), also...)
-	return each(ctx, written, func(name string) error { return safefile.WriteOut(filepath.Join(dir, name)) })
+	return syncPaths(ctx, dir, written)
+}
+
+func syncEach(ctx context.Context, dir string, paths []string) error {
+	return each(ctx, paths, func(name string) error { return safefile.WriteOut(filepath.Join(dir, name)) })
 }
 
 func each[T any](ctx context.Context, items []T, do func(T) error) error {
