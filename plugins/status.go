@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,11 +31,12 @@ const (
 // A part that fails is no error: its report says why. A server that is off, or that an agent is
 // running, is not started.
 func (m *Manager) Status(ctx context.Context, names ...string) ([]Report, error) {
+	stateFile, _ := os.Stat(m.store.StatePath()) // before the read, so that no change is missed
 	records, err := m.installedAll(names)
 	if err != nil {
 		return nil, err
 	}
-	c := checker{m: m, slots: semaphore.NewWeighted(sideBySideLimit)}
+	c := checker{m: m, stateFile: stateFile, slots: semaphore.NewWeighted(sideBySideLimit)}
 	if c.timeout, err = checkTimeout(); err != nil {
 		return nil, err
 	}
@@ -59,9 +61,18 @@ func checkTimeout() (time.Duration, error) {
 
 // A checker is one run of Status.
 type checker struct {
-	m       *Manager
-	slots   *semaphore.Weighted // for the servers of all plugins together
-	timeout time.Duration
+	m         *Manager
+	slots     *semaphore.Weighted // for the servers of all plugins together
+	timeout   time.Duration
+	stateFile fs.FileInfo // as the run began
+}
+
+// current returns p's record as it is now. Reading the whole state for each of many plugins would cost more than their checks.
+func (c checker) current(p *store.Plugin) (*store.Plugin, error) {
+	if now, err := os.Stat(c.m.store.StatePath()); err == nil && untouched(c.stateFile, now) {
+		return p, nil
+	}
+	return c.m.installed(p.Name)
 }
 
 func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
@@ -71,7 +82,7 @@ func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
 		return err
 	}
 	defer unlock()
-	if p, err = c.m.installed(p.Name); errors.Is(err, ErrUnknown) {
+	if p, err = c.current(p); errors.Is(err, ErrUnknown) {
 		return nil // removed during the wait
 	} else if err != nil {
 		return err
@@ -83,7 +94,7 @@ func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
 		return nil
 	}
 	c.logPackage(p, contents, time.Since(start))
-	states, err := c.m.board.Snapshot()
+	states, err := c.m.board.Running()
 	if err != nil {
 		return err
 	}
@@ -128,7 +139,7 @@ func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manife
 
 	start := time.Now()
 	result, err := c.load(ctx, p, server)
-	if now, readErr := c.m.installed(p.Name); ctx.Err() != nil || readErr != nil || now.Current.Folder != p.Current.Folder {
+	if now, readErr := c.current(p); ctx.Err() != nil || readErr != nil || now.Current.Folder != p.Current.Folder {
 		return ctx.Err() // there is no outcome, or it is that of a version that has gone
 	}
 	state := activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Ready, Tools: len(result.Tools)}

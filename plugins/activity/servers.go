@@ -73,11 +73,10 @@ func (s ServerState) is(plugin, server string) bool { return s.Plugin == plugin 
 // Snapshot reads all states, and clears away those of processes that were killed.
 func (b *Board) Snapshot() (Snapshot, error) {
 	// Held first: a holder that leaves meanwhile has written its outcome by then.
-	held, _, err := b.readHeld()
+	snapshot, err := b.Running()
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{Held: held}
 	names, err := namesIn(b.serverDir, stateExt)
 	for _, name := range names {
 		if s, ok := readState(filepath.Join(b.serverDir, name+stateExt)); ok {
@@ -85,6 +84,12 @@ func (b *Board) Snapshot() (Snapshot, error) {
 		}
 	}
 	return snapshot, err
+}
+
+// Running is Snapshot without the last known states.
+func (b *Board) Running() (Snapshot, error) {
+	held, _, err := b.readHeld()
+	return Snapshot{Held: held}, err
 }
 
 // keep makes s the last known state of its server.

@@ -118,18 +118,22 @@ func reportTimes(b *testing.B, times []time.Duration) {
 	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
 }
 
-// BenchmarkTUI times the real binary on a pty, at the size of the three vendors' marketplaces and at ten times that.
-func BenchmarkTUI(b *testing.B) {
+// atBothScales runs bench at the size of the three vendors' marketplaces, and at ten times that.
+func atBothScales(b *testing.B, bench func(*testing.B, *user)) {
 	for _, scale := range []int{1, 10} {
-		b.Run(fmt.Sprint(600*scale, "-entries"), func(b *testing.B) {
-			u := crowded(b, 600*scale, 20*scale, 10_000*scale)
-			b.Run("first-frame", u.benchFirstFrame)
-			b.Run("key-to-frame", u.benchFiltering)
-			b.Run("cursor-move", u.benchCursorMove)
-			b.Run("idle", u.benchIdle)
-			b.Run("memory", u.benchMemory)
-		})
+		b.Run(fmt.Sprint(600*scale, "-entries"), func(b *testing.B) { bench(b, crowded(b, 600*scale, 20*scale, 10_000*scale)) })
 	}
+}
+
+// BenchmarkTUI times the real binary on a pty.
+func BenchmarkTUI(b *testing.B) {
+	atBothScales(b, func(b *testing.B, u *user) {
+		b.Run("first-frame", u.benchFirstFrame)
+		b.Run("key-to-frame", u.benchFiltering)
+		b.Run("cursor-move", u.benchCursorMove)
+		b.Run("idle", u.benchIdle)
+		b.Run("memory", u.benchMemory)
+	})
 }
 
 // From starting the process to the footer of a frame that lists the plugins.
