@@ -31,7 +31,7 @@ type Agent struct {
 
 // Agents reports on every agent that plugrack knows. It runs none of them.
 func (m *Manager) Agents() ([]Agent, error) {
-	states, err := m.board.Snapshot()
+	states, err := m.board.Running()
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func secretsOf(l manifest.Launch, stored storedValues, settings []manifest.Setti
 	maps.Copy(given, stored)
 	maps.Copy(given, l.Used)
 	for name, value := range given {
-		setting, declared := findSetting(settings, name)
+		setting, declared := manifest.FindSetting(settings, name)
 		if slices.Contains(harmlessVariables, name) || declared && !setting.Sensitive && !looksSecret(name) {
 			continue
 		}

@@ -113,7 +113,7 @@ func (m *Manager) SetValue(plugin, key, value string) error {
 		verb = "removed"
 	}
 	m.board.Record(activity.Event{Plugin: p.Name, Text: verb + " the value of " + key})
-	if setting, declared := findSetting(contents.UserConfig, key); declared && isPlain(setting) {
+	if setting, declared := manifest.FindSetting(contents.UserConfig, key); declared && isPlain(setting) {
 		m.syncAgents(context.Background()) // skills and hooks read it from their views; a failure shows at the agent
 	}
 	return nil
@@ -155,7 +155,7 @@ func checkKey(contents *manifest.Plugin, key string) error {
 }
 
 func checkValue(contents *manifest.Plugin, key, value string) error {
-	setting, _ := findSetting(contents.UserConfig, key)
+	setting, _ := manifest.FindSetting(contents.UserConfig, key)
 	_, notNumber := strconv.ParseFloat(value, 64)
 	_, notPort := strconv.ParseUint(value, 10, 16)
 	switch {
@@ -171,13 +171,6 @@ func checkValue(contents *manifest.Plugin, key, value string) error {
 		return fmt.Errorf("%s takes true or false", key)
 	}
 	return nil
-}
-
-func findSetting(settings []manifest.Setting, key string) (manifest.Setting, bool) {
-	if i := slices.IndexFunc(settings, func(s manifest.Setting) bool { return s.Key == key }); i >= 0 {
-		return settings[i], true
-	}
-	return manifest.Setting{}, false
 }
 
 // storedValues are those that the user set for one plugin, by key.
@@ -229,7 +222,7 @@ func (s storedValues) environment(settings []manifest.Setting) []string {
 		}
 	}
 	for key, value := range s {
-		if _, declared := findSetting(settings, key); !declared {
+		if _, declared := manifest.FindSetting(settings, key); !declared {
 			env = append(env, key+"="+value)
 		}
 	}

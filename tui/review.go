@@ -61,9 +61,9 @@ func (m *model) review(plan *plugins.Plan) *dialog {
 		}
 	}
 	has := func(is func(*plugins.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
-	installs, question := present.Installs(plan), present.Question(plan)
-	d := m.newDialog(question, m.reviewText(plan),
-		keyYes.as(verbOf(question), "").runs(answer(plugins.ApplyOptions{})),
+	installs := present.Installs(plan)
+	d := m.newDialog(present.Question(plan), m.reviewText(plan),
+		keyYes.as(strings.ToLower(present.Verb(plan)), "").runs(answer(plugins.ApplyOptions{})),
 		keyYesOff.runs(answer(plugins.ApplyOptions{Disabled: true})).unless(!installs, "What is on stays on, and what is off stays off."),
 		keyYesTrust.runs(answer(plugins.ApplyOptions{AllowTools: true})).
 			unless(!installs || !has(func(c *plugins.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
@@ -86,15 +86,6 @@ func (m *model) review(plan *plugins.Plan) *dialog {
 		d.choices = append(d.choices, m.catalogAction(plan.Changes[0].Report, plan.Close))
 	}
 	return d
-}
-
-// verbOf takes "roll back" from "Roll back pg-tools?".
-func verbOf(question string) string {
-	verb, rest, _ := strings.Cut(strings.ToLower(question), " ")
-	if strings.HasPrefix(rest, "back ") {
-		return verb + " back"
-	}
-	return verb
 }
 
 func (m *model) reviewText(plan *plugins.Plan) layout {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,24 +29,6 @@ func Submodule(commit string) string { return modeMark + "160000" + modeMark + c
 
 // Deleted removes a path in Change.
 const Deleted = modeMark + "0" + modeMark
-
-// FilesOf returns the regular files of fsys, to be committed.
-func FilesOf(tb testing.TB, fsys fs.FS) Files {
-	tb.Helper()
-	files := Files{}
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content, err := fs.ReadFile(fsys, name)
-		files[name] = string(content)
-		return err
-	})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return files
-}
 
 // Repo is a bare repository that a test fills. Its default branch is main.
 type Repo struct {

@@ -35,12 +35,10 @@ func withheld(name string) bool {
 		"package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb":
 		return true
 	case "commands", "agents", "output-styles":
-		return isMarkdown(name)
+		return manifest.IsMarkdown(name)
 	}
 	return slices.Contains([]string{hooksFile, ".github/plugin/plugin.json", ".github/mcp.json", ".github/lsp.json"}, name)
 }
-
-func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
 // A builder writes one view.
 type builder struct {
@@ -157,7 +155,7 @@ func (b *builder) addFile(file manifest.File, owners map[string]*manifest.Skill)
 		return b.addSkillText(path.Join(skillPlace(*owner), skillFile), file.Path, *owner)
 	case isSkill && dir == ".":
 		return nil
-	case isMarkdown(file.Path):
+	case manifest.IsMarkdown(file.Path):
 		if text, err := b.read(file.Path); err == nil && b.expand(text) != text {
 			return b.write(place, []byte(b.expand(text)))
 		}

@@ -215,7 +215,7 @@ func (x *expander) orDefault(value, fallback string, sensitive bool) string {
 // setting completes v with what the plugin declares about key.
 func (x *expander) setting(key string, v Variable) (Variable, Setting) {
 	v.Name, v.Setting = key, true
-	declared, ok := findSetting(x.server.Settings, key)
+	declared, ok := FindSetting(x.server.Settings, key)
 	if ok {
 		v.Default = cmp.Or(v.Default, declared.Default)
 		v.Required = v.Required && declared.Required && v.Default == ""
@@ -224,8 +224,8 @@ func (x *expander) setting(key string, v Variable) (Variable, Setting) {
 	return v, declared
 }
 
-// findSetting searches settings that are sorted by key.
-func findSetting(settings []Setting, key string) (Setting, bool) {
+// FindSetting searches settings that are sorted by key, as a Plugin's and a Server's are.
+func FindSetting(settings []Setting, key string) (Setting, bool) {
 	i, found := slices.BinarySearchFunc(settings, key, func(s Setting, key string) int { return strings.Compare(s.Key, key) })
 	if !found {
 		return Setting{}, false

@@ -59,7 +59,7 @@ func (l *loader) readFilesPart(part Part) {
 	files := l.filesUnder(part.Path)
 	if part.Kind != PartExtensions {
 		for _, file := range files {
-			if isMarkdown(file.Path) {
+			if IsMarkdown(file.Path) {
 				part.Files = append(part.Files, file.Path)
 			}
 		}
@@ -69,7 +69,8 @@ func (l *loader) readFilesPart(part Part) {
 	}
 }
 
-func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
+// IsMarkdown reports whether a file can be a command, an agent or an output style.
+func IsMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
 func (l *loader) readConfigPart(part Part, d definition) {
 	skipped := "its " + string(part.Kind) + " are skipped"

@@ -76,7 +76,7 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 func (l *loader) mayHoldMarkdown(name string) bool {
 	entries, err := l.children(name)
 	if err != nil {
-		return isMarkdown(name)
+		return IsMarkdown(name)
 	}
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isMarkdown(e.Name()) || !e.Type().IsRegular() })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsMarkdown(e.Name()) || !e.Type().IsRegular() })
 }

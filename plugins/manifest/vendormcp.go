@@ -43,7 +43,7 @@ func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 		return nil
 	}
 	for _, variable := range s.Variables() {
-		if setting, declared := findSetting(l.plugin.UserConfig, variable.Name); declared && variable.Setting {
+		if setting, declared := FindSetting(l.plugin.UserConfig, variable.Name); declared && variable.Setting {
 			s.Settings = append(s.Settings, setting)
 		}
 	}

@@ -12,22 +12,26 @@ import (
 
 // Question asks for consent to a plan: "Install pg-tools?", "Update 3 plugins?".
 func Question(plan *plugins.Plan) string {
-	if len(plan.Changes) == 0 {
-		return "Add " + style.Count(len(plan.Marketplaces), "marketplace") + "?"
+	object := style.Count(len(plan.Changes), "plugin")
+	switch len(plan.Changes) {
+	case 0:
+		object = style.Count(len(plan.Marketplaces), "marketplace")
+	case 1:
+		object = style.Clean(plan.Changes[0].Name)
 	}
-	first := plan.Changes[0]
-	verb, object := "Change", style.Count(len(plan.Changes), "plugin")
-	if len(plan.Changes) == 1 {
-		object = style.Clean(first.Name)
-	}
-	if !slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action != first.Action }) {
-		verb = verbOf(first)
-	}
-	return verb + " " + object + "?"
+	return Verb(plan) + " " + object + "?"
 }
 
-func verbOf(c *plugins.Change) string {
-	switch c.Action {
+// Verb says what a plan does: "Install", "Roll back".
+func Verb(plan *plugins.Plan) string {
+	if len(plan.Changes) == 0 {
+		return "Add"
+	}
+	action := plan.Changes[0].Action
+	if slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action != action }) {
+		return "Change"
+	}
+	switch action {
 	case plugins.ActionInstall:
 		return "Install"
 	case plugins.ActionUpdate:
