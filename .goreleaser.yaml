@@ -42,3 +42,7 @@ nfpms:
 
 checksum:
   name_template: checksums.txt
+
+# Named here so that a checkout with no remote can be checked and built.
+release:
+  github: { owner: plugrack, name: plugrack }
