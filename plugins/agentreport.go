@@ -9,8 +9,8 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // AgentReport is what one agent gets of a plugin, or would get once it is connected and the plugin installed.

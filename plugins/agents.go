@@ -11,8 +11,8 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // Agent is how things stand with one coding agent.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // ApplyOptions are the user's answers to a plan.

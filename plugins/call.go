@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/gateway"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // CallRequest is one tool call.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // A candidate is a plugin that was read from its source, and could be installed.

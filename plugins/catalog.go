@@ -9,7 +9,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // A catalog is a marketplace with its entries.

@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/safefile"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // cachedContents spares a list, and each gateway's start, from parsing every skill again.

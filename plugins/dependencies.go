@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // addDependencies offers what the plan's plugins need and the store lacks, level by level.

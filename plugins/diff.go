@@ -11,7 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // Past this size a file's lines are not compared.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // Finding is one fault that Doctor found.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // InfoOptions refine a pre-check. All are optional.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // InstallOptions refine an install. All are optional.

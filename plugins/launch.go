@@ -14,9 +14,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // ownCommand in a plugin stands for the running program, wherever that is.
@@ -24,29 +24,29 @@ const ownCommand = "plugrack"
 
 // launch says how to reach one of p's servers for the agent that started this process.
 // It starts nothing. A *manifest.MissingError means that the server needs set-up.
-func (m *Manager) launch(p *store.Plugin, server manifest.Server) (mcphost.Spec, error) {
+func (m *Manager) launch(p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
 	project, _ := os.Getwd() // a folder that is gone leaves the server in it, as the agent would
 	return m.launchIn(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), project), p, server)
 }
 
 // launchIn is launch for a given project folder.
-func (m *Manager) launchIn(project string, p *store.Plugin, server manifest.Server) (mcphost.Spec, error) {
+func (m *Manager) launchIn(project string, p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
 	stored, err := m.storedValues(p)
 	if err != nil {
-		return mcphost.Spec{}, err
+		return mcpclient.Spec{}, err
 	}
 	values := manifest.Values{Project: project, Lookup: stored.lookup(server)}
 	if values.Root, values.Data, err = m.resolvedFolders(p); err != nil {
-		return mcphost.Spec{}, err
+		return mcpclient.Spec{}, err
 	}
 	l, err := server.Expand(values)
 	if err != nil {
-		return mcphost.Spec{}, err
+		return mcpclient.Spec{}, err
 	}
 	contents := m.contents(p)
 	settings := contents.UserConfig
-	spec := mcphost.Spec{
-		Transport: mcphost.Transport(server.Transport),
+	spec := mcpclient.Spec{
+		Transport: mcpclient.Transport(server.Transport),
 		Secrets:   secretsOf(l, stored, settings),
 		Hold:      func() (func(), error) { return m.store.Hold(p.Current) },
 		Log: func(line string) {
@@ -149,10 +149,10 @@ func failure(plugin, server string, err error) activity.ServerState {
 	if missing, ok := errors.AsType[*manifest.MissingError](err); ok {
 		state.State, state.Missing = activity.NeedsSetup, missing.Names
 	}
-	if exit, ok := errors.AsType[*mcphost.ExitError](err); ok {
+	if exit, ok := errors.AsType[*mcpclient.ExitError](err); ok {
 		state.Stderr = exit.Stderr
 	}
-	if errors.Is(err, mcphost.ErrNeedsAuth) {
+	if errors.Is(err, mcpclient.ErrNeedsAuth) {
 		state.State = activity.NeedsAuth
 	}
 	return state

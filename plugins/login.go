@@ -12,16 +12,16 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // ErrNeedsLogin means that a server turned the user away: see [Manager.Login].
-var ErrNeedsLogin = mcphost.ErrNeedsAuth
+var ErrNeedsLogin = mcpclient.ErrNeedsAuth
 
 // LoginPrompt shows the user a page to open, and may take the address that their browser ended at.
-type LoginPrompt = mcphost.LoginPrompt
+type LoginPrompt = mcpclient.LoginPrompt
 
 // Login runs OAuth for ref, which is "plugin/server", or a plugin in which one server is the clear choice.
 // Every agent's gateway uses the login at once.
@@ -42,9 +42,9 @@ func (m *Manager) Login(ctx context.Context, ref string, prompt LoginPrompt) err
 		err = fmt.Errorf("%w; run plugrack set %s %s", err, p.Name, missing.Names[0])
 	}
 	if err == nil {
-		err = mcphost.Login(ctx, spec, prompt)
+		err = mcpclient.Login(ctx, spec, prompt)
 	}
-	if errors.Is(err, mcphost.ErrNeedsClient) {
+	if errors.Is(err, mcpclient.ErrNeedsClient) {
 		err = fmt.Errorf("%w; register your own, and store it with plugrack set %s %s", err, p.Name, clientKeysOf(server).id)
 	}
 	if err != nil {
@@ -61,7 +61,7 @@ func (m *Manager) Logout(ref string) error {
 		return err
 	}
 	for _, server := range servers {
-		if err := (mcphost.OAuth{TokenFile: m.loginPath(p, server)}).Logout(); err != nil {
+		if err := (mcpclient.OAuth{TokenFile: m.loginPath(p, server)}).Logout(); err != nil {
 			return err
 		}
 		m.noteLogin(p, server, "logged out")
@@ -128,10 +128,10 @@ func clientKeysOf(server manifest.Server) clientKeys {
 	return clientKeys{prefix + "_CLIENT_ID", prefix + "_CLIENT_SECRET", prefix + callbackPortSuffix}
 }
 
-func (m *Manager) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored storedValues) mcphost.OAuth {
+func (m *Manager) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored storedValues) mcpclient.OAuth {
 	keys := clientKeysOf(server)
 	port, _ := strconv.Atoi(stored[keys.port]) // SetValue has checked it
-	return mcphost.OAuth{
+	return mcpclient.OAuth{
 		TokenFile:    m.loginPath(p, server),
 		ClientID:     cmp.Or(stored[keys.id], declared.ClientID),
 		ClientSecret: cmp.Or(stored[keys.secret], declared.ClientSecret),

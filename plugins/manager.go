@@ -17,7 +17,7 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // Options configure a Manager. The zero value is the user's own set-up.

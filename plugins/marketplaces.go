@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // ExampleSource is the source of the built-in marketplace.

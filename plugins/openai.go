@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // parseTarget is parseSource for what the user typed, which may also be an OpenAI plugin or an

@@ -16,8 +16,9 @@ import (
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 const manifestPath = "/" + openapi.WellKnownPath
@@ -74,7 +75,7 @@ func (s *site) asked() []string {
 
 func (w *world) apiTools(target string) string {
 	w.t.Helper()
-	tools, _, err := w.Tools(w.t.Context(), target, openapi.MCP)
+	tools, _, err := w.Tools(w.t.Context(), target, toolschema.MCP)
 	w.must(err)
 	return string(tools)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
 )
 
 func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"net/url"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // apiFacts say where an OpenAI plugin's calls and credentials go.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 func TestARemotePluginThatAimsAtLoopbackIsCalledOut(t *testing.T) {

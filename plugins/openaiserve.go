@@ -11,15 +11,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/openapi"
-	"github.com/plugrack/plugrack/plugins/safefile"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // serveAPI turns the spec of an OpenAI plugin's host into that of a server in this process that calls it.
-func (m *Manager) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mcphost.Spec, token string) mcphost.Spec {
+func (m *Manager) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mcpclient.Spec, token string) mcpclient.Spec {
 	auth := contents.OpenAI.Credentials
 	client := &openapi.Client{Auth: auth, Token: token}
 	if auth.TakesToken() {
@@ -28,9 +28,9 @@ func (m *Manager) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mc
 	if auth.Type == openapi.AuthOAuth {
 		client.Cure = fmt.Sprintf("the user can log in with `plugrack login %s`", p.Name)
 		remote.OAuth.Scopes = strings.Fields(auth.Scope)
-		remote.OAuth.Endpoints = &mcphost.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
+		remote.OAuth.Endpoints = &mcpclient.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
 	} else {
-		remote.OAuth = mcphost.OAuth{}
+		remote.OAuth = mcpclient.OAuth{}
 	}
 	local := remote
 	local.Local = func(context.Context) (*mcp.Server, error) {
@@ -46,8 +46,8 @@ func (m *Manager) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mc
 }
 
 // connectAPI gives client its way to the host. It sends nothing.
-func connectAPI(client *openapi.Client, remote mcphost.Spec) error {
-	web, err := mcphost.HTTPClient(remote)
+func connectAPI(client *openapi.Client, remote mcpclient.Spec) error {
+	web, err := mcpclient.HTTPClient(remote)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func connectAPI(client *openapi.Client, remote mcphost.Spec) error {
 	if loggedIn, err := remote.OAuth.LoggedIn(remote.URL); err != nil || loggedIn {
 		return err
 	}
-	return mcphost.ErrNeedsAuth
+	return mcpclient.ErrNeedsAuth
 }
 
 // loginTransport adds the cure when a login lapses while the server runs.
@@ -72,15 +72,15 @@ type loginTransport struct {
 
 func (t loginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.RoundTripper.RoundTrip(req)
-	if errors.Is(err, mcphost.ErrNeedsAuth) {
+	if errors.Is(err, mcpclient.ErrNeedsAuth) {
 		err = fmt.Errorf("%w; %s", err, t.cure)
 	}
 	return resp, err
 }
 
-// checkAPI is mcphost.Check, and then asks whether the host answers, which a server in this process cannot show.
-func checkAPI(ctx context.Context, spec mcphost.Spec) (mcphost.Result, error) {
-	result, err := mcphost.Check(ctx, spec)
+// checkAPI is mcpclient.Check, and then asks whether the host answers, which a server in this process cannot show.
+func checkAPI(ctx context.Context, spec mcpclient.Spec) (mcpclient.Result, error) {
+	result, err := mcpclient.Check(ctx, spec)
 	if err != nil {
 		return result, err
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // PlanPin plans to hold a plugin at ref or, with none, at its present version.

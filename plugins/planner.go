@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // A planner makes the steps of one plan, against one reading of the state.

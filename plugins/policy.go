@@ -7,7 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/gateway"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 func (m *Manager) policy(p *store.Plugin) gateway.Policy {

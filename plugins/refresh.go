@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // RefreshMarketplaces reads the named marketplaces again, or all that are

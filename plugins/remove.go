@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // Remove uninstalls a plugin. Its data, secrets and rules wait for its return unless purge is

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // A reporter makes reports from one reading of the things that all plugins share.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // Lock returns the lockfile of what is installed.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // GatewayOptions adjust a gateway. The zero value suits most agents.
@@ -99,10 +99,10 @@ func (g *gate) admit() error {
 	return err
 }
 
-func (g *gate) launch() (mcphost.Spec, error) {
+func (g *gate) launch() (mcpclient.Spec, error) {
 	p, server, err := g.current()
 	if err != nil {
-		return mcphost.Spec{}, err
+		return mcpclient.Spec{}, err
 	}
 	return g.manager.launch(p, server)
 }

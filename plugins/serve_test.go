@@ -13,8 +13,8 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/gateway"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // installAcme installs a plugin named acme from a new folder.
@@ -81,7 +81,7 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 
 		_, err = w.Call(t.Context(), plugins.CallRequest{Plugin: "acme", Tool: "echo"})
 		w.refuses(err, want[1])
-		if errors.Is(err, mcphost.ErrNeedsAuth) != (want[0] == "needs-auth") {
+		if errors.Is(err, mcpclient.ErrNeedsAuth) != (want[0] == "needs-auth") {
 			t.Errorf("%s: Call returned %v", want[0], err)
 		}
 	}

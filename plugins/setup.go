@@ -13,11 +13,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/safefile"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // installSettings installs pg, whose server exits after telling what it was given.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // marketplaceRead is the outcome of reading a marketplace from its source.

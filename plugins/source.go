@@ -8,8 +8,8 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // parseSource reads a SOURCE, with the flags that may refine it.

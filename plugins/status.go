@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/mcphost"
-	"github.com/plugrack/plugrack/plugins/safefile"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 const (
@@ -154,11 +154,11 @@ func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manife
 	return holder.Set(state)
 }
 
-func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcphost.Result, error) {
+func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcpclient.Result, error) {
 	// Not the current folder: npx or python would run what they find in it.
 	spec, err := c.m.launchIn(c.m.store.DataPath(p.Name), p, server)
 	if err != nil {
-		return mcphost.Result{}, err
+		return mcpclient.Result{}, err
 	}
 	verb := "connecting to "
 	if server.Transport == manifest.TransportStdio {
@@ -171,7 +171,7 @@ func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Serv
 	if server.Transport == manifest.TransportOpenAPI {
 		return checkAPI(ctx, spec)
 	}
-	return mcphost.Check(ctx, spec)
+	return mcpclient.Check(ctx, spec)
 }
 
 // outcomeEvent is the line of the log for a load that has ended in state.

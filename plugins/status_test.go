@@ -13,7 +13,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // installMCP installs the plugin pg, with a skill and this .mcp.json.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/store"
 )
 
 // SetEnabled turns on or off a plugin, a skill (plugin:<plugin>:<skill>) or a server (<plugin>/<server>).

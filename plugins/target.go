@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/marketplace"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // A place is where one version of a plugin is to be read, and what is known of it beforehand.

@@ -9,16 +9,17 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
-	"github.com/plugrack/plugrack/plugins/store"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 // Tools returns a target's tools as a JSON array in format, with the diagnostics of what was
 // mended or left out. An OpenAI plugin need not be installed. MCP servers must be, since they
 // are started to be asked; if only some fail, the tools of the rest come with the error.
 // The target may also be "plugin/server".
-func (m *Manager) Tools(ctx context.Context, target string, format openapi.Format) (json.RawMessage, []manifest.Diagnostic, error) {
+func (m *Manager) Tools(ctx context.Context, target string, format toolschema.Format) (json.RawMessage, []manifest.Diagnostic, error) {
 	state, err := m.store.Read()
 	if err != nil {
 		return nil, nil, err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 func TestGoodAndCrashingServerShowInListDetailAndLog(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 const lockExt = ".lock"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 // ByCheck is the By of a state that plugrack's own check saw, with no agent involved.

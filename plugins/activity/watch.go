@@ -8,7 +8,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 const (

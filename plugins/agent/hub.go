@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 // DefaultTimeout bounds one call of an agent's CLI. The slowest takes a few seconds.

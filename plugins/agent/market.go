@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 // A market is the generated marketplace of one agent. Its catalog names links in

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 const recordFormat = 1

@@ -14,7 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const (
@@ -81,7 +81,7 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 	defer close(a.inbox)
 	lines := bufio.NewReader(in)
 	for a.readErr == nil && ctx.Err() == nil {
-		line, err := mcphost.ReadLine(lines, mcphost.MaxMessage)
+		line, err := mcpclient.ReadLine(lines, mcpclient.MaxMessage)
 		if err != nil && !errors.Is(err, io.EOF) {
 			a.readErr = fmt.Errorf("reading from the agent: %w", err)
 			a.send(failure(nil, jsonrpc.CodeInvalidRequest, a.readErr))
@@ -155,7 +155,7 @@ func offer[T any](ctx context.Context, to chan<- T, v T) error {
 func (a *agent) register(ctx context.Context, in *incoming) error {
 	a.openMu.Lock()
 	defer a.openMu.Unlock()
-	key := mcphost.IDKey(in.id)
+	key := mcpclient.IDKey(in.id)
 	if a.open[key] != nil {
 		return errors.New("its id is that of a request that is still open")
 	}
@@ -178,7 +178,7 @@ func (a *agent) fail(in *incoming, err error) {
 // cancel ends the request that a cancellation names, and reports whether it was open.
 func (a *agent) cancel(notice message) bool {
 	a.openMu.Lock()
-	in := a.open[mcphost.IDKey(notice.params.get("requestId"))]
+	in := a.open[mcpclient.IDKey(notice.params.get("requestId"))]
 	a.openMu.Unlock()
 	if in != nil {
 		a.finish(in, nil, cancellation{notice.params})
@@ -187,7 +187,7 @@ func (a *agent) cancel(notice message) bool {
 }
 
 func (a *agent) finish(in *incoming, response []byte, cause error) {
-	key := mcphost.IDKey(in.id)
+	key := mcpclient.IDKey(in.id)
 	a.openMu.Lock()
 	open := a.open[key] == in
 	if open {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const (
@@ -122,7 +122,7 @@ func (r *relay) watch(ctx context.Context, c *call, t *ticket) verdict {
 		if err := r.Admit(); err != nil {
 			return verdict{refusal: err}
 		}
-		if c.server.ended() && !errors.Is(c.server.err, mcphost.ErrClosed) {
+		if c.server.ended() && !errors.Is(c.server.err, mcpclient.ErrClosed) {
 			return verdict{refusal: c.server.err}
 		}
 		if ctx.Err() != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // A client is who an agent says it is, and what it says it can do.
@@ -31,7 +31,7 @@ func clientOf(m message) (c client, introduced bool) {
 // meta introduces the client in a stateless request.
 func (c client) meta() object {
 	meta := object{
-		{mcp.MetaKeyProtocolVersion, encode(mcphost.StatelessRevision)},
+		{mcp.MetaKeyProtocolVersion, encode(mcpclient.StatelessRevision)},
 		{mcp.MetaKeyClientCapabilities, c.capabilities.json()},
 	}
 	if c.info != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const (
@@ -68,7 +68,7 @@ func (r *relay) probe(ctx context.Context, m message) (message, error) {
 
 func offersStateless(discovered message) bool {
 	return slices.ContainsFunc(as[[]string](discovered.result().get("supportedVersions")),
-		func(revision string) bool { return revision >= mcphost.StatelessRevision })
+		func(revision string) bool { return revision >= mcpclient.StatelessRevision })
 }
 
 func (r *relay) ownProbe() message {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // patience bounds every wait. A passing test never reaches it.
@@ -39,10 +39,10 @@ func newRig(t *testing.T, quirk string) *rig {
 		Policy: Policy{Plugin: "acme", Dir: filepath.Join(r.dir, "private")},
 		Queue:  Queue{Dir: filepath.Join(r.dir, "approvals")},
 		Board:  activity.Open(filepath.Join(r.dir, "activity")),
-		Launch: func() (mcphost.Spec, error) {
+		Launch: func() (mcpclient.Spec, error) {
 			self, err := os.Executable()
 			env := []string{quirkVariable + "=" + quirk, "GORACE=atexit_sleep_ms=0"}
-			return mcphost.Spec{Transport: mcphost.Stdio, Command: self, Dir: r.dir, Env: env, Secrets: []string{scriptSecret}}, err
+			return mcpclient.Spec{Transport: mcpclient.Stdio, Command: self, Dir: r.dir, Env: env, Secrets: []string{scriptSecret}}, err
 		},
 		Admit: func() error {
 			if r.off.Load() {

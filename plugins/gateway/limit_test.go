@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const overTheLimit = "over the limit of 64 MiB"
@@ -17,11 +17,11 @@ func TestAgentsMessageOverTheLimitEndsTheGateway(t *testing.T) {
 	a.sync()
 	// Blanks cost nothing to parse, and count like any other byte.
 	ping := `{"jsonrpc":"2.0","id":1,"method":"ping"}`
-	r.contains(a.ask(ping+strings.Repeat(" ", mcphost.MaxMessage-len(ping+"\n"))), `"id":1,"result"`)
+	r.contains(a.ask(ping+strings.Repeat(" ", mcpclient.MaxMessage-len(ping+"\n"))), `"id":1,"result"`)
 
 	// The message has no end, so the refusal cannot have waited for one.
 	go func() {
-		_, _ = io.WriteString(a.in, toolCall(2, "read", `{}`)+strings.Repeat(" ", mcphost.MaxMessage+1<<20))
+		_, _ = io.WriteString(a.in, toolCall(2, "read", `{}`)+strings.Repeat(" ", mcpclient.MaxMessage+1<<20))
 	}()
 	r.contains(a.hear(), `"error"`, overTheLimit)
 	r.contains(fmt.Sprint(a.wait()), overTheLimit)
@@ -35,7 +35,7 @@ func TestAgentsMessageOverTheLimitEndsTheGateway(t *testing.T) {
 func TestServersMessageOverTheLimitFailsTheCall(t *testing.T) {
 	r := newRig(t, plain)
 	a := r.session("editor", noForms)
-	r.contains(a.ask(toolCall(1, "read", fmt.Sprintf(`{"pad":%d}`, mcphost.MaxMessage))), `"id":1,"error"`, overTheLimit)
+	r.contains(a.ask(toolCall(1, "read", fmt.Sprintf(`{"pad":%d}`, mcpclient.MaxMessage))), `"id":1,"error"`, overTheLimit)
 	r.contains(fmt.Sprint(a.wait()), overTheLimit)
 	r.contains(r.state().Error, overTheLimit)
 	if r.serverRuns() {

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // The methods that the gateway looks into. All others pass unread.
@@ -79,7 +79,7 @@ func (m message) result() object   { return m.fields.child("result") }
 func (m message) meta() object     { return m.params.child("_meta") }
 
 func (m message) stateless() bool {
-	return m.meta().text(mcp.MetaKeyProtocolVersion) >= mcphost.StatelessRevision
+	return m.meta().text(mcp.MetaKeyProtocolVersion) >= mcpclient.StatelessRevision
 }
 
 func (m message) failed() bool { return m.fields.get("result") == nil }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // ownPrefix marks the request ids and states that the gateway makes up.
@@ -64,7 +64,7 @@ func (p *peer) request(ctx context.Context, m message, reply replyFunc) {
 			_ = p.write(notification(methodCancelled, cause.params.with("requestId", m.id)))
 		}
 	})
-	p.pending[mcphost.IDKey(m.id)] = func(response message, err error) {
+	p.pending[mcpclient.IDKey(m.id)] = func(response message, err error) {
 		stop()
 		reply(response, err)
 	}
@@ -76,7 +76,7 @@ func (p *peer) request(ctx context.Context, m message, reply replyFunc) {
 
 // settle ends the request with this id, and reports whether it was still open.
 func (p *peer) settle(id json.RawMessage, response message, err error) bool {
-	key := mcphost.IDKey(id)
+	key := mcpclient.IDKey(id)
 	p.mu.Lock()
 	reply, open := p.pending[key]
 	delete(p.pending, key)

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins/safefile"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 // Policy is where one plugin's rules are kept. Nothing is cached, so a change

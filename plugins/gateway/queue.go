@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
-	"github.com/plugrack/plugrack/plugins/safefile"
 )
 
 // ErrNotWaiting means that a call was answered, ran out of time or lost its agent.

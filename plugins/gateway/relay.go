@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // DefaultPatience is how long a call waits for an answer.
@@ -37,7 +37,7 @@ type Config struct {
 	Folder string
 
 	// Launch says how to reach the server. It is asked at each start.
-	Launch func() (mcphost.Spec, error)
+	Launch func() (mcpclient.Spec, error)
 	// Admit says why the server may not run now, if it may not. It is asked before every request.
 	Admit func() error
 	// Explain gives the state that a fault of the server leaves it in, and the fault with its cure.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const (
@@ -142,7 +142,7 @@ func TestCrashAtStartIsToldToTheAgent(t *testing.T) {
 	a := r.start()
 	r.contains(a.ask(probeRequest), `"error"`)
 	r.contains(a.ask(hello("editor", noForms)), `"error"`, "exited 1", "DATABASE_URL is not set")
-	if _, ok := errors.AsType[*mcphost.ExitError](a.wait()); !ok {
+	if _, ok := errors.AsType[*mcpclient.ExitError](a.wait()); !ok {
 		t.Errorf("Run returned %v", a.wait())
 	}
 	if s := r.state(); s.State != activity.Failed || s.Live {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 const noteURI = "file:///note"
@@ -50,15 +50,15 @@ func refuseInitialize(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (r *rig) serveLocally(server *mcp.Server) {
-	r.Launch = func() (mcphost.Spec, error) {
-		return mcphost.Spec{Local: func(context.Context) (*mcp.Server, error) { return server, nil }}, nil
+	r.Launch = func() (mcpclient.Spec, error) {
+		return mcpclient.Spec{Local: func(context.Context) (*mcp.Server, error) { return server, nil }}, nil
 	}
 }
 
-func (r *rig) serveHTTP(transport mcphost.Transport, handler http.Handler) {
+func (r *rig) serveHTTP(transport mcpclient.Transport, handler http.Handler) {
 	site := httptest.NewServer(handler)
 	r.Cleanup(site.Close)
-	r.Launch = func() (mcphost.Spec, error) { return mcphost.Spec{Transport: transport, URL: site.URL}, nil }
+	r.Launch = func() (mcpclient.Spec, error) { return mcpclient.Spec{Transport: transport, URL: site.URL}, nil }
 }
 
 func TestEveryRevisionOnEitherSide(t *testing.T) {
@@ -66,30 +66,30 @@ func TestEveryRevisionOnEitherSide(t *testing.T) {
 		"old":  func(r *rig) *mcp.Server { s := sdkServer("2025-06-18"); r.serveLocally(s); return s },
 		"both": func(r *rig) *mcp.Server { s := sdkServer(); r.serveLocally(s); return s },
 		"stateless": func(r *rig) *mcp.Server {
-			s := sdkServer(mcphost.StatelessRevision)
+			s := sdkServer(mcpclient.StatelessRevision)
 			s.AddReceivingMiddleware(refuseInitialize)
 			r.serveLocally(s)
 			return s
 		},
 		"http session": func(r *rig) *mcp.Server {
 			s := sdkServer()
-			r.serveHTTP(mcphost.StreamableHTTP, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, nil))
+			r.serveHTTP(mcpclient.StreamableHTTP, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, nil))
 			return s
 		},
 		"http stateless": func(r *rig) *mcp.Server {
-			s := sdkServer(mcphost.StatelessRevision)
+			s := sdkServer(mcpclient.StatelessRevision)
 			options := &mcp.StreamableHTTPOptions{Stateless: true}
-			r.serveHTTP(mcphost.StreamableHTTP, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, options))
+			r.serveHTTP(mcpclient.StreamableHTTP, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, options))
 			return s
 		},
 		"sse": func(r *rig) *mcp.Server {
 			s := sdkServer()
-			r.serveHTTP(mcphost.SSE, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s }, nil))
+			r.serveHTTP(mcpclient.SSE, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s }, nil))
 			return s
 		},
 	}
 	for name, serve := range servers {
-		for _, revision := range []string{"2025-06-18", mcphost.SessionRevision, mcphost.StatelessRevision} {
+		for _, revision := range []string{"2025-06-18", mcpclient.SessionRevision, mcpclient.StatelessRevision} {
 			t.Run(name+" server/"+revision+" agent", func(t *testing.T) {
 				r := newRig(t, "")
 				r.useEverything(serve(r), revision)
@@ -162,7 +162,7 @@ func TestRemoteFaultLeavesTheGatewayRunning(t *testing.T) {
 	server := sdkServer()
 	var locked atomic.Bool
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
-	r.serveHTTP(mcphost.StreamableHTTP, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	r.serveHTTP(mcpclient.StreamableHTTP, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if locked.Load() {
 			w.WriteHeader(http.StatusUnauthorized)
 			return

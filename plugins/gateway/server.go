@@ -6,14 +6,14 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 var errStopped error = refusal{errors.New("the server was stopped")}
 
 // A server is one run of the real server.
 type server struct {
-	link *mcphost.Link
+	link *mcpclient.Link
 	wire *peer
 	gone chan struct{}
 	err  error // why it went; set before gone is closed
@@ -82,7 +82,7 @@ func (r *relay) connect(ctx context.Context) error {
 		return err
 	}
 	spec.Log = r.record.output
-	link, err := mcphost.Dial(ctx, spec)
+	link, err := mcpclient.Dial(ctx, spec)
 	if err != nil {
 		return err
 	}
@@ -136,9 +136,9 @@ func (r *relay) readServer(ctx context.Context, s *server) {
 func undelivered(response message) error {
 	fault := response.fields.child("error")
 	switch as[int](fault.get("code")) {
-	case mcphost.CodeNeedsAuth:
-		return mcphost.ErrNeedsAuth
-	case mcphost.CodeUndelivered:
+	case mcpclient.CodeNeedsAuth:
+		return mcpclient.ErrNeedsAuth
+	case mcpclient.CodeUndelivered:
 		return errors.New(fault.text("message"))
 	default:
 		return nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // A sessionServer gives a stateless agent a server that needs a session.
@@ -31,7 +31,7 @@ type listener struct {
 // a result, and a session does not say which request a question belongs to.
 func sessionHello(c client) message {
 	return notification(methodInitialize, object{
-		{"protocolVersion", encode(mcphost.SessionRevision)},
+		{"protocolVersion", encode(mcpclient.SessionRevision)},
 		{"capabilities", emptyObject},
 		{"clientInfo", encode(mcp.Implementation{Name: c.name(), Version: c.info.text("version")})},
 	})

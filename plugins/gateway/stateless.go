@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/plugins/mcphost"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
 // maxRounds bounds how often one request may come back for more input.
@@ -40,7 +40,7 @@ func (s *statelessServer) greeting(hello message) json.RawMessage {
 		info = json.RawMessage(`{"name":"server","version":""}`)
 	}
 	return object{
-		{"protocolVersion", encode(min(hello.params.text("protocolVersion"), mcphost.SessionRevision))},
+		{"protocolVersion", encode(min(hello.params.text("protocolVersion"), mcpclient.SessionRevision))},
 		{"capabilities", s.discovered.child("capabilities").json()},
 		{"serverInfo", info},
 	}.with("instructions", s.discovered.get("instructions")).json()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
-	"github.com/plugrack/plugrack/plugins/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/openapi"
 )
 
 // APIServer is the name of an OpenAI plugin's one server.

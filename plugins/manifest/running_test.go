@@ -10,7 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // runCase is a server of an installed package, and what a real process or endpoint sees of the client.

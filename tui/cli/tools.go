@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/openapi"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 func (a *app) tools() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) tools() *cobra.Command {
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			var diagnostics []manifest.Diagnostic
 			tools, err := downloading(ctx, a, func(ctx context.Context) (tools json.RawMessage, err error) {
-				tools, diagnostics, err = a.manager.Tools(ctx, args[0], cmp.Or(openapi.Format(format), openapi.OpenAIChat))
+				tools, diagnostics, err = a.manager.Tools(ctx, args[0], cmp.Or(toolschema.Format(format), toolschema.OpenAIChat))
 				return tools, err
 			})
 			for _, diagnostic := range diagnostics {
@@ -32,6 +32,6 @@ func (a *app) tools() *cobra.Command {
 			return err
 		}),
 	}
-	enumFlag(cmd, &format, "schema-format", "the model API's form, by default the first of", openapi.Formats()...)
+	enumFlag(cmd, &format, "schema-format", "the model API's form, by default the first of", toolschema.Formats()...)
 	return cmd
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // bothWays returns how to start one server directly, and behind the gateway.

@@ -15,7 +15,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 // A stall makes a git server stop in the middle of each answer, while it is on.

@@ -13,7 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins/mcphost/mcptest"
+	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 func (term *terminal) resize(width, height int) {

@@ -1,0 +1,53 @@
+package fault
+
+import (
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// In each wording, {args} is the fix's arguments and {choice} is any one of them.
+var commands = map[Action]string{
+	List:             "plugrack list shows what is installed",
+	ListMarketplaces: "plugrack marketplace list shows those that are added",
+	ListSkills:       "plugrack skills lists them",
+	Search:           "plugrack search lists what is on offer",
+	SearchOrFolder:   "find one with plugrack search, or write a folder as ./{args}",
+	Info:             "see plugrack info {args}",
+	Status:           "plugrack status {args} shows which of its servers are on and have loaded",
+
+	AddAnyMarketplace: "add a marketplace first (plugrack marketplace add example), or write a folder as ./{args}",
+	AddMarketplace:    "add it with plugrack marketplace add {args}",
+	EnableMarketplace: "run plugrack marketplace enable {args}",
+	Refresh:           "run plugrack marketplace refresh {args}",
+	RenameMarketplace: "remove that, or give this one another name with --name",
+
+	Install:       "install it first: plugrack install {args}",
+	InstallSingle: "if it is a single plugin, use plugrack install",
+	RenamePlugin:  "remove that, or give this one another name with --as",
+	Update:        "to review that, update it alone: plugrack update {args}",
+	Pin:           "plugrack pin {args} REF goes to any ref",
+	Unpin:         "plugrack unpin {args} lets it move",
+	Enable:        "plugrack enable {args} turns it on",
+	Purge:         "plugrack remove {args} --purge deletes them",
+	Lock:          "make one with plugrack lock",
+
+	Set:   "run plugrack set {args}",
+	Login: "run plugrack login {args}",
+
+	Connect:    "run plugrack agent connect {choice}",
+	Disconnect: "run plugrack agent disconnect {args}",
+	Sync:       "plugrack agent sync tries again",
+
+	Doctor: "run plugrack doctor",
+	Repair: "run plugrack doctor --fix",
+}
+
+// Command words f for a shell. The command line, the log and the gateway's answers to an agent share these words.
+func (f Fix) Command() string {
+	quoted := make([]string, len(f.Args))
+	for i, arg := range f.Args {
+		quoted[i] = words.Quote(arg)
+	}
+	return strings.NewReplacer("{args}", strings.Join(quoted, " "), "{choice}", words.List(quoted, "or")).Replace(commands[f.Action])
+}

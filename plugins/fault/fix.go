@@ -1,0 +1,65 @@
+package fault
+
+// Fix is a step that the user can take. The zero value is none.
+type Fix struct {
+	Action Action   `json:"action"`
+	Args   []string `json:"args,omitempty"`
+}
+
+// Action is a kind of step. The comment on each names its arguments.
+type Action string
+
+// Of returns the fix of taking this step with args.
+func (a Action) Of(args ...string) Fix { return Fix{Action: a, Args: args} }
+
+// Steps that find something.
+const (
+	List             Action = "list"
+	ListMarketplaces Action = "list-marketplaces"
+	ListSkills       Action = "list-skills"
+	Search           Action = "search"
+	SearchOrFolder   Action = "search-or-folder" // the name, which may be a folder's
+	Info             Action = "info"             // target
+	Status           Action = "status"           // plugin
+)
+
+// Steps on marketplaces.
+const (
+	AddAnyMarketplace Action = "add-any-marketplace" // the name that was looked for, which may be a folder's
+	AddMarketplace    Action = "add-marketplace"     // source
+	EnableMarketplace Action = "enable-marketplace"  // marketplace
+	Refresh           Action = "refresh"             // marketplace
+	RenameMarketplace Action = "rename-marketplace"
+)
+
+// Steps on plugins.
+const (
+	Install       Action = "install" // target
+	InstallSingle Action = "install-single"
+	RenamePlugin  Action = "rename-plugin"
+	Update        Action = "update" // plugin
+	Pin           Action = "pin"    // plugin
+	Unpin         Action = "unpin"  // plugin
+	Enable        Action = "enable" // plugin or part
+	Purge         Action = "purge"  // plugin
+	Lock          Action = "lock"
+)
+
+// Steps on servers.
+const (
+	Set   Action = "set"   // plugin, key
+	Login Action = "login" // plugin or plugin/server
+)
+
+// Steps on agents.
+const (
+	Connect    Action = "connect"    // the agents to choose from
+	Disconnect Action = "disconnect" // agent
+	Sync       Action = "sync"
+)
+
+// Steps on the store.
+const (
+	Doctor Action = "doctor"
+	Repair Action = "repair"
+)

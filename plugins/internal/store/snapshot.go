@@ -1,0 +1,85 @@
+package store
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// Snapshot is a marketplace as it was last read. It browses with no network.
+type Snapshot struct {
+	Format  int               `json:"format"`
+	Commit  string            `json:"commit,omitempty"`
+	Entries []Entry           `json:"entries,omitempty"`
+	Renames map[string]string `json:"renames,omitempty"`
+}
+
+// Entry is a catalog's entry, with what the repository's file list tells of it.
+type Entry struct {
+	marketplace.Entry
+	Usability manifest.Usability  `json:"usability,omitempty"`
+	Parts     []manifest.PartKind `json:"parts,omitempty"`
+	Refusal   string              `json:"refusal,omitempty"` // why its manifest is rejected
+}
+
+// Find returns the entry of this name, or nil.
+func (s *Snapshot) Find(name string) *Entry {
+	for i := range s.Entries {
+		if s.Entries[i].Name == name {
+			return &s.Entries[i]
+		}
+	}
+	return nil
+}
+
+// SnapshotPath is the file that holds a marketplace's snapshot.
+func (s *Store) SnapshotPath(name string) string {
+	return s.Path(marketplacesDir, name, "snapshot.json")
+}
+
+// Snapshot reads the snapshot of a marketplace.
+func (s *Store) Snapshot(name string) (*Snapshot, error) {
+	snapshot, err := safefile.ReadJSON[Snapshot](s.SnapshotPath(name))
+	if err != nil || snapshot.Format != Format {
+		return nil, fmt.Errorf("%s is missing or damaged; run plugrack marketplace refresh %s", s.SnapshotPath(name), name)
+	}
+	return &snapshot, nil
+}
+
+// PutSnapshot replaces the snapshot of a marketplace. Call it within Update,
+// which clears the snapshots of marketplaces that the state lacks.
+func (s *Store) PutSnapshot(name string, snapshot *Snapshot) error {
+	if !plainName(name) {
+		return fmt.Errorf("%q cannot name a marketplace", name)
+	}
+	snapshot.Format = Format
+	return safefile.Stream(s.SnapshotPath(name), snapshot.encode)
+}
+
+// encode writes an entry at a time, since json.Marshal would hold a large catalog three more times.
+func (s *Snapshot) encode(to io.Writer) error {
+	rest := *s
+	rest.Entries = nil
+	head, err := json.Marshal(rest)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriterSize(to, 64<<10)
+	fmt.Fprintf(w, `%s,"entries":[`, head[:len(head)-1])
+	encoder := json.NewEncoder(w)
+	for i := range s.Entries {
+		if i > 0 {
+			fmt.Fprint(w, ",")
+		}
+		if err := encoder.Encode(&s.Entries[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(w, "]}")
+	return w.Flush()
+}
