@@ -1,0 +1,139 @@
+// Package redact keeps secrets out of whatever is shown, logged or returned.
+//
+// [Text] and [URL] find a secret by its place. [Secrets] also finds one by its value.
+package redact
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Mark stands where a secret was.
+const Mark = "[redacted]"
+
+// The patterns are compiled on first use, since every command pays for package init.
+var (
+	// A password may hold "@" and "/". One that is all digits up to a "/" is a port.
+	userInfo = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`([A-Za-z][\w+.-]*)://([^\s"/?#]+|[^\s"/?#:@\[]*:\d*[^\s"\d/?#][^\s"@]*)@`)
+	})
+	assignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`([?&]?)([A-Za-z_][\w-]*)=("[^"\n]*"|'[^'\n]*'|[^\s"'&?]*[^\s"'&?:;,])`)
+	})
+	authorization = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +)([^\s"']+)`)
+	})
+)
+
+// Text blanks the secrets that show by their place: the credentials in a URL,
+// the value in NAME=value where NAME is a secret's, and an Authorization header.
+// A reference such as ${TOKEN} is no secret, and stays.
+func Text(text string) string {
+	if strings.Contains(text, "@") && strings.Contains(text, "://") {
+		text = replace(userInfo(), text, blankUserInfo)
+	}
+	if strings.Contains(text, "=") {
+		text = replace(assignment(), text, blankAssignment)
+	}
+	if strings.Contains(text, "uthorization") || strings.Contains(text, "UTHORIZATION") {
+		text = replace(authorization(), text, blankAuthorization)
+	}
+	return text
+}
+
+func replace(pattern *regexp.Regexp, text string, blank func(groups []string) string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		return blank(pattern.FindStringSubmatch(match))
+	})
+}
+
+func blankUserInfo(groups []string) string {
+	scheme := groups[1]
+	user, password, hasPassword := strings.Cut(groups[2], ":")
+	switch {
+	case hasPassword && isReference(password), !hasPassword && !mayBeToken(scheme, user):
+		return groups[0]
+	case hasPassword && !mayBeToken(scheme, user):
+		return scheme + "://" + user + ":" + Mark + "@"
+	}
+	return scheme + "://" + Mark + "@"
+}
+
+// mayBeToken reports whether a URL's user could be a token, as forges allow over HTTP.
+func mayBeToken(scheme, user string) bool {
+	const shortestToken = 20
+	return !strings.Contains(scheme, "ssh") && len(user) >= shortestToken && !isReference(user)
+}
+
+func blankAssignment(groups []string) string {
+	separator := groups[1]
+	name := groups[2]
+	value := groups[3]
+	start := separator + name + "="
+	secret := SecretName(name) || separator != "" && secretParameter(name)
+	if !secret {
+		return start + Text(value) // as in --env=TOKEN=value
+	}
+	if isReference(strings.Trim(value, `"'`)) {
+		return groups[0]
+	}
+	return start + Mark
+}
+
+func blankAuthorization(groups []string) string {
+	if isReference(groups[2]) {
+		return groups[0]
+	}
+	return groups[1] + Mark
+}
+
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(\{.*|[A-Z_][A-Z0-9_]*)$`) })
+
+func isReference(value string) bool { return reference().MatchString(value) }
+
+// URL returns one address without its credentials, even an address too malformed to parse.
+// A user name stays where it can be no token.
+func URL(address string) string {
+	scheme, rest, isURL := strings.Cut(address, "://")
+	at := strings.LastIndex(rest, "@")
+	if !isURL || at < 0 {
+		return Text(address)
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return Text(scheme + "://" + rest[at+1:])
+	}
+	_, hasPassword := u.User.Password()
+	if !hasPassword && !mayBeToken(u.Scheme, u.User.Username()) {
+		return Text(address)
+	}
+	// The password may hold an "@" or a "/" of its own. An "@" in the last segment starts a ref.
+	if before := strings.LastIndex(rest[:max(0, strings.LastIndex(rest, "/"))], "@"); before >= 0 {
+		at = before
+	}
+	return Text(scheme + "://" + rest[at+1:])
+}
+
+// Error returns err with [Text] applied to its message. errors.Is and errors.As see through it.
+func Error(err error) error { return withText(err, Text) }
+
+func withText(err error, blank func(string) string) error {
+	if err == nil {
+		return nil
+	}
+	text := blank(err.Error())
+	if text == err.Error() {
+		return err
+	}
+	return redactedError{text: text, cause: err}
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
