@@ -15,25 +15,27 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 var agentNames = []string{"claude", "codex", "copilot"}
 
 // withRealAgents returns a user who has the vendors' own CLIs. They call home when they can,
 // so they run only where loopback is the one network.
-func withRealAgents(t *testing.T) *user {
-	modules := optIn(t, "PLUGRACK_TEST_NODE_MODULES")
+func withRealAgents(t *testing.T) *harness.User {
+	modules := harness.OptIn(t, "PLUGRACK_TEST_NODE_MODULES")
 	interfaces, err := net.Interfaces()
 	if err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
 		t.Skip("run this test with loopback as the only network, as .ci/run does")
 	}
-	u := newUser(t)
+	u := harness.NewUser(t)
 	for _, pattern := range []string{"@anthropic-ai/claude-code-*/claude", "@openai/codex-*/vendor/*/bin/codex", "@github/copilot-*/copilot"} {
 		found, _ := filepath.Glob(filepath.Join(modules, pattern))
 		if len(found) == 0 {
 			t.Fatalf("no %s in %s", pattern, modules)
 		}
-		if err := os.Symlink(found[0], filepath.Join(u.bin, filepath.Base(pattern))); err != nil {
+		if err := os.Symlink(found[0], filepath.Join(u.Bin, filepath.Base(pattern))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -42,14 +44,14 @@ func withRealAgents(t *testing.T) *user {
 
 // An agentRun is one headless session of an agent, against a mock model.
 type agentRun struct {
-	*process
+	*harness.Process
 	model *mockModel
 }
 
 // startAgent lets the agent call any tool unasked, so that only the gateway stands in the way.
-func (u *user) startAgent(name, call string) agentRun {
-	u.t.Helper()
-	model := newMockModel(u.t, call)
+func startAgent(u *harness.User, name, call string) agentRun {
+	u.T.Helper()
+	model := newMockModel(u.T, call)
 	var args, env []string
 	switch name {
 	case "claude":
@@ -66,45 +68,41 @@ func (u *user) startAgent(name, call string) agentRun {
 		args = []string{"-p", "hi", "--allow-all-tools"}
 		env = []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + model.url + "/v1", "COPILOT_MODEL=gpt-4.1"}
 	}
-	ctx, cancel := context.WithTimeout(u.t.Context(), 2*patience)
-	u.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, filepath.Join(u.bin, name), args...)
+	ctx, cancel := context.WithTimeout(u.T.Context(), 2*harness.Timeout)
+	u.T.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, filepath.Join(u.Bin, name), args...)
 	// An agent knows nothing of the store but what the view says.
-	cmd.Env = slices.DeleteFunc(slices.Concat(u.env, env), func(pair string) bool { return strings.HasPrefix(pair, "PLUGRACK_HOME=") })
-	cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = u.dir, 5*time.Second, &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = slices.DeleteFunc(slices.Concat(u.Env, env), func(pair string) bool { return strings.HasPrefix(pair, "PLUGRACK_HOME=") })
+	cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = u.Dir, 5*time.Second, &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return agentRun{start(u.t, cmd), model}
+	return agentRun{harness.Start(u.T, cmd), model}
 }
 
 // lastRequest waits for the session to end.
 func (r agentRun) lastRequest() modelRequest {
-	r.t.Helper()
-	result := r.wait()
+	r.T.Helper()
+	result := r.Wait()
 	request := r.model.request()
 	if request.body == "" {
-		r.t.Fatalf("%s asked the model nothing:\n%s%s", r.cmd.Path, result.stdout, result.stderr)
+		r.T.Fatalf("%s asked the model nothing:\n%s%s", r.Cmd.Path, result.Stdout, result.Stderr)
 	}
 	return request
 }
 
 // modelSees runs every agent, and checks what its request to the model holds and lacks.
-func (u *user) modelSees(want, gone []string) map[string]modelRequest {
-	u.t.Helper()
+func modelSees(u *harness.User, want, gone []string) map[string]modelRequest {
+	u.T.Helper()
 	requests := map[string]modelRequest{}
 	for _, name := range agentNames {
-		request := u.startAgent(name, "").lastRequest()
+		request := startAgent(u, name, "").lastRequest()
 		for _, word := range slices.Concat(want, gone) {
 			if has := strings.Contains(request.body, word); has != slices.Contains(want, word) {
-				u.t.Errorf("%s in %s's request: %t", word, name, has)
+				u.T.Errorf("%s in %s's request: %t", word, name, has)
 			}
 		}
 		requests[name] = request
 	}
 	return requests
-}
-
-func agentSkill(name string) string {
-	return "---\nname: " + name + "\ndescription: A skill.\n---\nSteps.\n"
 }
 
 func portablePlugin(t testing.TB, version string) map[string]string {
@@ -113,7 +111,7 @@ func portablePlugin(t testing.TB, version string) map[string]string {
 		"plugin.json": `{"$schema": "` + schemas + `plugin.schema.json", "name": "portable", "version": "` + version + `.0.0"}`,
 		"mcp.json":    `{"$schema": "` + schemas + `mcp.schema.json", "mcpServers": {"tools": {"type": "stdio", "command": "./serve", "args": ["portable_tool_v` + version + `"]}}}`,
 		"serve":       toolServerScript(t, true),
-		"skills/portable-skill-v" + version + "/SKILL.md": agentSkill("portable-skill-v" + version),
+		"skills/portable-skill-v" + version + "/SKILL.md": harness.Skill("portable-skill-v" + version),
 	}
 }
 
@@ -127,16 +125,16 @@ func vendorPlugins(t testing.TB) map[string]string {
 			"env": {"KEY": "${ACME_KEY}"}}}`,
 		"for-claude/serve":                        toolServerScript(t, false),
 		"for-claude/skills/claude-skill/SKILL.md": "\ufeff---\r\nname: a/b\r\ndescription: Use when: asked\r\n---\r\nSteps.\r\n",
-		"for-claude/skills/taken-skill/SKILL.md":  agentSkill("taken-skill"),
+		"for-claude/skills/taken-skill/SKILL.md":  harness.Skill("taken-skill"),
 		"for-claude/commands/git/ship-it.md":      "---\ndescription: A command.\n---\nShip $ARGUMENTS.\n",
-		"for-claude/agents/reviewer-agent.md":     agentSkill("reviewer-agent"),
+		"for-claude/agents/reviewer-agent.md":     harness.Skill("reviewer-agent"),
 		"for-claude/hooks/hooks.json":             `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/hook"}]}]}}`,
 		"for-claude/hook":                         "#!/bin/sh\n[ \"$PLUGIN_DATA\" = \"$CLAUDE_PLUGIN_DATA\" ] && pwd >>\"$PLUGIN_DATA/hook-ran\"\n",
 
 		"for-codex/.codex-plugin/plugin.json": `{"name": "for-codex", "skills": "./own/", "mcpServers": "./.mcp.json"}`,
 		"for-codex/.mcp.json":                 `{"mcpServers": {"tools": {"command": "sh", "args": ["./serve", "codex_tool"], "cwd": "."}}}`,
 		"for-codex/serve":                     toolServerScript(t, false),
-		"for-codex/own/codex-skill/SKILL.md":  agentSkill("codex-skill"),
+		"for-codex/own/codex-skill/SKILL.md":  harness.Skill("codex-skill"),
 	}
 }
 
@@ -154,37 +152,37 @@ func serveOpenAIPlugin(t testing.TB) string {
 
 func TestRealAgents(t *testing.T) {
 	u := withRealAgents(t)
-	u.store = filepath.Join(u.home, "my store")
-	u.setenv("PLUGRACK_HOME="+u.store, "ACME_KEY=the-users-key")
+	u.Store = filepath.Join(u.Home, "my store")
+	u.Setenv("PLUGRACK_HOME="+u.Store, "ACME_KEY=the-users-key")
 	own := map[string]string{
 		".claude/settings.json":               "{\n    \"includeCoAuthoredBy\": false,\n    \"env\": {\"A\": \"b\"}\n}\n",
 		".codex/config.toml":                  "# mine\nhide_agent_reasoning = true # because\n\n[tui]\nanimations = false\n# last\n",
 		".copilot/settings.json":              "// mine\n{\n  \"theme\": \"dark\", // because\n}\n",
-		".claude/skills/taken-skill/SKILL.md": agentSkill("taken-skill"),
-		".agents/skills/taken-skill/SKILL.md": agentSkill("taken-skill"),
+		".claude/skills/taken-skill/SKILL.md": harness.Skill("taken-skill"),
+		".agents/skills/taken-skill/SKILL.md": harness.Skill("taken-skill"),
 	}
-	writeFiles(t, u.home, own)
-	portable, vendors := writeFiles(t, t.TempDir(), portablePlugin(t, "1")), writeFiles(t, t.TempDir(), vendorPlugins(t))
+	harness.WriteFiles(t, u.Home, own)
+	portable, vendors := harness.WriteFiles(t, t.TempDir(), portablePlugin(t, "1")), harness.WriteFiles(t, t.TempDir(), vendorPlugins(t))
 
-	u.ok("install", "--yes", portable)
+	u.OK("install", "--yes", portable)
 	for _, name := range agentNames {
-		u.ok("agent", "connect", name)
+		u.OK("agent", "connect", name)
 	}
-	u.ok("install", "--yes", filepath.Join(vendors, "for-claude"), filepath.Join(vendors, "for-codex"), serveOpenAIPlugin(t))
+	u.OK("install", "--yes", filepath.Join(vendors, "for-claude"), filepath.Join(vendors, "for-codex"), serveOpenAIPlugin(t))
 
 	// Each step starts from what the one before left.
-	step := func(name string, do func(*testing.T, *user)) {
+	step := func(name string, do func(*testing.T, *harness.User)) {
 		t.Run(name, func(t *testing.T) {
 			same := *u
-			same.t = t
+			same.T = t
 			do(t, &same)
 		})
 	}
 	v1, v2 := []string{"portable-skill-v1", "portable_tool_v1"}, []string{"portable-skill-v2", "portable_tool_v2"}
 	claudes, others := []string{"claude-skill", "claude_tool", "ship-it"}, []string{"codex-skill", "codex_tool", "openai_tool"}
 
-	step("every format reaches every agent", func(t *testing.T, u *user) {
-		for name, request := range u.modelSees(slices.Concat(v1, claudes, others, []string{longToolName[:20]}), []string{"for-claude:taken-skill"}) {
+	step("every format reaches every agent", func(t *testing.T, u *harness.User) {
+		for name, request := range modelSees(u, slices.Concat(v1, claudes, others, []string{longToolName[:20]}), []string{"for-claude:taken-skill"}) {
 			if has := strings.Contains(request.body, "reviewer-agent"); has != (name != "codex") {
 				t.Errorf("the plugin's agent in %s's request: %t", name, has)
 			}
@@ -195,20 +193,20 @@ func TestRealAgents(t *testing.T) {
 			}
 		}
 		// Codex's hook waits for a review that nobody has given.
-		if ran, _ := os.ReadFile(filepath.Join(u.store, "plugin-data/for-claude/hook-ran")); string(ran) != strings.Repeat(u.dir+"\n", 2) {
+		if ran, _ := os.ReadFile(filepath.Join(u.Store, "plugin-data/for-claude/hook-ran")); string(ran) != strings.Repeat(u.Dir+"\n", 2) {
 			t.Errorf("the hook ran in %q, want the project, for Claude and for Copilot", ran)
 		}
 	})
 
 	for _, name := range agentNames {
-		step(name+" calls through the gateway", func(t *testing.T, u *user) {
-			contains(t, u.callAndAnswer(name, "portable_tool_v1", "allow"), "ran portable_tool_v1")
-			contains(t, u.callAndAnswer(name, "claude_tool", "allow"), "ran claude_tool with the-users-key")
-			if body := u.callAndAnswer(name, "claude_tool", "deny"); strings.Contains(body, "ran claude_tool") {
+		step(name+" calls through the gateway", func(t *testing.T, u *harness.User) {
+			harness.Contains(t, callAndAnswer(u, name, "portable_tool_v1", "allow"), "ran portable_tool_v1")
+			harness.Contains(t, callAndAnswer(u, name, "claude_tool", "allow"), "ran claude_tool with the-users-key")
+			if body := callAndAnswer(u, name, "claude_tool", "deny"); strings.Contains(body, "ran claude_tool") {
 				t.Error("a denied call ran")
 			}
 			type event struct{ Agent, Text string }
-			if log := runJSON[[]event](u, "logs", "portable"); !slices.ContainsFunc(log, func(e event) bool {
+			if log := harness.RunJSON[[]event](u, "logs", "portable"); !slices.ContainsFunc(log, func(e event) bool {
 				return e.Agent == name && strings.Contains(e.Text, "portable_tool_v1 allowed")
 			}) {
 				t.Errorf("the call is not in the log: %v", log)
@@ -216,76 +214,76 @@ func TestRealAgents(t *testing.T) {
 		})
 	}
 
-	step("the log view shows the calls", func(_ *testing.T, u *user) {
-		term := u.terminal()
-		term.see("Installed")
-		term.press("4")
-		term.see("claude_tool did not run")
-		term.press("q")
-		term.exits(0)
+	step("the log view shows the calls", func(_ *testing.T, u *harness.User) {
+		term := u.Terminal()
+		term.See("Installed")
+		term.Press("4")
+		term.See("claude_tool did not run")
+		term.Press("q")
+		term.Exits(0)
 	})
-	step("update", func(t *testing.T, u *user) {
+	step("update", func(t *testing.T, u *harness.User) {
 		if err := os.RemoveAll(filepath.Join(portable, "skills")); err != nil {
 			t.Fatal(err)
 		}
-		writeFiles(t, portable, portablePlugin(t, "2"))
-		u.ok("update", "--yes", "portable")
-		u.modelSees(v2, v1)
+		harness.WriteFiles(t, portable, portablePlugin(t, "2"))
+		u.OK("update", "--yes", "portable")
+		modelSees(u, v2, v1)
 	})
-	step("rollback, disable and remove", func(_ *testing.T, u *user) {
-		u.ok("rollback", "--yes", "portable")
-		u.ok("disable", "for-claude")
-		u.ok("remove", "--yes", "for-codex")
-		u.modelSees(v1, slices.Concat(v2, claudes, others[:2]))
+	step("rollback, disable and remove", func(_ *testing.T, u *harness.User) {
+		u.OK("rollback", "--yes", "portable")
+		u.OK("disable", "for-claude")
+		u.OK("remove", "--yes", "for-codex")
+		modelSees(u, v1, slices.Concat(v2, claudes, others[:2]))
 	})
-	step("enable", func(_ *testing.T, u *user) {
-		u.ok("enable", "for-claude")
-		u.modelSees(claudes, nil)
+	step("enable", func(_ *testing.T, u *harness.User) {
+		u.OK("enable", "for-claude")
+		modelSees(u, claudes, nil)
 	})
-	step("disconnect leaves no trace", func(t *testing.T, u *user) {
+	step("disconnect leaves no trace", func(t *testing.T, u *harness.User) {
 		for _, name := range agentNames {
-			u.ok("agent", "disconnect", name)
+			u.OK("agent", "disconnect", name)
 		}
 		for name, want := range own {
-			got, _ := os.ReadFile(filepath.Join(u.home, name))
+			got, _ := os.ReadFile(filepath.Join(u.Home, name))
 			// Codex has noted by itself that it trusts the project.
-			if text := strings.Replace(string(got), fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", u.dir), "", 1); text != want {
+			if text := strings.Replace(string(got), fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", u.Dir), "", 1); text != want {
 				t.Errorf("%s is now:\n%s", name, got)
 			}
 		}
-		if state, _ := os.ReadFile(filepath.Join(u.home, ".claude.json")); strings.Contains(string(state), "@plugrack") {
+		if state, _ := os.ReadFile(filepath.Join(u.Home, ".claude.json")); strings.Contains(string(state), "@plugrack") {
 			t.Errorf("Claude still names a view:\n%s", state)
 		}
 		for _, name := range agentNames {
-			_ = filepath.WalkDir(filepath.Join(u.home, "."+name), func(path string, d fs.DirEntry, err error) error {
+			_ = filepath.WalkDir(filepath.Join(u.Home, "."+name), func(path string, d fs.DirEntry, err error) error {
 				if err == nil && strings.HasSuffix(d.Name(), "plugrack") {
 					t.Errorf("%s is left", path)
 				}
 				return nil
 			})
 		}
-		u.modelSees([]string{"taken-skill"}, slices.Concat(v1, claudes, others))
+		modelSees(u, []string{"taken-skill"}, slices.Concat(v1, claudes, others))
 	})
 }
 
 // callAndAnswer has the model call a tool that needs approval, and answers from another process:
 // the agent has no user to ask. It returns the request that carries the result.
-func (u *user) callAndAnswer(agent, tool, answer string) string {
-	u.t.Helper()
-	run := u.startAgent(agent, tool)
+func callAndAnswer(u *harness.User, agent, tool, answer string) string {
+	u.T.Helper()
+	run := startAgent(u, agent, tool)
 	var waiting []struct{ ID, Agent, Tool, Folder string }
-	waitFor(u.t, agent+"'s call of "+tool, func() bool {
+	harness.WaitFor(u.T, agent+"'s call of "+tool, func() bool {
 		select {
-		case <-run.done:
-			u.t.Fatalf("%s did not wait: %v\n%s", agent, run.wait(), u.ok("logs"))
+		case <-run.Done:
+			u.T.Fatalf("%s did not wait: %v\n%s", agent, run.Wait(), u.OK("logs"))
 		default:
 		}
-		waiting = runJSON[[]struct{ ID, Agent, Tool, Folder string }](u, "approvals")
+		waiting = harness.RunJSON[[]struct{ ID, Agent, Tool, Folder string }](u, "approvals")
 		return len(waiting) > 0
 	})
-	if w := waiting[0]; len(waiting) != 1 || w.Agent != agent || w.Tool != tool || w.Folder != u.dir {
-		u.t.Errorf("waiting: %+v", waiting)
+	if w := waiting[0]; len(waiting) != 1 || w.Agent != agent || w.Tool != tool || w.Folder != u.Dir {
+		u.T.Errorf("waiting: %+v", waiting)
 	}
-	u.ok("approvals", answer, waiting[0].ID)
+	u.OK("approvals", answer, waiting[0].ID)
 	return run.lastRequest().body
 }

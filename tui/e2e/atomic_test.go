@@ -14,11 +14,12 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // A cycle installs, updates, rolls back and removes one plugin, whose every file holds its version.
 type cycle struct {
-	*user
+	*harness.User
 	repo      *fetchtest.Repo
 	published int
 	installed string // the version, or "" for none
@@ -28,14 +29,14 @@ type cycle struct {
 
 const cycleFiles = 24
 
-func newCycle(u *user) *cycle {
-	server := fetchtest.New(u.t, fetchtest.Options{})
-	u.setenv(server.Env()...)
-	c := &cycle{user: u, repo: server.Repo(u.t, "acme/notes")}
+func newCycle(u *harness.User) *cycle {
+	server := fetchtest.New(u.T, fetchtest.Options{})
+	u.Setenv(server.Env()...)
+	c := &cycle{User: u, repo: server.Repo(u.T, "acme/notes")}
 	c.publish()
-	u.ok("install", c.repo.Name, "--yes")
+	u.OK("install", c.repo.Name, "--yes")
 	c.installed = c.latest()
-	writeFiles(u.t, u.store, map[string]string{"plugin-data/notes/db": "precious"})
+	harness.WriteFiles(u.T, u.Store, map[string]string{"plugin-data/notes/db": "precious"})
 	return c
 }
 
@@ -72,8 +73,8 @@ func (c *cycle) next() (args []string, result string) {
 
 // onDisk returns the version at plugins/notes, which must be whole or absent.
 func (c *cycle) onDisk() string {
-	c.t.Helper()
-	dir := filepath.Join(c.store, "plugins", "notes")
+	c.T.Helper()
+	dir := filepath.Join(c.Store, "plugins", "notes")
 	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 		return ""
 	}
@@ -81,7 +82,7 @@ func (c *cycle) onDisk() string {
 	for i := range cycleFiles {
 		data, err := os.ReadFile(filepath.Join(dir, fmt.Sprint("parts/", i)))
 		if err != nil || len(data) == 0 || i > 0 && string(data) != version {
-			c.t.Fatalf("file %d of version %q holds %q, %v", i, version, data, err)
+			c.T.Fatalf("file %d of version %q holds %q, %v", i, version, data, err)
 		}
 		version = string(data)
 	}
@@ -89,19 +90,19 @@ func (c *cycle) onDisk() string {
 }
 
 // verify checks the store after a command that may have been cut short, and reports whether it took effect.
-func (c *cycle) verify(ended result, wanted string) bool {
-	c.t.Helper()
+func (c *cycle) verify(ended harness.Result, wanted string) bool {
+	c.T.Helper()
 	before := c.onDisk()
 	var listed string
-	for _, plugin := range runJSON[[]struct{ Version string }](c.user, "list") {
+	for _, plugin := range harness.RunJSON[[]struct{ Version string }](c.User, "list") {
 		listed = plugin.Version
 	}
 	if before != c.installed && before != wanted || listed != c.installed && listed != wanted ||
-		c.onDisk() != listed || ended.code == 0 && listed != wanted {
-		c.t.Fatalf("from %q to %q: the disk had %q, then %q, and list says %q, after %v", c.installed, wanted, before, c.onDisk(), listed, ended)
+		c.onDisk() != listed || ended.Code == 0 && listed != wanted {
+		c.T.Fatalf("from %q to %q: the disk had %q, then %q, and list says %q, after %v", c.installed, wanted, before, c.onDisk(), listed, ended)
 	}
-	if data, err := os.ReadFile(filepath.Join(c.store, "plugin-data/notes/db")); string(data) != "precious" {
-		c.t.Fatalf("the data is %q, %v, after %v", data, err, ended)
+	if data, err := os.ReadFile(filepath.Join(c.Store, "plugin-data/notes/db")); string(data) != "precious" {
+		c.T.Fatalf("the data is %q, %v, after %v", data, err, ended)
 	}
 	if listed == c.installed {
 		return false
@@ -112,13 +113,13 @@ func (c *cycle) verify(ended result, wanted string) bool {
 
 // finishes shows that the store works, and has kept no leftovers.
 func (c *cycle) finishes() {
-	c.t.Helper()
+	c.T.Helper()
 	args, wanted := c.next()
-	c.ok(args...)
-	c.verify(result{args: args}, wanted)
-	c.ok("doctor")
-	if versions, _ := os.ReadDir(filepath.Join(c.store, "versions")); len(versions) > 2 {
-		c.t.Errorf("%d versions are left", len(versions))
+	c.OK(args...)
+	c.verify(harness.Result{Args: args}, wanted)
+	c.OK("doctor")
+	if versions, _ := os.ReadDir(filepath.Join(c.Store, "versions")); len(versions) > 2 {
+		c.T.Errorf("%d versions are left", len(versions))
 	}
 }
 
@@ -127,29 +128,29 @@ func TestKillLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 	if os.Getenv("PLUGRACK_TEST_SLOW") != "" {
 		kills = 200
 	}
-	c := newCycle(newUser(t))
+	c := newCycle(harness.NewUser(t))
 	random := rand.New(rand.NewPCG(1, 1))
 	takes := map[string]time.Duration{} // how long each command last ran unharmed
 	killed, effective := map[string]int{}, 0
 	for total := 0; total < kills; {
 		args, wanted := c.next()
-		started, p := time.Now(), c.start(args...)
-		timer := time.NewTimer(patience)
+		started, p := time.Now(), c.Start(args...)
+		timer := time.NewTimer(harness.Timeout)
 		if span := takes[args[0]]; span > 0 {
 			timer.Reset(time.Duration(random.Int64N(int64(span * 5 / 4))))
 		}
 		select {
 		case <-timer.C:
-			_ = p.cmd.Process.Kill()             // it may just have ended
+			_ = p.Cmd.Process.Kill()             // it may just have ended
 			takes[args[0]] += takes[args[0]] / 4 // only quick runs end unharmed, which would shrink the span
-		case <-p.done:
+		case <-p.Done:
 			takes[args[0]] = time.Since(started)
 		}
-		ended := p.wait()
-		if ended.code > 0 {
+		ended := p.Wait()
+		if ended.Code > 0 {
 			t.Fatal(ended)
 		}
-		if tookEffect := c.verify(ended, wanted); ended.code < 0 {
+		if tookEffect := c.verify(ended, wanted); ended.Code < 0 {
 			killed[args[0]]++
 			total++
 			if tookEffect {
@@ -162,14 +163,14 @@ func TestKillLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 }
 
 func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
-	optIn(t, "PLUGRACK_TEST_SLOW")
-	u := newUser(t)
-	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", u.home).CombinedOutput(); err != nil {
+	harness.OptIn(t, "PLUGRACK_TEST_SLOW")
+	u := harness.NewUser(t)
+	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", u.Home).CombinedOutput(); err != nil {
 		t.Skipf("a small disk needs root on Linux: %v: %s", err, out)
 	}
-	t.Cleanup(func() { _ = exec.Command("umount", "-l", u.home).Run() })
+	t.Cleanup(func() { _ = exec.Command("umount", "-l", u.Home).Run() })
 	c := newCycle(u)
-	filler, refused := filepath.Join(u.home, "filler"), map[string]int{}
+	filler, refused := filepath.Join(u.Home, "filler"), map[string]int{}
 	const page = 4096
 	for round := range 90 {
 		// Each command fails at a later write as more pages are left free.
@@ -182,16 +183,16 @@ func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		args, wanted := c.next()
-		ended := c.run(args...)
-		if c.verify(ended, wanted); ended.code != 0 {
+		ended := c.Run(args...)
+		if c.verify(ended, wanted); ended.Code != 0 {
 			refused[args[0]]++
-			if !strings.Contains(ended.stderr+ended.stdout, "no space left") {
+			if !strings.Contains(ended.Stderr+ended.Stdout, "no space left") {
 				t.Fatalf("the cause is not named: %v", ended)
 			}
 			if err := os.Remove(filler); err != nil {
 				t.Fatal(err)
 			}
-			c.verify(result{args: args, stdout: c.ok(args...)}, wanted)
+			c.verify(harness.Result{Args: args, Stdout: c.OK(args...)}, wanted)
 		}
 	}
 	if t.Logf("refused %v", refused); len(refused) < 4 {
@@ -202,9 +203,9 @@ func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 }
 
 func TestTwelveInstallsAtOnceAppearInTheTUI(t *testing.T) {
-	u := newUser(t)
+	u := harness.NewUser(t)
 	server := fetchtest.New(t, fetchtest.Options{})
-	u.setenv(server.Env()...)
+	u.Setenv(server.Env()...)
 	files := fetchtest.Files{}
 	var names, entries []string
 	for i := range 12 {
@@ -214,20 +215,20 @@ func TestTwelveInstallsAtOnceAppearInTheTUI(t *testing.T) {
 	}
 	files[".claude-plugin/marketplace.json"] = `{"name": "acme", "plugins": [` + strings.Join(entries, ",") + `]}`
 	server.Repo(t, "acme/market").Commit(files)
-	u.ok("marketplace", "add", "acme/market")
+	u.OK("marketplace", "add", "acme/market")
 
-	term := u.terminal()
-	term.see("Installed")
-	term.press("1")
-	var installs []*process
+	term := u.Terminal()
+	term.See("Installed")
+	term.Press("1")
+	var installs []*harness.Process
 	for _, name := range names {
-		installs = append(installs, u.start("install", name, "--yes"))
+		installs = append(installs, u.Start("install", name, "--yes"))
 	}
 	for _, install := range installs {
-		if ended := install.wait(); ended.code != 0 {
+		if ended := install.Wait(); ended.Code != 0 {
 			t.Error(ended)
 		}
 	}
-	term.see(append(names, "Installed 12")...)
-	u.ok("doctor")
+	term.See(append(names, "Installed 12")...)
+	u.OK("doctor")
 }

@@ -4,12 +4,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // BenchmarkCommands times whole processes of the real binary.
 func BenchmarkCommands(b *testing.B) {
 	const plugin = "review-review-0"
-	atBothScales(b, func(b *testing.B, u *user) {
+	atBothScales(b, func(b *testing.B, u *harness.User) {
 		for _, args := range [][]string{
 			{"search", "--json"}, {"search", "datrev"}, {"list", "--json"}, {"info", plugin}, {"skills"}, {"logs", plugin},
 			{"call", plugin, "list_notes"}, {"enable", plugin}, {"update", "--check"}, {"lock"}, {"doctor"}, {"status"},
@@ -18,12 +20,12 @@ func BenchmarkCommands(b *testing.B) {
 				var times []time.Duration
 				for b.Loop() {
 					began := time.Now()
-					if r := u.run(args...); r.code != 0 {
+					if r := u.Run(args...); r.Code != 0 {
 						b.Fatal(r)
 					}
 					times = append(times, time.Since(began))
 				}
-				reportTimes(b, times)
+				harness.ReportTimes(b, times)
 			})
 		}
 	})

@@ -17,6 +17,7 @@ import (
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // census counts what a marketplace's entries offer.
@@ -36,7 +37,7 @@ func TestCorpusLosesNothing(t *testing.T) {
 	if err != nil || len(repos) == 0 {
 		t.Fatalf("no repositories in the corpus: %v", err)
 	}
-	manual, err := os.ReadFile(filepath.Join(repoRoot, "docs/formats.md"))
+	manual, err := os.ReadFile(filepath.Join(harness.RepoRoot(), "docs/formats.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

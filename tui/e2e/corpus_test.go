@@ -14,6 +14,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // The corpus is a folder of bare repositories, as OWNER/NAME.git, that record real marketplaces.
@@ -32,17 +33,17 @@ const (
 
 func openCorpus(t *testing.T) *corpus {
 	t.Helper()
-	server := fetchtest.New(t, fetchtest.Options{Root: optIn(t, "PLUGRACK_TEST_CORPUS")})
+	server := fetchtest.New(t, fetchtest.Options{Root: harness.OptIn(t, "PLUGRACK_TEST_CORPUS")})
 	return &corpus{t: t, server: server, archives: map[string]string{}}
 }
 
 // user returns a new user who has added the marketplaces.
-func (c *corpus) user(t *testing.T, marketplaces ...string) *user {
+func (c *corpus) user(t *testing.T, marketplaces ...string) *harness.User {
 	t.Helper()
-	u := newUser(t)
-	u.setenv(c.server.Env()...)
+	u := harness.NewUser(t)
+	u.Setenv(c.server.Env()...)
 	for _, repo := range marketplaces {
-		u.ok("marketplace", "add", repo)
+		u.OK("marketplace", "add", repo)
 	}
 	return u
 }
@@ -121,7 +122,7 @@ func TestCorpusMarketplacesAddWithoutAClone(t *testing.T) {
 		c.server.Reset()
 		u := c.user(t, repo)
 		added := c.server.Bytes()
-		entries := runJSON[[]plugins.Entry](u, "search")
+		entries := harness.RunJSON[[]plugins.Entry](u, "search")
 		if len(entries) != want || slices.ContainsFunc(entries, func(e plugins.Entry) bool { return e.Description == "" }) {
 			t.Errorf("%s: got %d entries; want %d, each with a description", repo, len(entries), want)
 		}
@@ -131,7 +132,7 @@ func TestCorpusMarketplacesAddWithoutAClone(t *testing.T) {
 		if repo == copilotMarketplace {
 			clone.Args = append(clone.Args, "--branch=marketplace")
 		}
-		clone.Env = u.env
+		clone.Env = u.Env
 		if out, err := clone.CombinedOutput(); err != nil {
 			t.Fatalf("clone %s: %v\n%s", repo, err, out)
 		}
@@ -155,12 +156,12 @@ func TestCorpusPluginsInstallAsPublished(t *testing.T) {
 	u := c.user(t, claudeMarketplace, codexMarketplace)
 	for _, plugin := range corpusInstalls {
 		target := plugin.name + "@" + plugin.marketplace
-		before := runJSON[report](u, "info", target)
+		before := harness.RunJSON[report](u, "info", target)
 		if !before.Installable || len(before.Skills) == 0 {
 			t.Fatalf("the pre-check of %s: %+v", target, before)
 		}
-		u.ok("install", target, "--disabled", "--yes")
-		after := runJSON[report](u, "info", plugin.name)
+		u.OK("install", target, "--disabled", "--yes")
+		after := harness.RunJSON[report](u, "info", plugin.name)
 		c.sameAsArchive(t, after, plugin.repo, plugin.dir)
 		if partsOf(before) != partsOf(after) {
 			t.Errorf("%s was pre-checked as\n%s\nand installed as\n%s", target, partsOf(before), partsOf(after))
@@ -178,23 +179,23 @@ func TestCorpusPluginsInstallByKeyboard(t *testing.T) {
 				from = codexMarketplace
 			}
 			u := c.user(t, from)
-			term := u.terminal()
-			term.see("Browse")
-			term.press("2")
-			term.see("DESCRIPTION")
-			term.press("/")
-			term.see("clear")
-			term.press(plugin.name)
-			term.see("/ " + plugin.name)
-			term.press("\r")
-			term.see("❯   "+plugin.name+" ", "i install")
-			term.press("i")
-			term.see("but leave it off")
-			term.press("o")
-			waitFor(t, "the install", func() bool { return len(runJSON[[]report](u, "list")) == 1 })
-			installed := runJSON[[]report](u, "list")[0]
+			term := u.Terminal()
+			term.See("Browse")
+			term.Press("2")
+			term.See("DESCRIPTION")
+			term.Press("/")
+			term.See("clear")
+			term.Press(plugin.name)
+			term.See("/ " + plugin.name)
+			term.Press("\r")
+			term.See("❯   "+plugin.name+" ", "i install")
+			term.Press("i")
+			term.See("but leave it off")
+			term.Press("o")
+			harness.WaitFor(t, "the install", func() bool { return len(harness.RunJSON[[]report](u, "list")) == 1 })
+			installed := harness.RunJSON[[]report](u, "list")[0]
 			if installed.Name != plugin.name {
-				t.Fatalf("got %s:\n%s", installed.Name, term.screen())
+				t.Fatalf("got %s:\n%s", installed.Name, term.Screen())
 			}
 			c.sameAsArchive(t, installed, plugin.repo, plugin.dir)
 		})
@@ -243,34 +244,34 @@ func TestCorpusLayouts(t *testing.T) {
 		{"an external entry", "superpowers@superpowers-marketplace", 14, "hooks:hooks/hooks.json"},
 		{"a plugin with no catalog", "figma/mcp-server-guide", 12, "server:figma"},
 	} {
-		r := runJSON[report](u, "info", layout.target)
+		r := harness.RunJSON[report](u, "info", layout.target)
 		if len(r.Skills) != layout.skills || !strings.Contains(partsOf(r), layout.has) || r.Installable != (layout.skills > 0) {
 			t.Errorf("%s, %s: got %d skills, want %d and %q in: %s %s", layout.shows, layout.target, len(r.Skills), layout.skills, layout.has, partsOf(r), r.Reason)
 		}
 	}
 
 	t.Run("a renamed entry", func(t *testing.T) {
-		contains(t, u.run("info", "adlc@claude-plugins-official").String(), "agentforce-adlc")
+		harness.Contains(t, u.Run("info", "adlc@claude-plugins-official").String(), "agentforce-adlc")
 	})
 	t.Run("the authoring branch", func(t *testing.T) {
-		r := runJSON[report](u, "info", copilotMarketplace+"#main:plugins/context-engineering")
+		r := harness.RunJSON[report](u, "info", copilotMarketplace+"#main:plugins/context-engineering")
 		if r.Installable || len(r.Skills) > 0 || r.Reason == "" {
 			t.Errorf("got %+v", r)
 		}
 	})
 	t.Run("catalogs that disagree", func(t *testing.T) {
 		const target = "context7@context7-marketplace"
-		first, picked := runJSON[plugins.Report](u, "info", target), runJSON[report](u, "info", target, "--catalog", "claude")
+		first, picked := harness.RunJSON[plugins.Report](u, "info", target), harness.RunJSON[report](u, "info", target, "--catalog", "claude")
 		if first.Format != "codex" || len(first.Alternatives) != 2 || picked.Format != "claude" {
 			t.Errorf("got %s with %v, and %s when picked", first.Format, first.Alternatives, picked.Format)
 		}
 	})
 	t.Run("a placeholder URL", func(t *testing.T) {
-		servers := runJSON[plugins.Report](u, "info", "sales@knowledge-work-plugins").MCPServers
+		servers := harness.RunJSON[plugins.Report](u, "info", "sales@knowledge-work-plugins").MCPServers
 		i := slices.IndexFunc(servers, func(s plugins.ServerReport) bool { return s.Target == "" })
 		if i < 0 || len(servers[i].Variables) != 1 || !servers[i].Variables[0].Required {
 			t.Errorf("no server asks for its URL: %+v", servers)
 		}
 	})
-	t.Run("no catalog", func(*testing.T) { u.fails(1, "no catalog", "marketplace", "add", "figma/mcp-server-guide") })
+	t.Run("no catalog", func(*testing.T) { u.Fails(1, "no catalog", "marketplace", "add", "figma/mcp-server-guide") })
 }

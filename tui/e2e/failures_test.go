@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 func TestBadSourceGivesOneMessageAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.ok("install", "notes", "--yes")
+	s.OK("install", "notes", "--yes")
 	s.server.Repo(t, "acme/bare").Commit(fetchtest.Files{"README.md": "no catalog here"})
 	s.server.Repo(t, "acme/broken").Commit(fetchtest.Files{".claude-plugin/marketplace.json": "{\n\"name\": \"broken\",\n\"plugins\": [}"})
 
@@ -26,10 +27,10 @@ func TestBadSourceGivesOneMessageAndChangesNothing(t *testing.T) {
 		{"no catalog", "marketplace add acme/bare", "marketplace.json"},
 		{"malformed JSON", "marketplace add acme/broken", "marketplace.json:3"},
 	} {
-		s.leavesStoreAlone(func() {
-			r := s.fails(1, c.message, strings.Fields(c.command)...)
-			_, message, _ := strings.Cut(r.stderr, "plugrack: ") // progress may come first
-			if r.stdout != "" || strings.Count(message, "\n") != 1 {
+		leavesStoreAlone(s.User, func() {
+			r := s.Fails(1, c.message, strings.Fields(c.command)...)
+			_, message, _ := strings.Cut(r.Stderr, "plugrack: ") // progress may come first
+			if r.Stdout != "" || strings.Count(message, "\n") != 1 {
 				t.Errorf("%s: want a message of one line and no more, got %v", c.name, r)
 			}
 		})
@@ -64,7 +65,7 @@ func TestCancelledDownloadChangesNothing(t *testing.T) {
 		}
 		git.ServeHTTP(w, r)
 	}})
-	s.ok("marketplace", "add", "acme/shop")
+	s.OK("marketplace", "add", "acme/shop")
 	s.server.Repo(t, "acme/other").Commit(fetchtest.Files{"skills/jot/SKILL.md": jotSkill("Another.")})
 	stall.Store(true)
 
@@ -73,12 +74,12 @@ func TestCancelledDownloadChangesNothing(t *testing.T) {
 		syscall.SIGTERM: "install acme/other --yes",
 		syscall.SIGHUP:  "install lint --yes",
 	} {
-		s.leavesStoreAlone(func() {
+		leavesStoreAlone(s.User, func() {
 			before := stalled.Load()
-			p := s.start(strings.Fields(command)...)
-			waitFor(t, "the download to begin", func() bool { return stalled.Load() > before })
-			p.signal(sig)
-			if r := p.wait(); r.code != 130 || !strings.HasSuffix(r.stderr, "plugrack: interrupted\n") {
+			p := s.Start(strings.Fields(command)...)
+			harness.WaitFor(t, "the download to begin", func() bool { return stalled.Load() > before })
+			p.Signal(sig)
+			if r := p.Wait(); r.Code != 130 || !strings.HasSuffix(r.Stderr, "plugrack: interrupted\n") {
 				t.Errorf("after %v: %v", sig, r)
 			}
 		})
@@ -89,24 +90,24 @@ func TestFailedRefreshKeepsTheSnapshot(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	s.repo.Change(fetchtest.Files{".claude-plugin/marketplace.json": "{"})
-	s.fails(1, "marketplace.json", "marketplace", "refresh")
-	contains(t, s.ok("marketplace", "list"), "\tfailed\t", "marketplace.json")
-	contains(t, s.ok("search"), "notes")
+	s.Fails(1, "marketplace.json", "marketplace", "refresh")
+	harness.Contains(t, s.OK("marketplace", "list"), "\tfailed\t", "marketplace.json")
+	harness.Contains(t, s.OK("search"), "notes")
 }
 
 func TestPrivateRepositoryAsksOnlyOnATerminal(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, fetchtest.Options{User: "acme", Password: "sesame"})
-	s.fails(4, "login", "marketplace", "add", "acme/shop")
+	s.Fails(4, "login", "marketplace", "add", "acme/shop")
 
-	term := s.terminal("marketplace", "add", "acme/shop")
-	term.see("Username")
-	term.press("acme\r")
-	term.see("Password")
-	term.waitUntilHidden()
-	term.press("sesame\r")
-	term.exits(0)
-	term.see("shop added")
+	term := s.Terminal("marketplace", "add", "acme/shop")
+	term.See("Username")
+	term.Press("acme\r")
+	term.See("Password")
+	term.WaitUntilHidden()
+	term.Press("sesame\r")
+	term.Exits(0)
+	term.See("shop added")
 }
 
 func TestSlowDownloadShowsProgressAndErasesIt(t *testing.T) {
@@ -116,10 +117,10 @@ func TestSlowDownloadShowsProgressAndErasesIt(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	s.repo.Change(fetchtest.Files{"notes/noise": string(noise)})
 
-	term := s.terminal("install", "acme/shop", "--path", "notes", "--yes")
-	term.exits(0)
-	contains(t, term.raw.String(), "fetching github.com/acme/shop: ")
-	if screen := term.screen(); strings.Contains(screen, "fetching") || strings.Contains(screen, "working") {
+	term := s.Terminal("install", "acme/shop", "--path", "notes", "--yes")
+	term.Exits(0)
+	harness.Contains(t, term.Raw.String(), "fetching github.com/acme/shop: ")
+	if screen := term.Screen(); strings.Contains(screen, "fetching") || strings.Contains(screen, "working") {
 		t.Errorf("progress was left on the screen:\n%s", screen)
 	}
 }

@@ -9,15 +9,16 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // bothWays returns how to start one server directly, and behind the gateway.
 func bothWays(b *testing.B) (direct, behind func() *exec.Cmd) {
-	u := newUser(b)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	u := harness.NewUser(b)
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
 	program, args := mcptest.Command(mcptest.Good)
 	return func() *exec.Cmd { return exec.CommandContext(b.Context(), program, args...) },
-		func() *exec.Cmd { return u.command("mcp", "run", "acme", "db") }
+		func() *exec.Cmd { return u.Command("mcp", "run", "acme", "db") }
 }
 
 // reportAdded runs the two in turn, so that other load falls on both, and reports their medians.
@@ -47,13 +48,13 @@ func BenchmarkGatewayCall(b *testing.B) {
 					c.call("echo", arguments)
 					reply := c.receive()
 					took := time.Since(start)
-					contains(b, reply, arguments)
+					harness.Contains(b, reply, arguments)
 					return took
 				}
 			}
 			gateway := shakeHands(b, behind())
 			reportAdded(b, timeCall(shakeHands(b, direct())), timeCall(gateway))
-			b.ReportMetric(residentMB(b, gateway.cmd.Process.Pid), "gateway-MB")
+			b.ReportMetric(residentMB(b, gateway.Cmd.Process.Pid), "gateway-MB")
 		})
 	}
 }
@@ -67,7 +68,7 @@ func BenchmarkGatewayStart(b *testing.B) {
 			c := shakeHands(b, cmd)
 			took := time.Since(start)
 			c.hangUp()
-			c.wait()
+			c.Wait()
 			return took
 		}
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // The server would listen on every interface, and one of its tools prints its environment.
@@ -23,18 +25,18 @@ Server.prototype.listen = function (_, ready) {
 };`
 
 func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
-	script := filepath.Join(optIn(t, "PLUGRACK_TEST_NODE_MODULES"), "@modelcontextprotocol/server-everything/dist/index.js")
+	script := filepath.Join(harness.OptIn(t, "PLUGRACK_TEST_NODE_MODULES"), "@modelcontextprotocol/server-everything/dist/index.js")
 	node, err := exec.LookPath("node")
 	if err != nil {
 		t.Fatal(err)
 	}
 	listen := func(t *testing.T, transport string) (url string) {
-		dir := writeFiles(t, t.TempDir(), map[string]string{"loopback.cjs": onLoopback})
+		dir := harness.WriteFiles(t, t.TempDir(), map[string]string{"loopback.cjs": onLoopback})
 		cmd := exec.CommandContext(t.Context(), node, "--require", filepath.Join(dir, "loopback.cjs"), script, transport)
 		cmd.Env = []string{}
-		server, port := start(t, cmd), regexp.MustCompile(`at (\d+)\.`)
-		waitFor(t, "the server to listen", func() bool { return port.MatchString(server.stdout.String()) })
-		return "http://127.0.0.1:" + port.FindStringSubmatch(server.stdout.String())[1]
+		server, port := harness.Start(t, cmd), regexp.MustCompile(`at (\d+)\.`)
+		harness.WaitFor(t, "the server to listen", func() bool { return port.MatchString(server.Stdout.String()) })
+		return "http://127.0.0.1:" + port.FindStringSubmatch(server.Stdout.String())[1]
 	}
 	for name, serve := range map[string]func(*testing.T) (entry string, direct mcp.Transport){
 		"stdio": func(t *testing.T) (string, mcp.Transport) {
@@ -52,16 +54,16 @@ func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			entry, direct := serve(t)
-			u := newUser(t)
-			u.installAcme(`{"mcpServers":{"everything":`+entry+`}}`, "--allow-tools")
+			u := harness.NewUser(t)
+			installAcme(u, `{"mcpServers":{"everything":`+entry+`}}`, "--allow-tools")
 			want := tourEverything(t, direct)
-			got := tourEverything(t, &mcp.CommandTransport{Command: u.command("mcp", "run", "acme", "everything")})
+			got := tourEverything(t, &mcp.CommandTransport{Command: u.Command("mcp", "run", "acme", "everything")})
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("directly (-) and through the gateway (+):\n%s", diff)
 			}
-			contains(t, got["trigger-sampling-request"], "a sampled answer")
-			contains(t, got["trigger-elicitation-request"], "Acme")
-			contains(t, got["get-roots-list"], "file:///src/billing")
+			harness.Contains(t, got["trigger-sampling-request"], "a sampled answer")
+			harness.Contains(t, got["trigger-elicitation-request"], "Acme")
+			harness.Contains(t, got["get-roots-list"], "file:///src/billing")
 		})
 	}
 }
@@ -70,7 +72,7 @@ func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
 //
 //nolint:staticcheck // sampling and roots are deprecated, and must still pass through
 func tourEverything(t *testing.T, transport mcp.Transport) map[string]string {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), harness.Timeout)
 	defer cancel()
 	var progress atomic.Int32
 	client := mcp.NewClient(&mcp.Implementation{Name: "editor", Version: "1"}, &mcp.ClientOptions{
@@ -116,7 +118,7 @@ func tourEverything(t *testing.T, transport mcp.Transport) map[string]string {
 		params := &mcp.CallToolParams{Name: call[0], Arguments: json.RawMessage(call[1]), Meta: mcp.Meta{"progressToken": call[0]}}
 		note(call[0])(session.CallTool(ctx, params))
 	}
-	waitFor(t, "three steps of progress", func() bool { return progress.Load() == 3 })
+	harness.WaitFor(t, "three steps of progress", func() bool { return progress.Load() == 3 })
 	note("tools")(session.ListTools(ctx, nil))
 	note("prompts")(session.ListPrompts(ctx, nil))
 	note("prompt")(session.GetPrompt(ctx, &mcp.GetPromptParams{Name: "args-prompt", Arguments: map[string]string{"city": "Oslo"}}))

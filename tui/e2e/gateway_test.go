@@ -16,18 +16,19 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // installAcme installs a plugin named acme with this .mcp.json.
-func (u *user) installAcme(servers string, flags ...string) {
-	u.t.Helper()
-	dir := writeFiles(u.t, u.t.TempDir(), map[string]string{".claude-plugin/plugin.json": `{"name":"acme"}`, ".mcp.json": servers})
-	u.ok(append([]string{"install", dir, "--yes"}, flags...)...)
+func installAcme(u *harness.User, servers string, flags ...string) {
+	u.T.Helper()
+	dir := harness.WriteFiles(u.T, u.T.TempDir(), map[string]string{".claude-plugin/plugin.json": `{"name":"acme"}`, ".mcp.json": servers})
+	u.OK(append([]string{"install", dir, "--yes"}, flags...)...)
 }
 
 // A wireClient speaks MCP, a line at a time, to a process.
 type wireClient struct {
-	*process
+	*harness.Process
 	in  io.WriteCloser
 	out *os.File
 	buf *bufio.Reader
@@ -45,11 +46,11 @@ func shakeHands(t testing.TB, cmd *exec.Cmd) *wireClient {
 		t.Fatal(err)
 	}
 	cmd.Stdout = childOut
-	c := &wireClient{start(t, cmd), in, out, bufio.NewReader(out)}
+	c := &wireClient{harness.Start(t, cmd), in, out, bufio.NewReader(out)}
 	_ = childOut.Close()
 	t.Cleanup(c.hangUp)
 	c.send(`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"codex-mcp-client","version":"1"}}`)
-	contains(t, c.receive(), "serverInfo")
+	harness.Contains(t, c.receive(), "serverInfo")
 	c.send(`"method":"notifications/initialized"`)
 	return c
 }
@@ -58,14 +59,14 @@ func (c *wireClient) hangUp() { _, _ = c.in.Close(), c.out.Close() }
 
 func (c *wireClient) send(members string) {
 	if _, err := io.WriteString(c.in, `{"jsonrpc":"2.0",`+members+"}\n"); err != nil {
-		c.t.Fatal(err, c.wait())
+		c.T.Fatal(err, c.Wait())
 	}
 }
 
 func (c *wireClient) receive() string {
 	line, err := c.buf.ReadString('\n')
 	if err != nil {
-		c.t.Fatal(err, c.wait())
+		c.T.Fatal(err, c.Wait())
 	}
 	return line
 }
@@ -79,10 +80,10 @@ type waitingCall struct {
 	Arguments               json.RawMessage
 }
 
-func (u *user) waitingCalls(n int) (calls []waitingCall) {
-	u.t.Helper()
-	waitFor(u.t, fmt.Sprint(n, " waiting calls"), func() bool {
-		calls = runJSON[[]waitingCall](u, "approvals")
+func waitingCalls(u *harness.User, n int) (calls []waitingCall) {
+	u.T.Helper()
+	harness.WaitFor(u.T, fmt.Sprint(n, " waiting calls"), func() bool {
+		calls = harness.RunJSON[[]waitingCall](u, "approvals")
 		return len(calls) == n
 	})
 	return calls
@@ -90,27 +91,27 @@ func (u *user) waitingCalls(n int) (calls []waitingCall) {
 
 func TestGatewayCallWaitsForAnotherTerminal(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
-	agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
+	u := harness.NewUser(t)
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	agent := shakeHands(t, u.Command("mcp", "run", "acme", "db"))
 
 	agent.call("write", `{"row":9007199254740993,"note":"a`+"\u202e\U000e0041"+`"}`)
-	call := u.waitingCalls(1)[0]
-	contains(t, u.ok("approvals"), `"note":"a\u202e\udb40\udc41"`)
-	if call.Agent != "codex" || call.Folder != u.dir || call.Tool != "write" {
+	call := waitingCalls(u, 1)[0]
+	harness.Contains(t, u.OK("approvals"), `"note":"a\u202e\udb40\udc41"`)
+	if call.Agent != "codex" || call.Folder != u.Dir || call.Tool != "write" {
 		t.Errorf("the call is %+v", call)
 	}
-	contains(t, string(call.Arguments), "9007199254740993")
-	u.ok("approvals", "allow", call.ID)
-	contains(t, agent.receive(), "9007199254740993")
-	u.fails(1, "no such call is waiting", "approvals", "allow", call.ID)
+	harness.Contains(t, string(call.Arguments), "9007199254740993")
+	u.OK("approvals", "allow", call.ID)
+	harness.Contains(t, agent.receive(), "9007199254740993")
+	u.Fails(1, "no such call is waiting", "approvals", "allow", call.ID)
 
-	u.ok("policy", "acme/db/write", "deny")
+	u.OK("policy", "acme/db/write", "deny")
 	agent.call("write", `{}`)
-	contains(t, agent.receive(), "denies it")
-	u.fails(1, "denies it", "call", "acme", "write", "--yes")
-	log := u.ok("logs")
-	contains(t, log, "write is waiting for you", "write allowed by the user", "write did not run")
+	harness.Contains(t, agent.receive(), "denies it")
+	u.Fails(1, "denies it", "call", "acme", "write", "--yes")
+	log := u.OK("logs")
+	harness.Contains(t, log, "write is waiting for you", "write allowed by the user", "write did not run")
 	if strings.Contains(log, "9007199254740993") {
 		t.Errorf("the log holds an argument:\n%s", log)
 	}
@@ -124,29 +125,29 @@ func TestGatewayTakesTheServersGroupAlong(t *testing.T) {
 			c.send(`"id":2,"method":"ping"`)
 			c.hangUp()
 		},
-		"terminated": func(c *wireClient) { c.signal(syscall.SIGTERM) },
-		"killed":     func(c *wireClient) { c.signal(syscall.SIGKILL) },
+		"terminated": func(c *wireClient) { c.Signal(syscall.SIGTERM) },
+		"killed":     func(c *wireClient) { c.Signal(syscall.SIGKILL) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u := newUser(t)
-			pidFile := filepath.Join(u.dir, "pids")
-			u.setenv(mcptest.PIDFileVariable + "=" + pidFile)
-			u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Grandchild}))
-			agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
+			u := harness.NewUser(t)
+			pidFile := filepath.Join(u.Dir, "pids")
+			u.Setenv(mcptest.PIDFileVariable + "=" + pidFile)
+			installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Grandchild}))
+			agent := shakeHands(t, u.Command("mcp", "run", "acme", "db"))
 			agent.call("write", `{}`)
-			u.waitingCalls(1)
-			waitFor(t, "the grandchild", func() bool { return len(mcptest.PIDs(pidFile)) == 2 })
-			if u.ok("status"); len(mcptest.PIDs(pidFile)) != 2 {
+			waitingCalls(u, 1)
+			harness.WaitFor(t, "the grandchild", func() bool { return len(mcptest.PIDs(pidFile)) == 2 })
+			if u.OK("status"); len(mcptest.PIDs(pidFile)) != 2 {
 				t.Error("status started a second copy of the server")
 			}
 
 			leave(agent)
-			agent.wait()
-			waitFor(t, "the group to go", func() bool { return !slices.ContainsFunc(mcptest.PIDs(pidFile), mcptest.Alive) })
-			u.waitingCalls(0)
-			u.ok("list")
-			if log := u.ok("logs"); strings.Contains(log, "the gateway was killed") != (name == "killed") {
+			agent.Wait()
+			harness.WaitFor(t, "the group to go", func() bool { return !slices.ContainsFunc(mcptest.PIDs(pidFile), mcptest.Alive) })
+			waitingCalls(u, 0)
+			u.OK("list")
+			if log := u.OK("logs"); strings.Contains(log, "the gateway was killed") != (name == "killed") {
 				t.Errorf("the log is:\n%s", log)
 			}
 		})
@@ -155,14 +156,14 @@ func TestGatewayTakesTheServersGroupAlong(t *testing.T) {
 
 func TestGatewayServesUnrulyServers(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := harness.NewUser(t)
 	servers := map[string]mcptest.Mode{}
 	for _, mode := range []mcptest.Mode{mcptest.Banner, mcptest.Flood, mcptest.IgnoreProbe, mcptest.DieOnProbe, mcptest.NewOnly} {
 		servers[string(mode)] = mode
 	}
-	u.installAcme(mcptest.Config(servers), "--allow-tools")
+	installAcme(u, mcptest.Config(servers), "--allow-tools")
 	// As any MCP client would start them: with the printed command, and no other environment.
-	config := runJSON[struct {
+	config := harness.RunJSON[struct {
 		MCPServers map[string]struct {
 			Command string
 			Args    []string
@@ -189,37 +190,37 @@ func TestGatewayServesUnrulyServers(t *testing.T) {
 
 func TestGatewayRefusesADisabledPlugin(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}), "--disabled")
-	u.fails(1, "plugrack enable acme", "mcp", "run", "acme", "db")
-	u.fails(1, `did you mean "db"?`, "mcp", "run", "acme", "dbs")
-	u.fails(1, "plugrack enable acme", "call", "acme", "echo")
+	u := harness.NewUser(t)
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}), "--disabled")
+	u.Fails(1, "plugrack enable acme", "mcp", "run", "acme", "db")
+	u.Fails(1, `did you mean "db"?`, "mcp", "run", "acme", "dbs")
+	u.Fails(1, "plugrack enable acme", "call", "acme", "echo")
 }
 
 func TestCuresWorkForAServerWithAnyName(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := harness.NewUser(t)
 	const server = "io.acme/Acme DB"
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{server: mcptest.Good}))
-	if err := os.Symlink(binary(t), filepath.Join(u.bin, "plugrack")); err != nil {
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{server: mcptest.Good}))
+	if err := os.Symlink(harness.Binary(t), filepath.Join(u.Bin, "plugrack")); err != nil {
 		t.Fatal(err)
 	}
 	paste := func(command string) {
 		t.Helper()
 		shell := exec.CommandContext(t.Context(), "sh", "-c", command)
-		shell.Env = u.env
-		if r := start(t, shell).wait(); r.code != 0 {
+		shell.Env = u.Env
+		if r := harness.Start(t, shell).Wait(); r.Code != 0 {
 			t.Fatal(r)
 		}
 	}
-	contains(t, u.ok("mcp", "config"), `"acme-io-acme-Acme-DB"`)
+	harness.Contains(t, u.OK("mcp", "config"), `"acme-io-acme-Acme-DB"`)
 
-	u.ok("policy", "acme/"+server, "deny")
-	_, cure, _ := strings.Cut(u.fails(1, "a server rule denies it", "call", "acme", "write", "--yes").stderr, "with: ")
+	u.OK("policy", "acme/"+server, "deny")
+	_, cure, _ := strings.Cut(u.Fails(1, "a server rule denies it", "call", "acme", "write", "--yes").Stderr, "with: ")
 	paste(cure)
 
-	u.ok("disable", "acme/"+server)
-	_, cure, _ = strings.Cut(u.fails(1, "is disabled", "call", "acme", "write", "--yes").stderr, "; ")
+	u.OK("disable", "acme/"+server)
+	_, cure, _ = strings.Cut(u.Fails(1, "is disabled", "call", "acme", "write", "--yes").Stderr, "; ")
 	paste(strings.TrimSuffix(cure, " turns it on\n"))
-	u.ok("call", "acme/"+server, "write", "--yes")
+	u.OK("call", "acme/"+server, "write", "--yes")
 }

@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // gitPlugin returns the files of a plugin that is a whole repository.
@@ -28,10 +29,10 @@ func gitPlugin() fetchtest.Files {
 	}
 }
 
-func gitUser(t *testing.T, o fetchtest.Options) (*user, *fetchtest.Server, *fetchtest.Repo) {
+func gitUser(t *testing.T, o fetchtest.Options) (*harness.User, *fetchtest.Server, *fetchtest.Repo) {
 	t.Helper()
-	u, server := newUser(t), fetchtest.New(t, o)
-	u.setenv(server.Env()...)
+	u, server := harness.NewUser(t), fetchtest.New(t, o)
+	u.Setenv(server.Env()...)
 	repo := server.Repo(t, "acme/notes")
 	repo.Commit(gitPlugin())
 	return u, server, repo
@@ -40,9 +41,9 @@ func gitUser(t *testing.T, o fetchtest.Options) (*user, *fetchtest.Server, *fetc
 func TestInstallThroughSSHDByAnAlias(t *testing.T) {
 	u, server, repo := gitUser(t, fetchtest.Options{})
 	sshd := server.SSHD(t)
-	u.setenv(sshd.Env()...)
-	u.ok("install", "--yes", sshd.URL(repo))
-	contains(t, u.ok("skills"), "plugin:notes:take")
+	u.Setenv(sshd.Env()...)
+	u.OK("install", "--yes", sshd.URL(repo))
+	harness.Contains(t, u.OK("skills"), "plugin:notes:take")
 	if sshd.Logins() != 1 {
 		t.Errorf("logged in %d times", sshd.Logins())
 	}
@@ -50,13 +51,13 @@ func TestInstallThroughSSHDByAnAlias(t *testing.T) {
 
 func TestInstallThroughACredentialHelper(t *testing.T) {
 	u, server, _ := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
-	u.fails(4, "credential helper", "install", "--yes", "acme/notes")
+	u.Fails(4, "credential helper", "install", "--yes", "acme/notes")
 
-	writeFiles(t, u.home, map[string]string{".git-credentials": strings.Replace(server.URL, "//", "//acme:s3cret@", 1) + "\n"})
-	u.setenv("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=store")
-	u.ok("install", "--yes", "acme/notes")
-	contains(t, u.ok("skills"), "plugin:notes:take")
-	if found, _ := exec.Command("grep", "-rl", "s3cret", u.store).Output(); len(found) > 0 {
+	harness.WriteFiles(t, u.Home, map[string]string{".git-credentials": strings.Replace(server.URL, "//", "//acme:s3cret@", 1) + "\n"})
+	u.Setenv("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=store")
+	u.OK("install", "--yes", "acme/notes")
+	harness.Contains(t, u.OK("skills"), "plugin:notes:take")
+	if found, _ := exec.Command("grep", "-rl", "s3cret", u.Store).Output(); len(found) > 0 {
 		t.Errorf("the password is in %s", found)
 	}
 }
@@ -76,7 +77,7 @@ func TestDownloadThatWasKilledIsClearedByTheNext(t *testing.T) {
 	large, _ := io.ReadAll(io.LimitReader(rand.NewChaCha8([32]byte{}), 1<<20))
 	repo.Change(fetchtest.Files{"large": string(large)})
 	partial := func() bool {
-		found, _ := filepath.Glob(filepath.Join(u.store, "cache", "objects", "tmp-*"))
+		found, _ := filepath.Glob(filepath.Join(u.Store, "cache", "objects", "tmp-*"))
 		for _, file := range found {
 			if info, err := os.Stat(file); err == nil && info.Size() > 0 {
 				return true
@@ -84,18 +85,18 @@ func TestDownloadThatWasKilledIsClearedByTheNext(t *testing.T) {
 		}
 		return false
 	}
-	p := u.start("install", "--yes", "acme/notes")
-	waitFor(t, "part of the download", partial)
-	p.signal(syscall.SIGKILL)
-	p.wait()
-	u.ok("install", "--yes", "acme/notes")
+	p := u.Start("install", "--yes", "acme/notes")
+	harness.WaitFor(t, "part of the download", partial)
+	p.Signal(syscall.SIGKILL)
+	p.Wait()
+	u.OK("install", "--yes", "acme/notes")
 	if partial() {
 		t.Error("the killed download is still there")
 	}
 }
 
 func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
-	optIn(t, "PLUGRACK_TEST_SLOW")
+	harness.OptIn(t, "PLUGRACK_TEST_SLOW")
 	if runtime.GOOS != "linux" {
 		t.Skip("reads the peak memory from /proc")
 	}
@@ -108,22 +109,22 @@ func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
 	repo.Pipe(io.MultiReader(script...), "-c", "pack.compression=0", "fast-import", "--quiet", "--big-file-threshold=512k")
 
 	// The figure that wait gives would start at this test's own.
-	p, peakKB := u.start("install", "--yes", "acme/notes"), 0
+	p, peakKB := u.Start("install", "--yes", "acme/notes"), 0
 	for running := true; running; {
-		running = !eventually(func() bool {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+		running = !harness.Eventually(func() bool {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
 			_, figure, alive := strings.Cut(string(status), "VmHWM:")
 			_, _ = fmt.Sscan(figure, &peakKB)
 			return !alive
 		})
 	}
-	if r := p.wait(); r.code != 0 {
+	if r := p.Wait(); r.Code != 0 {
 		t.Fatal(r)
 	}
 	if t.Logf("peak memory: %d kB", peakKB); peakKB == 0 || peakKB*1024 > 100e6 {
 		t.Error("want under 100 MB")
 	}
-	if info, err := os.Stat(filepath.Join(u.store, "plugins", "notes", "data", "250")); err != nil || info.Size() != 250e6 {
+	if info, err := os.Stat(filepath.Join(u.Store, "plugins", "notes", "data", "250")); err != nil || info.Size() != 250e6 {
 		t.Errorf("the largest file is %v (%v)", info, err)
 	}
 }

@@ -7,11 +7,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 func commandsManual(t *testing.T) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(repoRoot, "docs", "commands.md"))
+	text, err := os.ReadFile(filepath.Join(harness.RepoRoot(), "docs", "commands.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,25 +24,25 @@ func TestTourInTheManualRuns(t *testing.T) {
 	t.Parallel()
 	_, tour, _ := strings.Cut(commandsManual(t), "```sh\n")
 	tour, _, _ = strings.Cut(tour, "```")
-	u := newUser(t)
-	if err := os.Symlink(binary(t), filepath.Join(u.bin, "plugrack")); err != nil {
+	u := harness.NewUser(t)
+	if err := os.Symlink(harness.Binary(t), filepath.Join(u.Bin, "plugrack")); err != nil {
 		t.Fatal(err)
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-exc", tour)
-	shell.Dir, shell.Env = u.dir, u.env
-	if r := start(t, shell).wait(); r.code != 0 {
+	shell.Dir, shell.Env = u.Dir, u.Env
+	if r := harness.Start(t, shell).Wait(); r.Code != 0 {
 		t.Fatal(r)
 	}
-	contains(t, u.ok("skills"), "plugin:notes:take-notes\toff")
+	harness.Contains(t, u.OK("skills"), "plugin:notes:take-notes\toff")
 }
 
 // commands lists every command, as in "marketplace add".
-func (u *user) commands() (names []string) {
-	for _, match := range regexp.MustCompile(`(?m)^\.SS \\&plugrack ([a-z]+(?: [a-z]+\b)?)`).FindAllStringSubmatch(u.ok("man"), -1) {
+func commands(u *harness.User) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^\.SS \\&plugrack ([a-z]+(?: [a-z]+\b)?)`).FindAllStringSubmatch(u.OK("man"), -1) {
 		names = append(names, match[1])
 	}
 	if len(names) == 0 {
-		u.t.Fatal("the manual page names no command")
+		u.T.Fatal("the manual page names no command")
 	}
 	return names
 }
@@ -48,13 +50,13 @@ func (u *user) commands() (names []string) {
 func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 	t.Parallel()
 	manual := commandsManual(t)
-	u := newUser(t)
-	for _, command := range u.commands() {
+	u := harness.NewUser(t)
+	for _, command := range commands(u) {
 		if !strings.Contains(manual, "`"+command) {
 			t.Errorf("docs/commands.md lacks the command %s", command)
 		}
 	}
-	page := strings.ReplaceAll(u.ok("man"), `\-`, "-")
+	page := strings.ReplaceAll(u.OK("man"), `\-`, "-")
 	for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(page, -1) {
 		if !strings.Contains(manual, "`"+flag) {
 			t.Errorf("docs/commands.md lacks the flag %s", flag)

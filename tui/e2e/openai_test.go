@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 const forecastDocument = `openapi: 3.0.3
@@ -66,16 +67,16 @@ func (h *forecastHost) arrived() string {
 func unguarded(next http.Handler) http.Handler { return next }
 
 // addAlertThroughGateway is an agent that makes one call, which must be all that reaches the host.
-func addAlertThroughGateway(t *testing.T, u *user, h *forecastHost, authorization string) {
+func addAlertThroughGateway(t *testing.T, u *harness.User, h *forecastHost, authorization string) {
 	t.Helper()
-	contains(t, u.ok("status", "acme-weather", "--json"), `"state": "ready"`, `"tools": 2`)
-	transport := &mcp.CommandTransport{Command: u.command("mcp", "run", "acme-weather", "api")}
+	harness.Contains(t, u.OK("status", "acme-weather", "--json"), `"state": "ready"`, `"tools": 2`)
+	transport := &mcp.CommandTransport{Command: u.Command("mcp", "run", "acme-weather", "api")}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer session.Close()
-	contains(t, session.InitializeResult().Instructions, "Use it for weather.")
+	harness.Contains(t, session.InitializeResult().Instructions, "Use it for weather.")
 	list, err := session.ListTools(t.Context(), nil)
 	if err != nil || len(list.Tools) != 2 || !list.Tools[0].Annotations.ReadOnlyHint || list.Tools[1].Annotations.ReadOnlyHint {
 		t.Fatalf("tools: %+v, %v", list, err)
@@ -86,7 +87,7 @@ func addAlertThroughGateway(t *testing.T, u *user, h *forecastHost, authorizatio
 	if err != nil || result.IsError {
 		t.Fatalf("call: %+v, %v", result, err)
 	}
-	contains(t, result.Content[0].(*mcp.TextContent).Text, `{"id":7}`)
+	harness.Contains(t, result.Content[0].(*mcp.TextContent).Text, `{"id":7}`)
 	want := regexp.QuoteMeta(`POST /v1/cities/S%C3%A3o%20Paulo%2FSP/alerts?via=sms,mail application/json {"below":-3} `)
 	if got := h.arrived(); !regexp.MustCompile(`^` + want + `\[` + authorization + `\]$`).MatchString(got) {
 		t.Errorf("the host got:\n%s\nwant one call with Authorization %q", got, authorization)
@@ -103,18 +104,18 @@ func TestOpenAIPluginWithAToken(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u, h := newUser(t), serveForecasts(t, c.auth, unguarded)
-			review := u.fails(1, "--yes", "install", h.URL)
-			contains(t, review.stdout+review.stderr, "sends calls to", h.URL+"/v1", "loopback", "addAlert")
-			u.ok("install", "--yes", "--allow-tools", h.URL)
+			u, h := harness.NewUser(t), serveForecasts(t, c.auth, unguarded)
+			review := u.Fails(1, "--yes", "install", h.URL)
+			harness.Contains(t, review.Stdout+review.Stderr, "sends calls to", h.URL+"/v1", "loopback", "addAlert")
+			u.OK("install", "--yes", "--allow-tools", h.URL)
 			if c.token != "" {
-				contains(t, review.stdout+review.stderr, "sends your token to")
-				contains(t, u.run("status", "--json").stdout, `"needs-setup"`)
-				u.fails(1, "plugrack set acme-weather token", "login", "acme-weather")
-				u.pipe(c.token+"\n", "set", "acme-weather", "token")
+				harness.Contains(t, review.Stdout+review.Stderr, "sends your token to")
+				harness.Contains(t, u.Run("status", "--json").Stdout, `"needs-setup"`)
+				u.Fails(1, "plugrack set acme-weather token", "login", "acme-weather")
+				u.Pipe(c.token+"\n", "set", "acme-weather", "token")
 			}
 			addAlertThroughGateway(t, u, h, c.header)
-			if shown := u.ok("logs") + u.ok("lock") + u.ok("list", "--json"); c.token != "" && strings.Contains(shown, c.token) {
+			if shown := u.OK("logs") + u.OK("lock") + u.OK("list", "--json"); c.token != "" && strings.Contains(shown, c.token) {
 				t.Errorf("the token shows in:\n%s", shown)
 			}
 		})
@@ -128,23 +129,23 @@ func TestOpenAIPluginWithOAuth(t *testing.T) {
 			authority := mcptest.NewAuthority(t)
 			auth := fmt.Sprintf(`{"type": "oauth", "scope": "alerts", "client_url": "%s/authorize", "authorization_url": "%[1]s/token",
 				"authorization_content_type": %q}`, authority.URL, contentType)
-			u, h := newUser(t), serveForecasts(t, auth, authority.Protect)
-			review := u.run("install", "--yes", "--allow-tools", h.URL)
-			contains(t, review.stdout+review.stderr, "sends your client secret to", authority.URL+"/token")
-			u.fails(1, "plugrack set acme-weather client_id", "login", "acme-weather")
-			u.pipe(mcptest.ClientID, "set", "acme-weather", "client_id")
-			u.pipe(mcptest.ClientSecret, "set", "acme-weather", "client_secret")
-			contains(t, u.run("status", "--json").stdout, `"needs-auth"`)
+			u, h := harness.NewUser(t), serveForecasts(t, auth, authority.Protect)
+			review := u.Run("install", "--yes", "--allow-tools", h.URL)
+			harness.Contains(t, review.Stdout+review.Stderr, "sends your client secret to", authority.URL+"/token")
+			u.Fails(1, "plugrack set acme-weather client_id", "login", "acme-weather")
+			u.Pipe(mcptest.ClientID, "set", "acme-weather", "client_id")
+			u.Pipe(mcptest.ClientSecret, "set", "acme-weather", "client_secret")
+			harness.Contains(t, u.Run("status", "--json").Stdout, `"needs-auth"`)
 
-			login := u.start("login", "acme-weather")
+			login := u.Start("login", "acme-weather")
 			page := regexp.MustCompile(regexp.QuoteMeta(authority.URL) + `\S+\n`)
-			waitFor(t, "the login page", func() bool { return page.MatchString(login.stdout.String() + login.stderr.String()) })
-			address := strings.TrimSpace(page.FindString(login.stdout.String() + login.stderr.String()))
-			contains(t, address, "scope=alerts")
+			harness.WaitFor(t, "the login page", func() bool { return page.MatchString(login.Stdout.String() + login.Stderr.String()) })
+			address := strings.TrimSpace(page.FindString(login.Stdout.String() + login.Stderr.String()))
+			harness.Contains(t, address, "scope=alerts")
 			if err := mcptest.Browse(address); err != nil {
 				t.Fatal(err)
 			}
-			if r := login.wait(); r.code != 0 {
+			if r := login.Wait(); r.Code != 0 {
 				t.Fatal(r)
 			}
 			authority.Expire()
@@ -153,14 +154,14 @@ func TestOpenAIPluginWithOAuth(t *testing.T) {
 				t.Errorf("%d refreshes, want 1", n)
 			}
 			authority.Revoke()
-			contains(t, u.run("call", "acme-weather", "listAlerts", "--args", `{"city": "Oslo"}`).stdout, "plugrack login acme-weather")
+			harness.Contains(t, u.Run("call", "acme-weather", "listAlerts", "--args", `{"city": "Oslo"}`).Stdout, "plugrack login acme-weather")
 		})
 	}
 }
 
 func TestOpenAIPluginIsReportedAndExportedWithoutInstalling(t *testing.T) {
-	u, h := newUser(t), serveForecasts(t, `{"type": "none"}`, unguarded)
-	r := runJSON[struct {
+	u, h := harness.NewUser(t), serveForecasts(t, `{"type": "none"}`, unguarded)
+	r := harness.RunJSON[struct {
 		report
 		OpenAI struct {
 			NameForHuman, NameForModel, DescriptionForModel, Auth, API string
@@ -171,8 +172,8 @@ func TestOpenAIPluginIsReportedAndExportedWithoutInstalling(t *testing.T) {
 	if want := "acme-weather openai true Forecasts. api openapi {Acme Weather Acme_Weather Use it for weather. none " + h.URL + "/openapi.yaml 2}"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	contains(t, u.ok("tools", h.URL), `"type": "function"`, `"name": "addAlert"`, `"parameters"`)
-	contains(t, u.ok("tools", h.URL+"/openapi.yaml", "--schema-format", "anthropic"), `"input_schema"`)
+	harness.Contains(t, u.OK("tools", h.URL), `"type": "function"`, `"name": "addAlert"`, `"parameters"`)
+	harness.Contains(t, u.OK("tools", h.URL+"/openapi.yaml", "--schema-format", "anthropic"), `"input_schema"`)
 	if calls := h.arrived(); calls != "" {
 		t.Errorf("looking called %s", calls)
 	}

@@ -4,34 +4,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
-	"github.com/charmbracelet/x/termios"
-
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
-
-// echoes reports whether the terminal shows what is typed.
-func (term *terminal) echoes() bool {
-	term.t.Helper()
-	state, err := termios.GetTermios(int(term.pty.Fd()))
-	if err != nil {
-		term.t.Fatal(err)
-	}
-	return state.Lflag&syscall.ECHO != 0
-}
-
-func (term *terminal) waitUntilHidden() {
-	term.t.Helper()
-	waitFor(term.t, "the echo to stop", func() bool { return !term.echoes() })
-}
 
 func TestCommandAsksTheTerminalNothing(t *testing.T) {
 	t.Parallel()
-	term := newUser(t).terminal("version")
-	term.exits(0)
-	if raw := term.raw.String(); strings.Contains(raw, "\x1b") {
+	term := harness.NewUser(t).Terminal("version")
+	term.Exits(0)
+	if raw := term.Raw.String(); strings.Contains(raw, "\x1b") {
 		t.Errorf("version wrote an escape code: %q", raw)
 	}
 }
@@ -39,9 +22,9 @@ func TestCommandAsksTheTerminalNothing(t *testing.T) {
 func TestInstallWithNobodyToAskNamesYes(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	r := s.pipe("y\n", "install", "lint")
-	contains(t, r.stderr, "runs a program", "--yes")
-	if r.code != 1 || s.ok("list") != "" {
+	r := s.Pipe("y\n", "install", "lint")
+	harness.Contains(t, r.Stderr, "runs a program", "--yes")
+	if r.Code != 1 || s.OK("list") != "" {
 		t.Errorf("a piped y counted as consent: %v", r)
 	}
 }
@@ -65,14 +48,14 @@ func TestInstallPrompt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := openShop(t)
-			term := s.terminal("install", "lint")
-			term.see("runs a program", "echo no rules file", "LINT_LEVEL", "Install lint?", "[y/o/t/N]")
-			term.press(c.keys)
-			term.exits(c.code)
-			if list := s.ok("list"); !strings.Contains(list, c.list) || (list == "") != (c.list == "") {
+			term := s.Terminal("install", "lint")
+			term.See("runs a program", "echo no rules file", "LINT_LEVEL", "Install lint?", "[y/o/t/N]")
+			term.Press(c.keys)
+			term.Exits(c.code)
+			if list := s.OK("list"); !strings.Contains(list, c.list) || (list == "") != (c.list == "") {
 				t.Errorf("list is %q, want %q in it", list, c.list)
 			}
-			if policy := s.ok("policy"); policy != c.policy {
+			if policy := s.OK("policy"); policy != c.policy {
 				t.Errorf("policy is %q, want %q", policy, c.policy)
 			}
 		})
@@ -82,41 +65,41 @@ func TestInstallPrompt(t *testing.T) {
 func TestUpdatePromptShowsTheDiff(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.ok("install", "notes", "--yes")
+	s.OK("install", "notes", "--yes")
 	s.releaseNotes2()
-	term := s.terminal("update")
-	term.see("Update notes?")
-	term.press("d\r")
-	term.see("+Write it down twice.")
-	term.press("y\r")
-	term.exits(0)
-	term.see("updated from 1.0.0 to 2.0.0")
+	term := s.Terminal("update")
+	term.See("Update notes?")
+	term.Press("d\r")
+	term.See("+Write it down twice.")
+	term.Press("y\r")
+	term.Exits(0)
+	term.See("updated from 1.0.0 to 2.0.0")
 }
 
 func TestMovedFolderGetsItsDataOnlyWhenTheUserSaysSo(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := harness.NewUser(t)
 	for _, place := range []string{"old", "new", "newer"} {
-		writeFiles(t, filepath.Join(u.dir, place, "mine"), map[string]string{"skills/jot/SKILL.md": jotSkill("Mine.")})
+		harness.WriteFiles(t, filepath.Join(u.Dir, place, "mine"), map[string]string{"skills/jot/SKILL.md": jotSkill("Mine.")})
 	}
-	kept := filepath.Join(u.store, "plugin-data", "mine", "kept")
+	kept := filepath.Join(u.Store, "plugin-data", "mine", "kept")
 	hasData := func() bool { _, err := os.Stat(kept); return err == nil }
-	u.ok("install", "./old/mine", "--yes")
-	writeFiles(t, filepath.Dir(kept), map[string]string{"kept": "data"})
-	u.ok("remove", "mine")
+	u.OK("install", "./old/mine", "--yes")
+	harness.WriteFiles(t, filepath.Dir(kept), map[string]string{"kept": "data"})
+	u.OK("remove", "mine")
 
-	term := u.terminal("install", "./new/mine")
-	term.see("Install mine?")
-	term.press("y\r")
-	term.see("its namesake left?")
-	term.press("y\r")
-	term.exits(0)
+	term := u.Terminal("install", "./new/mine")
+	term.See("Install mine?")
+	term.Press("y\r")
+	term.See("its namesake left?")
+	term.Press("y\r")
+	term.Exits(0)
 	if !hasData() {
 		t.Fatal("the data was not taken over")
 	}
 
-	u.ok("remove", "mine")
-	u.ok("install", "./newer/mine", "--yes")
+	u.OK("remove", "mine")
+	u.OK("install", "./newer/mine", "--yes")
 	if hasData() {
 		t.Error("--yes alone gave a namesake the data")
 	}
@@ -129,79 +112,79 @@ func TestTableFitsTheTerminalAndForeignTextStaysText(t *testing.T) {
 	s.repo.Change(fetchtest.Files{
 		".claude-plugin/marketplace.json": `{"name": "shop", "plugins": [{"name": "notes", "source": "./notes", "description": "` + description + `"}]}`,
 	})
-	s.ok("marketplace", "add", "acme/shop")
-	s.setenv("NO_COLOR=1")
-	term := startTerminal(t, s.command("search"), 60, 10)
-	term.exits(0)
-	if lines := strings.Split(strings.TrimSpace(term.screen()), "\n"); len(lines) != 2 || !strings.HasPrefix(lines[0], "PLUGIN") {
-		t.Errorf("want a header and one row, got:\n%s", term.screen())
+	s.OK("marketplace", "add", "acme/shop")
+	s.Setenv("NO_COLOR=1")
+	term := harness.StartTerminal(t, s.Command("search"), 60, 10)
+	term.Exits(0)
+	if lines := strings.Split(strings.TrimSpace(term.Screen()), "\n"); len(lines) != 2 || !strings.HasPrefix(lines[0], "PLUGIN") {
+		t.Errorf("want a header and one row, got:\n%s", term.Screen())
 	}
-	for _, output := range []string{term.raw.String(), s.ok("search"), s.ok("search", "--json"), s.ok("info", "notes")} {
+	for _, output := range []string{term.Raw.String(), s.OK("search"), s.OK("search", "--json"), s.OK("info", "notes")} {
 		if strings.Contains(output, "\x1b]") || strings.ContainsAny(output, "\a\u009b\u202e") || !strings.Contains(output, "数据库") {
 			t.Errorf("foreign text was not cleaned: %q", output)
 		}
 	}
-	if row := s.ok("search"); strings.Count(row, "\t") != 4 || strings.Count(row, "\n") != 1 {
+	if row := s.OK("search"); strings.Count(row, "\t") != 4 || strings.Count(row, "\n") != 1 {
 		t.Errorf("a description broke its row: %q", row)
 	}
 }
 
-func withExample(t *testing.T, plugin string) *user {
+func withExample(t *testing.T, plugin string) *harness.User {
 	t.Helper()
-	u := newUser(t)
-	u.ok("marketplace", "add", "example")
-	u.ok("install", plugin, "--yes")
+	u := harness.NewUser(t)
+	u.OK("marketplace", "add", "example")
+	u.OK("install", plugin, "--yes")
 	return u
 }
 
 func TestSetHidesWhatIsTyped(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "signed-notes")
-	contains(t, u.fails(1, "signed-notes", "status").stdout, "plugrack set signed-notes author")
+	harness.Contains(t, u.Fails(1, "signed-notes", "status").Stdout, "plugrack set signed-notes author")
 
-	term := u.terminal("set", "signed-notes", "author")
-	term.see("Value of author")
-	term.waitUntilHidden()
-	term.press("\x03")
-	term.exits(130)
-	if !term.echoes() {
+	term := u.Terminal("set", "signed-notes", "author")
+	term.See("Value of author")
+	term.WaitUntilHidden()
+	term.Press("\x03")
+	term.Exits(130)
+	if !term.Echoes() {
 		t.Error("ctrl+c left the terminal with no echo")
 	}
 
-	term = u.terminal("set", "signed-notes", "author")
-	term.waitUntilHidden()
-	term.press("Acme Corp\r")
-	term.exits(0)
-	if strings.Contains(term.raw.String(), "Acme") {
-		t.Errorf("the value was shown:\n%s", term.screen())
+	term = u.Terminal("set", "signed-notes", "author")
+	term.WaitUntilHidden()
+	term.Press("Acme Corp\r")
+	term.Exits(0)
+	if strings.Contains(term.Raw.String(), "Acme") {
+		t.Errorf("the value was shown:\n%s", term.Screen())
 	}
 
-	u.fails(1, "--unset", "set", "signed-notes", "author") // an empty stdin must not erase it
-	contains(t, u.ok("call", "signed-notes", "add_note", "--args", `{"text": "hi"}`, "--yes"), "hi (Acme Corp)")
-	if r := u.fails(2, "only the key", "set", "signed-notes", "author=hunter2"); strings.Contains(r.stderr, "hunter2") {
+	u.Fails(1, "--unset", "set", "signed-notes", "author") // an empty stdin must not erase it
+	harness.Contains(t, u.OK("call", "signed-notes", "add_note", "--args", `{"text": "hi"}`, "--yes"), "hi (Acme Corp)")
+	if r := u.Fails(2, "only the key", "set", "signed-notes", "author=hunter2"); strings.Contains(r.Stderr, "hunter2") {
 		t.Errorf("the message repeats the secret: %v", r)
 	}
-	u.ok("set", "signed-notes", "author", "--unset")
-	contains(t, u.ok("set", "signed-notes"), "author\tmissing")
+	u.OK("set", "signed-notes", "author", "--unset")
+	harness.Contains(t, u.OK("set", "signed-notes"), "author\tmissing")
 }
 
 func TestCallAsksAndRemembersAlways(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "notes")
 	call := []string{"call", "notes", "add_note", "--args", `{"text": "milk"}`}
-	u.fails(1, "--yes", call...)
+	u.Fails(1, "--yes", call...)
 	for _, step := range []struct {
 		keys string
 		code int
 	}{{"\r", 1}, {"t\r", 0}} {
-		term := u.terminal(call...)
-		term.see("notes/notepad/add_note", "text  milk", "[y/t/s/N]")
-		term.press(step.keys)
-		term.exits(step.code)
+		term := u.Terminal(call...)
+		term.See("notes/notepad/add_note", "text  milk", "[y/t/s/N]")
+		term.Press(step.keys)
+		term.Exits(step.code)
 	}
-	u.ok(call...)
-	contains(t, u.ok("policy", "notes"), "notes/notepad/add_note\tallow\ttool rule")
-	if got := strings.Count(u.ok("call", "notes", "list_notes"), "milk"); got != 2 {
+	u.OK(call...)
+	harness.Contains(t, u.OK("policy", "notes"), "notes/notepad/add_note\tallow\ttool rule")
+	if got := strings.Count(u.OK("call", "notes", "list_notes"), "milk"); got != 2 {
 		t.Errorf("%d calls reached the server, want the 2 that were allowed", got)
 	}
 }

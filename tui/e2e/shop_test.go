@@ -11,20 +11,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // A shop is a user with the marketplace acme/shop on a git server of their own.
 // It offers notes, which has a skill, and lint, which also has a server.
 type shop struct {
-	*user
+	*harness.User
 	server *fetchtest.Server
 	repo   *fetchtest.Repo
 }
 
 func newShop(t *testing.T, o fetchtest.Options) shop {
 	t.Helper()
-	s := shop{user: newUser(t), server: fetchtest.New(t, o)}
-	s.setenv(s.server.Env()...)
+	s := shop{User: harness.NewUser(t), server: fetchtest.New(t, o)}
+	s.Setenv(s.server.Env()...)
 	s.repo = s.server.Repo(t, "acme/shop")
 	s.repo.Commit(fetchtest.Files{
 		".claude-plugin/marketplace.json": `{"name": "shop", "plugins": [
@@ -44,7 +45,7 @@ func newShop(t *testing.T, o fetchtest.Options) shop {
 func openShop(t *testing.T) shop {
 	t.Helper()
 	s := newShop(t, fetchtest.Options{})
-	s.ok("marketplace", "add", "acme/shop")
+	s.OK("marketplace", "add", "acme/shop")
 	return s
 }
 
@@ -60,24 +61,24 @@ func (s shop) releaseNotes2() {
 }
 
 func (s shop) installed(name string) report {
-	s.t.Helper()
-	return runJSON[[]report](s.user, "list", name)[0]
+	s.T.Helper()
+	return harness.RunJSON[[]report](s.User, "list", name)[0]
 }
 
 // leavesStoreAlone fails the test if do changes a file in the store, its log and empty lock files aside.
-func (u *user) leavesStoreAlone(do func()) {
-	u.t.Helper()
-	before := u.storeSums()
+func leavesStoreAlone(u *harness.User, do func()) {
+	u.T.Helper()
+	before := storeSums(u)
 	do()
-	if diff := cmp.Diff(before, u.storeSums()); diff != "" {
-		u.t.Errorf("the store changed:\n%s", diff)
+	if diff := cmp.Diff(before, storeSums(u)); diff != "" {
+		u.T.Errorf("the store changed:\n%s", diff)
 	}
 }
 
-func (u *user) storeSums() map[string]string {
-	u.t.Helper()
+func storeSums(u *harness.User) map[string]string {
+	u.T.Helper()
 	sums := map[string]string{}
-	err := filepath.WalkDir(u.store, func(path string, d fs.DirEntry, err error) error {
+	err := filepath.WalkDir(u.Store, func(path string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -88,12 +89,12 @@ func (u *user) storeSums() map[string]string {
 		}
 		data, err := os.ReadFile(path)
 		if len(data) > 0 {
-			sums[path[len(u.store):]] = fmt.Sprintf("%x", sha256.Sum256(data))
+			sums[path[len(u.Store):]] = fmt.Sprintf("%x", sha256.Sum256(data))
 		}
 		return err
 	})
 	if err != nil {
-		u.t.Fatal(err)
+		u.T.Fatal(err)
 	}
 	return sums
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,11 +14,12 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // crowded returns a user with a marketplace of this many entries, some installed, and a long log.
-func crowded(b *testing.B, entries, installed, events int) *user {
-	u := newUser(b)
+func crowded(b *testing.B, entries, installed, events int) *harness.User {
+	u := harness.NewUser(b)
 	files := map[string]string{}
 	var catalog []string
 	install := []string{"install", "--yes"}
@@ -28,18 +28,18 @@ func crowded(b *testing.B, entries, installed, events int) *user {
 		name := fmt.Sprintf("%s-%s-%d", topics[i%8], topics[i/8%8], i)
 		catalog = append(catalog, fmt.Sprintf(`{"name": %q, "source": "./%[1]s", "category": %q, "tags": [%q], "description": %q}`,
 			name, topics[i%8], topics[i/64%8], strings.Repeat("Helps the agent with "+topics[i/3%8]+" in large projects. ", 4)))
-		files[name+"/skills/work/SKILL.md"] = agentSkill("work")
+		files[name+"/skills/work/SKILL.md"] = harness.Skill("work")
 		if i < installed {
-			files[name+"/skills/plan/SKILL.md"], files[name+"/skills/check/SKILL.md"] = agentSkill("plan"), agentSkill("check")
+			files[name+"/skills/plan/SKILL.md"], files[name+"/skills/check/SKILL.md"] = harness.Skill("plan"), harness.Skill("check")
 			files[name+"/.mcp.json"] = `{"mcpServers": {"notes": {"command": "plugrack", "args": ["example-server"]}}}`
 			install = append(install, name)
 		}
 	}
 	files[".claude-plugin/marketplace.json"] = `{"name": "acme", "plugins": [` + strings.Join(catalog, ",") + `]}`
-	u.ok("marketplace", "add", writeFiles(b, b.TempDir(), files))
-	u.ok(install...)
-	u.ok("status")
-	board := activity.Open(filepath.Join(u.store, "activity"))
+	u.OK("marketplace", "add", harness.WriteFiles(b, b.TempDir(), files))
+	u.OK(install...)
+	u.OK("status")
+	board := activity.Open(filepath.Join(u.Store, "activity"))
 	for i := range events {
 		board.Record(activity.Event{Plugin: install[2+i%installed], Server: "notes", Text: fmt.Sprintf("stderr: request %d was served from the cache", i)})
 	}
@@ -53,8 +53,8 @@ type wire struct {
 	line *os.File
 }
 
-func (u *user) wire(b *testing.B, width, height uint16) wire {
-	cmd := u.command()
+func startWire(b *testing.B, u *harness.User, width, height uint16) wire {
+	cmd := u.Command()
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: width, Rows: height})
 	if err != nil {
 		b.Fatal(err)
@@ -111,15 +111,8 @@ func (w wire) cpu() (total time.Duration) {
 	return total
 }
 
-func reportTimes(b *testing.B, times []time.Duration) {
-	slices.Sort(times)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
-}
-
 // atBothScales runs bench at the size of the three vendors' marketplaces, and at ten times that.
-func atBothScales(b *testing.B, bench func(*testing.B, *user)) {
+func atBothScales(b *testing.B, bench func(*testing.B, *harness.User)) {
 	for _, scale := range []int{1, 10} {
 		b.Run(fmt.Sprint(600*scale, "-entries"), func(b *testing.B) { bench(b, crowded(b, 600*scale, 20*scale, 10_000*scale)) })
 	}
@@ -127,31 +120,31 @@ func atBothScales(b *testing.B, bench func(*testing.B, *user)) {
 
 // BenchmarkTUI times the real binary on a pty.
 func BenchmarkTUI(b *testing.B) {
-	atBothScales(b, func(b *testing.B, u *user) {
-		b.Run("first-frame", u.benchFirstFrame)
-		b.Run("key-to-frame", u.benchFiltering)
-		b.Run("cursor-move", u.benchCursorMove)
-		b.Run("idle", u.benchIdle)
-		b.Run("memory", u.benchMemory)
+	atBothScales(b, func(b *testing.B, u *harness.User) {
+		b.Run("first-frame", func(b *testing.B) { benchFirstFrame(b, u) })
+		b.Run("key-to-frame", func(b *testing.B) { benchFiltering(b, u) })
+		b.Run("cursor-move", func(b *testing.B) { benchCursorMove(b, u) })
+		b.Run("idle", func(b *testing.B) { benchIdle(b, u) })
+		b.Run("memory", func(b *testing.B) { benchMemory(b, u) })
 	})
 }
 
 // From starting the process to the footer of a frame that lists the plugins.
-func (u *user) benchFirstFrame(b *testing.B) {
+func benchFirstFrame(b *testing.B, u *harness.User) {
 	var times []time.Duration
 	for b.Loop() {
 		began := time.Now()
-		w := u.wire(b, 120, 32)
+		w := startWire(b, u, 120, 32)
 		w.press("", "? help")
 		times = append(times, time.Since(began))
 		w.hangUp()
 	}
-	reportTimes(b, times)
+	harness.ReportTimes(b, times)
 }
 
 // From a letter typed into Browse's filter to the frame that shows it.
-func (u *user) benchFiltering(b *testing.B) {
-	w := u.wire(b, 120, 32)
+func benchFiltering(b *testing.B, u *harness.User) {
+	w := startWire(b, u, 120, 32)
 	defer w.hangUp()
 	w.press("2/", "DESCRIPTION")
 	var times []time.Duration
@@ -164,12 +157,12 @@ func (u *user) benchFiltering(b *testing.B) {
 		}
 		w.press("\x15", "name, tag")
 	}
-	reportTimes(b, times)
+	harness.ReportTimes(b, times)
 }
 
 // The bytes of each step down Installed at 80x24, scrolling included.
-func (u *user) benchCursorMove(b *testing.B) {
-	w := u.wire(b, 80, 24)
+func benchCursorMove(b *testing.B, u *harness.User) {
+	w := startWire(b, u, 80, 24)
 	defer w.hangUp()
 	w.press("", "? help")
 	var moves, total, most int
@@ -187,8 +180,8 @@ func (u *user) benchCursorMove(b *testing.B) {
 	b.ReportMetric(float64(most), "most-bytes")
 }
 
-func (u *user) benchIdle(b *testing.B) {
-	w := u.wire(b, 120, 32)
+func benchIdle(b *testing.B, u *harness.User) {
+	w := startWire(b, u, 120, 32)
 	defer w.hangUp()
 	w.press("", "? help")
 	w.drain(time.Second)
@@ -202,10 +195,10 @@ func (u *user) benchIdle(b *testing.B) {
 }
 
 // The peak, after filtering Browse and searching the whole log.
-func (u *user) benchMemory(b *testing.B) {
+func benchMemory(b *testing.B, u *harness.User) {
 	var peak int64
 	for b.Loop() {
-		w := u.wire(b, 120, 32)
+		w := startWire(b, u, 120, 32)
 		w.press("2/", "DESCRIPTION")
 		for _, letter := range "review design" {
 			fmt.Fprint(w.line, string(letter))

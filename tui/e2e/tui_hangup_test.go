@@ -16,6 +16,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
 // A stall makes a git server stop in the middle of each answer, while it is on.
@@ -32,31 +33,31 @@ func openStallingShop(t *testing.T) (shop, *stall) {
 		}
 		git.ServeHTTP(w, r)
 	}})
-	s.ok("marketplace", "add", "acme/shop")
+	s.OK("marketplace", "add", "acme/shop")
 	st.on.Store(true)
 	return s, &st
 }
 
 func TestTUIHangUpStopsItsServers(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := harness.NewUser(t)
 	pids := filepath.Join(t.TempDir(), "pids")
-	u.setenv(mcptest.PIDFileVariable + "=" + pids)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
-	term := u.terminal()
-	term.see("acme")
-	term.press("r")
-	waitFor(t, "the server to start", func() bool { return len(mcptest.PIDs(pids)) > 0 })
-	term.signal(syscall.SIGHUP)
-	term.exits(130)
-	term.isRestored()
-	waitFor(t, "the server to stop", func() bool { return !mcptest.Alive(mcptest.PIDs(pids)[0]) })
+	u.Setenv(mcptest.PIDFileVariable + "=" + pids)
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
+	term := u.Terminal()
+	term.See("acme")
+	term.Press("r")
+	harness.WaitFor(t, "the server to start", func() bool { return len(mcptest.PIDs(pids)) > 0 })
+	term.Signal(syscall.SIGHUP)
+	term.Exits(130)
+	term.IsRestored()
+	harness.WaitFor(t, "the server to stop", func() bool { return !mcptest.Alive(mcptest.PIDs(pids)[0]) })
 }
 
 func TestTUIDroppedConnectionLeavesAWholeStore(t *testing.T) {
 	t.Parallel()
 	s, stall := openStallingShop(t)
-	cmd := s.command()
+	cmd := s.Command()
 	// This pty has no reader to keep it open, so closing it hangs up as sshd does.
 	line, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
 	if err != nil {
@@ -64,14 +65,14 @@ func TestTUIDroppedConnectionLeavesAWholeStore(t *testing.T) {
 	}
 	readUntil(t, line, "2 to browse")
 	fmt.Fprint(line, "+notes@shop\r")
-	waitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
+	harness.WaitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
 	_ = line.Close()
 	if _ = cmd.Wait(); !cmd.ProcessState.Exited() {
 		t.Errorf("it did not end by itself: %v", cmd.ProcessState)
 	}
 	stall.on.Store(false)
-	s.ok("doctor")
-	contains(t, s.ok("install", "notes", "--yes"), "installed 1.0.0")
+	s.OK("doctor")
+	harness.Contains(t, s.OK("install", "notes", "--yes"), "installed 1.0.0")
 }
 
 func TestTUIOverSSHThatDropsLeavesAWholeStoreAndNoProcess(t *testing.T) {
@@ -81,26 +82,26 @@ func TestTUIOverSSHThatDropsLeavesAWholeStoreAndNoProcess(t *testing.T) {
 	if _, err := os.Stat("/proc/self/environ"); err != nil {
 		t.Skip("needs /proc")
 	}
-	s.installAcme(mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
+	installAcme(s.User, mcptest.Config(map[string]mcptest.Mode{"stuck": mcptest.Hang}))
 	remote := "exec env -i"
-	for _, word := range append(s.env, binary(t)) {
+	for _, word := range append(s.Env, harness.Binary(t)) {
 		remote += " '" + word + "'"
 	}
-	term := startTerminal(t, exec.CommandContext(t.Context(), "sh", "-c", "exec "+ssh+` -tt "$0" "$1"`, fetchtest.SSHAlias, remote), 80, 24)
-	term.see("acme", "? help")
-	term.press("r")
-	waitFor(t, "the server to start", func() bool { return strings.Contains(s.ok("logs"), "starting") })
-	term.press("+notes@shop\r")
-	waitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
-	if running := processesOf(s.store); running < 3 {
+	term := harness.StartTerminal(t, exec.CommandContext(t.Context(), "sh", "-c", "exec "+ssh+` -tt "$0" "$1"`, fetchtest.SSHAlias, remote), 80, 24)
+	term.See("acme", "? help")
+	term.Press("r")
+	harness.WaitFor(t, "the server to start", func() bool { return strings.Contains(s.OK("logs"), "starting") })
+	term.Press("+notes@shop\r")
+	harness.WaitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
+	if running := processesOf(s.Store); running < 3 {
 		t.Fatalf("want the TUI, its guard and a server; found %d processes", running)
 	}
 
-	term.signal(syscall.SIGKILL)
-	waitFor(t, "every process to end", func() bool { return processesOf(s.store) == 0 })
+	term.Signal(syscall.SIGKILL)
+	harness.WaitFor(t, "every process to end", func() bool { return processesOf(s.Store) == 0 })
 	stall.on.Store(false)
-	s.ok("doctor")
-	contains(t, s.ok("install", "notes", "--yes"), "installed 1.0.0")
+	s.OK("doctor")
+	harness.Contains(t, s.OK("install", "notes", "--yes"), "installed 1.0.0")
 }
 
 // processesOf counts the processes whose environment names a store.

@@ -10,96 +10,65 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/creack/pty"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
-
-func (term *terminal) resize(width, height int) {
-	term.t.Helper()
-	term.mu.Lock()
-	term.emulator.Resize(width, height)
-	term.mu.Unlock()
-	if err := pty.Setsize(term.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}); err != nil {
-		term.t.Fatal(err)
-	}
-}
-
-func (term *terminal) onAlternateScreen() bool {
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	return term.emulator.IsAltScreen()
-}
-
-// quits presses q, and checks that the terminal is left as it was found.
-func (term *terminal) quits() {
-	term.t.Helper()
-	term.press("q")
-	term.exits(0)
-	term.isRestored()
-}
-
-func (term *terminal) isRestored() {
-	term.t.Helper()
-	if term.onAlternateScreen() || term.emulator.CursorHidden() || !term.echoes() {
-		term.t.Errorf("the terminal is not restored: %q", term.raw.String())
-	}
-}
 
 func TestTUIFirstRunReachesAReadySkillAndServer(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	term := startTerminal(t, u.command(), 80, 24)
-	term.see("Welcome", "example", "enter add")
-	term.press("\r")
-	term.see("Added example", "i install")
-	term.press("i")
-	term.see("Install notes?", "plugrack example-server", "y install")
-	term.press("y")
-	term.see("installed, ready, 2 tools")
-	term.press("ji")
-	term.see("Install signed-notes?")
-	term.press("y")
-	term.see("a value for author", "s set up")
-	term.press("s")
-	term.see("Set up signed-notes")
-	term.press("Acme\r")
-	term.see("✓ signed-notes")
-	term.press("k\r")
-	term.see("✓ take-notes", "✓ notepad")
-	term.quits()
-	contains(t, u.ok("call", "signed-notes", "add_note", "--args", `{"text": "hi"}`, "--yes"), "hi (Acme)")
+	u := harness.NewUser(t)
+	term := harness.StartTerminal(t, u.Command(), 80, 24)
+	term.See("Welcome", "example", "enter add")
+	term.Press("\r")
+	term.See("Added example", "i install")
+	term.Press("i")
+	term.See("Install notes?", "plugrack example-server", "y install")
+	term.Press("y")
+	term.See("installed, ready, 2 tools")
+	term.Press("ji")
+	term.See("Install signed-notes?")
+	term.Press("y")
+	term.See("a value for author", "s set up")
+	term.Press("s")
+	term.See("Set up signed-notes")
+	term.Press("Acme\r")
+	term.See("✓ signed-notes")
+	term.Press("k\r")
+	term.See("✓ take-notes", "✓ notepad")
+	term.Quits()
+	harness.Contains(t, u.OK("call", "signed-notes", "add_note", "--args", `{"text": "hi"}`, "--yes"), "hi (Acme)")
 }
 
 // The terminal is mute, so a query would also stall the first frame.
 func TestTUIAsksTheTerminalNothingAndLeavesTheMouseAlone(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.ok("install", "lint", "--yes")
+	s.OK("install", "lint", "--yes")
 	s.server.Reset()
-	term := s.terminal()
-	term.see("lint", "not checked")
-	term.press("/li")
-	term.see("/ li")
-	term.press("\r4")
-	term.see("installed 2.0.0")
-	term.quits()
+	term := s.Terminal()
+	term.See("lint", "not checked")
+	term.Press("/li")
+	term.See("/ li")
+	term.Press("\r4")
+	term.See("installed 2.0.0")
+	term.Quits()
 
-	if strings.Contains(s.ok("logs"), "starting") || s.server.Requests() > 0 {
+	if strings.Contains(s.OK("logs"), "starting") || s.server.Requests() > 0 {
 		t.Error("opening the TUI started a server or used the network")
 	}
 	query, mouse := regexp.MustCompile(`\x1b\][0-9]+;\?|\x1b\[[>=?]?[0-9]*(c|n|\$p)`), regexp.MustCompile(`\x1b\[\?100[0-6]h`)
-	if found := query.FindString(term.raw.String()) + mouse.FindString(term.raw.String()); found != "" {
+	if found := query.FindString(term.Raw.String()) + mouse.FindString(term.Raw.String()); found != "" {
 		t.Errorf("it wrote %q", found)
 	}
 }
 
 func TestTUIKeepsKeysTypedBeforeItsFirstFrame(t *testing.T) {
 	t.Parallel()
-	term := openShop(t).terminal()
-	term.press("2/style")
-	term.see("/ style", "Checks the style", "1/1")
+	term := openShop(t).Terminal()
+	term.Press("2/style")
+	term.See("/ style", "Checks the style", "1/1")
 }
 
 func TestTUIColoursAndGlyphs(t *testing.T) {
@@ -117,17 +86,17 @@ func TestTUIColoursAndGlyphs(t *testing.T) {
 		t.Run(c.env, func(t *testing.T) {
 			t.Parallel()
 			u := withExample(t, "notes")
-			u.setenv(c.env)
-			term := startTerminal(t, u.command(), 120, 32)
-			term.see("not checked")
-			term.press("r")
-			term.see("2 tools")
-			term.press("+")
-			term.see("Install from a source")
-			term.press("\x03")
-			term.quits()
+			u.Setenv(c.env)
+			term := harness.StartTerminal(t, u.Command(), 120, 32)
+			term.See("not checked")
+			term.Press("r")
+			term.See("2 tools")
+			term.Press("+")
+			term.See("Install from a source")
+			term.Press("\x03")
+			term.Quits()
 
-			raw := term.raw.String()
+			raw := term.Raw.String()
 			if basicColour.MatchString(raw) != c.colour || otherColour.MatchString(raw) {
 				t.Errorf("want colour %v, and none but the terminal's own: %q", c.colour, raw)
 			}
@@ -143,31 +112,31 @@ func TestTUIColoursAndGlyphs(t *testing.T) {
 
 func TestTUIShowsForeignTextAsTextInItsColumns(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	dir := writeFiles(t, t.TempDir(), map[string]string{
+	u := harness.NewUser(t)
+	dir := harness.WriteFiles(t, t.TempDir(), map[string]string{
 		".claude-plugin/plugin.json": `{"name": "wide", "version": "版一二三四五", "description": "日本語 \u001b]0;owned\u0007 \u001b[2J \u202e text"}`,
 		".mcp.json":                  `{"mcpServers": {"loud": {"command": "sh", "args": ["-c", "printf '\\033]52;c;eA==\\007\\033[?1049l終わり\\n' >&2; exit 1"]}}}`,
 	})
-	u.ok("install", dir, "--yes")
-	term := startTerminal(t, u.command(), 120, 32)
-	term.see("日本語")
-	term.press("r")
-	term.see("exited 1")
-	term.see("Checked just now")
+	u.OK("install", dir, "--yes")
+	term := harness.StartTerminal(t, u.Command(), 120, 32)
+	term.See("日本語")
+	term.Press("r")
+	term.See("exited 1")
+	term.See("Checked just now")
 
 	columns := map[int]bool{}
-	for line := range strings.Lines(term.screen()) {
+	for line := range strings.Lines(term.Screen()) {
 		if before, _, found := strings.Cut(line, "│"); found {
 			columns[ansi.StringWidth(before)] = true
 		}
 	}
 	if len(columns) != 1 {
-		t.Errorf("the divider is in columns %v:\n%s", columns, term.screen())
+		t.Errorf("the divider is in columns %v:\n%s", columns, term.Screen())
 	}
-	term.press("L")
-	term.see("stderr:", "終わり")
+	term.Press("L")
+	term.See("stderr:", "終わり")
 	for _, code := range []string{"\x1b]", "\a", "\u202e", "\x1b[?1049l"} {
-		if strings.Contains(term.raw.String(), code) {
+		if strings.Contains(term.Raw.String(), code) {
 			t.Errorf("%q reached the terminal", code)
 		}
 	}
@@ -176,46 +145,46 @@ func TestTUIShowsForeignTextAsTextInItsColumns(t *testing.T) {
 func TestTUIResizeLeavesNoDebris(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "notes")
-	term := startTerminal(t, u.command(), 80, 24)
-	term.see("notes", "? help")
-	before := term.screen()
-	term.resize(130, 40)
-	term.see("│ notes 1.0.0")
-	term.resize(49, 11)
-	term.see("needs 50x12")
-	term.resize(80, 24)
-	waitFor(t, "the screen as it was", func() bool { return term.screen() == before })
+	term := harness.StartTerminal(t, u.Command(), 80, 24)
+	term.See("notes", "? help")
+	before := term.Screen()
+	term.Resize(130, 40)
+	term.See("│ notes 1.0.0")
+	term.Resize(49, 11)
+	term.See("needs 50x12")
+	term.Resize(80, 24)
+	harness.WaitFor(t, "the screen as it was", func() bool { return term.Screen() == before })
 }
 
 func TestTUICopiesByOSC52AlsoThroughTmux(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.ok("marketplace", "add", "example")
-	u.setenv("TERM=tmux-256color")
-	term := u.terminal()
-	term.see("No plugin is installed")
-	term.press("3y")
-	term.see("Copied")
+	u := harness.NewUser(t)
+	u.OK("marketplace", "add", "example")
+	u.Setenv("TERM=tmux-256color")
+	term := u.Terminal()
+	term.See("No plugin is installed")
+	term.Press("3y")
+	term.See("Copied")
 	sequence := "\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte("example")) + "\a"
-	contains(t, term.raw.String(), sequence+"\x1bPtmux;\x1b"+sequence)
+	harness.Contains(t, term.Raw.String(), sequence+"\x1bPtmux;\x1b"+sequence)
 }
 
 func TestTUISuspendsAndComesBack(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "notes")
 	// Only a shell with job control can stop a program and bring it back.
-	shell := exec.CommandContext(t.Context(), "sh", "-m", "-c", `"$0"; echo in the shell; read -r line; fg`, binary(t))
-	shell.Env = u.env
-	term := startTerminal(t, shell, 80, 24)
-	term.see("notes")
-	term.press("\x1a")
-	term.see("in the shell")
-	term.isRestored()
-	term.press("\r")
-	term.see("1 Installed")
-	term.press("4")
-	term.see("installed 1.0.0")
-	term.quits()
+	shell := exec.CommandContext(t.Context(), "sh", "-m", "-c", `"$0"; echo in the shell; read -r line; fg`, harness.Binary(t))
+	shell.Env = u.Env
+	term := harness.StartTerminal(t, shell, 80, 24)
+	term.See("notes")
+	term.Press("\x1a")
+	term.See("in the shell")
+	term.IsRestored()
+	term.Press("\r")
+	term.See("1 Installed")
+	term.Press("4")
+	term.See("installed 1.0.0")
+	term.Quits()
 }
 
 // readUntil reads a pty up to some text, and returns the number of bytes.
@@ -234,77 +203,77 @@ func readUntil(t testing.TB, line *os.File, text string) int {
 func TestTUIHandsTheTerminalToGitOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, fetchtest.Options{User: "acme", Password: "hunter2"})
-	term := s.terminal()
-	term.see("Welcome")
-	term.press("+acme/shop\r")
-	term.see("needs auth", "s log in")
-	if strings.Contains(term.raw.String(), "Username") {
+	term := s.Terminal()
+	term.See("Welcome")
+	term.Press("+acme/shop\r")
+	term.See("needs auth", "s log in")
+	if strings.Contains(term.Raw.String(), "Username") {
 		t.Fatal("git prompted over the screen")
 	}
 	reachPassword := func() {
-		term.press("s")
-		waitFor(t, "git's prompt", func() bool { return strings.HasSuffix(term.raw.String(), "': ") })
-		term.press("acme\r")
-		waitFor(t, "git's second prompt", func() bool {
-			return strings.Count(term.raw.String(), "Password") == strings.Count(term.raw.String(), "Username")
+		term.Press("s")
+		harness.WaitFor(t, "git's prompt", func() bool { return strings.HasSuffix(term.Raw.String(), "': ") })
+		term.Press("acme\r")
+		harness.WaitFor(t, "git's second prompt", func() bool {
+			return strings.Count(term.Raw.String(), "Password") == strings.Count(term.Raw.String(), "Username")
 		})
-		term.waitUntilHidden()
+		term.WaitUntilHidden()
 	}
 	reachPassword()
-	term.press("\x03")
-	term.see("Cancelled adding acme/shop", "needs auth")
+	term.Press("\x03")
+	term.See("Cancelled adding acme/shop", "needs auth")
 	reachPassword()
-	term.press("hunter2\r")
-	term.see("Added shop", "Keeps notes")
-	term.quits()
-	if strings.Contains(term.raw.String(), "hunter2") {
+	term.Press("hunter2\r")
+	term.See("Added shop", "Keeps notes")
+	term.Quits()
+	if strings.Contains(term.Raw.String(), "hunter2") {
 		t.Error("the password was shown")
 	}
 }
 
 func TestTUIShowsAnAgentsServerAndAnswersItsCall(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
-	term := u.terminal()
-	term.see("not checked")
-	agent := shakeHands(t, u.command("mcp", "run", "acme", "db"))
-	term.see("1 agent running", "db is running in codex")
+	u := harness.NewUser(t)
+	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	term := u.Terminal()
+	term.See("not checked")
+	agent := shakeHands(t, u.Command("mcp", "run", "acme", "db"))
+	term.See("1 agent running", "db is running in codex")
 	agent.call("write", `{"table": "orders"}`)
-	term.see("codex is waiting to run acme/write")
-	term.press("p")
-	term.see("Allow this call?", "table  orders")
-	term.press("y")
-	contains(t, agent.receive(), "orders")
-	agent.signal(syscall.SIGKILL)
-	waitFor(t, "the killed gateway to be noticed", func() bool { return !strings.Contains(term.screen(), "agent running") })
+	term.See("codex is waiting to run acme/write")
+	term.Press("p")
+	term.See("Allow this call?", "table  orders")
+	term.Press("y")
+	harness.Contains(t, agent.receive(), "orders")
+	agent.Signal(syscall.SIGKILL)
+	harness.WaitFor(t, "the killed gateway to be noticed", func() bool { return !strings.Contains(term.Screen(), "agent running") })
 }
 
 func TestTUINamesADamagedStoreAndDoesNotOpen(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "notes")
-	writeFiles(t, u.store, map[string]string{"state.json": "{"})
-	term := u.terminal()
-	term.exits(1)
-	contains(t, strings.ReplaceAll(term.screen(), "\n", ""), "state.json")
-	term.isRestored()
+	harness.WriteFiles(t, u.Store, map[string]string{"state.json": "{"})
+	term := u.Terminal()
+	term.Exits(1)
+	harness.Contains(t, strings.ReplaceAll(term.Screen(), "\n", ""), "state.json")
+	term.IsRestored()
 }
 
 func TestTUIHandsTheTerminalToSSHForAHostKey(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, fetchtest.Options{})
 	sshd := s.server.SSHD(t)
-	s.setenv(sshd.Env()...)
+	s.Setenv(sshd.Env()...)
 	if err := os.Truncate(sshd.KnownHostsFile, 0); err != nil {
 		t.Fatal(err)
 	}
-	term := s.terminal()
-	term.see("Welcome")
-	term.press("+" + sshd.URL(s.repo) + "\r")
-	term.see("needs auth")
-	term.press("s")
-	term.see("continue connecting")
-	term.press("yes\r")
-	term.see("Added shop", "Keeps notes")
-	term.quits()
+	term := s.Terminal()
+	term.See("Welcome")
+	term.Press("+" + sshd.URL(s.repo) + "\r")
+	term.See("needs auth")
+	term.Press("s")
+	term.See("continue connecting")
+	term.Press("yes\r")
+	term.See("Added shop", "Keeps notes")
+	term.Quits()
 }
