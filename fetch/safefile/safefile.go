@@ -3,7 +3,6 @@
 package safefile
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Write replaces path with data in one rename, and survives a power cut.
@@ -53,10 +49,12 @@ func replace(path string, write func(io.Writer) error, flush func(*os.File) erro
 	if err != nil {
 		return err
 	}
-	if err = write(tmp); err == nil {
+	err = write(tmp)
+	if err == nil {
 		err = flush(tmp)
 	}
-	if err = errors.Join(err, tmp.Close()); err == nil {
+	err = errors.Join(err, tmp.Close())
+	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}
 	if err != nil {
@@ -123,36 +121,4 @@ func Update[T any](path string, change func(*T) error) error {
 		return err
 	}
 	return WriteJSON(path, v)
-}
-
-// Lock waits for the OS lock on path, which ends with the process at the latest.
-func Lock(path string) (unlock func(), err error) {
-	return take(path, (*flock.Flock).Lock)
-}
-
-// LockContext is Lock for a wait that may be long. It gives up when ctx ends.
-func LockContext(ctx context.Context, path string) (unlock func(), err error) {
-	return take(path, func(lock *flock.Flock) error {
-		_, err := lock.TryLockContext(ctx, 25*time.Millisecond)
-		return err
-	})
-}
-
-// Held reports whether a living process has the lock on path. If that cannot be told, it has.
-func Held(path string) bool {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && !errors.Is(err, fs.ErrNotExist)
-}
-
-func take(path string, wait func(*flock.Flock) error) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(path)
-	if err := wait(lock); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
-	}
-	return func() { _ = lock.Close() }, nil
 }
