@@ -13,19 +13,22 @@ import (
 	"testing"
 )
 
-var buildDir string
+var sharedDir string
 
 // Main is the TestMain of a package that runs plugrack.
 func Main(m *testing.M) {
 	var err error
-	buildDir, err = os.MkdirTemp("", "plugrack-e2e-")
+	sharedDir, err = os.MkdirTemp("", "plugrack-e2e-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	defer os.RemoveAll(buildDir)
+	defer os.RemoveAll(sharedDir)
 	m.Run()
 }
+
+// SharedDir returns a folder for what all tests of a package share. Main removes it.
+func SharedDir() string { return sharedDir }
 
 // RepoRoot returns the folder of plugrack's source.
 var RepoRoot = sync.OnceValue(func() string {
@@ -47,7 +50,7 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(buildDir, "plugrack")
+	path := filepath.Join(sharedDir, "plugrack")
 	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, RepoRoot()).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
