@@ -9,6 +9,8 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 // An agentWorld has a stand-in for each agent's CLI, and a script in plugrack's place.
@@ -45,7 +47,7 @@ func (w agentWorld) put(path, text string) {
 }
 
 // told returns the notices of a call that must succeed.
-func (w agentWorld) told(notices []plugins.Notice, err error) string {
+func (w agentWorld) told(notices []fault.Notice, err error) string {
 	w.t.Helper()
 	w.must(err)
 	return fmt.Sprint(notices)
@@ -53,10 +55,10 @@ func (w agentWorld) told(notices []plugins.Notice, err error) string {
 
 func (w agentWorld) installFolder(name string, files map[string]string) (notices string) {
 	w.t.Helper()
-	plan, err := w.PlanInstall(w.t.Context(), []string{w.folder(name, files)}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(w.t.Context(), []string{w.folder(name, files)}, install.Options{})
 	w.must(err)
 	w.must(plan.Err())
-	outcome, err := w.Apply(w.t.Context(), plan, plugins.ApplyOptions{})
+	outcome, err := w.Install.Apply(w.t.Context(), plan, install.ApplyOptions{})
 	return w.told(outcome.Notices, err)
 }
 
@@ -77,35 +79,35 @@ func jotSkill() map[string]string {
 
 func TestInstallSaysHowToConnectAndThenWhatToRestart(t *testing.T) {
 	w := newAgentWorld(t)
-	w.says(w.installFolder("notes", jotSkill()), "plugrack agent connect claude or codex ")
+	w.says(w.installFolder("notes", jotSkill()), "plugrack agent connect claude or codex]")
 	w.wantColumn("notes", "off off off")
 
-	_, err := w.ConnectAgent(t.Context(), "copilot")
+	_, err := w.Agents.Connect(t.Context(), "copilot")
 	w.refuses(err, "copilot is not on the PATH")
-	_, err = w.ConnectAgent(t.Context(), "gemini")
+	_, err = w.Agents.Connect(t.Context(), "gemini")
 	w.refuses(err, "choose claude, codex or copilot")
 
 	w.put(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"enabledPlugins": {"notes@acme": true}}`)
-	w.says(w.told(w.ConnectAgent(t.Context(), "claude")), "own copy of notes (notes@acme)", "restart any running session of claude")
-	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.says(w.told(w.Agents.Connect(t.Context(), "claude")), "own copy of notes (notes@acme)", "restart any running session of claude")
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	w.wantColumn("notes", "ready ready off")
-	w.says(w.told(w.SetEnabled(t.Context(), "notes", false)), "session of claude or codex")
+	w.says(w.told(w.Install.SetEnabled(t.Context(), "notes", false)), "session of claude or codex")
 	w.wantColumn("notes", "off off off")
 }
 
 func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 	w := newAgentWorld(t)
-	w.told(w.ConnectAgent(t.Context(), "claude"))
-	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.told(w.Agents.Connect(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	w.setCLI("codex", "echo no space left; exit 1")
-	w.says(w.installFolder("notes", jotSkill()), "codex is not up to date", "no space left", "doctor")
+	w.says(w.installFolder("notes", jotSkill()), "codex is not up to date", "no space left", "agent sync")
 	w.wantColumn("notes", "ready failed off")
-	agents, err := w.Agents()
+	agents, err := w.Agents.List()
 	w.must(err)
 	w.says(agents[1].Error, "no space left")
 
 	for _, fixed := range []bool{false, true} {
-		findings, err := w.Doctor(t.Context(), false)
+		findings, err := w.Doctor.Run(t.Context(), false)
 		w.must(err)
 		if last := findings[len(findings)-1]; last.Subject != "codex" || last.Fixed != fixed {
 			t.Errorf("got %+v, want codex with fixed %t", findings, fixed)
@@ -117,21 +119,21 @@ func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 
 func TestInterruptedSyncShowsUntilTheNext(t *testing.T) {
 	w := newAgentWorld(t)
-	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	before := w.read("agents/codex.json")
 	w.installFolder("notes", jotSkill())
 	w.write("agents/codex.json", before)
 	w.wantColumn("notes", "off queued off")
-	w.told(w.SyncAgents(t.Context()))
+	w.told(w.Agents.Sync(t.Context()))
 	w.wantColumn("notes", "off ready off")
 }
 
 func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w := newAgentWorld(t)
 	dir := w.folder("helpers", map[string]string{"agents/helper.md": skillText("helper", "")})
-	w.told(w.ConnectAgent(t.Context(), "codex"))
-	w.refuses(w.tryInstall(dir), "only agents", "connect claude or copilot first")
-	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
+	w.refuses(w.tryInstall(dir), "only agents", "connect claude or copilot")
+	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.install(dir)
 	w.wantColumn("helpers", "ready skipped off")
 	w.says(fmt.Sprint(w.report("helpers").Agents[1].Notes), "Codex takes no agents")
@@ -139,34 +141,34 @@ func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 
 func TestLimitAndDirectReachTheViews(t *testing.T) {
 	w := newAgentWorld(t)
-	w.told(w.ConnectAgent(t.Context(), "claude"))
-	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.told(w.Agents.Connect(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	w.installFolder("kit", map[string]string{".mcp.json": `{"far": {"url": "https://acme.example/mcp"}, "near": {"command": "serve"}}`})
 
-	w.says(w.told(w.SetPluginAgents(t.Context(), "kit", []string{"copilot", "claude"})), "copilot is not connected")
+	w.says(w.told(w.Agents.Limit(t.Context(), "kit", []string{"copilot", "claude"})), "copilot is not connected")
 	w.wantColumn("kit", "ready off off")
 	if view := w.read("agents/codex/plugins/kit/.mcp.json"); view != "" {
 		t.Errorf("codex still has %s", view)
 	}
 
-	_, err := w.SetDirect(t.Context(), "kit", "near", true)
+	_, err := w.Agents.SetDirect(t.Context(), "kit", "near", true)
 	w.refuses(err, "only a remote")
-	w.says(w.told(w.SetDirect(t.Context(), "kit", "far", true)), "own login and approval apply")
+	w.says(w.told(w.Agents.SetDirect(t.Context(), "kit", "far", true)), "own login and approval apply")
 	w.says(w.read("agents/claude/plugins/kit/.mcp.json"), "https://acme.example/mcp", filepath.Join(w.Home(), "bin/plugrack"))
 	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "far is direct")
 }
 
 func TestViewGetsSettingsButNoSecret(t *testing.T) {
 	w := newAgentWorld(t)
-	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.installFolder("kit", map[string]string{
 		".claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"team": {"default": "all"}, "pin": {"sensitive": true}, "api_token": {}}}`,
 		"skills/jot/SKILL.md":        skillText("jot", "${user_config.team} ${user_config.pin} ${user_config.api_token}"),
 		"hooks/hooks.json":           `{"hooks": {"Stop": [{"hooks": [{"command": "echo ${user_config.team} ${user_config.pin}"}]}]}}`,
 	})
-	w.must(w.SetValue("kit", "pin", "hunter2"))
-	w.must(w.SetValue("kit", "api_token", "hunter2"))
-	w.must(w.SetValue("kit", "team", "red; blue"))
+	w.must(w.set("kit", "pin", "hunter2"))
+	w.must(w.set("kit", "api_token", "hunter2"))
+	w.must(w.set("kit", "team", "red; blue"))
 	w.says(w.read("agents/claude/plugins/kit/skills/jot/SKILL.md"), "red; blue ${user_config.pin}")
 	w.says(w.read("agents/claude/plugins/kit/hooks/hooks.json"), "echo 'red; blue'")
 	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "only servers get the setting pin")
@@ -177,7 +179,7 @@ func TestViewGetsSettingsButNoSecret(t *testing.T) {
 
 func TestAgentThatRanBeforeAChangeNeedsARestart(t *testing.T) {
 	w := newAgentWorld(t)
-	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.installFolder("old", jotSkill())
 	gateway, err := activity.Open(filepath.Join(w.Home(), "activity")).Hold(activity.ServerState{Plugin: "old", Server: "s", State: activity.Ready, By: "claude", Live: true})
 	w.must(err)
@@ -199,7 +201,7 @@ func TestProjectBeatsUserBeatsPlugin(t *testing.T) {
 	w.put(users+"/SKILL.md", skillText("jot", "the user's"))
 	w.put(projects+"/SKILL.md", skillText("jot", "the project's"))
 
-	skills, err := w.Skills()
+	skills, err := w.Skills.List()
 	w.must(err)
 	var got []string
 	for _, s := range skills {
@@ -210,15 +212,15 @@ func TestProjectBeatsUserBeatsPlugin(t *testing.T) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 	for ref, want := range map[string]string{"jot": "the project's", "user:jot": "the user's", "plugin:notes:jot": "first"} {
-		text, err := w.SkillText(ref)
+		text, err := w.Skills.Text(ref)
 		w.must(err)
 		w.says(text, want)
 	}
-	_, err = w.SkillText("plugin:notes:jog")
+	_, err = w.Skills.Text("plugin:notes:jog")
 	w.refuses(err, `did you mean "plugin:notes:jot"`)
 
 	// Codex reads neither folder.
-	w.told(w.ConnectAgent(t.Context(), "codex"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	if skill := w.report("notes").Skills[0]; skill.State != activity.Ready {
 		t.Errorf("got %+v with only codex connected", skill)
 	}
@@ -231,10 +233,10 @@ func BenchmarkListWithConnectedAgents(b *testing.B) {
 		folders = append(folders, w.folder(fmt.Sprint("plugin-", i), jotSkill()))
 	}
 	w.install(folders...)
-	w.told(w.ConnectAgent(b.Context(), "claude"))
-	w.told(w.ConnectAgent(b.Context(), "codex"))
+	w.told(w.Agents.Connect(b.Context(), "claude"))
+	w.told(w.Agents.Connect(b.Context(), "codex"))
 	for b.Loop() {
-		_, err := w.List()
+		_, err := w.Reports.List()
 		w.must(err)
 	}
 }

@@ -28,7 +28,7 @@ func TestSameUpdateInTwoProcessesSucceedsInBoth(t *testing.T) {
 	w.at(w.Home()).update()
 	w.must(w.carryOut(slower, nil))
 
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	w.says(w.read(installedSkill), "first")
 }
 
@@ -38,7 +38,7 @@ func TestPinDuringAReviewHolds(t *testing.T) {
 	w.install("notes")
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
 	stale := w.planUpdate()
-	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "")))
+	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "notes", "")))
 	w.refuses(w.carryOut(stale, nil), "meanwhile")
 	w.says(w.read(installedSkill), "first")
 }

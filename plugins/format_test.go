@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 // The first release wrote what lies there. It is never written again: every later one must read it.
@@ -56,13 +56,13 @@ func TestStoreOfFormat1OpensWhole(t *testing.T) {
 	}
 	w.says(w.offered(), "notes@acme")
 	w.says(w.read("plugin-data/notes/notes.txt"), "buy milk")
-	if values, err := w.Values("notes"); err != nil || values[0].Key != "AUTHOR" || !values[0].Stored {
+	if values, err := w.Setup.Values("notes"); err != nil || values[0].Key != "AUTHOR" || !values[0].Stored {
 		t.Errorf("values = %+v, %v", values, err)
 	}
-	if rules, err := w.Rules("notes"); err != nil || len(rules) != 1 || rules[0].Tool != "add_note" || rules[0].Rule != gateway.Deny {
+	if rules, err := w.Policy.Rules("notes"); err != nil || len(rules) != 1 || rules[0].Tool != "add_note" || rules[0].Rule != policy.Deny {
 		t.Errorf("rules = %+v, %v", rules, err)
 	}
-	findings, err := w.Doctor(t.Context(), false)
+	findings, err := w.Doctor.Run(t.Context(), false)
 	w.must(err)
 	for _, f := range findings {
 		if !f.Fixed { // git keeps no permissions
@@ -73,7 +73,7 @@ func TestStoreOfFormat1OpensWhole(t *testing.T) {
 		t.Error("opening the store used the network")
 	}
 
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	w.says(w.read("plugins/notes/.claude-plugin/plugin.json"), "1.0.0")
 	w.remove("tasks", true)
 	w.install("other/tasks")
@@ -92,7 +92,7 @@ func TestLockfileOfFormat1Restores(t *testing.T) {
 			t.Errorf("%s differs: %v", dir, got)
 		}
 	}
-	if plan := other.planUpdate(); !plan.Empty() || plan.Skipped[0].Kind != plugins.SkipPinned || plan.Skipped[1].Kind != plugins.SkipCurrent {
+	if plan := other.planUpdate(); !plan.Empty() || plan.Skipped[0].Kind != install.SkipPinned || plan.Skipped[1].Kind != install.SkipCurrent {
 		t.Errorf("an update plans %+v", plan)
 	}
 }

@@ -1,13 +1,16 @@
 package plugins_test
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func TestInstallKeepsModesAndCopiesLinks(t *testing.T) {
@@ -34,10 +37,10 @@ func TestOneBadTargetDoesNotSinkTheRest(t *testing.T) {
 		"plugins/hollow/README.md": "nothing here",
 	})
 	w.refuses(w.tryInstall("notse", "hollow", "packed", "notes"), `did you mean "notes"?`, "hollow: cannot be installed", "packed: cannot be installed")
-	if reports, _ := w.List(); len(reports) != 1 || reports[0].Name != "notes" {
+	if reports, _ := w.Reports.List(); len(reports) != 1 || reports[0].Name != "notes" {
 		t.Errorf("installed %+v", reports)
 	}
-	entries, err := w.Search("hollow")
+	entries, err := w.Catalog.Search("hollow")
 	if err != nil || entries[0].Reason == "" {
 		t.Errorf("Browse does not mark the empty plugin: %+v, %v", entries, err)
 	}
@@ -46,7 +49,7 @@ func TestOneBadTargetDoesNotSinkTheRest(t *testing.T) {
 func TestNamesResolveToEntriesBeforeSSHAddresses(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{catalogFile: catalogText(`{"name": "git", "source": "./plugins/notes"}`)})
-	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Name: "twin"})
+	_, err := w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Name: "twin"})
 	w.must(err)
 
 	w.refuses(w.tryInstall("git"), "git@acme, git@twin")
@@ -72,7 +75,7 @@ func TestDependenciesAreOfferedInTheSameReview(t *testing.T) {
 		"plugins/suite/.claude-plugin/plugin.json": `{"name": "suite", "dependencies": ["notes", "absent"]}`,
 		"plugins/suite/skills/all/SKILL.md":        skillText("all", ""),
 	})
-	plan, err := w.PlanInstall(t.Context(), []string{"suite"}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{"suite"}, install.Options{})
 	w.must(err)
 	if len(plan.Changes) != 2 || plan.Changes[1].Name != "notes" || plan.Changes[1].RequiredBy != "suite" {
 		t.Fatalf("changes = %+v", plan.Changes)
@@ -80,7 +83,7 @@ func TestDependenciesAreOfferedInTheSameReview(t *testing.T) {
 	w.says(strings.Join(plan.Changes[0].Warnings, "\n"), "depends on absent@acme")
 	w.must(w.carryOut(plan, nil))
 
-	notices, err := w.Remove(t.Context(), "notes", false)
+	notices, err := w.Install.Remove(t.Context(), "notes", false)
 	w.must(err)
 	w.says(notices[0].Text, "suite depends on notes")
 }
@@ -100,7 +103,7 @@ func TestOnlyASubmoduleThatHoldsAPartIsFetched(t *testing.T) {
 func TestFolderThatChangesAfterTheReviewIsNotInstalled(t *testing.T) {
 	w := newWorld(t)
 	dir := w.folder("draft", map[string]string{"skills/jot/SKILL.md": skillText("jot", "reviewed")})
-	plan, err := w.PlanInstall(t.Context(), []string{dir}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{dir}, install.Options{})
 	w.must(os.WriteFile(filepath.Join(dir, "skills/jot/SKILL.md"), []byte(skillText("jot", "swapped")), 0o644))
 	w.refuses(w.carryOut(plan, err), "changed after the review")
 	if left := w.tree("versions"); len(left) != 0 {
@@ -116,7 +119,7 @@ func TestDataOutlivesEverythingButAPurge(t *testing.T) {
 
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
 	w.update()
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	w.turn("notes", false)
 	w.remove("notes", false)
 	w.says(w.read("plugin-data/notes/db"), "precious")
@@ -161,10 +164,10 @@ func TestMovedFolderTakesOverItsDataWhenTheUserAgrees(t *testing.T) {
 	w.write("plugin-data/notes/db", "precious")
 	w.remove("notes", false)
 
-	plan, err := w.PlanInstall(t.Context(), []string{w.folder("notes", files)}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{w.folder("notes", files)}, install.Options{})
 	w.must(err)
 	w.says(plan.Changes[0].KeptDataFrom, before)
-	_, err = w.Apply(t.Context(), plan, plugins.ApplyOptions{AdoptData: true})
+	_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{AdoptData: true})
 	w.must(err)
 	w.says(w.read("plugin-data/notes/db"), "precious")
 }
@@ -175,15 +178,15 @@ func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
 	w.install("acme/notes")
 	for _, damage := range []string{"", "{}", "null", `{"format": 1}`, `{"format": 1, "plugins": {`} {
 		w.write("state.json", damage)
-		_, err := w.List()
+		_, err := w.Reports.List()
 		w.refuses(err, "state.json is damaged")
-		w.refuses(w.RemoveMarketplace("any"), "state.json is damaged")
+		w.refuses(w.Catalog.Remove(w.t.Context(), "any"), "state.json is damaged")
 		if w.read("state.json") != damage || len(w.tree("versions")) == 0 {
 			t.Fatalf("the store changed under the state %q", damage)
 		}
 	}
 	w.write("state.json", `{"format": 2, "plugins": []}`)
-	_, err := w.List()
+	_, err := w.Reports.List()
 	w.refuses(err, "newer plugrack")
 }
 
@@ -198,18 +201,18 @@ func TestFolderThatHoldsTheStoreIsRefused(t *testing.T) {
 
 func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
 	w := newWorld(t)
-	w.refuses(w.installWith(w.lone("acme/lone", "").Name, plugins.InstallOptions{Catalog: "codex"}), "--catalog")
-	_, err := w.AddMarketplace(t.Context(), plugins.ExampleSource, plugins.MarketplaceOptions{Ref: "v1"})
+	w.refuses(w.installWith(w.lone("acme/lone", "").Name, install.Options{Catalog: "codex"}), "--catalog")
+	_, err := w.Catalog.Add(t.Context(), catalog.ExampleSource, catalog.Options{Ref: "v1"})
 	w.refuses(err, `no ref "v1"`)
-	_, err = w.AddMarketplace(t.Context(), "acme/lone", plugins.MarketplaceOptions{})
+	_, err = w.Catalog.Add(t.Context(), "acme/lone", catalog.Options{})
 	w.refuses(err, "no catalog", "plugrack install")
 }
 
 func TestCatalogThatTheMarketplaceLacksIsRefused(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
-	w.refuses(w.carryOut(w.PlanInstall(t.Context(), []string{"notes"}, plugins.InstallOptions{Catalog: "codex"})), "acme has no codex catalog")
-	w.must(w.carryOut(w.PlanInstall(t.Context(), []string{"notes"}, plugins.InstallOptions{Catalog: "claude"})))
+	w.refuses(w.carryOut(w.Install.PlanInstall(t.Context(), []string{"notes"}, install.Options{Catalog: "codex"})), "acme has no codex catalog")
+	w.must(w.carryOut(w.Install.PlanInstall(t.Context(), []string{"notes"}, install.Options{Catalog: "claude"})))
 }
 
 func TestURLWithAKeyIsRefusedBeforeAnyRequest(t *testing.T) {
@@ -222,12 +225,14 @@ func TestURLWithAKeyIsRefusedBeforeAnyRequest(t *testing.T) {
 
 func TestDeclinedPlanLeavesNoFiles(t *testing.T) {
 	w := newWorld(t)
-	plan, err := w.PlanInstall(t.Context(), []string{w.lone("acme/one", "").Name, w.lone("acme/two", "").Name}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{w.lone("acme/one", "").Name, w.lone("acme/two", "").Name}, install.Options{})
 	w.must(err)
 	plan.Close()
 	w.must(w.Close())
-	if reports, _ := w.List(); len(plan.Changes) != 2 || len(reports)+len(w.tree("versions")) > 0 {
-		t.Errorf("left %+v and %v", reports, w.tree("versions"))
+	for _, name := range []string{"state.json", "versions"} {
+		if _, err := os.Stat(filepath.Join(w.Home(), name)); len(plan.Changes) != 2 || !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a plan of %d changes left %s", len(plan.Changes), name)
+		}
 	}
 }
 

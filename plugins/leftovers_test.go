@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func TestWhatAServerGeneratesIsNoPartOfItsPackage(t *testing.T) {
@@ -22,7 +22,7 @@ func TestWhatAServerGeneratesIsNoPartOfItsPackage(t *testing.T) {
 	w.write("plugins/notes/node_modules/A/index.js", "generated")
 	w.must(os.Symlink(t.TempDir(), filepath.Join(w.Home(), "plugins/notes/python")))
 
-	reports, err := w.Status(t.Context())
+	reports, err := w.status(t.Context())
 	w.must(err)
 	if r := reports[0]; !r.Installable || r.Failed() || len(r.Skills) != 1 {
 		t.Errorf("report = %+v", r)
@@ -40,10 +40,10 @@ func TestWhatAServerGeneratesIsNoPartOfItsPackage(t *testing.T) {
 
 func TestEditsAreKeptHoweverTheirVersionGoes(t *testing.T) {
 	for name, leave := range map[string]func(*world, *fetchtest.Repo){
-		"rollback": func(w *world, _ *fetchtest.Repo) { w.must(w.carryOut(w.PlanRollback("notes"))) },
+		"rollback": func(w *world, _ *fetchtest.Repo) { w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes"))) },
 		"restore":  func(w *world, _ *fetchtest.Repo) { w.must(w.carryOut(w.planRestore(w.lock()))) },
 		"doctor": func(w *world, _ *fetchtest.Repo) {
-			_, err := w.Doctor(w.t.Context(), true)
+			_, err := w.Doctor.Run(w.t.Context(), true)
 			w.must(err)
 		},
 		"update, with an edit during the review": func(w *world, repo *fetchtest.Repo) {
@@ -95,7 +95,7 @@ func TestLostStateCostsNeitherFilesNorSecrets(t *testing.T) {
 	w.market(fetchtest.Files{"plugins/notes/.mcp.json": `{"db": {"command": "serve", "env": {"A": "${TOKEN}"}}}`})
 	w.lone("other/notes", "")
 	w.install("notes")
-	w.must(w.SetValue("notes", "TOKEN", "secret"))
+	w.must(w.set("notes", "TOKEN", "secret"))
 	w.write("plugin-data/notes/db", "precious")
 	lock := w.lock()
 	w.must(os.Remove(filepath.Join(w.Home(), "state.json")))
@@ -104,14 +104,14 @@ func TestLostStateCostsNeitherFilesNorSecrets(t *testing.T) {
 		t.Error("a command that changed nothing cleared the packages")
 	}
 
-	namesake, err := w.PlanInstall(t.Context(), []string{"other/notes"}, plugins.InstallOptions{})
+	namesake, err := w.Install.PlanInstall(t.Context(), []string{"other/notes"}, install.Options{})
 	w.must(err)
 	namesake.Close()
 	w.says(fmt.Sprint(namesake.Changes[0].Warnings), "already lie in", "plugin-data/notes")
 
 	w.must(w.carryOut(w.planRestore(lock)))
 	w.says(w.read("plugin-data/notes/db"), "precious")
-	if values, err := w.Values("notes"); err != nil || !values[0].Stored {
+	if values, err := w.Setup.Values("notes"); err != nil || !values[0].Stored {
 		t.Errorf("values = %+v, %v", values, err)
 	}
 }
@@ -122,7 +122,7 @@ func TestAnotherProgramsFolderIsNoStore(t *testing.T) {
 	w = w.at(w.folder("plugins", map[string]string{"marketplaces/mine/README.md": "mine", "cache/objects/tmp-mine": "mine"}))
 	before := w.tree(".")
 	w.refuses(w.tryInstall("acme/notes"), "no plugrack store", "PLUGRACK_HOME")
-	w.refuses(w.RemoveMarketplace("mine"), "no plugrack store")
+	w.refuses(w.Catalog.Remove(w.t.Context(), "mine"), "no plugrack store")
 	w.must(w.Close())
 	if after := w.tree("."); !maps.Equal(before, after) {
 		t.Errorf("the folder holds %v", after)
@@ -133,6 +133,6 @@ func TestPackageWithAServersLinksStillReachesAgents(t *testing.T) {
 	w := newAgentWorld(t)
 	w.installFolder("notes", jotSkill())
 	w.must(os.Symlink(w.bin, filepath.Join(w.Home(), "plugins/notes/python")))
-	w.told(w.ConnectAgent(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.wantColumn("notes", "ready off off")
 }

@@ -1,8 +1,7 @@
 // Package plugins browses, installs and runs plugins for coding agents.
 //
-// The TUI, the command line and Go programs all work through [Manager].
-// Whatever changes a plugin's files first makes a [Plan] for the user to see,
-// which [Manager.Apply] carries out. [Load] reads a plugin with no store.
+// [Open] returns a [Manager], whose services the TUI, the command line and Go programs
+// all work through. [Load] reads a plugin with no store.
 package plugins
 
 import (
@@ -10,14 +9,25 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"runtime/debug"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/doctor"
+	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/launch"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/serve"
+	"github.com/plugrack/plugrack/plugins/setup"
+	"github.com/plugrack/plugrack/plugins/skills"
 )
 
 // Options configure a Manager. The zero value is the user's own set-up.
@@ -30,46 +40,70 @@ type Options struct {
 	Executable string
 }
 
-// Manager works on one store. It is safe for concurrent use, also by several processes.
+// Manager holds the services of one store. All are safe for concurrent use, also by several processes.
 type Manager struct {
-	store      *store.Store
-	git        *fetch.Client
-	board      *activity.Board
-	example    fs.FS
-	executable string
-	hub        *agent.Hub
+	Catalog  *catalog.Service // marketplaces, and search
+	Reports  *report.Service  // what is known of a plugin, installed or not
+	Install  *install.Service // plans, and whatever else changes the set of plugins
+	Skills   *skills.Service  // the skills in effect in a folder
+	Servers  *serve.Service   // checks, calls and gateways
+	Setup    *setup.Service   // values and logins
+	Policy   *policy.Service  // rules for tool calls, and the calls that wait
+	Agents   *agent.Service   // the coding agents that get the plugins
+	Doctor   *doctor.Service  // checks and repairs
+	Activity *activity.Board  // the log
 
-	packages  sync.Map // version folder and name to *manifest.Plugin
-	snapshots sync.Map // marketplace name to cachedSnapshot
+	store *store.Store
+	git   *fetch.Client
 }
 
 // Open returns a Manager. It reads, fetches and starts nothing.
 func Open(o Options) (*Manager, error) {
-	var err error
-	if o.Home == "" {
-		if o.Home, err = store.DefaultRoot(); err != nil {
-			return nil, err
-		}
-	}
-	given := o.Executable
-	if o.Executable == "" {
-		if o.Executable, err = os.Executable(); err != nil {
-			return nil, err
-		}
-	}
 	s, err := store.Open(o.Home)
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{
-		store:      s,
-		git:        fetch.NewClient(s.Path("cache")),
-		board:      activity.Open(s.Path("activity")),
-		example:    o.Example,
-		executable: o.Executable,
+	executable, launchable, err := program(o.Executable)
+	if err != nil {
+		return nil, err
 	}
-	m.hub = m.openHub(given != "")
+	m := &Manager{store: s, git: fetch.NewClient(s.Path("cache")), Activity: activity.Open(s.Path("activity"))}
+
+	sources := &source.Opener{Git: m.git, Example: o.Example}
+	offers := offer.New(s, sources)
+	loaded := contents.New(s)
+	vault := values.New(s, loaded)
+	launcher := launch.New(s, loaded, vault, m.Activity, executable)
+
+	m.Agents = agent.New(s, loaded, vault, m.Activity, launchable, m.afterChange)
+	m.Policy = policy.New(s, loaded, m.Activity)
+	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
+	m.Reports = report.New(s, loaded, offers, m.Agents, m.Activity)
+	m.Skills = skills.New(s, offers, m.Agents, m.Reports)
+	m.Setup = setup.New(s, loaded, vault, launcher, m.Activity, m.afterChange)
+	m.Servers = serve.New(serve.Parts{
+		Store: s, Contents: loaded, Offers: offers, Launcher: launcher, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
+	})
+	m.Install = install.New(install.Parts{
+		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: m.afterChange,
+	})
+	m.Doctor = doctor.New(doctor.Parts{
+		Store: s, Contents: loaded, Catalog: m.Catalog, Install: m.Install, Agents: m.Agents, Changed: m.afterChange,
+	})
 	return m, nil
+}
+
+// program returns the path of plugrack, and that path again if agents may be given a copy of it.
+// Another program that links this package must not make itself their launcher by accident.
+func program(given string) (executable, launchable string, err error) {
+	if given != "" {
+		return given, given, nil
+	}
+	executable, err = os.Executable()
+	if build, ok := debug.ReadBuildInfo(); ok && build.Path == "github.com/plugrack/plugrack" {
+		launchable = executable
+	}
+	return executable, launchable, err
 }
 
 // Close ends the Manager's network connections. It also clears what killed processes and
@@ -85,75 +119,8 @@ func (m *Manager) Close() error {
 // Home is the store's folder.
 func (m *Manager) Home() string { return m.store.Root() }
 
-// Progress says how far one download has come.
-type Progress = fetch.Progress
-
-// ErrGitAuth means that git needs a password, a passphrase or a host key: run the same call under [WithPrompts].
-var ErrGitAuth = fetch.ErrAuth
-
-// ErrBudget means that work under [WithBudget] stopped at its size.
-var ErrBudget = fetch.ErrBudget
-
-// WithProgress has the downloads under ctx call report, possibly from several goroutines.
-func WithProgress(ctx context.Context, report func(Progress)) context.Context {
-	return fetch.WithProgress(ctx, report)
-}
-
-// WithPrompts lets git and ssh ask on the terminal. Without it they fail with [ErrGitAuth].
-func WithPrompts(ctx context.Context) context.Context { return fetch.WithPrompts(ctx) }
-
-// WithBudget marks background work, which downloads at most bytes and uses no credential helper.
-func WithBudget(ctx context.Context, bytes int64) context.Context {
-	return fetch.WithBudget(ctx, bytes)
-}
-
-// The work is mostly waiting for servers, so this is far above the number of cores.
-const sideBySideLimit = 32
-
-// sideBySide returns do's result for each item, in order.
-func sideBySide[T, R any](items []T, do func(T) R) []R {
-	results := make([]R, len(items))
-	var group errgroup.Group
-	group.SetLimit(sideBySideLimit)
-	for i, item := range items {
-		group.Go(func() error {
-			results[i] = do(item)
-			return nil
-		})
-	}
-	_ = group.Wait() // no function fails
-	return results
-}
-
-// pruneCache keeps what browsing, offline installs and update checks need.
-func (m *Manager) pruneCache() {
-	state, err := m.store.Read()
-	if err != nil {
-		return
-	}
-	var keep []fetch.Keep
-	for _, market := range state.Marketplaces {
-		if market.Source.Git() {
-			keep = append(keep, fetch.Keep{
-				Source: market.Source.Source, Commit: market.Commit, Paths: sparsePaths(market),
-				Names: []string{"marketplace.json", "plugin.json"}, // so that a refresh fetches only those that changed
-			})
-		}
-	}
-	for _, p := range state.Plugins {
-		if p.Current.Source.Git() {
-			keep = append(keep, fetch.Keep{Source: p.Current.Source.Source, Commit: p.Current.Commit})
-		}
-	}
-	if err := m.git.Prune(keep); err != nil {
-		m.board.Record(activity.Event{Level: activity.Warn, Text: "clear the cache: " + err.Error()})
-	}
-}
-
-// orEmpty keeps a list from being null in JSON.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+// Watch signals when any process has changed a plugin, a marketplace, a load state, the log or
+// the calls that wait. Signals coalesce, so read afresh after each. The channel closes when ctx ends.
+func (m *Manager) Watch(ctx context.Context) <-chan struct{} {
+	return m.Activity.Watch(ctx, m.store.Root(), m.Policy.Queue().Dir, m.Agents.Dir())
 }

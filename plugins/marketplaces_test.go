@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
 )
 
 func (w *world) offered() (targets string) {
 	w.t.Helper()
-	entries, err := w.Entries()
+	entries, err := w.Catalog.Entries()
 	w.must(err)
 	for _, e := range entries {
 		targets += e.Target() + " "
@@ -20,7 +20,7 @@ func (w *world) offered() (targets string) {
 func TestFailedRefreshKeepsTheSnapshotAndSaysWhy(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil).Change(fetchtest.Files{catalogFile: `{"name": "acme", "plugins": [`})
-	markets, err := w.RefreshMarketplaces(t.Context())
+	markets, err := w.Catalog.Refresh(t.Context())
 	w.refuses(err, catalogFile)
 	w.says(markets[0].Error, catalogFile)
 	w.says(w.offered(), "notes@acme")
@@ -30,7 +30,7 @@ func TestRefreshWithNothingNewIsOneRequest(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
 	w.server.Reset()
-	markets, err := w.at(w.Home()).RefreshMarketplaces(t.Context(), "acme")
+	markets, err := w.at(w.Home()).Catalog.Refresh(t.Context(), "acme")
 	w.must(err)
 	if markets[0].Changed || w.server.Requests() > 1 {
 		t.Errorf("changed = %t after %d requests", markets[0].Changed, w.server.Requests())
@@ -41,14 +41,14 @@ func TestInstalledPluginsOutliveTheirMarketplace(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
 	w.install("notes")
-	w.must(w.SetMarketplaceEnabled("acme", false))
+	w.must(w.Catalog.SetEnabled("acme", false))
 	if got := w.offered(); got != "" {
 		t.Errorf("a marketplace that is off offers %s", got)
 	}
 	w.refuses(w.tryInstall("notes@acme"), "marketplace enable acme")
-	w.must(w.RemoveMarketplace("acme"))
+	w.must(w.Catalog.Remove(w.t.Context(), "acme"))
 
-	w.says(w.planUpdate().Skipped[0].Reason, "was removed")
+	w.says(w.planUpdate().Skipped[0].Reason.String(), "was removed")
 	w.says(w.read("plugins/notes/skills/jot/SKILL.md"), "first")
 	if left := w.tree("marketplaces"); len(left) != 0 {
 		t.Errorf("the snapshot stayed: %v", left)
@@ -62,9 +62,9 @@ func TestSparsePathsMatchWholeSegmentsAndInstallOffline(t *testing.T) {
 		"plugins/git/skills/jot/SKILL.md":    skillText("jot", "git"),
 		"plugins/github/skills/jot/SKILL.md": skillText("jot", "github"),
 	})
-	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Sparse: []string{"plugins/gi"}})
+	_, err := w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Sparse: []string{"plugins/gi"}})
 	w.refuses(err, `no folder "plugins/gi"`)
-	_, err = w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Sparse: []string{"./plugins/git/"}})
+	_, err = w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Sparse: []string{"./plugins/git/"}})
 	w.must(err)
 	if got := w.offered(); got != "git@acme " {
 		t.Errorf("offered %s", got)
@@ -80,16 +80,16 @@ func TestSparsePathsMatchWholeSegmentsAndInstallOffline(t *testing.T) {
 func TestDamagedSnapshotCostsOnlyItsMarketplaceAndIsMended(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
-	_, err := w.AddMarketplace(t.Context(), "acme/market", plugins.MarketplaceOptions{Name: "twin"})
+	_, err := w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Name: "twin"})
 	w.must(err)
 	w.write("marketplaces/acme/snapshot.json", "{")
 
-	entries, err := w.Entries()
+	entries, err := w.Catalog.Entries()
 	w.refuses(err, "marketplace refresh acme")
 	if len(entries) != 1 {
 		t.Errorf("entries = %+v", entries)
 	}
-	_, err = w.RefreshMarketplaces(t.Context(), "acme")
+	_, err = w.Catalog.Refresh(t.Context(), "acme")
 	w.must(err)
 	w.says(w.offered(), "notes@acme", "notes@twin")
 }
@@ -97,7 +97,7 @@ func TestDamagedSnapshotCostsOnlyItsMarketplaceAndIsMended(t *testing.T) {
 func TestRejectedManifestIsMarkedInTheSnapshot(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{"plugins/notes/.claude-plugin/plugin.json": `{"name": "notes",}`})
-	entries, err := w.Entries()
+	entries, err := w.Catalog.Entries()
 	w.must(err)
 	w.says(entries[0].Reason, "plugin.json:1", "trailing comma")
 }

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 const (
@@ -18,13 +20,13 @@ func (w *world) twoPlugins() *fetchtest.Repo {
 	return w.market(fetchtest.Files{catalogFile: catalogText(notesEntry, tasksEntry), tasksSkill: skillText("plan", "")})
 }
 
-func (w *world) installWith(target string, o plugins.InstallOptions) error {
-	return w.carryOut(w.PlanInstall(w.t.Context(), []string{target}, o))
+func (w *world) installWith(target string, o install.Options) error {
+	return w.carryOut(w.Install.PlanInstall(w.t.Context(), []string{target}, o))
 }
 
 func (w *world) names() string {
 	w.t.Helper()
-	reports, err := w.List()
+	reports, err := w.Reports.List()
 	w.must(err)
 	var names []string
 	for _, r := range reports {
@@ -36,7 +38,7 @@ func (w *world) names() string {
 func TestAnotherEntryCannotTakeAPluginsName(t *testing.T) {
 	w := newWorld(t)
 	w.twoPlugins()
-	w.must(w.installWith("tasks", plugins.InstallOptions{As: "notes"}))
+	w.must(w.installWith("tasks", install.Options{As: "notes"}))
 	w.refuses(w.tryInstall("notes"), "its name is taken", "--as")
 	w.says(w.read("plugins/notes/skills/plan/SKILL.md"), "name: plan")
 }
@@ -46,8 +48,8 @@ func TestNamesAreUniqueOnADiskThatIgnoresCase(t *testing.T) {
 	repo := w.twoPlugins()
 	w.install("notes", "tasks")
 	w.write("plugin-data/notes/db", "precious")
-	w.refuses(w.installWith("tasks", plugins.InstallOptions{As: "Notes"}), "taken by notes")
-	_, err := w.AddMarketplace(t.Context(), repo.Name, plugins.MarketplaceOptions{Name: "Acme"})
+	w.refuses(w.installWith("tasks", install.Options{As: "Notes"}), "taken by notes")
+	_, err := w.Catalog.Add(t.Context(), repo.Name, catalog.Options{Name: "Acme"})
 	w.refuses(err, `"acme"`, "already added")
 
 	repo.Change(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"tasks": "NOTES", "notes": "Notes"}, "plugins": [
@@ -87,13 +89,13 @@ func TestRenamesThatCollideLoseNeitherPlugin(t *testing.T) {
 func TestChosenNameOutlastsRenameRollbackAndRestore(t *testing.T) {
 	w := newWorld(t)
 	repo := w.market(nil)
-	w.must(w.installWith("notes", plugins.InstallOptions{As: "mine"}))
+	w.must(w.installWith("notes", install.Options{As: "mine"}))
 	repo.Change(fetchtest.Files{
 		catalogFile: `{"name": "acme", "renames": {"notes": "memo"}, "plugins": [{"name": "memo", "source": "./plugins/notes"}]}`,
 		notesSkill:  skillText("jot", "second"),
 	})
 	w.update()
-	w.must(w.carryOut(w.PlanRollback("memo@acme")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "memo@acme")))
 
 	other := w.elsewhere()
 	w.must(other.carryOut(other.planRestore(w.lock())))
@@ -106,18 +108,18 @@ func TestNamesakeMarketplaceNeedsFreshConsent(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
 	w.install("notes")
-	w.must(w.RemoveMarketplace("acme"))
+	w.must(w.Catalog.Remove(w.t.Context(), "acme"))
 	w.server.Repo(t, "other/market").Commit(fetchtest.Files{catalogFile: catalogText(notesEntry), notesSkill: skillText("jot", "namesake")})
-	_, err := w.AddMarketplace(t.Context(), "other/market", plugins.MarketplaceOptions{})
+	_, err := w.Catalog.Add(t.Context(), "other/market", catalog.Options{})
 	w.must(err)
 
 	w.refuses(w.carryOut(w.planUpdate(), nil), "moved from github.com/acme/market to github.com/other/market")
 	w.refuses(w.tryInstall("notes"), "its name is taken", "plugrack update notes")
 	w.says(w.read(installedSkill), "first")
 
-	entries, err := w.Entries()
+	entries, err := w.Catalog.Entries()
 	w.must(err)
-	offered, err := w.Info(t.Context(), "notes@acme", plugins.InfoOptions{})
+	offered, err := w.Reports.Info(t.Context(), "notes@acme", report.Options{})
 	w.must(err)
 	if entries[0].Installed || offered.Installed {
 		t.Errorf("the namesake's entry passes for the installed plugin: %+v", offered)
@@ -126,7 +128,7 @@ func TestNamesakeMarketplaceNeedsFreshConsent(t *testing.T) {
 
 func TestMarketplaceNamedLikeARefLeavesSourcesAlone(t *testing.T) {
 	w := newWorld(t)
-	_, err := w.AddMarketplace(t.Context(), w.market(nil).Name, plugins.MarketplaceOptions{Name: "main"})
+	_, err := w.Catalog.Add(t.Context(), w.market(nil).Name, catalog.Options{Name: "main"})
 	w.must(err)
 	w.lone("acme/lone", "")
 	w.install("acme/lone@main")
@@ -139,13 +141,13 @@ func TestPurgingTwiceSparesANamesakesData(t *testing.T) {
 	w.lone("other/notes", "")
 	w.install("acme/notes")
 	w.write("plugin-data/notes/db", "precious")
-	notices, err := w.Remove(t.Context(), "notes", false)
+	notices, err := w.Install.Remove(t.Context(), "notes", false)
 	w.must(err)
-	w.says(notices[0].Text, "plugin-data/notes", "plugrack remove notes --purge")
+	w.says(notices[0].String(), "plugin-data/notes", "plugrack remove notes --purge")
 	w.install("other/notes")
 	w.remove("notes", true)
 
-	_, err = w.Remove(t.Context(), "notes", true)
+	_, err = w.Install.Remove(t.Context(), "notes", true)
 	w.refuses(err, "purge notes@github.com/acme/notes")
 	w.says(fmt.Sprint(w.tree("kept-data")), "precious")
 	w.remove("notes@github.com/acme/notes", true)
@@ -160,7 +162,7 @@ func TestNamesakeThatLeftNothingIsNotAskedAbout(t *testing.T) {
 	w.lone("other/notes", "")
 	w.install("acme/notes")
 	w.remove("notes", false)
-	plan, err := w.PlanInstall(t.Context(), []string{"other/notes"}, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{"other/notes"}, install.Options{})
 	w.must(err)
 	defer plan.Close()
 	if from := plan.Changes[0].KeptDataFrom; from != "" {
@@ -171,7 +173,7 @@ func TestNamesakeThatLeftNothingIsNotAskedAbout(t *testing.T) {
 func TestNameWithNothingInCommonIsNotSuggested(t *testing.T) {
 	w := newWorld(t)
 	w.install(w.lone("acme/a", "").Name)
-	_, err := w.List("b")
+	_, err := w.Reports.List("b")
 	w.refuses(err, "plugrack list shows")
 }
 

@@ -15,9 +15,12 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/serve"
 	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
@@ -75,22 +78,22 @@ func (s *site) asked() []string {
 
 func (w *world) apiTools(target string) string {
 	w.t.Helper()
-	tools, _, err := w.Tools(w.t.Context(), target, toolschema.MCP)
+	tools, _, err := w.Servers.Tools(w.t.Context(), target, toolschema.MCP)
 	w.must(err)
 	return string(tools)
 }
 
 func (w *world) callAPI(plugin, tool, arguments string) string {
 	w.t.Helper()
-	result, err := w.Call(w.t.Context(), plugins.CallRequest{
+	result, err := w.Servers.Call(w.t.Context(), serve.CallRequest{
 		Plugin: plugin, Tool: tool, Arguments: json.RawMessage(arguments),
-		Confirm: func(gateway.Approval) (gateway.Answer, error) { return gateway.Once, nil },
+		Confirm: func(policy.Approval) (policy.Answer, error) { return policy.Once, nil },
 	})
 	w.must(err)
 	return result.Text()
 }
 
-func apiReview(change *plugins.Change) (lines string) {
+func apiReview(change *install.Change) (lines string) {
 	for _, d := range change.Differences {
 		lines += fmt.Sprintf("%s %s: %s\n", d.Sign, d.What, d.Detail)
 	}
@@ -151,7 +154,7 @@ func TestAFaultyOpenAIPluginHasAReportThatSaysWhy(t *testing.T) {
 		{manifestPath, "{\n\"auth\": {},}", "ai-plugin.json:2: JSON allows no trailing comma"},
 	} {
 		s.put(c.path, c.text)
-		r, err := w.Info(t.Context(), s.URL, plugins.InfoOptions{})
+		r, err := w.Reports.Info(t.Context(), s.URL, report.Options{})
 		w.must(err)
 		w.says(r.Reason, c.reason)
 		w.refuses(w.tryInstall(s.URL), c.reason)
@@ -180,7 +183,7 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 	s.put("/api.yaml", apiDocument(listNotes+", /old: {get: {operationId: old}}, /same: {get: {operationId: same}}"))
 	w.install(s.URL)
 	w.says(w.callAPI("notes", "list", ""), "no notes")
-	firstLock, err := w.Lock()
+	firstLock, err := w.Install.Lock()
 	w.must(err)
 	if plan := w.planUpdate(); !plan.Empty() || plan.Err() != nil {
 		t.Fatalf("an update with no change: %+v", plan)
@@ -195,15 +198,15 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 	w.update()
 	w.says(w.apiTools("notes"), `"tag"`)
 
-	lock, err := w.Lock()
+	lock, err := w.Install.Lock()
 	w.must(err)
 	other := w.elsewhere()
-	other.refuses(other.carryOut(other.PlanRestore(t.Context(), "lock", bytes.NewReader(firstLock))), "no longer gives the recorded digest")
-	other.must(other.carryOut(other.PlanRestore(t.Context(), "lock", bytes.NewReader(lock))))
+	other.refuses(other.carryOut(other.Install.PlanRestore(t.Context(), "lock", bytes.NewReader(firstLock))), "no longer gives the recorded digest")
+	other.must(other.carryOut(other.Install.PlanRestore(t.Context(), "lock", bytes.NewReader(lock))))
 	other.says(other.apiTools("notes"), `"add"`)
 
 	s.Close()
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	for range 2 { // as a new process finds it: with nothing in memory, then with the tools cached
 		w.says(w.at(w.Home()).apiTools("notes"), `"old"`)
 	}
@@ -212,8 +215,8 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 func TestLoadStateSaysWhetherTheHostAnswers(t *testing.T) {
 	w, s := newWorld(t), notesSite(t, "none")
 	w.install(s.URL)
-	state := func() plugins.ServerReport {
-		reports, err := w.Status(t.Context())
+	state := func() report.Server {
+		reports, err := w.status(t.Context())
 		w.must(err)
 		return reports[0].MCPServers[0]
 	}
@@ -229,11 +232,11 @@ func TestLoadStateSaysWhetherTheHostAnswers(t *testing.T) {
 func TestADocumentWithNoHostAsksForOne(t *testing.T) {
 	w, s := newWorld(t), notesSite(t, "none")
 	w.install(filepath.Join(w.folder("docs", map[string]string{"api.yaml": apiDocument(listNotes)}), "api.yaml"))
-	reports, err := w.Status(t.Context())
+	reports, err := w.status(t.Context())
 	w.must(err)
 	if got := reports[0].MCPServers[0]; got.State != activity.NeedsSetup || !slices.Equal(got.Missing, []string{"url"}) {
 		t.Errorf("got %+v", got)
 	}
-	w.must(w.SetValue("notes", "url", s.URL))
+	w.must(w.set("notes", "url", s.URL))
 	w.says(w.callAPI("notes", "list", ""), "no notes")
 }

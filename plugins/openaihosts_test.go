@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
@@ -22,7 +23,7 @@ func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
 	if r := w.report("api"); r.Format != manifest.FormatOpenAI || r.Manifest != openapi.WellKnownPath {
 		t.Errorf("got %+v", r)
 	}
-	_, err := w.Status(t.Context()) // reads the installed package anew
+	_, err := w.status(t.Context()) // reads the installed package anew
 	w.must(err)
 	w.says(w.at(w.Home()).callAPI("api", "list", ""), "no notes")
 	w.refuses(w.tryInstall("lone"), "ai-plugin.json", "not in the plugin's folder", "from the host that serves it")
@@ -38,10 +39,10 @@ func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {
 	publish("https://acme.test")
 	w.install(repo.Name)
 	publish(s.URL)
-	install, err := w.elsewhere().PlanInstall(t.Context(), []string{repo.Name}, plugins.InstallOptions{})
+	planned, err := w.elsewhere().Install.PlanInstall(t.Context(), []string{repo.Name}, install.Options{})
 	w.must(err)
-	defer install.Close()
-	for _, plan := range []*plugins.Plan{install, w.planUpdate()} {
+	defer planned.Close()
+	for _, plan := range []*install.Plan{planned, w.planUpdate()} {
 		w.says(apiReview(plan.Changes[0]), "+ reaches this machine (loopback): "+s.URL, warning+s.URL)
 	}
 	if asked := s.asked(); len(asked) > 0 {
@@ -51,8 +52,8 @@ func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {
 
 func TestATokenGoesOnlyToTheHostThatItWasSetFor(t *testing.T) {
 	w, s, other := newWorld(t), notesSite(t, "service_http"), notesSite(t, "none")
-	server := func() plugins.ServerReport {
-		reports, err := w.Status(t.Context())
+	server := func() report.Server {
+		reports, err := w.status(t.Context())
 		w.must(err)
 		return reports[0].MCPServers[0]
 	}
@@ -62,14 +63,14 @@ func TestATokenGoesOnlyToTheHostThatItWasSetFor(t *testing.T) {
 		}
 	}
 	w.install(s.URL)
-	w.must(w.SetValue("notes", "token", "for-the-first"))
+	w.must(w.set("notes", "token", "for-the-first"))
 
 	s.put("/api.yaml", apiDocument(listNotes)+"servers: [{url: '"+other.URL+"'}]")
 	w.says(apiReview(w.planUpdate().Changes[0]), "+ sends your token to: "+other.URL, "its token will go to "+other.URL, "set it again")
 	w.update()
 	withheld("after an update")
 
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	if got := server(); got.State != activity.Ready {
 		t.Errorf("after a rollback: %+v", got)
 	}
@@ -77,6 +78,6 @@ func TestATokenGoesOnlyToTheHostThatItWasSetFor(t *testing.T) {
 	w.install(s.URL)
 	withheld("after a new install")
 
-	w.must(w.SetValue("notes", "token", "for-the-second"))
+	w.must(w.set("notes", "token", "for-the-second"))
 	w.says(w.callAPI("notes", "list", ""), "no notes")
 }

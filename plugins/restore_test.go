@@ -9,18 +9,18 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func (w *world) lock() string {
 	w.t.Helper()
-	lock, err := w.Lock()
+	lock, err := w.Install.Lock()
 	w.must(err)
 	return string(lock)
 }
 
-func (w *world) planRestore(lock string) (*plugins.Plan, error) {
-	return w.PlanRestore(w.t.Context(), "plugrack.lock", strings.NewReader(lock))
+func (w *world) planRestore(lock string) (*install.Plan, error) {
+	return w.Install.PlanRestore(w.t.Context(), "plugrack.lock", strings.NewReader(lock))
 }
 
 func TestRestoreGivesTheSameTreesAndSwitches(t *testing.T) {
@@ -30,7 +30,7 @@ func TestRestoreGivesTheSameTreesAndSwitches(t *testing.T) {
 	w.install("notes", "acme/lone")
 	w.turn("plugin:notes:jot", false)
 	w.turn("lone", false)
-	w.must(w.carryOut(w.PlanPin(t.Context(), "lone", "main")))
+	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "lone", "main")))
 	lock := w.lock()
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "later")})
 
@@ -65,7 +65,7 @@ func TestRestoreLeavesPluginsOffWhenAsked(t *testing.T) {
 	other := w.elsewhere()
 	plan, err := other.planRestore(w.lock())
 	w.must(err)
-	_, err = other.Apply(t.Context(), plan, plugins.ApplyOptions{Disabled: true})
+	_, err = other.Install.Apply(t.Context(), plan, install.ApplyOptions{Disabled: true})
 	w.must(err)
 	if other.report("lone").Enabled {
 		t.Error("it is on")
@@ -118,7 +118,7 @@ func TestRestoreNamesWhatItCannotBring(t *testing.T) {
 	other := w.elsewhere()
 	lock = strings.Replace(lock, w.report("forged").Digest, w.report("good").Digest, 1)
 	w.refuses(other.carryOut(other.planRestore(lock)), "draft: it came from a local folder", "forged: ", "recorded digest")
-	if reports, _ := other.List(); len(reports) != 1 || reports[0].Name != "good" {
+	if reports, _ := other.Reports.List(); len(reports) != 1 || reports[0].Name != "good" {
 		t.Errorf("restored %+v", reports)
 	}
 }
@@ -150,7 +150,7 @@ func TestDoctorFindsAndMends(t *testing.T) {
 	w.write(installedSkill, "my edit")
 	w.write("marketplaces/acme/snapshot.json", "")
 	doctor := func(fix bool) string {
-		findings, err := w.Doctor(t.Context(), fix)
+		findings, err := w.Doctor.Run(t.Context(), fix)
 		w.must(err)
 		var text bytes.Buffer
 		for _, f := range findings {

@@ -12,9 +12,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/serve"
 )
 
 // installAcme installs a plugin named acme from a new folder.
@@ -32,7 +33,7 @@ func (w *world) throughGateway() (*mcp.ClientSession, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = w.RunGateway(w.t.Context(), "acme", "db", gatewayIn, gatewayOut, plugins.GatewayOptions{}) // the agent is told the same
+		_ = w.Servers.RunGateway(w.t.Context(), "acme", "db", gatewayIn, gatewayOut, serve.GatewayOptions{}) // the agent is told the same
 		_ = gatewayOut.Close()
 	}()
 	w.t.Cleanup(func() { <-done })
@@ -55,14 +56,14 @@ func TestRunningGatewayFollowsTheStore(t *testing.T) {
 		w.turn(ref, true)
 		w.must(echo())
 	}
-	_, err = w.SetRule(gateway.Scope{Plugin: "acme"}, gateway.Allow)
+	_, err = w.Policy.SetRule(policy.Scope{Plugin: "acme"}, policy.Allow)
 	w.must(err)
 	w.remove("acme", false)
 	w.refuses(echo(), `unknown plugin "acme"`)
 
 	w.installAcme(oneGoodServer())
 	w.refuses(echo(), "another plugin has taken the name acme")
-	if rules, err := w.Rules(); len(rules) > 0 || err != nil {
+	if rules, err := w.Policy.Rules(); len(rules) > 0 || err != nil {
 		t.Errorf("a namesake has the rules %v, %v", rules, err)
 	}
 }
@@ -79,7 +80,7 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 		w.refuses(err, want[1])
 		w.says(string(w.report("acme").MCPServers[0].State), want[0])
 
-		_, err = w.Call(t.Context(), plugins.CallRequest{Plugin: "acme", Tool: "echo"})
+		_, err = w.Servers.Call(t.Context(), serve.CallRequest{Plugin: "acme", Tool: "echo"})
 		w.refuses(err, want[1])
 		if errors.Is(err, mcpclient.ErrNeedsAuth) != (want[0] == "needs-auth") {
 			t.Errorf("%s: Call returned %v", want[0], err)
@@ -91,10 +92,10 @@ func TestCallGoesByTheRules(t *testing.T) {
 	w := newWorld(t)
 	w.installAcme(oneGoodServer())
 	errNoConsent := errors.New("no consent")
-	call := func(tool, arguments string, answer gateway.Answer, refusal error) (plugins.CallResult, error) {
-		return w.Call(t.Context(), plugins.CallRequest{
+	call := func(tool, arguments string, answer policy.Answer, refusal error) (serve.CallResult, error) {
+		return w.Servers.Call(t.Context(), serve.CallRequest{
 			Plugin: "acme", Tool: tool, Arguments: json.RawMessage(arguments),
-			Confirm: func(gateway.Approval) (gateway.Answer, error) { return answer, refusal },
+			Confirm: func(policy.Approval) (policy.Answer, error) { return answer, refusal },
 		})
 	}
 
@@ -104,30 +105,30 @@ func TestCallGoesByTheRules(t *testing.T) {
 	if _, err := call("write", "", "", errNoConsent); !errors.Is(err, errNoConsent) {
 		t.Errorf("with no consent: %v", err)
 	}
-	_, err = call("write", "", gateway.No, nil)
+	_, err = call("write", "", policy.No, nil)
 	w.refuses(err, "the user said no")
-	_, err = call("wrte", "", gateway.Once, nil)
+	_, err = call("wrte", "", policy.Once, nil)
 	w.refuses(err, `did you mean "write"?`)
 	for _, arguments := range []string{`[1]`, `{"a":`, `{},"name":"write"`} {
-		_, err = call("echo", arguments, gateway.Once, nil)
+		_, err = call("echo", arguments, policy.Once, nil)
 		w.refuses(err, "one JSON object")
 	}
 
-	_, err = call("write", "", gateway.AlwaysTool, nil)
+	_, err = call("write", "", policy.AlwaysTool, nil)
 	w.must(err)
 	_, err = call("write", "", "", errNoConsent)
 	w.must(err)
 	// The digest must be the same for a definition that a check has cached.
-	_, err = w.Status(t.Context())
+	_, err = w.status(t.Context())
 	w.must(err)
-	tools, err := w.ServerTools("acme", "db")
+	tools, err := w.Policy.ServerTools("acme", "db")
 	w.must(err)
-	i := slices.IndexFunc(tools, func(tool plugins.ServerTool) bool { return tool.Name == "write" })
-	if i < 0 || tools[i].Decision != (gateway.Decision{Rule: gateway.Allow, Basis: gateway.ByTool}) {
+	i := slices.IndexFunc(tools, func(tool policy.ServerTool) bool { return tool.Name == "write" })
+	if i < 0 || tools[i].Decision != (policy.Decision{Rule: policy.Allow, Basis: policy.ByTool}) {
 		t.Errorf("the tools are %+v", tools)
 	}
 
-	notices, err := w.SetRule(gateway.Scope{Plugin: "acme", Server: "db", Tool: "ecko"}, gateway.Deny)
+	notices, err := w.Policy.SetRule(policy.Scope{Plugin: "acme", Server: "db", Tool: "ecko"}, policy.Deny)
 	if err != nil || len(notices) != 1 {
 		t.Fatalf("a mistyped rule gave %v, %v", notices, err)
 	}
@@ -137,12 +138,12 @@ func TestCallGoesByTheRules(t *testing.T) {
 func TestCallEndsWithItsContext(t *testing.T) {
 	w := newWorld(t)
 	w.installAcme(oneGoodServer())
-	_, err := w.SetRule(gateway.Scope{Plugin: "acme"}, gateway.Ask)
+	_, err := w.Policy.SetRule(policy.Scope{Plugin: "acme"}, policy.Ask)
 	w.must(err)
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err = w.Call(ctx, plugins.CallRequest{Plugin: "acme", Tool: "wait", Confirm: func(gateway.Approval) (gateway.Answer, error) {
+	_, err = w.Servers.Call(ctx, serve.CallRequest{Plugin: "acme", Tool: "wait", Confirm: func(policy.Approval) (policy.Answer, error) {
 		cancel()
-		return gateway.Once, nil
+		return policy.Once, nil
 	}})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -153,7 +154,7 @@ func TestPluginWithSeveralServers(t *testing.T) {
 	w := newWorld(t)
 	w.installAcme(mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good, "web": mcptest.NewOnly, "down": mcptest.Crash}))
 	call := func(plugin string) error {
-		_, err := w.Call(t.Context(), plugins.CallRequest{Plugin: plugin, Tool: "echo"})
+		_, err := w.Servers.Call(t.Context(), serve.CallRequest{Plugin: plugin, Tool: "echo"})
 		return err
 	}
 	w.refuses(call("acme"), "db, web", "acme/db")
@@ -165,7 +166,7 @@ func TestPluginWithSeveralServers(t *testing.T) {
 	withLauncher, err := plugins.Open(plugins.Options{Home: w.Home(), Executable: "/bin/sh"})
 	w.must(err)
 	defer withLauncher.Close()
-	config, err := withLauncher.MCPConfig()
+	config, err := withLauncher.Servers.Config()
 	w.must(err)
 	names, web := slices.Sorted(maps.Keys(config.Servers)), config.Servers["acme-web"]
 	if !slices.Equal(names, []string{"acme-down", "acme-web"}) || !slices.Equal(web.Args, []string{"mcp", "run", "acme", "web"}) {
@@ -176,7 +177,7 @@ func TestPluginWithSeveralServers(t *testing.T) {
 func TestAServerNamedLikeAFlagIsNoFlagInTheConfig(t *testing.T) {
 	w := newAgentWorld(t)
 	w.installFolder("acme", map[string]string{".mcp.json": `{"-y": {"command": "serve"}}`})
-	config, err := w.MCPConfig()
+	config, err := w.Servers.Config()
 	w.must(err)
 	commands := slices.Collect(maps.Values(config.Servers))
 	if len(commands) != 1 || !slices.Equal(commands[0].Args, []string{"mcp", "run", "--", "acme", "-y"}) {

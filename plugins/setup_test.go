@@ -33,16 +33,16 @@ func TestValuesComeFromStoreThenEnvironmentThenDefault(t *testing.T) {
 	}
 
 	t.Setenv("PG_DSN", "hunter1")
-	w.must(w.SetValue("pg", "pass", "hunter2\r\n"))
+	w.must(w.set("pg", "pass", "hunter2\r\n"))
 	w.wantState(w.report("pg").MCPServers[0], activity.Queued)
 	w.wantState(w.load("pg")["db"], activity.Failed, "[redacted] [redacted] 5432 length 7")
 
-	w.must(w.SetValue("pg", "PG_DSN", "hunter333"))
-	w.must(w.SetValue("pg", "port", "6543"))
-	w.must(w.SetValue("pg", "PG_EXTRA", "hunter4"))
+	w.must(w.set("pg", "PG_DSN", "hunter333"))
+	w.must(w.set("pg", "port", "6543"))
+	w.must(w.set("pg", "PG_EXTRA", "hunter4"))
 	w.wantState(w.load("pg")["db"], activity.Failed, "6543 [redacted] length 9")
 
-	values, err := w.Values("pg")
+	values, err := w.Setup.Values("pg")
 	w.must(err)
 	if shown := fmt.Sprint(values, w.report("pg"), w.tree("activity")); len(values) != 4 || strings.Contains(shown, "hunter") {
 		t.Errorf("want four keys and no secret in %s", shown)
@@ -53,14 +53,14 @@ func TestValuesComeFromStoreThenEnvironmentThenDefault(t *testing.T) {
 		}
 	}
 
-	w.must(w.SetValue("pg", "pass", ""))
+	w.must(w.set("pg", "pass", ""))
 	w.wantState(w.load("pg")["db"], activity.NeedsSetup, "pass")
 }
 
 func TestNamesakeInheritsNoValue(t *testing.T) {
 	w := newWorld(t)
 	w.installSettings()
-	w.must(w.SetValue("pg", "pass", "hunter2"))
+	w.must(w.set("pg", "pass", "hunter2"))
 	w.remove("pg", false)
 	w.installSettings()
 	w.wantState(w.load("pg")["db"], activity.NeedsSetup, "pass")
@@ -69,22 +69,22 @@ func TestNamesakeInheritsNoValue(t *testing.T) {
 func TestBadValuesAreRefused(t *testing.T) {
 	w := newWorld(t)
 	w.installSettings()
-	w.refuses(w.SetValue("pg", "port", "many"), "takes a number")
-	w.refuses(w.SetValue("pg", "pass", "a\x00b"), "not UTF-8 text")
-	w.refuses(w.SetValue("pg", "pass", strings.Repeat("x", 1<<20)), "64 KiB")
-	w.refuses(w.SetValue("pg", "A=b", "c"), "letters, digits")
-	w.refuses(w.SetValue("pg", "PLUGIN_ROOT", "/"), "set by plugrack")
-	w.refuses(w.SetValue("gp", "pass", "x"), "unknown plugin")
+	w.refuses(w.set("pg", "port", "many"), "takes a number")
+	w.refuses(w.set("pg", "pass", "a\x00b"), "not UTF-8 text")
+	w.refuses(w.set("pg", "pass", strings.Repeat("x", 1<<20)), "64 KiB")
+	w.refuses(w.set("pg", "A=b", "c"), "letters, digits")
+	w.refuses(w.set("pg", "PLUGIN_ROOT", "/"), "set by plugrack")
+	w.refuses(w.set("gp", "pass", "x"), "unknown plugin")
 }
 
 func TestDamagedValuesAreNamedAndKept(t *testing.T) {
 	w := newWorld(t)
 	w.installSettings()
-	w.must(w.SetValue("pg", "pass", "hunter2"))
+	w.must(w.set("pg", "pass", "hunter2"))
 	files, _ := filepath.Glob(filepath.Join(w.Home(), "*", "*", "values.json"))
 	for text, cause := range map[string]string{`{"values": {"pass": "hun`: "damaged", `{"format": 2}`: "newer plugrack"} {
 		w.must(os.WriteFile(files[0], []byte(text), 0o600))
-		w.refuses(w.SetValue("pg", "port", "1"), files[0], cause)
+		w.refuses(w.set("pg", "port", "1"), files[0], cause)
 		w.wantState(w.load("pg")["db"], activity.Failed, files[0], cause)
 	}
 }
@@ -94,16 +94,16 @@ func TestRemoteServerIsSetUp(t *testing.T) {
 	remote := mcptest.Serve(t, mcptest.Sessions)
 	w.installMCP(`{"db": {"type": "http", "url": "", "headers": {"X-Key": "${PG_KEY}"}}}`)
 	w.wantState(w.load("pg")["db"], activity.NeedsSetup, "DB_MCP_URL, PG_KEY")
-	w.refuses(w.SetValue("pg", "PG_KYE", "x"), `did you mean "PG_KEY"`)
+	w.refuses(w.set("pg", "PG_KYE", "x"), `did you mean "PG_KEY"`)
 
-	w.must(w.SetValue("pg", "PG_KEY", "hunter2"))
-	w.must(w.SetValue("pg", "DB_MCP_URL", strings.Replace(remote.URL, "http:", "ftp:", 1)))
+	w.must(w.set("pg", "PG_KEY", "hunter2"))
+	w.must(w.set("pg", "DB_MCP_URL", strings.Replace(remote.URL, "http:", "ftp:", 1)))
 	w.wantState(w.load("pg")["db"], activity.Failed, "HTTPS")
-	w.must(w.SetValue("pg", "DB_MCP_URL", remote.URL))
+	w.must(w.set("pg", "DB_MCP_URL", remote.URL))
 	w.wantState(w.load("pg")["db"], activity.Ready)
 	w.says(remote.Requests()[0].Header.Get("X-Key"), "hunter2")
 
-	w.must(w.SetValue("pg", "PG_KEY", "a\r\nX-Other: b"))
+	w.must(w.set("pg", "PG_KEY", "a\r\nX-Other: b"))
 	w.wantState(w.load("pg")["db"], activity.Failed, "X-Key", "line break")
 }
 
@@ -117,18 +117,18 @@ func TestLoginPicksTheServerThatWantsOne(t *testing.T) {
 		page = address
 		return mcptest.BrowseElsewhere(address)
 	}
-	w.refuses(w.Login(t.Context(), "pg", paste), "pg/closed, pg/open")
-	w.refuses(w.Login(t.Context(), "pg/local", paste), "no remote server")
+	w.refuses(w.Setup.Login(t.Context(), "pg", paste), "pg/closed, pg/open")
+	w.refuses(w.Setup.Login(t.Context(), "pg/local", paste), "no remote server")
 
 	w.wantState(w.load("pg")["closed"], activity.NeedsAuth)
-	w.must(w.Login(t.Context(), "pg", paste))
+	w.must(w.Setup.Login(t.Context(), "pg", paste))
 	w.wantState(w.load("pg")["closed"], activity.Ready)
-	w.must(w.Logout("pg"))
+	w.must(w.Setup.Logout("pg"))
 	w.wantState(w.load("pg")["closed"], activity.NeedsAuth)
 
-	w.must(w.SetValue("pg", "CLOSED_CLIENT_ID", mcptest.ClientID))
-	w.must(w.SetValue("pg", "CLOSED_CLIENT_SECRET", mcptest.ClientSecret))
-	w.must(w.Login(t.Context(), "pg/closed", paste))
+	w.must(w.set("pg", "CLOSED_CLIENT_ID", mcptest.ClientID))
+	w.must(w.set("pg", "CLOSED_CLIENT_SECRET", mcptest.ClientSecret))
+	w.must(w.Setup.Login(t.Context(), "pg/closed", paste))
 	w.says(page, "client_id="+mcptest.ClientID)
 	w.wantState(w.load("pg")["closed"], activity.Ready)
 }

@@ -6,13 +6,13 @@ func TestASkillCanBeReadBeforeInstall(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
 	for target, want := range map[string]string{"notes@acme": "first", w.lone("solo", "on its own").URL: "on its own"} {
-		text, err := w.OfferedSkillText(t.Context(), target, "jot")
+		text, err := w.Skills.OfferedText(t.Context(), target, "jot")
 		w.must(err)
 		w.says(text, want)
 	}
-	_, err := w.OfferedSkillText(t.Context(), "notes", "jog")
+	_, err := w.Skills.OfferedText(t.Context(), "notes", "jog")
 	w.refuses(err, `did you mean "jot"`)
-	if reports, err := w.List(); err != nil || len(reports) > 0 {
+	if reports, err := w.Reports.List(); err != nil || len(reports) > 0 {
 		t.Errorf("reading installed %v, %v", reports, err)
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 // installMCP installs the plugin pg, with a skill and this .mcp.json.
@@ -23,18 +23,18 @@ func (w *world) installMCP(config string) {
 }
 
 // load returns the servers of a plugin, by name, after Status.
-func (w *world) load(plugin string) map[string]plugins.ServerReport {
+func (w *world) load(plugin string) map[string]report.Server {
 	w.t.Helper()
-	reports, err := w.Status(w.t.Context(), plugin)
+	reports, err := w.status(w.t.Context(), plugin)
 	w.must(err)
-	servers := map[string]plugins.ServerReport{}
+	servers := map[string]report.Server{}
 	for _, server := range reports[0].MCPServers {
 		servers[server.Name] = server
 	}
 	return servers
 }
 
-func (w *world) wantState(server plugins.ServerReport, state activity.State, errorParts ...string) {
+func (w *world) wantState(server report.Server, state activity.State, errorParts ...string) {
 	w.t.Helper()
 	if server.State != state {
 		w.t.Fatalf("want %s, got %+v", state, server)
@@ -44,7 +44,7 @@ func (w *world) wantState(server plugins.ServerReport, state activity.State, err
 
 func (w *world) logOf(ref string) string {
 	w.t.Helper()
-	events, _, err := w.Logs(activity.Query{Plugin: ref})
+	events, _, err := w.Activity.Tail(activity.Query{}.About(ref))
 	w.must(err)
 	var text strings.Builder
 	for _, e := range events {
@@ -94,7 +94,7 @@ func TestStatesArePublishedAsTheyAreReached(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := make(chan error, 1)
 	go func() {
-		_, err := w.Status(ctx)
+		_, err := w.status(ctx)
 		outcome <- err
 	}()
 	for range changed {
@@ -115,7 +115,7 @@ func TestHungServerFailsAtTheTimeLimit(t *testing.T) {
 	t.Setenv("PLUGRACK_CHECK_TIMEOUT", "50ms")
 	w.wantState(w.load("pg")["db"], activity.Failed, "no answer in 50ms")
 	t.Setenv("PLUGRACK_CHECK_TIMEOUT", "soon")
-	_, err := w.Status(t.Context())
+	_, err := w.status(t.Context())
 	w.refuses(err, "PLUGRACK_CHECK_TIMEOUT", "90s")
 }
 
@@ -143,7 +143,7 @@ func TestStatusReadsSkillsAgain(t *testing.T) {
 	w := newWorld(t)
 	w.installMCP(`{}`)
 	w.write("plugins/pg/skills/jot/SKILL.md", "no front matter")
-	reports, err := w.Status(t.Context())
+	reports, err := w.status(t.Context())
 	w.must(err)
 	if !reports[0].Failed() || len(reports[0].Skills) > 0 {
 		t.Errorf("got %+v", reports[0])
@@ -191,7 +191,7 @@ func TestFollowLogsGoesOnFromTheTail(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	var got []string
-	for event, err := range w.FollowLogs(ctx, activity.Query{Plugin: "pg", Limit: 1}) {
+	for event, err := range w.Activity.Follow(ctx, activity.Query{Plugin: "pg", Limit: 1}) {
 		w.must(err)
 		if got = append(got, event.Text); len(got) == 2 {
 			break

@@ -23,11 +23,11 @@ func TestToolsOfMCPServersAreNormalisedAndCanBeCalledSo(t *testing.T) {
 	w := newWorld(t)
 	folder := w.folder("files", map[string]string{".mcp.json": fmt.Sprintf(`{"good": {"url": %q}, "unset": {"url": ""}}`, remote.URL)})
 
-	_, _, err := w.Tools(t.Context(), folder, toolschema.MCP)
+	_, _, err := w.Servers.Tools(t.Context(), folder, toolschema.MCP)
 	w.refuses(err, "install it first")
 
 	w.install(folder)
-	tools, _, err := w.Tools(t.Context(), "files", toolschema.Anthropic)
+	tools, _, err := w.Servers.Tools(t.Context(), "files", toolschema.Anthropic)
 	w.refuses(err, "files/unset: needs a value")
 	w.says(string(tools), `[{"name":"files_read","description":"","input_schema":{"type":"object","properties":{"file_names":{"type":"array","items":{}}}}}]`)
 	w.says(w.apiTools("files/good"), `"files_read"`)

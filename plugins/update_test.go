@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 const installedSkill = "plugins/notes/skills/jot/SKILL.md"
@@ -129,7 +129,7 @@ func TestRenameKeepsDataAndSwitches(t *testing.T) {
 	w.update()
 
 	w.says(w.read("plugin-data/journal/db"), "precious")
-	if reports, _ := w.List(); len(reports) != 1 || reports[0].Skills[0].Ref != "plugin:journal:jot" || reports[0].Skills[0].State != "off" {
+	if reports, _ := w.Reports.List(); len(reports) != 1 || reports[0].Skills[0].Ref != "plugin:journal:jot" || reports[0].Skills[0].State != "off" {
 		t.Errorf("reports = %+v", reports)
 	}
 	if w.read(installedSkill) != "" {
@@ -142,7 +142,7 @@ func TestPluginThatLeftItsCatalogStaysAndIsMarked(t *testing.T) {
 	repo := w.market(nil)
 	w.install("notes")
 	repo.Change(fetchtest.Files{catalogFile: catalogText()})
-	if plan := w.planUpdate(); plan.Err() != nil || plan.Skipped[0].Kind != plugins.SkipUnlisted {
+	if plan := w.planUpdate(); plan.Err() != nil || plan.Skipped[0].Kind != install.SkipUnlisted {
 		t.Fatalf("plan = %+v", plan)
 	}
 	w.says(w.report("notes").UpdateProblem, "no longer listed in acme")
@@ -194,28 +194,28 @@ func TestPinAndRollbackKeepWhatIsOff(t *testing.T) {
 		}
 	}
 
-	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "")))
+	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "notes", "")))
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
-	if plan := w.planUpdate(); plan.Skipped[0].Kind != plugins.SkipPinned {
+	if plan := w.planUpdate(); plan.Skipped[0].Kind != install.SkipPinned {
 		t.Fatalf("plan = %+v", plan)
 	}
-	diff, err := w.Diff(t.Context(), "notes")
+	diff, err := w.Install.Diff(t.Context(), "notes")
 	w.must(err)
 	w.says(diff, "+second")
 	expect("first", true)
 
-	w.must(w.Unpin("notes"))
+	w.must(w.Install.Unpin(w.t.Context(), "notes"))
 	w.update()
 	expect("second", false)
-	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "v1")))
+	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "notes", "v1")))
 	expect("first", true)
-	w.must(w.Unpin("notes"))
+	w.must(w.Install.Unpin(w.t.Context(), "notes"))
 	w.update()
 
 	w.server.Close()
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	expect("first", false)
-	w.must(w.carryOut(w.PlanRollback("notes")))
+	w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes")))
 	expect("second", false)
 }
 
@@ -244,7 +244,7 @@ func TestInstallChangesWhatAPluginFollows(t *testing.T) {
 	repo.Git("branch", "next", "main")
 	w.install("notes")
 
-	plan, err := w.PlanInstall(t.Context(), []string{repo.Name}, plugins.InstallOptions{Ref: "main", Path: "plugins/notes"})
+	plan, err := w.Install.PlanInstall(t.Context(), []string{repo.Name}, install.Options{Ref: "main", Path: "plugins/notes"})
 	w.must(err)
 	w.says(fmt.Sprint(plan.Changes[0].Warnings), "stops following the marketplace acme")
 	w.must(w.carryOut(plan, nil))
@@ -266,7 +266,7 @@ func TestFolderThatMovesInItsRepositoryIsFollowed(t *testing.T) {
 		"notes/.claude-plugin/plugin.json": `{"name": "notes", "version": "1.0.0"}`,
 	})
 	w.update()
-	w.must(w.carryOut(w.PlanPin(t.Context(), "notes", "main")))
+	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "notes", "main")))
 	w.must(other.carryOut(other.planRestore(w.lock())))
 	w.says(other.report("notes").Source, "#:notes")
 }

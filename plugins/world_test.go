@@ -1,6 +1,7 @@
 package plugins_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 // A world is a Manager on an empty store, with a git server that stands in for GitHub.
@@ -53,7 +57,7 @@ func (w *world) refuses(err error, wants ...string) {
 	if err == nil {
 		w.t.Fatalf("no error; want one with %q", wants)
 	}
-	w.says(err.Error(), wants...)
+	w.says(fault.Explain(err), wants...)
 }
 
 func (w *world) says(text string, wants ...string) {
@@ -91,7 +95,7 @@ func (w *world) market(more fetchtest.Files) *fetchtest.Repo {
 		files[name] = text
 	}
 	repo.Commit(files)
-	_, err := w.AddMarketplace(w.t.Context(), repo.Name, plugins.MarketplaceOptions{})
+	_, err := w.Catalog.Add(w.t.Context(), repo.Name, catalog.Options{})
 	w.must(err)
 	return repo
 }
@@ -104,16 +108,16 @@ func (w *world) lone(name, body string) *fetchtest.Repo {
 }
 
 // carryOut applies a plan, and returns all that went wrong.
-func (w *world) carryOut(plan *plugins.Plan, err error) error {
+func (w *world) carryOut(plan *install.Plan, err error) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Apply(w.t.Context(), plan, plugins.ApplyOptions{})
+	_, err = w.Install.Apply(w.t.Context(), plan, install.ApplyOptions{})
 	return errors.Join(plan.Err(), err)
 }
 
 func (w *world) tryInstall(targets ...string) error {
-	return w.carryOut(w.PlanInstall(w.t.Context(), targets, plugins.InstallOptions{}))
+	return w.carryOut(w.Install.PlanInstall(w.t.Context(), targets, install.Options{}))
 }
 
 func (w *world) install(targets ...string) {
@@ -121,9 +125,9 @@ func (w *world) install(targets ...string) {
 	w.must(w.tryInstall(targets...))
 }
 
-func (w *world) planUpdate(names ...string) *plugins.Plan {
+func (w *world) planUpdate(names ...string) *install.Plan {
 	w.t.Helper()
-	plan, err := w.PlanUpdate(w.t.Context(), names...)
+	plan, err := w.Install.CheckUpdates(w.t.Context(), names...)
 	w.must(err)
 	w.t.Cleanup(plan.Close)
 	return plan
@@ -141,20 +145,20 @@ func (w *world) update(names ...string) {
 
 func (w *world) report(name string) plugins.Report {
 	w.t.Helper()
-	reports, err := w.List(name)
+	reports, err := w.Reports.List(name)
 	w.must(err)
 	return reports[0]
 }
 
 func (w *world) remove(name string, purge bool) {
 	w.t.Helper()
-	_, err := w.Remove(w.t.Context(), name, purge)
+	_, err := w.Install.Remove(w.t.Context(), name, purge)
 	w.must(err)
 }
 
 func (w *world) turn(ref string, on bool) {
 	w.t.Helper()
-	_, err := w.SetEnabled(w.t.Context(), ref, on)
+	_, err := w.Install.SetEnabled(w.t.Context(), ref, on)
 	w.must(err)
 }
 
@@ -201,4 +205,17 @@ func (w *world) tree(dir string) map[string]string {
 		return nil
 	}))
 	return files
+}
+
+func (w *world) set(plugin, key, value string) error {
+	_, err := w.Setup.Set(w.t.Context(), plugin, key, value)
+	return err
+}
+
+// status loads plugins, and reports on them.
+func (w *world) status(ctx context.Context, names ...string) ([]plugins.Report, error) {
+	if err := w.Servers.Check(ctx, names...); err != nil {
+		return nil, err
+	}
+	return w.Reports.List(names...)
 }

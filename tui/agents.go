@@ -10,7 +10,9 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -19,12 +21,12 @@ import (
 type agentsPage struct {
 	m       *model
 	plugins []string
-	list    *widget.List[plugins.Agent]
+	list    *widget.List[agent.Agent]
 }
 
 func (m *model) openAgents(names []string) {
 	if _, open := m.front().(*agentsPage); !open {
-		m.open(&agentsPage{m, names, widget.NewList(func(a plugins.Agent) string { return a.Name })})
+		m.open(&agentsPage{m, names, widget.NewList(func(a agent.Agent) string { return a.Name })})
 	}
 }
 
@@ -35,7 +37,7 @@ func (m *model) connectAction() action {
 func (p *agentsPage) refresh() tea.Cmd {
 	first := len(p.list.Items()) == 0
 	p.list.Set(p.m.store.agents)
-	if found := slices.IndexFunc(p.list.Items(), func(a plugins.Agent) bool { return a.Found }); first && found > 0 {
+	if found := slices.IndexFunc(p.list.Items(), func(a agent.Agent) bool { return a.Found }); first && found > 0 {
 		p.list.Move(found)
 	}
 	return nil
@@ -78,15 +80,15 @@ func (p *agentsPage) chooseAction(agent string) action {
 	}
 	return keySwitch.as(label+which, "give the plugin to this agent, or withhold it").runs(func() tea.Cmd {
 		return p.m.change("syncing", rowsOf(pluginRow, p.plugins...), which+" goes to "+strings.Join(next, ", ")+".",
-			forEach(p.plugins, func(ctx context.Context, name string) ([]plugins.Notice, error) {
-				return p.m.manager.SetPluginAgents(ctx, name, next)
+			forEach(p.plugins, func(ctx context.Context, name string) ([]fault.Notice, error) {
+				return p.m.manager.Agents.Limit(ctx, name, next)
 			}))
 	}).unless(len(p.plugins) == 0, "To choose a plugin's agents, press a on it in Installed.").
 		unless(len(next) == 0, "A plugin needs one agent; to keep it from all, turn it off.").
 		unless(len(p.plugins) > 0 && p.m.jobs.busy(row{pluginRow, p.plugins[0]}), which+stillBusy)
 }
 
-func (p *agentsPage) standing(a plugins.Agent) standing {
+func (p *agentsPage) standing(a agent.Agent) standing {
 	m, t := p.m, p.m.theme
 	if s, ok := m.jobStanding(row{agentRow, a.Name}); ok {
 		return s
@@ -128,28 +130,28 @@ func (p *agentsPage) lines(width, height int) []string {
 }
 
 func (m *model) connect(agent string) tea.Cmd {
-	return m.change("connecting", rowsOf(agentRow, agent), agent+" is connected.", func(ctx context.Context) ([]plugins.Notice, error) {
-		return m.manager.ConnectAgent(ctx, agent)
+	return m.change("connecting", rowsOf(agentRow, agent), agent+" is connected.", func(ctx context.Context) ([]fault.Notice, error) {
+		return m.manager.Agents.Connect(ctx, agent)
 	})
 }
 
-func (m *model) askToDisconnect(a plugins.Agent) {
+func (m *model) askToDisconnect(a agent.Agent) {
 	m.ask("Disconnect "+a.Title+"?", m.prose("It loses the "+style.Count(a.Plugins, "plugin")+" that plugrack gave it. They stay installed here."),
 		keyYes.as("disconnect", "").runs(func() tea.Cmd {
-			return m.change("disconnecting", rowsOf(agentRow, a.Name), a.Name+" is disconnected.", func(ctx context.Context) ([]plugins.Notice, error) {
-				return m.manager.DisconnectAgent(ctx, a.Name)
+			return m.change("disconnecting", rowsOf(agentRow, a.Name), a.Name+" is disconnected.", func(ctx context.Context) ([]fault.Notice, error) {
+				return m.manager.Agents.Disconnect(ctx, a.Name)
 			})
 		}), keyNo)
 }
 
 func (m *model) syncAgents() tea.Cmd {
-	return m.change("syncing agents", nil, "The agents are up to date.", m.manager.SyncAgents)
+	return m.change("syncing agents", nil, "The agents are up to date.", m.manager.Agents.Sync)
 }
 
 // mendAgents gives the agents the launcher of this version of plugrack. Most times it has nothing to do.
 func (m *model) mendAgents() tea.Cmd {
 	return m.background(func(ctx context.Context) (followUp, error) {
-		_, err := m.manager.SyncAgents(ctx)
+		_, err := m.manager.Agents.Sync(ctx)
 		return effect(m.reread()), err
 	})
 }
@@ -182,10 +184,10 @@ func (m *model) agentsCell(r *plugins.Report) string {
 	return cmp.Or(strings.Join(names, " "), m.theme.Dim.Render("none"))
 }
 
-func (m *model) switchDirect(scope gateway.Scope, direct bool) tea.Cmd {
+func (m *model) switchDirect(scope policy.Scope, direct bool) tea.Cmd {
 	set := func(done string) tea.Cmd {
-		return m.change("syncing", rowsOf(pluginRow, scope.Plugin), done, func(ctx context.Context) ([]plugins.Notice, error) {
-			return m.manager.SetDirect(ctx, scope.Plugin, scope.Server, direct)
+		return m.change("syncing", rowsOf(pluginRow, scope.Plugin), done, func(ctx context.Context) ([]fault.Notice, error) {
+			return m.manager.Agents.SetDirect(ctx, scope.Plugin, scope.Server, direct)
 		})
 	}
 	if !direct {

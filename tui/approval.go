@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -15,10 +15,10 @@ import (
 // that one call: the next never takes its place under the user's finger.
 func (m *model) askApproval() {
 	call := m.store.approvals[0]
-	answer := func(answer gateway.Answer, done string) func() tea.Cmd {
+	answer := func(answer policy.Answer, done string) func() tea.Cmd {
 		return func() tea.Cmd {
 			return m.background(func(context.Context) (followUp, error) {
-				if err := m.manager.Answer(call.ID, answer); err != nil {
+				if err := m.manager.Policy.Answer(call.ID, answer); err != nil {
 					return nil, err
 				}
 				show := m.reread()
@@ -29,19 +29,19 @@ func (m *model) askApproval() {
 			})
 		}
 	}
-	server := gateway.Scope{Plugin: call.Plugin, Server: call.Server}
+	server := policy.Scope{Plugin: call.Plugin, Server: call.Server}
 	d := m.ask(fmt.Sprintf("Allow this call?  1 of %d", len(m.store.approvals)),
 		func(width int) []string { return m.presenter(width).Approval(call) },
-		keyYes.as("allow once", "").runs(answer(gateway.Once, "Allowed "+call.String()+" once.")),
-		keyAlwaysTool.runs(answer(gateway.AlwaysTool, call.String()+" is allowed from now on.")),
-		keyAlwaysAll.runs(answer(gateway.AlwaysServer, "The tools of "+server.String()+" are allowed from now on.")),
-		keyDeny.runs(answer(gateway.No, "Denied "+call.String()+".")),
+		keyYes.as("allow once", "").runs(answer(policy.Once, "Allowed "+call.String()+" once.")),
+		keyAlwaysTool.runs(answer(policy.AlwaysTool, call.String()+" is allowed from now on.")),
+		keyAlwaysAll.runs(answer(policy.AlwaysServer, "The tools of "+server.String()+" are allowed from now on.")),
+		keyDeny.runs(answer(policy.No, "Denied "+call.String()+".")),
 		keyBack.as("later", ""))
 	d.footnote = func() string {
 		return m.theme.Warn.Render("Denied in " + style.Countdown(call.Expires.Sub(m.now())) + " if you do not answer.")
 	}
 	d.moot = func() bool {
-		return !slices.ContainsFunc(m.store.approvals, func(waiting gateway.Approval) bool { return waiting.ID == call.ID })
+		return !slices.ContainsFunc(m.store.approvals, func(waiting policy.Approval) bool { return waiting.ID == call.ID })
 	}
 }
 

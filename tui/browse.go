@@ -10,6 +10,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -18,7 +21,7 @@ import (
 type browseView struct {
 	*filter
 	m       *model
-	catalog *catalog
+	catalog *offerings
 	all     []browseItem
 	list    *widget.List[browseItem]
 
@@ -29,7 +32,7 @@ type browseView struct {
 }
 
 type browseItem struct {
-	*plugins.Entry
+	*catalog.Entry
 	matched []int
 }
 
@@ -97,7 +100,7 @@ func (v *browseView) actions() []action {
 	}
 	m := v.m
 	current, has := v.list.Current()
-	var entries []*plugins.Entry
+	var entries []*catalog.Entry
 	var reports []*plugins.Report
 	for _, item := range targets(v.list, v.all) {
 		entries = append(entries, item.Entry)
@@ -124,10 +127,10 @@ func (v *browseView) actions() []action {
 		unlessAll(m.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
 			v.startAction(),
 			keyMarketplace.does(func() {
-				v.pickFrom("Marketplace", &v.marketplace, func(e *plugins.Entry) string { return e.Marketplace })
+				v.pickFrom("Marketplace", &v.marketplace, func(e *catalog.Entry) string { return e.Marketplace })
 			}),
 			keyCategory.does(func() {
-				v.pickFrom("Category", &v.category, func(e *plugins.Entry) string { return strings.ToLower(e.Category) })
+				v.pickFrom("Category", &v.category, func(e *catalog.Entry) string { return strings.ToLower(e.Category) })
 			}),
 			keyUsable.does(func() {
 				v.usableOnly = !v.usableOnly
@@ -140,7 +143,7 @@ func (v *browseView) actions() []action {
 }
 
 // pickFrom lets the user set a filter to one of the values that entries have.
-func (v *browseView) pickFrom(title string, chosen *string, value func(*plugins.Entry) string) {
+func (v *browseView) pickFrom(title string, chosen *string, value func(*catalog.Entry) string) {
 	counts := map[string]int{}
 	for _, item := range v.all {
 		counts[value(item.Entry)]++
@@ -200,7 +203,7 @@ func (v *browseView) preview(width int) []string {
 		return m.previewOf(r, width)
 	}
 	title := m.theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, style.ShortCommit(item.Commit))))
-	return append([]string{title}, m.prose(item.Description, item.Reason, m.unread(item.Entry))(width)...)
+	return append([]string{title}, m.prose(item.Description, fault.Problem{Cause: item.Reason, Fix: item.Fix}.Word(present.FixInKeys), m.unread(item.Entry))(width)...)
 }
 
 func (v *browseView) caption(width int) string {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func TestFirstRunAddsNothingUnasked(t *testing.T) {
@@ -20,7 +20,7 @@ func TestFirstRunAddsNothingUnasked(t *testing.T) {
 	}
 	d.press("G", "enter")
 	d.see("copilot is connected")
-	if markets, _ := w.Marketplaces(); len(markets) > 0 {
+	if markets, _ := w.Catalog.List(); len(markets) > 0 {
 		t.Errorf("added %v", markets)
 	}
 }
@@ -102,7 +102,7 @@ func TestMarkedEntriesInstallAfterOneReview(t *testing.T) {
 	d.see("Install 2 plugins?")
 	d.press("t")
 	d.seeRow("docs-search", "ready, 2 tools")
-	if rules, _ := w.Rules("docs-search"); len(rules) != 1 || !w.report("code-review").Enabled {
+	if rules, _ := w.Policy.Rules("docs-search"); len(rules) != 1 || !w.report("code-review").Enabled {
 		t.Errorf("rules = %v, want the one that leaves calls to the agent", rules)
 	}
 }
@@ -118,7 +118,7 @@ func TestReviewWaitsForAUserWhoHasMovedOn(t *testing.T) {
 	d.see("+Read the change first.")
 	d.press("esc", "n")
 	d.lacks("Install code-review?")
-	if reports, _ := w.List(); len(reports) > 0 {
+	if reports, _ := w.Reports.List(); len(reports) > 0 {
 		t.Errorf("%s was installed without consent", reports[0].Name)
 	}
 }
@@ -148,7 +148,7 @@ func TestPluginThatIsOffIsNeverStarted(t *testing.T) {
 
 func TestEntryWhoseNameIsTakenInstallsUnderAnother(t *testing.T) {
 	w := stocked(t)
-	w.install(plugins.ApplyOptions{Disabled: true}, w.folder("code-review", `{"mcpServers": {"own": `+workingServer+`}}`))
+	w.install(install.ApplyOptions{Disabled: true}, w.folder("code-review", `{"mcpServers": {"own": `+workingServer+`}}`))
 	d := drive(t, w.Manager)
 	d.press("2", "i")
 	d.seeRow("code-review", "failed")
@@ -178,7 +178,7 @@ func TestCancelledInstallLeavesNothing(t *testing.T) {
 	d.see("Quit now?")
 	d.press("n", "ctrl+c")
 	d.see("Cancelled fetching code-review@acme")
-	if reports, _ := w.List(); len(reports) > 0 || d.quit {
+	if reports, _ := w.Reports.List(); len(reports) > 0 || d.quit {
 		t.Errorf("installed %v, quit %v", reports, d.quit)
 	}
 }
@@ -206,7 +206,7 @@ func TestMarketplaceIsRefreshedSwitchedAndRemovedOnItsOwn(t *testing.T) {
 func TestInstallByAnotherProcessAppears(t *testing.T) {
 	w := stocked(t, "terraform")
 	d := drive(t, w.Manager)
-	w.install(plugins.ApplyOptions{}, "code-review")
+	w.install(install.ApplyOptions{}, "code-review")
 	d.see("code-review")
 	d.seeRow("❯", "terraform")
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
@@ -21,7 +23,7 @@ import (
 type detailPage struct {
 	m       *model
 	name    string         // of an installed plugin,
-	entry   *plugins.Entry // or else the entry that was opened
+	entry   *catalog.Entry // or else the entry that was opened
 	outline widget.Outline
 	width   int // that the outline was laid out for
 	more    bool
@@ -35,7 +37,7 @@ func (m *model) openPlugin(r *plugins.Report) tea.Cmd {
 	return m.look(r)
 }
 
-func (m *model) openEntry(e *plugins.Entry) tea.Cmd {
+func (m *model) openEntry(e *catalog.Entry) tea.Cmd {
 	m.open(&detailPage{m: m, entry: e})
 	target := e.Target()
 	if r := m.reportOf(e); r != nil {
@@ -45,7 +47,7 @@ func (m *model) openEntry(e *plugins.Entry) tea.Cmd {
 		return nil
 	}
 	return m.start(&job{verb: "reading", rows: rowsOf(entryRow, target), passive: true, do: func(ctx context.Context) (followUp, error) {
-		report, err := m.manager.Info(ctx, target, plugins.InfoOptions{})
+		report, err := m.manager.Reports.Info(ctx, target, report.Options{})
 		if err != nil {
 			return nil, err
 		}
@@ -102,10 +104,10 @@ func (p *detailPage) layOut(width int) {
 }
 
 // part returns the skill or the server under the cursor; neither, on the plugin's own line.
-func (p *detailPage) part(r *plugins.Report) (*plugins.SkillReport, *plugins.ServerReport) {
+func (p *detailPage) part(r *plugins.Report) (*report.Skill, *report.Server) {
 	key := p.outline.Key()
-	return find(r.Skills, func(s *plugins.SkillReport) bool { return s.Ref == key }),
-		find(r.MCPServers, func(s *plugins.ServerReport) bool { return r.Name+"/"+s.Name == key })
+	return find(r.Skills, func(s *report.Skill) bool { return s.Ref == key }),
+		find(r.MCPServers, func(s *report.Server) bool { return r.Name+"/"+s.Name == key })
 }
 
 func (p *detailPage) actions() []action {
@@ -115,7 +117,7 @@ func (p *detailPage) actions() []action {
 	case r != nil && r.Installed:
 		actions = slices.Concat(p.partActions(r), actions, m.pluginActions([]*plugins.Report{r}))
 	case p.entry != nil:
-		actions = append([]action{m.installAction([]*plugins.Entry{p.entry})}, actions...)
+		actions = append([]action{m.installAction([]*catalog.Entry{p.entry})}, actions...)
 		if r != nil {
 			skill, _ := p.part(r)
 			actions = append(actions,
@@ -142,7 +144,7 @@ func (p *detailPage) partActions(r *plugins.Report) []action {
 	case skill != nil:
 		return []action{keyOpen.as("read", "read the skill").runs(func() tea.Cmd { return m.openSkill(skill.Ref) }), toggle(skill.State)}
 	case server != nil:
-		scope := gateway.Scope{Plugin: r.Name, Server: server.Name}
+		scope := policy.Scope{Plugin: r.Name, Server: server.Name}
 		remote := server.Transport == manifest.TransportHTTP || server.Transport == manifest.TransportSSE
 		return []action{
 			m.setUpAction(r, server),
@@ -156,7 +158,7 @@ func (p *detailPage) partActions(r *plugins.Report) []action {
 	}
 	return []action{
 		keyOpen.unless(true, "Move to a skill or a server to open it."),
-		m.ruleAction(gateway.Scope{Plugin: r.Name}).quiet().unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
+		m.ruleAction(policy.Scope{Plugin: r.Name}).quiet().unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
 	}
 }
 

@@ -5,13 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 // rowOfEntry is where an entry's work shows: at its plugin, once it is installed.
-func (m *model) rowOfEntry(e *plugins.Entry) row {
+func (m *model) rowOfEntry(e *catalog.Entry) row {
 	if r := m.store.installedFrom(e); r != nil {
 		return row{pluginRow, r.Name}
 	}
@@ -19,14 +22,14 @@ func (m *model) rowOfEntry(e *plugins.Entry) row {
 }
 
 // whyNot says why an entry cannot be installed, as far as is known yet.
-func (m *model) whyNot(e *plugins.Entry) string {
+func (m *model) whyNot(e *catalog.Entry) string {
 	if check := m.checks.results[e.Target()]; check != nil && check.err == nil {
-		return check.report.Reason
+		return fault.Problem{Cause: check.report.Reason, Fix: check.report.Fix}.Word(present.FixInKeys)
 	}
-	return e.Reason
+	return fault.Problem{Cause: e.Reason, Fix: e.Fix}.Word(present.FixInKeys)
 }
 
-func (m *model) entryStanding(e *plugins.Entry) standing {
+func (m *model) entryStanding(e *catalog.Entry) standing {
 	if r := m.store.installedFrom(e); r != nil {
 		s := m.pluginStanding(r)
 		if s.group != working {
@@ -42,7 +45,7 @@ func (m *model) entryStanding(e *plugins.Entry) standing {
 }
 
 // reportOf returns what is known of an entry's contents, or nil.
-func (m *model) reportOf(e *plugins.Entry) *plugins.Report {
+func (m *model) reportOf(e *catalog.Entry) *plugins.Report {
 	if r := m.store.installedFrom(e); r != nil {
 		return r
 	}
@@ -53,21 +56,21 @@ func (m *model) reportOf(e *plugins.Entry) *plugins.Report {
 }
 
 // unread says why an entry's contents are not known yet.
-func (m *model) unread(e *plugins.Entry) string {
+func (m *model) unread(e *catalog.Entry) string {
 	switch check := m.checks.results[e.Target()]; {
 	case check == nil:
 		return "Looking inside" + m.theme.Ellipsis
-	case errors.Is(check.err, plugins.ErrBudget):
+	case errors.Is(check.err, fetch.ErrBudget):
 		return "It is too large to look inside unasked; enter does."
-	case errors.Is(check.err, plugins.ErrGitAuth):
+	case errors.Is(check.err, fetch.ErrAuth):
 		return "Looking inside needs your git login; enter tries it."
 	default:
-		return "Cannot look inside: " + style.Clean(check.err.Error())
+		return "Cannot look inside: " + style.Clean(wordsOf(check.err))
 	}
 }
 
 // contentsOf sums up an entry on one line, for a screen with no preview.
-func (m *model) contentsOf(e *plugins.Entry) string {
+func (m *model) contentsOf(e *catalog.Entry) string {
 	r := m.reportOf(e)
 	switch reason := m.whyNot(e); {
 	case reason != "":

@@ -13,13 +13,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/term"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/fetch"
 )
 
 // handOver leaves the screen and runs a job with git and ssh free to ask for a
 // password, a passphrase or a host key. Then the TUI goes on from its result.
 func (m *model) handOver(j *job) tea.Cmd {
-	ctx := plugins.WithPrompts(m.begin(j))
+	ctx := fetch.WithPrompts(m.begin(j))
 	var result tea.Msg
 	return tea.Exec(onTerminal(func() {
 		defer m.interrupts.divert(j.cancel)()

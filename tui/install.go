@@ -6,11 +6,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // installAction installs those of some entries that can be.
-func (m *model) installAction(entries []*plugins.Entry) action {
+func (m *model) installAction(entries []*catalog.Entry) action {
 	var wanted []string
 	why := noPlugin
 	for _, e := range entries {
@@ -25,12 +27,12 @@ func (m *model) installAction(entries []*plugins.Entry) action {
 			wanted = append(wanted, e.Target())
 		}
 	}
-	return keyInstall.runs(func() tea.Cmd { return m.install(entryRow, wanted, plugins.InstallOptions{}) }).unless(len(wanted) == 0, why)
+	return keyInstall.runs(func() tea.Cmd { return m.install(entryRow, wanted, install.Options{}) }).unless(len(wanted) == 0, why)
 }
 
-func (m *model) install(at rowKind, targets []string, o plugins.InstallOptions) tea.Cmd {
-	return m.start(m.planning("fetching", rowsOf(at, targets...), func(ctx context.Context) (*plugins.Plan, error) {
-		return m.manager.PlanInstall(ctx, targets, o)
+func (m *model) install(at rowKind, targets []string, o install.Options) tea.Cmd {
+	return m.start(m.planning("fetching", rowsOf(at, targets...), func(ctx context.Context) (*install.Plan, error) {
+		return m.manager.Install.PlanInstall(ctx, targets, o)
 	}))
 }
 
@@ -50,7 +52,7 @@ func (m *model) askForPlugin(source string) {
 		m.remember(pluginRow, values)
 		m.jobs.forget(row{entryRow, source})
 		m.show(installedTab)
-		cmd := m.install(pluginRow, values[:1], plugins.InstallOptions{Ref: values[1], Path: values[2], As: values[3]})
+		cmd := m.install(pluginRow, values[:1], install.Options{Ref: values[1], Path: values[2], As: values[3]})
 		m.installed.clear()
 		m.installed.selectRow(values[0])
 		return cmd
@@ -78,7 +80,7 @@ func (m *model) refilled(kind rowKind, fields []widget.Field) []widget.Field {
 // catalogAction reviews a plugin again, from the folder that another of its marketplace's catalogs gives.
 func (m *model) catalogAction(r plugins.Report, decline func()) action {
 	take := func(catalog string) tea.Cmd {
-		return m.install(entryRow, []string{r.Entry + "@" + r.Marketplace}, plugins.InstallOptions{Catalog: catalog})
+		return m.install(entryRow, []string{r.Entry + "@" + r.Marketplace}, install.Options{Catalog: catalog})
 	}
 	var options []option
 	for _, other := range r.Alternatives {

@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
@@ -205,7 +206,7 @@ func (m *model) lastSeen(r *plugins.Report) string {
 	}
 	switch {
 	case r.UpdateProblem != "":
-		return "Cannot update: " + style.Clean(r.UpdateProblem)
+		return "Cannot update: " + style.Clean(fault.Problem{Cause: r.UpdateProblem, Fix: r.UpdateFix}.Word(present.FixInKeys))
 	case r.State == activity.Queued:
 		return "Its servers have not been started yet; r loads them"
 	case seen.IsZero():

@@ -11,7 +11,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -53,7 +53,7 @@ type job struct {
 	displaced map[row]mishap // come back if it is cancelled
 	cancel    context.CancelFunc
 	mu        sync.Mutex
-	downloads map[string]plugins.Progress
+	downloads map[string]fetch.Progress
 }
 
 func (j *job) title() string {
@@ -75,7 +75,7 @@ func (j *job) title() string {
 // state is what the job's rows say: "fetching 64%, 1.2 MiB".
 func (j *job) state() string { return strings.TrimSpace(j.verb + " " + j.progress()) }
 
-func (j *job) report(p plugins.Progress) {
+func (j *job) report(p fetch.Progress) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.downloads[p.Origin] = p
@@ -85,7 +85,7 @@ func (j *job) report(p plugins.Progress) {
 func (j *job) progress() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	var sum plugins.Progress
+	var sum fetch.Progress
 	for _, p := range j.downloads {
 		sum.Bytes, sum.Objects, sum.Total = sum.Bytes+p.Bytes, sum.Objects+p.Objects, sum.Total+p.Total
 	}
@@ -183,7 +183,7 @@ func (m *model) start(j *job) tea.Cmd {
 
 func (m *model) begin(j *job) context.Context {
 	ctx, cancel := context.WithCancel(m.workers.ctx)
-	j.cancel, j.askedAt, j.downloads = cancel, m.keyCount, map[string]plugins.Progress{}
+	j.cancel, j.askedAt, j.downloads = cancel, m.keyCount, map[string]fetch.Progress{}
 	j.displaced = map[row]mishap{}
 	for _, r := range j.rows {
 		// Looking at a row must not take away the error that the user came to read.
@@ -194,7 +194,7 @@ func (m *model) begin(j *job) context.Context {
 	}
 	m.jobs.version++
 	m.jobs.running = append(m.jobs.running, j)
-	return plugins.WithProgress(ctx, j.report)
+	return fetch.WithProgress(ctx, j.report)
 }
 
 func (m *model) perform(ctx context.Context, j *job) followUp {

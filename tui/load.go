@@ -8,12 +8,13 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 // startable reports whether a plugin has a server that the user has left on.
 func startable(r *plugins.Report) bool {
 	return r.Installed && r.Enabled &&
-		slices.ContainsFunc(r.MCPServers, func(s plugins.ServerReport) bool { return s.State != activity.Off })
+		slices.ContainsFunc(r.MCPServers, func(s report.Server) bool { return s.State != activity.Off })
 }
 
 func (m *model) reloadAction(reports []*plugins.Report) action {
@@ -37,7 +38,7 @@ func (m *model) load(reports []*plugins.Report) tea.Cmd {
 	rows := rowsOf(pluginRow, names...)
 	m.jobs.stopLoading(rows)
 	return m.start(&job{verb: "loading", rows: rows, passive: true, do: func(ctx context.Context) (followUp, error) {
-		_, err := m.manager.Status(ctx, names...)
+		err := m.manager.Servers.Check(ctx, names...)
 		return nil, err
 	}})
 }

@@ -49,11 +49,11 @@ func (f *logFeed) pull() tea.Cmd {
 		var events []activity.Event
 		var err error
 		if continuing {
-			events, from, err = f.m.manager.LogsSince(from, query)
+			events, from, err = f.m.manager.Activity.Since(from, query)
 		} else {
 			newest := query
 			newest.Limit = logWindow
-			events, from, err = f.m.manager.Logs(newest)
+			events, from, err = f.m.manager.Activity.Tail(newest)
 		}
 		return func() tea.Cmd {
 			f.reading = false

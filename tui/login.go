@@ -7,7 +7,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -29,7 +31,7 @@ func (m *model) logIn(plugin, server string) tea.Cmd {
 	var d *dialog
 	j := &job{verb: "logging in", rows: rowsOf(pluginRow, plugin), once: true}
 	j.do = func(ctx context.Context) (followUp, error) {
-		err := m.manager.Login(ctx, ref, prompt)
+		err := m.manager.Setup.Login(ctx, ref, prompt)
 		return func() tea.Cmd {
 			if m.withdraw(d); err != nil {
 				return nil
@@ -71,11 +73,11 @@ func (m *model) loginDialog(ref, page string, pasted chan<- string) *dialog {
 	return d
 }
 
-func (m *model) logoutAction(r *plugins.Report, server *plugins.ServerReport) action {
+func (m *model) logoutAction(r *plugins.Report, server *report.Server) action {
 	ref := r.Name + "/" + server.Name
 	return keyLogout.runs(func() tea.Cmd {
-		return m.change("logging out", rowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(context.Context) ([]plugins.Notice, error) {
-			return nil, m.manager.Logout(ref)
+		return m.change("logging out", rowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(context.Context) ([]fault.Notice, error) {
+			return nil, m.manager.Setup.Logout(ref)
 		}, r.Name)
 	}).quiet().unless(server.Transport == manifest.TransportStdio, "A local program has no login.")
 }

@@ -7,7 +7,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -22,7 +23,7 @@ func (m *model) accept(offers []row) tea.Cmd {
 		case offer.name == ownSource:
 			m.askForMarketplace()
 		default:
-			cmds = append(cmds, m.addMarketplace(offer.name, plugins.MarketplaceOptions{}, len(offers) == 1))
+			cmds = append(cmds, m.addMarketplace(offer.name, catalog.Options{}, len(offers) == 1))
 		}
 	}
 	return tea.Batch(cmds...)
@@ -38,7 +39,7 @@ func (m *model) askForMarketplace() {
 		{Label: "Catalog", Hint: "optional: codex, claude or copilot alone"},
 	}), func(values []string) tea.Cmd {
 		m.remember(sourceRow, values)
-		o := plugins.MarketplaceOptions{Ref: values[1], Name: values[3], Catalog: values[4]}
+		o := catalog.Options{Ref: values[1], Name: values[3], Catalog: values[4]}
 		for folder := range strings.SplitSeq(values[2], ",") {
 			if folder = strings.TrimSpace(folder); folder != "" {
 				o.Sparse = append(o.Sparse, folder)
@@ -53,10 +54,10 @@ func (m *model) askForMarketplace() {
 
 // addMarketplace ends in Browse, if the user has waited: adding is easily taken for installing.
 // It shows that marketplace's plugins, unless it came with others.
-func (m *model) addMarketplace(source string, o plugins.MarketplaceOptions, alone bool) tea.Cmd {
+func (m *model) addMarketplace(source string, o catalog.Options, alone bool) tea.Cmd {
 	j := &job{verb: "adding", rows: rowsOf(sourceRow, source)}
 	j.do = func(ctx context.Context) (followUp, error) {
-		market, err := m.manager.AddMarketplace(ctx, source, o)
+		market, err := m.manager.Catalog.Add(ctx, source, o)
 		if err != nil {
 			return nil, err
 		}
@@ -90,12 +91,12 @@ func (m *model) browseOnly(marketplace string) {
 // refreshing leaves a failure to the store, which keeps it at its marketplace.
 func (m *model) refreshing(names []string) *job {
 	return &job{verb: "refreshing", rows: rowsOf(marketplaceRow, names...), do: func(ctx context.Context) (followUp, error) {
-		refreshed, err := m.manager.RefreshMarketplaces(ctx, names...)
+		refreshed, err := m.manager.Catalog.Refresh(ctx, names...)
 		if refreshed == nil {
 			return nil, err
 		}
 		news := "; nothing is new."
-		if slices.ContainsFunc(refreshed, func(market plugins.Marketplace) bool { return market.Changed }) {
+		if slices.ContainsFunc(refreshed, func(market catalog.Marketplace) bool { return market.Changed }) {
 			news = "; U looks for updates to your plugins."
 		}
 		return m.outcome("Refreshed "+listed(names, "marketplace")+news, err), nil
@@ -108,8 +109,8 @@ func (m *model) switchMarketplaces(names []string, on bool) tea.Cmd {
 		done = "Browse shows the plugins of "
 	}
 	return m.change("switching", rowsOf(marketplaceRow, names...), done+listed(names, "marketplace")+".",
-		forEach(names, func(_ context.Context, name string) ([]plugins.Notice, error) {
-			return nil, m.manager.SetMarketplaceEnabled(name, on)
+		forEach(names, func(_ context.Context, name string) ([]fault.Notice, error) {
+			return nil, m.manager.Catalog.SetEnabled(name, on)
 		}))
 }
 
@@ -118,13 +119,13 @@ func (m *model) askToRemoveMarketplaces(names []string) {
 	m.ask("Remove "+which+"?", m.prose("Plugins that you installed from "+strings.Join(names, ", ")+" stay, and get no more updates."),
 		keyYes.as("remove", "").runs(func() tea.Cmd {
 			return m.change("removing", rowsOf(marketplaceRow, names...), "Removed "+which+".",
-				forEach(names, func(_ context.Context, name string) ([]plugins.Notice, error) {
-					return nil, m.manager.RemoveMarketplace(name)
+				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
+					return nil, m.manager.Catalog.Remove(ctx, name)
 				}))
 		}), keyNo)
 }
 
-func (m *model) openMarketplace(market *plugins.Marketplace) {
+func (m *model) openMarketplace(market *catalog.Marketplace) {
 	m.openText(market.Name, market.Source, func(width int) []string {
 		lines := m.presenter(width).Fields(
 			"About", market.Description,

@@ -8,8 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -25,7 +25,7 @@ type marketItem struct {
 	row     row // named by its source until it is added
 	section string
 	about   string
-	market  *plugins.Marketplace // nil until it is added
+	market  *catalog.Marketplace // nil until it is added
 }
 
 const (
@@ -36,7 +36,7 @@ const (
 )
 
 var suggestions = []struct{ source, about string }{
-	{plugins.ExampleSource, "a tour that works with no network"},
+	{catalog.ExampleSource, "a tour that works with no network"},
 	{"anthropics/claude-plugins-official", "Anthropic's, for Claude Code"},
 	{"openai/plugins", "OpenAI's, for Codex"},
 	{"github/awesome-copilot", "GitHub's, for Copilot"},
@@ -55,7 +55,7 @@ func (v *marketplacesView) refresh() tea.Cmd {
 	}
 	var offers []marketItem
 	for _, s := range suggestions {
-		if !slices.ContainsFunc(store.marketplaces, func(market plugins.Marketplace) bool { return comesFrom(market, s.source) }) {
+		if !slices.ContainsFunc(store.marketplaces, func(market catalog.Marketplace) bool { return comesFrom(market, s.source) }) {
 			offers = append(offers, marketItem{row: row{sourceRow, s.source}, section: suggestedSection, about: s.about})
 		}
 	}
@@ -75,7 +75,7 @@ func (v *marketplacesView) refresh() tea.Cmd {
 }
 
 // comesFrom tells whether a marketplace is a suggested one, however its URL is spelt.
-func comesFrom(market plugins.Marketplace, source string) bool {
+func comesFrom(market catalog.Marketplace, source string) bool {
 	spelt := strings.TrimSuffix(strings.ToLower(market.Source), ".git")
 	return spelt == source || strings.HasSuffix(spelt, "github.com/"+source) || strings.HasSuffix(spelt, "github.com:"+source)
 }
@@ -178,7 +178,7 @@ func (v *marketplacesView) caption(width int) string {
 	return v.m.theme.Spread(about, v.m.markedNote(len(v.list.Marked(v.list.Items()))), width)
 }
 
-func sourceOf(market *plugins.Marketplace) string {
+func sourceOf(market *catalog.Marketplace) string {
 	if market.Ref == "" || strings.Contains(market.Source, market.Ref) {
 		return style.Clean(market.Source)
 	}

@@ -7,7 +7,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 // A mishap is a failed job, which stays at its row until the row is worked on again.
@@ -16,7 +17,7 @@ type mishap struct {
 	err error
 }
 
-func (f mishap) needsAuth() bool { return !f.job.once && errors.Is(f.err, plugins.ErrGitAuth) }
+func (f mishap) needsAuth() bool { return !f.job.once && errors.Is(f.err, fetch.ErrAuth) }
 
 // mishapActions are the keys of a row whose last job failed. They come before the row's own.
 func (m *model) mishapActions(r row) []action {
@@ -51,20 +52,20 @@ func (m *model) blame(j *job, err error) {
 }
 
 // skipErrors are the plugins that a plan left out.
-type skipErrors []plugins.Skip
+type skipErrors []install.Skip
 
 // failedSkips returns the failures among skips as one error, or nil.
-func failedSkips(skips []plugins.Skip) error {
-	failed := slices.DeleteFunc(slices.Clone(skips), func(s plugins.Skip) bool { return s.Err == nil })
+func failedSkips(skips []install.Skip) error {
+	failed := slices.DeleteFunc(slices.Clone(skips), func(s install.Skip) bool { return s.Err == nil })
 	if len(failed) == 0 {
 		return nil
 	}
 	return skipErrors(failed)
 }
 
-func (skips skipErrors) Error() string { return (&plugins.Plan{Skipped: skips}).Err().Error() }
+func (skips skipErrors) Error() string { return install.Failures(skips).Error() }
 
-func (skips skipErrors) Unwrap() error { return (&plugins.Plan{Skipped: skips}).Err() }
+func (skips skipErrors) Unwrap() error { return install.Failures(skips) }
 
 // of returns the error of a plugin, named with or without its marketplace.
 func (skips skipErrors) of(target string) error {

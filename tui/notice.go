@@ -1,10 +1,10 @@
 package tui
 
 import (
-	"errors"
 	"strings"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/tui/present"
 )
 
 // A notice is a message above the footer, which stays until the next key.
@@ -21,23 +21,8 @@ const (
 	failure
 )
 
-// cureKeys words the Manager's cures for a user who has keys, and no command line.
-var cureKeys = map[plugins.Cure]string{
-	plugins.CureConnect: "press a to connect",
-	plugins.CureSync:    "r tries again",
-	plugins.CureRename:  "remove that, or press + to give this one another name",
-}
-
-func inKeys(advice plugins.Advice) string { return advice.Cause + "; " + cureKeys[advice.Cure] }
-
-// wordsOf returns an error's message, with a key in place of the command that it advises.
-func wordsOf(err error) string {
-	var advice plugins.Advice
-	if errors.As(err, &advice) && advice.Cure != 0 {
-		return strings.ReplaceAll(err.Error(), advice.Error(), inKeys(advice))
-	}
-	return err.Error()
-}
+// wordsOf returns an error's message, with the key that fixes it.
+func wordsOf(err error) string { return fault.Word(err, present.FixInKeys) }
 
 func (m *model) say(text string) { m.notice = notice{text, success} }
 
@@ -46,13 +31,11 @@ func (m *model) refuse(why string) { m.notice = notice{why, refusal} }
 func (m *model) complain(err error) { m.notice = notice{wordsOf(err), failure} }
 
 // tell reports a change together with what the manager has to say about it.
-func (m *model) tell(text string, notices []plugins.Notice) {
+func (m *model) tell(text string, notices []fault.Notice) {
 	parts, tone := []string{strings.TrimSuffix(text, ".")}, success
 	for _, n := range notices {
-		if n.Advice.Cure != 0 {
-			n.Text = inKeys(n.Advice)
-		}
-		if parts = append(parts, n.Text); n.Warning {
+		parts = append(parts, n.Word(present.FixInKeys))
+		if n.Warning {
 			tone = refusal
 		}
 	}

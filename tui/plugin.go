@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -82,8 +83,8 @@ func (m *model) switchAction(owners, refs []string, on bool) action {
 		rows := rowsOf(pluginRow, owners...)
 		m.jobs.stopLoading(rows)
 		return m.change("turning "+word, rows, "Turned "+word+" "+listed(refs, "plugin")+".",
-			forEach(refs, func(ctx context.Context, ref string) ([]plugins.Notice, error) {
-				return m.manager.SetEnabled(ctx, ref, on)
+			forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
+				return m.manager.Install.SetEnabled(ctx, ref, on)
 			}), reload...)
 	})
 }
@@ -101,8 +102,8 @@ func (m *model) askToRemove(names []string) {
 			rows := rowsOf(pluginRow, names...)
 			m.jobs.stopLoading(rows)
 			return m.change("removing", rows, "Removed "+listed(names, "plugin")+".",
-				forEach(names, func(ctx context.Context, name string) ([]plugins.Notice, error) {
-					return m.manager.Remove(ctx, name, purge)
+				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
+					return m.manager.Install.Remove(ctx, name, purge)
 				}))
 		}
 	}

@@ -10,14 +10,14 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 func TestGoodAndCrashingServerShowInListDetailAndLog(t *testing.T) {
 	w := stocked(t)
-	w.install(plugins.ApplyOptions{}, w.folder("mixed", mcptest.Config(map[string]mcptest.Mode{"good": mcptest.Good, "bad": mcptest.Crash})))
+	w.install(install.ApplyOptions{}, w.folder("mixed", mcptest.Config(map[string]mcptest.Mode{"good": mcptest.Good, "bad": mcptest.Crash})))
 	d := drive(t, w.Manager)
 	d.seeRow("mixed", "not checked")
 	d.press("r")
@@ -55,7 +55,7 @@ func TestSetUpCuresAServerAndHidesTheSecret(t *testing.T) {
 func TestLoginByPasteAndByCallback(t *testing.T) {
 	w := stocked(t)
 	remote := mcptest.Serve(t, mcptest.Sessions, mcptest.NewAuthority(t).Protect)
-	w.install(plugins.ApplyOptions{}, w.folder("remote", fmt.Sprintf(`{"mcpServers": {"api": {"type": "http", "url": %q}}}`, remote.URL)))
+	w.install(install.ApplyOptions{}, w.folder("remote", fmt.Sprintf(`{"mcpServers": {"api": {"type": "http", "url": %q}}}`, remote.URL)))
 	d := drive(t, w.Manager)
 	link := func() string {
 		d.see("needs auth")
@@ -212,7 +212,7 @@ func TestApprovalNeedsItsOwnKey(t *testing.T) {
 	outcome = w.call("docs-search", "eggs")
 	d.see("is waiting to run")
 	d.press("p")
-	w.must(w.Answer(d.store.approvals[0].ID, "no"))
+	w.must(w.Policy.Answer(d.store.approvals[0].ID, "no"))
 	d.see("answered elsewhere")
 	if got := <-outcome; strings.Contains(got, "eggs") {
 		t.Errorf("a denied call gave %q", got)
@@ -270,7 +270,7 @@ func TestLockfileIsShownAndRestored(t *testing.T) {
 	d.see("Copied")
 	file := filepath.Join(t.TempDir(), "plugrack.lock")
 	w.must(os.WriteFile(file, []byte(d.copied()), 0o600))
-	_, err := w.Remove(t.Context(), "code-review", true)
+	_, err := w.Install.Remove(t.Context(), "code-review", true)
 	w.must(err)
 	d.press("i", file, "enter")
 	d.see("Install code-review?")

@@ -6,7 +6,9 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 const (
@@ -24,7 +26,7 @@ type precheck struct {
 
 // prechecks looks at the entry under the cursor, one at a time.
 type prechecks struct {
-	catalog *catalog // the results hold as long as it does
+	catalog *offerings // the results hold as long as it does
 	results map[string]*precheck
 	target  string
 	cancel  context.CancelFunc
@@ -60,7 +62,7 @@ func (m *model) followCursor() tea.Cmd {
 	c.cancel = cancel
 	return m.after(ctx, restBeforeCheck, func() tea.Cmd {
 		return m.command(func() followUp {
-			report, err := m.manager.Info(plugins.WithBudget(ctx, precheckBudget), target, plugins.InfoOptions{})
+			report, err := m.manager.Reports.Info(fetch.WithBudget(ctx, precheckBudget), target, report.Options{})
 			return effect(func() {
 				if ctx.Err() == nil {
 					c.keep(target, &precheck{report, err})

@@ -9,13 +9,14 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 // planning returns the job that makes a plan and offers its review.
-func (m *model) planning(verb string, rows []row, makePlan func(context.Context) (*plugins.Plan, error)) *job {
+func (m *model) planning(verb string, rows []row, makePlan func(context.Context) (*install.Plan, error)) *job {
 	j := &job{verb: verb, rows: rows}
 	j.do = func(ctx context.Context) (followUp, error) {
 		plan, err := makePlan(ctx)
@@ -31,19 +32,19 @@ func (m *model) planning(verb string, rows []row, makePlan func(context.Context)
 	return j
 }
 
-func whyUnchanged(skips []plugins.Skip) string {
+func whyUnchanged(skips []install.Skip) string {
 	switch len(skips) {
 	case 0:
 		return "There is nothing to change."
 	case 1:
-		return skips[0].Name + ": " + skips[0].Reason
+		return skips[0].Name + ": " + skips[0].Reason.Word(present.FixInKeys)
 	}
-	counts := map[plugins.SkipKind]int{}
+	counts := map[install.SkipKind]int{}
 	for _, skip := range skips {
 		counts[skip.Kind]++
 	}
-	text := fmt.Sprintf("Nothing to change: %d up to date", counts[plugins.SkipCurrent])
-	for _, kind := range []plugins.SkipKind{plugins.SkipPinned, plugins.SkipUnlisted} {
+	text := fmt.Sprintf("Nothing to change: %d up to date", counts[install.SkipCurrent])
+	for _, kind := range []install.SkipKind{install.SkipPinned, install.SkipUnlisted} {
 		if counts[kind] > 0 {
 			text += fmt.Sprintf(", %d %s", counts[kind], kind)
 		}
@@ -52,28 +53,28 @@ func whyUnchanged(skips []plugins.Skip) string {
 }
 
 // review is the dialog that asks for consent to a plan. Enter never gives it.
-func (m *model) review(plan *plugins.Plan) *dialog {
+func (m *model) review(plan *install.Plan) *dialog {
 	var adopt bool
-	answer := func(o plugins.ApplyOptions) func() tea.Cmd {
+	answer := func(o install.ApplyOptions) func() tea.Cmd {
 		return func() tea.Cmd {
 			o.AdoptData = adopt
 			return m.apply(plan, o)
 		}
 	}
-	has := func(is func(*plugins.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
+	has := func(is func(*install.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
 	installs := present.Installs(plan)
 	d := m.newDialog(present.Question(plan), m.reviewText(plan),
-		keyYes.as(strings.ToLower(present.Verb(plan)), "").runs(answer(plugins.ApplyOptions{})),
-		keyYesOff.runs(answer(plugins.ApplyOptions{Disabled: true})).unless(!installs, "What is on stays on, and what is off stays off."),
-		keyYesTrust.runs(answer(plugins.ApplyOptions{AllowTools: true})).
-			unless(!installs || !has(func(c *plugins.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
+		keyYes.as(strings.ToLower(present.Verb(plan)), "").runs(answer(install.ApplyOptions{})),
+		keyYesOff.runs(answer(install.ApplyOptions{Disabled: true})).unless(!installs, "What is on stays on, and what is off stays off."),
+		keyYesTrust.runs(answer(install.ApplyOptions{AllowTools: true})).
+			unless(!installs || !has(func(c *install.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
 		keyNo)
 	d.declined = plan.Close
 	d.extras = []action{keyDiff.as("show diff", "").runs(func() tea.Cmd { return m.diffPlan(plan, d) })}
 	if installs {
 		d.extras[0].label = "read the files"
 	}
-	if has(func(c *plugins.Change) bool { return c.KeptDataFrom != "" }) {
+	if has(func(c *install.Change) bool { return c.KeptDataFrom != "" }) {
 		d.extras = append(d.extras, keyAdopt.does(func() { adopt = !adopt }))
 		d.footnote = func() string {
 			if adopt {
@@ -88,12 +89,12 @@ func (m *model) review(plan *plugins.Plan) *dialog {
 	return d
 }
 
-func (m *model) reviewText(plan *plugins.Plan) layout {
+func (m *model) reviewText(plan *install.Plan) layout {
 	return func(width int) []string {
 		lines := m.presenter(width).Review(plan)
 		for _, skip := range plan.Skipped {
-			if skip.Kind != plugins.SkipCurrent {
-				lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason), width)...)
+			if skip.Kind != install.SkipCurrent {
+				lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason.Word(present.FixInKeys)), width)...)
 			}
 		}
 		if slices.ContainsFunc(plan.Changes, isUpdate) {
@@ -103,10 +104,10 @@ func (m *model) reviewText(plan *plugins.Plan) layout {
 	}
 }
 
-func isUpdate(c *plugins.Change) bool { return c.Action == plugins.ActionUpdate }
+func isUpdate(c *install.Change) bool { return c.Action == install.ActionUpdate }
 
 // diffPlan shows a plan's files in place of its review, which comes back on Esc.
-func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
+func (m *model) diffPlan(plan *install.Plan, review *dialog) tea.Cmd {
 	m.dialog = nil
 	askedAt := m.keyCount
 	return m.start(&job{verb: "comparing the files", passive: true, do: func(context.Context) (followUp, error) {
@@ -129,19 +130,19 @@ func (m *model) diffPlan(plan *plugins.Plan, review *dialog) tea.Cmd {
 }
 
 // apply carries out a plan, and then loads the plugins that are on.
-func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
+func (m *model) apply(plan *install.Plan, o install.ApplyOptions) tea.Cmd {
 	j := &job{verb: "switching", once: true}
 	if present.Installs(plan) {
 		j.verb = "installing"
 	}
 	for _, change := range plan.Changes {
 		j.rows = append(j.rows, row{pluginRow, change.Name})
-		if r := change.Report; change.Action == plugins.ActionInstall && r.Marketplace != "" {
+		if r := change.Report; change.Action == install.ActionInstall && r.Marketplace != "" {
 			j.rows = append(j.rows, row{entryRow, r.Entry + "@" + r.Marketplace})
 		}
 	}
 	j.do = func(ctx context.Context) (followUp, error) {
-		outcome, err := m.manager.Apply(ctx, plan, o)
+		outcome, err := m.manager.Install.Apply(ctx, plan, o)
 		if len(outcome.Failed) > 0 {
 			err = failedSkips(outcome.Failed)
 		}
@@ -150,10 +151,10 @@ func (m *model) apply(plan *plugins.Plan, o plugins.ApplyOptions) tea.Cmd {
 	return m.start(j)
 }
 
-func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
+func (m *model) applied(outcome install.Outcome) tea.Cmd {
 	var moved []string
 	for _, change := range outcome.Done {
-		if change.Action != plugins.ActionSettings {
+		if change.Action != install.ActionSettings {
 			moved = append(moved, change.Name)
 		}
 	}
@@ -162,16 +163,16 @@ func (m *model) applied(outcome plugins.Outcome) tea.Cmd {
 	}
 	notices := outcome.Notices
 	if slices.ContainsFunc(outcome.Done, isUpdate) {
-		notices = append(notices, plugins.Notice{Text: "z rolls back"})
+		notices = append(notices, fault.Notice{Text: "z rolls back"})
 	}
 	m.tell(whatWasDone(outcome.Done), notices)
 	return m.loadNamed(moved...)
 }
 
-func whatWasDone(changes []*plugins.Change) string {
+func whatWasDone(changes []*install.Change) string {
 	var installs, others []string
 	for _, change := range changes {
-		if change.Action == plugins.ActionInstall {
+		if change.Action == install.ActionInstall {
 			installs = append(installs, change.Name+" "+change.To.String())
 		} else {
 			others = append(others, change.Name+": "+change.Summary())

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func TestReviewTakesAnotherCatalogsFolder(t *testing.T) {
@@ -49,7 +49,7 @@ func TestNamesakeGetsKeptDataOnlyWhenTheUserSaysSo(t *testing.T) {
 		data := w.report("docs-search").DataPath
 		w.must(os.MkdirAll(data, 0o700))
 		w.must(os.WriteFile(filepath.Join(data, "notes.txt"), []byte("mine"), 0o600))
-		_, err := w.Remove(t.Context(), "docs-search", false)
+		_, err := w.Install.Remove(t.Context(), "docs-search", false)
 		w.must(err)
 
 		d := drive(t, w.Manager)
@@ -90,7 +90,7 @@ func TestDiffOfAReviewLeadsBackAndConsentsToNothing(t *testing.T) {
 func TestRemoteServerGoesDirectAfterAWarningAndBack(t *testing.T) {
 	w := newWorld(t, fetchtest.Options{})
 	servers := `{"mcpServers": {"api": {"type": "http", "url": "` + w.server.URL + `/mcp"}, "local": ` + workingServer + `}}`
-	w.install(plugins.ApplyOptions{Disabled: true}, w.folder("remote", servers))
+	w.install(install.ApplyOptions{Disabled: true}, w.folder("remote", servers))
 	direct := func() bool { return w.report("remote").MCPServers[0].Direct }
 	d := drive(t, w.Manager)
 	d.press("enter", "j", "j", "D")
@@ -125,7 +125,7 @@ func TestMarksOutlastAQuestionThatIsDeclined(t *testing.T) {
 
 func TestOpeningBringsConnectedAgentsUpToDate(t *testing.T) {
 	w := stocked(t, "docs-search")
-	_, err := w.ConnectAgent(t.Context(), "claude")
+	_, err := w.Agents.Connect(t.Context(), "claude")
 	w.must(err)
 	w.setCLI("plugrack", "# a newer one")
 	w.server.Reset()

@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -24,17 +24,17 @@ func lived(t *testing.T) *world {
 	t.Helper()
 	w := stocked(t)
 	for _, name := range []string{"code-review", "docs-search", "honyaku", "pg-tools", "terraform", "tracker"} {
-		w.install(plugins.ApplyOptions{}, name) // one at a time, so that the log has one order
-		_, err := w.Status(t.Context(), name)
+		w.install(install.ApplyOptions{}, name) // one at a time, so that the log has one order
+		err := w.Servers.Check(t.Context(), name)
 		w.must(err)
 	}
-	w.install(plugins.ApplyOptions{Disabled: true}, "design-kit")
+	w.install(install.ApplyOptions{Disabled: true}, "design-kit")
 	for _, agent := range []string{"claude", "codex"} {
-		_, err := w.ConnectAgent(t.Context(), agent)
+		_, err := w.Agents.Connect(t.Context(), agent)
 		w.must(err)
 	}
 	w.releaseCodeReview()
-	plan, err := w.PlanUpdate(t.Context())
+	plan, err := w.Install.CheckUpdates(t.Context())
 	w.must(err)
 	plan.Close()
 	return w
@@ -156,7 +156,7 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 	source := drive(t, w.Manager)
 	source.press("4")
 	source.see("is waiting to run", "plugins in the catalog")
-	plan, err := w.PlanUpdate(t.Context())
+	plan, err := w.Install.CheckUpdates(t.Context())
 	w.must(err)
 	defer plan.Close()
 	keys := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y tab 日本語日本語日本語 ctrl+c")
@@ -172,7 +172,7 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 		m.log.feed.lines = source.log.feed.lines
 		m.log.show()
 		if rapid.Bool().Draw(t, "review") {
-			m.dialog = m.review(&plugins.Plan{Changes: plan.Changes})
+			m.dialog = m.review(&install.Plan{Changes: plan.Changes})
 			m.dialog.declined = func() {}
 		}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 25).Draw(t, "keys") {

@@ -3,25 +3,28 @@ package tui
 import (
 	"cmp"
 	"context"
-	"errors"
+	"maps"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/setup"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // neediest returns the server that gives a plugin its state, or nil.
-func neediest(r *plugins.Report) *plugins.ServerReport {
-	return find(r.MCPServers, func(s *plugins.ServerReport) bool { return s.State == r.State })
+func neediest(r *plugins.Report) *report.Server {
+	return find(r.MCPServers, func(s *report.Server) bool { return s.State == r.State })
 }
 
 // setUpAction logs in to a server that wants that, and otherwise asks for the plugin's values.
-func (m *model) setUpAction(r *plugins.Report, server *plugins.ServerReport) action {
+func (m *model) setUpAction(r *plugins.Report, server *report.Server) action {
 	a := keySetUp.runs(func() tea.Cmd { return m.setUp(r, server) }).quietIf(server == nil || !server.State.NeedsUser())
 	if server != nil && server.State == activity.NeedsAuth {
 		a = a.as("log in", "").runs(func() tea.Cmd { return m.logIn(r.Name, server.Name) })
@@ -38,9 +41,9 @@ func (m *model) valueAction(r *plugins.Report) action {
 	return keyValue.does(func() { m.askForAnyValue(r.Name, "") }).unless(takesNoValue(r))
 }
 
-func (m *model) setUp(r *plugins.Report, server *plugins.ServerReport) tea.Cmd {
+func (m *model) setUp(r *plugins.Report, server *report.Server) tea.Cmd {
 	return m.promptly(func(context.Context) (followUp, error) {
-		values, err := m.manager.Values(r.Name)
+		values, err := m.manager.Setup.Values(r.Name)
 		return func() tea.Cmd {
 			switch {
 			case len(values) > 0:
@@ -57,10 +60,10 @@ func (m *model) setUp(r *plugins.Report, server *plugins.ServerReport) tea.Cmd {
 
 const valuesStay = "Values are kept for this plugin alone, in a file that only you can read."
 
-func (m *model) askForValues(plugin string, values []plugins.Value) {
+func (m *model) askForValues(plugin string, values []setup.Value) {
 	values = slices.Concat(
-		slices.DeleteFunc(slices.Clone(values), func(v plugins.Value) bool { return !v.Missing() }),
-		slices.DeleteFunc(slices.Clone(values), plugins.Value.Missing))
+		slices.DeleteFunc(slices.Clone(values), func(v setup.Value) bool { return !v.Missing() }),
+		slices.DeleteFunc(slices.Clone(values), setup.Value.Missing))
 	fields := make([]widget.Field, len(values))
 	for i, v := range values {
 		fields[i] = widget.Field{Label: style.Clean(v.Key), Hint: hintFor(v), Secret: v.Sensitive, Optional: !v.Missing()}
@@ -74,7 +77,7 @@ func (m *model) askForValues(plugin string, values []plugins.Value) {
 		}
 		return m.saveValues(plugin, given)
 	})
-	if slices.ContainsFunc(values, func(v plugins.Value) bool { return v.Description+v.Title != "" }) {
+	if slices.ContainsFunc(values, func(v setup.Value) bool { return v.Description+v.Title != "" }) {
 		d.footnote = func() string {
 			v := values[d.form.Focus()]
 			return style.Clean(cmp.Or(v.Description, v.Title))
@@ -82,7 +85,7 @@ func (m *model) askForValues(plugin string, values []plugins.Value) {
 	}
 }
 
-func hintFor(v plugins.Value) string {
+func hintFor(v setup.Value) string {
 	switch {
 	case v.Stored:
 		return "stored; type to replace it"
@@ -109,10 +112,7 @@ func (m *model) saveValues(plugin string, given map[string]string) tea.Cmd {
 		return nil
 	}
 	return m.change("saving", rowsOf(pluginRow, plugin), "Saved. Agents use it when they next start the server.",
-		func(context.Context) (_ []plugins.Notice, err error) {
-			for key, value := range given {
-				err = errors.Join(err, m.manager.SetValue(plugin, key, value))
-			}
-			return nil, err
-		}, plugin)
+		forEach(slices.Sorted(maps.Keys(given)), func(ctx context.Context, key string) ([]fault.Notice, error) {
+			return m.manager.Setup.Set(ctx, plugin, key, given[key])
+		}), plugin)
 }

@@ -7,20 +7,21 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/skills"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // skillsPage lists the skills in effect in the current folder, and who shadows whom.
-type skillsPage struct{ *listing[plugins.Skill] }
+type skillsPage struct{ *listing[skills.Skill] }
 
 func (m *model) openSkills() {
 	if _, open := m.front().(*skillsPage); !open {
-		m.open(&skillsPage{newListing(m, m.manager.Skills,
-			func(s plugins.Skill) string { return s.Ref + s.Path },
-			func(s plugins.Skill) string { return s.Ref + " " + s.Description })})
+		m.open(&skillsPage{newListing(m, m.manager.Skills.List,
+			func(s skills.Skill) string { return s.Ref + s.Path },
+			func(s skills.Skill) string { return s.Ref + " " + s.Description })})
 	}
 }
 
@@ -38,16 +39,16 @@ func (p *skillsPage) actions() []action {
 }
 
 func (p *skillsPage) lines(width, height int) []string {
-	m, t, skills := p.m, p.m.theme, p.list.Items()
+	m, t, shown := p.m, p.m.theme, p.list.Items()
 	title := " " + t.Bold.Render("Skills in effect here")
-	if len(skills) == 0 {
+	if len(shown) == 0 {
 		return p.emptyLines(title, "This project, your home and the installed plugins have no skill.", width)
 	}
-	owner := func(s plugins.Skill) string { return cmp.Or(s.Plugin, string(s.Scope)) }
-	columns := table{widest(p.all, func(s plugins.Skill) string { return s.Name }, 5, width/3), widest(p.all, owner, 4, width/5)}
+	owner := func(s skills.Skill) string { return cmp.Or(s.Plugin, string(s.Scope)) }
+	columns := table{widest(p.all, func(s skills.Skill) string { return s.Name }, 5, width/3), widest(p.all, owner, 4, width/5)}
 	lines := []string{title, columns.header(t, "SKILL", "FROM", "DESCRIPTION")}
 	return append(lines, p.list.View(height-len(lines), func(i int) widget.Row {
-		skill := skills[i]
+		skill := shown[i]
 		s := m.inState(skill.State, ready, skill.Error)
 		if skill.ShadowedBy != "" {
 			s.trouble = "shadowed by " + skill.ShadowedBy
@@ -63,16 +64,16 @@ func (p *skillsPage) caption(width int) string {
 
 func (m *model) openSkill(ref string) tea.Cmd {
 	return m.promptly(func(context.Context) (followUp, error) {
-		text, err := m.manager.SkillText(ref)
+		text, err := m.manager.Skills.Text(ref)
 		return effect(func() { m.openFile(ref, text) }), err
 	})
 }
 
 // openOfferedSkill shows a skill of a plugin that is not installed, which may take a download.
-func (m *model) openOfferedSkill(target string, skill *plugins.SkillReport) tea.Cmd {
+func (m *model) openOfferedSkill(target string, skill *report.Skill) tea.Cmd {
 	j := &job{verb: "reading", rows: rowsOf(entryRow, target), passive: true}
 	j.do = func(ctx context.Context) (followUp, error) {
-		text, err := m.manager.OfferedSkillText(ctx, target, skill.Name)
+		text, err := m.manager.Skills.OfferedText(ctx, target, skill.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -12,26 +12,28 @@ import (
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 // A snapshot is one reading of the store. It never changes, so views and work may share it.
 type snapshot struct {
 	version      int
 	installed    []plugins.Report
-	marketplaces []plugins.Marketplace
-	approvals    []gateway.Approval
-	agents       []plugins.Agent
-	catalog      *catalog // nil in the first snapshot, so that the first frame does not wait for it
+	marketplaces []catalog.Marketplace
+	approvals    []policy.Approval
+	agents       []agent.Agent
+	catalog      *offerings // nil in the first snapshot, so that the first frame does not wait for it
 
 	loading       bool // some process is starting a server
 	runningAgents int
 }
 
-// A catalog is what the enabled marketplaces offer.
-type catalog struct {
+// offerings are what the enabled marketplaces offer.
+type offerings struct {
 	basis   string // what it was read from; it holds until that changes
-	entries []plugins.Entry
+	entries []catalog.Entry
 	index   *marketplace.Index
 	err     error
 }
@@ -53,12 +55,12 @@ func (s *snapshot) plugin(name string) *plugins.Report {
 }
 
 // installedFrom returns the plugin that was installed from an entry, or nil.
-func (s *snapshot) installedFrom(e *plugins.Entry) *plugins.Report {
+func (s *snapshot) installedFrom(e *catalog.Entry) *plugins.Report {
 	return find(s.installed, func(r *plugins.Report) bool { return r.Entry == e.Name && r.Marketplace == e.Marketplace })
 }
 
-func (s *snapshot) marketplace(name string) *plugins.Marketplace {
-	return find(s.marketplaces, func(market *plugins.Marketplace) bool { return market.Name == name })
+func (s *snapshot) marketplace(name string) *catalog.Marketplace {
+	return find(s.marketplaces, func(market *catalog.Marketplace) bool { return market.Name == name })
 }
 
 func (s *snapshot) connectedAgents() (names []string) {
@@ -85,7 +87,7 @@ type reader struct {
 
 	mu      sync.Mutex
 	version int
-	catalog *catalog
+	catalog *offerings
 }
 
 func (r *reader) read() (*snapshot, error) {
@@ -94,14 +96,14 @@ func (r *reader) read() (*snapshot, error) {
 	r.version++
 	s := &snapshot{version: r.version}
 	var err, approvalsErr, agentsErr error
-	if s.marketplaces, err = r.manager.Marketplaces(); err != nil {
+	if s.marketplaces, err = r.manager.Catalog.List(); err != nil {
 		return nil, err
 	}
-	if s.installed, err = r.manager.List(); err != nil {
+	if s.installed, err = r.manager.Reports.List(); err != nil {
 		return nil, err
 	}
-	s.approvals, approvalsErr = r.manager.Approvals()
-	s.agents, agentsErr = r.manager.Agents()
+	s.approvals, approvalsErr = r.manager.Policy.Approvals()
+	s.agents, agentsErr = r.manager.Agents.List()
 	s.tallyServers()
 	if r.version > 1 {
 		s.catalog = r.catalogFor(s)
@@ -121,14 +123,14 @@ func (s *snapshot) tallyServers() {
 	s.runningAgents = len(slices.Compact(agents))
 }
 
-func (r *reader) catalogFor(s *snapshot) *catalog {
+func (r *reader) catalogFor(s *snapshot) *offerings {
 	basis := fmt.Sprint(s.connectedAgents())
 	for _, market := range s.marketplaces {
 		basis += fmt.Sprintln(market.Name, market.Enabled, market.Refreshed.UnixNano())
 	}
 	if r.catalog == nil || r.catalog.basis != basis {
-		entries, err := r.manager.Entries()
-		r.catalog = &catalog{basis, entries, plugins.Index(entries), err}
+		entries, err := r.manager.Catalog.Entries()
+		r.catalog = &offerings{basis, entries, catalog.Index(entries), err}
 	}
 	return r.catalog
 }

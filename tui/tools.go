@@ -5,23 +5,22 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // toolsPage lists the tools that a server last listed, with their rules. It starts nothing.
 type toolsPage struct {
-	*listing[plugins.ServerTool]
-	server gateway.Scope
+	*listing[policy.ServerTool]
+	server policy.Scope
 }
 
-func (m *model) openTools(server gateway.Scope) {
-	read := func() ([]plugins.ServerTool, error) { return m.manager.ServerTools(server.Plugin, server.Server) }
+func (m *model) openTools(server policy.Scope) {
+	read := func() ([]policy.ServerTool, error) { return m.manager.Policy.ServerTools(server.Plugin, server.Server) }
 	m.open(&toolsPage{newListing(m, read,
-		func(tool plugins.ServerTool) string { return tool.Name },
-		func(tool plugins.ServerTool) string { return tool.Name + " " + tool.Description }), server})
+		func(tool policy.ServerTool) string { return tool.Name },
+		func(tool policy.ServerTool) string { return tool.Name + " " + tool.Description }), server})
 }
 
 func (p *toolsPage) actions() []action {
@@ -30,9 +29,9 @@ func (p *toolsPage) actions() []action {
 	}
 	m := p.m
 	current, has := p.list.Current()
-	var scopes []gateway.Scope
+	var scopes []policy.Scope
 	for _, tool := range targets(p.list, p.all) {
-		scopes = append(scopes, gateway.Scope{Plugin: p.server.Plugin, Server: p.server.Server, Tool: tool.Name})
+		scopes = append(scopes, policy.Scope{Plugin: p.server.Plugin, Server: p.server.Server, Tool: tool.Name})
 	}
 	return slices.Concat(unlessAll(!has, "No tool is under the cursor.",
 		keyOpen.as("schema", "show its description and schema").does(func() { m.openText(current.Name, schemaOf(current), m.toolText(current)) }),
@@ -40,7 +39,7 @@ func (p *toolsPage) actions() []action {
 	), []action{p.startAction()}, listActions(p.list, p.all), []action{p.clearAction(), m.backAction(p)})
 }
 
-func schemaOf(tool plugins.ServerTool) string {
+func schemaOf(tool policy.ServerTool) string {
 	var schema bytes.Buffer
 	if json.Indent(&schema, tool.InputSchema, "", "  ") != nil {
 		return "It has no schema."
@@ -48,7 +47,7 @@ func schemaOf(tool plugins.ServerTool) string {
 	return schema.String()
 }
 
-func (m *model) toolText(tool plugins.ServerTool) layout {
+func (m *model) toolText(tool policy.ServerTool) layout {
 	return func(width int) []string {
 		claim := "may change things"
 		if tool.ReadOnly {
@@ -67,7 +66,7 @@ func (p *toolsPage) lines(width, height int) []string {
 	if len(tools) == 0 {
 		return p.emptyLines(title, "It has listed no tools. They show here once the server is ready.", width)
 	}
-	columns := table{widest(p.all, func(tool plugins.ServerTool) string { return tool.Name }, 4, width*2/5), 5, 9}
+	columns := table{widest(p.all, func(tool policy.ServerTool) string { return tool.Name }, 4, width*2/5), 5, 9}
 	lines := []string{title, columns.header(t, "TOOL", "RULE", "CLAIMS", "DESCRIPTION")}
 	return append(lines, p.list.View(height-len(lines), func(i int) widget.Row {
 		tool, claim := tools[i], ""
@@ -76,9 +75,9 @@ func (p *toolsPage) lines(width, height int) []string {
 		}
 		s := standing{mark: t.Warn.Render("?"), word: t.Warn.Render(string(tool.Rule))}
 		switch tool.Rule {
-		case gateway.Allow:
+		case policy.Allow:
 			s = standing{mark: t.Good.Render(t.Check), word: t.Good.Render(string(tool.Rule))}
-		case gateway.Deny:
+		case policy.Deny:
 			s = standing{mark: t.Bad.Render(t.Cross), word: t.Bad.Render(string(tool.Rule))}
 		}
 		name := highlightWords(t, style.Clean(tool.Name), p.query(), t.Plain)

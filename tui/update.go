@@ -8,13 +8,15 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 func (m *model) update(names ...string) tea.Cmd {
-	return m.start(m.planning("checking", rowsOf(pluginRow, names...), func(ctx context.Context) (*plugins.Plan, error) {
-		return m.manager.PlanUpdate(ctx, names...)
+	return m.start(m.planning("checking", rowsOf(pluginRow, names...), func(ctx context.Context) (*install.Plan, error) {
+		return m.manager.Install.CheckUpdates(ctx, names...)
 	}))
 }
 
@@ -25,7 +27,7 @@ func (m *model) updateAllAction() action {
 			rows = append(rows, row{pluginRow, r.Name})
 		}
 		// No plugin is named, so none follows an entry that moved to another repository.
-		return m.start(m.planning("checking", rows, func(ctx context.Context) (*plugins.Plan, error) { return m.manager.PlanUpdate(ctx) }))
+		return m.start(m.planning("checking", rows, func(ctx context.Context) (*install.Plan, error) { return m.manager.Install.CheckUpdates(ctx) }))
 	}).unless(len(m.store.installed) == 0, "No plugin is installed.").
 		unless(m.jobs.doing("checking"), "A check is running; ctrl+c cancels it.")
 }
@@ -33,7 +35,7 @@ func (m *model) updateAllAction() action {
 func (m *model) diff(name string) tea.Cmd {
 	j := &job{verb: "comparing", rows: rowsOf(pluginRow, name)}
 	j.do = func(ctx context.Context) (followUp, error) {
-		diff, err := m.manager.Diff(ctx, name)
+		diff, err := m.manager.Install.Diff(ctx, name)
 		switch {
 		case err != nil:
 			return nil, err
@@ -53,32 +55,32 @@ func (m *model) diff(name string) tea.Cmd {
 }
 
 func (m *model) rollBack(name string) tea.Cmd {
-	return m.start(m.planning("comparing", rowsOf(pluginRow, name), func(context.Context) (*plugins.Plan, error) {
-		return m.manager.PlanRollback(name)
+	return m.start(m.planning("comparing", rowsOf(pluginRow, name), func(ctx context.Context) (*install.Plan, error) {
+		return m.manager.Install.PlanRollback(ctx, name)
 	}))
 }
 
 func (m *model) togglePin(r *plugins.Report) tea.Cmd {
 	name := r.Name
 	if r.Pinned {
-		return m.change("unpinning", rowsOf(pluginRow, name), name+" follows its source again.", func(context.Context) ([]plugins.Notice, error) {
-			return nil, m.manager.Unpin(name)
+		return m.change("unpinning", rowsOf(pluginRow, name), name+" follows its source again.", func(ctx context.Context) ([]fault.Notice, error) {
+			return nil, m.manager.Install.Unpin(ctx, name)
 		})
 	}
 	text := m.prose("Updates leave a pinned plugin alone. With no ref, it stays at " + r.Revision().String() + ".")
 	fields := []widget.Field{{Label: "Ref", Hint: "optional: a branch, tag or commit", Optional: true}}
 	m.askFor("Pin "+name, "pin", text, fields, func(values []string) tea.Cmd {
 		if ref := values[0]; ref != "" {
-			return m.start(m.planning("fetching", rowsOf(pluginRow, name), func(ctx context.Context) (*plugins.Plan, error) {
-				return m.manager.PlanPin(ctx, name, ref)
+			return m.start(m.planning("fetching", rowsOf(pluginRow, name), func(ctx context.Context) (*install.Plan, error) {
+				return m.manager.Install.PlanPin(ctx, name, ref)
 			}))
 		}
-		return m.change("pinning", rowsOf(pluginRow, name), name+" is pinned.", func(ctx context.Context) ([]plugins.Notice, error) {
-			plan, err := m.manager.PlanPin(ctx, name, "")
+		return m.change("pinning", rowsOf(pluginRow, name), name+" is pinned.", func(ctx context.Context) ([]fault.Notice, error) {
+			plan, err := m.manager.Install.PlanPin(ctx, name, "")
 			if err != nil {
 				return nil, err
 			}
-			outcome, err := m.manager.Apply(ctx, plan, plugins.ApplyOptions{})
+			outcome, err := m.manager.Install.Apply(ctx, plan, install.ApplyOptions{})
 			return outcome.Notices, err
 		})
 	})
@@ -106,9 +108,9 @@ func (m *model) refreshAll() tea.Cmd {
 	return tea.Batch(m.load(all), m.start(&job{verb: "refreshing", rows: rows, do: func(ctx context.Context) (followUp, error) {
 		var refreshErr error
 		if len(unused) > 0 {
-			_, refreshErr = m.manager.RefreshMarketplaces(ctx, unused...)
+			_, refreshErr = m.manager.Catalog.Refresh(ctx, unused...)
 		}
-		plan, err := m.manager.PlanUpdate(ctx)
+		plan, err := m.manager.Install.CheckUpdates(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
@@ -14,7 +14,7 @@ import (
 func (m *model) doctor(fix bool) tea.Cmd {
 	j := &job{verb: "checking the store"}
 	j.do = func(ctx context.Context) (followUp, error) {
-		findings, err := m.manager.Doctor(ctx, fix)
+		findings, err := m.manager.Doctor.Run(ctx, fix)
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func (m *model) doctor(fix bool) tea.Cmd {
 
 func (m *model) openLock() tea.Cmd {
 	return m.promptly(func(context.Context) (followUp, error) {
-		lock, err := m.manager.Lock()
+		lock, err := m.manager.Install.Lock()
 		return effect(func() {
 			m.openFile("Lockfile", string(lock), keyInstall.as("restore", "install what a lockfile says").does(m.askForLockfile))
 		}), err
@@ -46,13 +46,13 @@ func (m *model) askForLockfile() {
 	text := m.prose("Installs exactly what a lockfile says, after a review. Nothing else is touched.")
 	m.askFor("Restore", "read it", text, []widget.Field{{Label: "File", Hint: "the path of a lockfile"}}, func(values []string) tea.Cmd {
 		m.show(installedTab)
-		return m.start(m.planning("reading the lockfile", nil, func(ctx context.Context) (*plugins.Plan, error) {
+		return m.start(m.planning("reading the lockfile", nil, func(ctx context.Context) (*install.Plan, error) {
 			file, err := os.Open(values[0])
 			if err != nil {
 				return nil, err
 			}
 			defer file.Close()
-			return m.manager.PlanRestore(ctx, values[0], file)
+			return m.manager.Install.PlanRestore(ctx, values[0], file)
 		}))
 	})
 }

@@ -12,6 +12,9 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/serve"
 )
 
 // A world is an empty store, stand-ins for two agents' CLIs, and the
@@ -55,22 +58,22 @@ func stocked(t testing.TB, names ...string) *world {
 	t.Helper()
 	w := newWorld(t, fetchtest.Options{})
 	w.add()
-	w.install(plugins.ApplyOptions{}, names...)
+	w.install(install.ApplyOptions{}, names...)
 	return w
 }
 
 func (w *world) add() {
 	w.t.Helper()
-	_, err := w.AddMarketplace(w.t.Context(), acme, plugins.MarketplaceOptions{})
+	_, err := w.Catalog.Add(w.t.Context(), acme, catalog.Options{})
 	w.must(err)
 }
 
-func (w *world) install(o plugins.ApplyOptions, targets ...string) {
+func (w *world) install(o install.ApplyOptions, targets ...string) {
 	w.t.Helper()
-	plan, err := w.PlanInstall(w.t.Context(), targets, plugins.InstallOptions{})
+	plan, err := w.Install.PlanInstall(w.t.Context(), targets, install.Options{})
 	w.must(err)
 	w.must(plan.Err())
-	_, err = w.Apply(w.t.Context(), plan, o)
+	_, err = w.Install.Apply(w.t.Context(), plan, o)
 	w.must(err)
 }
 
@@ -89,7 +92,7 @@ func (w *world) setCLI(name, script string) {
 
 func (w *world) report(name string) plugins.Report {
 	w.t.Helper()
-	reports, err := w.List(name)
+	reports, err := w.Reports.List(name)
 	w.must(err)
 	return reports[0]
 }
@@ -102,7 +105,7 @@ func (w *world) call(plugin, text string) <-chan string {
 	ctx, cancel := context.WithCancel(w.t.Context())
 	go func() {
 		defer close(done)
-		result, err := w.Call(ctx, plugins.CallRequest{Plugin: plugin, Tool: "add_note", Arguments: arguments})
+		result, err := w.Servers.Call(ctx, serve.CallRequest{Plugin: plugin, Tool: "add_note", Arguments: arguments})
 		outcome <- fmt.Sprint(result.Text(), err)
 	}()
 	w.t.Cleanup(func() {
@@ -118,7 +121,7 @@ func (w *world) agentCalls(plugin, server string) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = w.RunGateway(w.t.Context(), plugin, server, in, io.Discard, plugins.GatewayOptions{})
+		_ = w.Servers.RunGateway(w.t.Context(), plugin, server, in, io.Discard, serve.GatewayOptions{})
 	}()
 	w.t.Cleanup(func() {
 		_ = agent.Close()

@@ -64,3 +64,9 @@ func (q Query) Matches(e Event) bool {
 	words := strings.Join([]string{e.Plugin, e.Server, e.Agent, e.Text}, " ")
 	return strings.Contains(strings.ToLower(words), strings.ToLower(q.Text))
 }
+
+// About returns q for one plugin, or for "plugin/server".
+func (q Query) About(ref string) Query {
+	q.Plugin, q.Server, _ = strings.Cut(ref, "/")
+	return q
+}

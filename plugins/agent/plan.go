@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 

@@ -16,7 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 

@@ -149,3 +149,13 @@ func Word(err error, word func(Fix) string) string {
 
 // Explain is [Word] for a reader who has a shell.
 func Explain(err error) string { return Word(err, Fix.Command) }
+
+// Worded returns err with its fixes as commands in its text, for a reader that no front end stands before, such as an agent.
+func Worded(err error) error { return worded{err} }
+
+type worded struct{ err error } //nolint:errname // It is made only by Worded.
+
+func (w worded) Error() string { return Explain(w.err) }
+
+// Is keeps the kinds, and hides the fixes, which would else be worded twice.
+func (w worded) Is(target error) bool { return errors.Is(w.err, target) }

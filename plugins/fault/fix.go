@@ -34,21 +34,26 @@ const (
 
 // Steps on plugins.
 const (
-	Install       Action = "install" // target
-	InstallSingle Action = "install-single"
-	RenamePlugin  Action = "rename-plugin"
-	Update        Action = "update" // plugin
-	Pin           Action = "pin"    // plugin
-	Unpin         Action = "unpin"  // plugin
-	Enable        Action = "enable" // plugin or part
-	Purge         Action = "purge"  // plugin
-	Lock          Action = "lock"
+	Install          Action = "install" // target
+	InstallSingle    Action = "install-single"
+	InstallApart     Action = "install-apart"
+	UpdateOrRename   Action = "update-or-rename" // plugin
+	PurgeDisplaced   Action = "purge-displaced"  // the name@origin to choose from
+	RenamePlugin     Action = "rename-plugin"
+	Update           Action = "update" // plugin
+	Pin              Action = "pin"    // plugin
+	Unpin            Action = "unpin"  // plugin
+	Enable           Action = "enable" // plugin or part
+	Purge            Action = "purge"  // plugin
+	Lock             Action = "lock"
+	RemoveAndRestore Action = "remove-and-restore"
 )
 
 // Steps on servers.
 const (
-	Set   Action = "set"   // plugin, key
-	Login Action = "login" // plugin or plugin/server
+	Set       Action = "set"        // plugin, key
+	SetClient Action = "set-client" // plugin, key
+	Login     Action = "login"      // plugin or plugin/server
 )
 
 // Steps on agents.

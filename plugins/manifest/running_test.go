@@ -10,7 +10,9 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/mcptest"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 // runCase is a server of an installed package, and what a real process or endpoint sees of the client.
@@ -138,25 +140,26 @@ func newClient(t *testing.T, server string) *client {
 	c.Manager, err = plugins.Open(plugins.Options{Home: filepath.Join(home, "store")})
 	must(t, err)
 	t.Cleanup(func() { must(t, c.Close()) })
-	c.apply(c.PlanInstall(t.Context(), []string{c.source}, plugins.InstallOptions{}))
+	c.apply(c.Install.PlanInstall(t.Context(), []string{c.source}, install.Options{}))
 	return c
 }
 
-func (c *client) apply(plan *plugins.Plan, err error) {
+func (c *client) apply(plan *install.Plan, err error) {
 	must(c.t, err)
-	outcome, err := c.Apply(c.t.Context(), plan, plugins.ApplyOptions{})
+	outcome, err := c.Install.Apply(c.t.Context(), plan, install.ApplyOptions{})
 	must(c.t, err)
 	equal(c.t, "changes", len(outcome.Done), 1)
 }
 
 func (c *client) status() plugins.Report {
-	reports, err := c.Status(c.t.Context())
+	must(c.t, c.Servers.Check(c.t.Context()))
+	reports, err := c.Reports.List()
 	must(c.t, err)
 	return reports[0]
 }
 
 func (c *client) dataPath() string {
-	report, err := c.Info(c.t.Context(), "acme", plugins.InfoOptions{})
+	report, err := c.Reports.Info(c.t.Context(), "acme", report.Options{})
 	must(c.t, err)
 	return report.DataPath
 }
@@ -171,7 +174,7 @@ func (c *client) linkOutOfData() {
 func (c *client) runAndUpdate() {
 	c.status()
 	must(c.t, os.WriteFile(filepath.Join(c.source, "NEWS"), nil, 0o600))
-	c.apply(c.PlanUpdate(c.t.Context()))
+	c.apply(c.Install.CheckUpdates(c.t.Context()))
 }
 
 func (c *client) logRequests(name string) func(http.Handler) http.Handler {

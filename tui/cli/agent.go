@@ -9,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 func (a *app) agent() *cobra.Command {
 	cmd := group("agent", "Hand plugins to Claude Code, Codex and Copilot",
 		a.agentList(),
-		a.agentChange("connect", "Give an agent the plugins, now and after each change", (*plugins.Manager).ConnectAgent),
-		a.agentChange("disconnect", "Take from an agent all that plugrack gave it", (*plugins.Manager).DisconnectAgent),
+		a.agentChange("connect", "Give an agent the plugins, now and after each change", (*agent.Service).Connect),
+		a.agentChange("disconnect", "Take from an agent all that plugrack gave it", (*agent.Service).Disconnect),
 		a.agentSync(), a.agentLimit(), a.agentDirect())
 	cmd.Aliases = []string{"agents"}
 	return cmd
@@ -41,13 +41,13 @@ func (a *app) agentList() *cobra.Command {
 		Use: "list", Aliases: []string{"ls"}, Short: "List the agents, and which are found and connected",
 		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
-			agents, err := a.manager.Agents()
+			agents, err := a.manager.Agents.List()
 			return showList(a, agents, err, a.printAgents)
 		}),
 	}
 }
 
-func (a *app) printAgents(agents []plugins.Agent) {
+func (a *app) printAgents(agents []agent.Agent) {
 	t := a.out.table("AGENT", "STATE", "PLUGINS", "COMMAND")
 	for _, ag := range agents {
 		state, count := styled("not found", a.out.Dim), ""
@@ -70,7 +70,7 @@ func (a *app) printAgents(agents []plugins.Agent) {
 	t.print()
 }
 
-func (a *app) agentChange(verb, short string, change func(*plugins.Manager, context.Context, string) ([]plugins.Notice, error)) *cobra.Command {
+func (a *app) agentChange(verb, short string, change func(*agent.Service, context.Context, string) ([]fault.Notice, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " " + strings.Join(agentNames(), "|"), Short: short,
 		Args: takes(1, 1), ValidArgsFunction: a.completes(words(agentNames()...)),
@@ -78,7 +78,7 @@ func (a *app) agentChange(verb, short string, change func(*plugins.Manager, cont
 			if err := checkAgents(args[0]); err != nil {
 				return err
 			}
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return change(a.manager, ctx, args[0]) })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return change(a.manager.Agents, ctx, args[0]) })
 			return a.conclude(notices, err, "%s %sed", args[0], verb)
 		}),
 	}
@@ -89,7 +89,7 @@ func (a *app) agentSync() *cobra.Command {
 		Use: "sync", Short: "Bring the connected agents up to date, as after a failure",
 		Args: takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SyncAgents(ctx) })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Agents.Sync(ctx) })
 			return a.conclude(notices, err, "the connected agents are up to date")
 		}),
 	}
@@ -104,7 +104,7 @@ func (a *app) agentLimit() *cobra.Command {
 			if err := checkAgents(args[1:]...); err != nil {
 				return err
 			}
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetPluginAgents(ctx, args[0], args[1:]) })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Agents.Limit(ctx, args[0], args[1:]) })
 			return a.conclude(notices, err, "%s is for %s", args[0], cmp.Or(strings.Join(args[1:], ", "), "all agents"))
 		}),
 	}
@@ -124,7 +124,9 @@ plugrack's rules and log do not apply.`,
 			if server == "" || !known {
 				return usageError{fmt.Errorf("expected PLUGIN/SERVER and on or off, not %q", strings.Join(args, " "))}
 			}
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetDirect(ctx, plugin, server, args[1] == "on") })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) {
+				return a.manager.Agents.SetDirect(ctx, plugin, server, args[1] == "on")
+			})
 			return a.conclude(notices, err, "agents reach %s %s", args[0], route)
 		}),
 	}

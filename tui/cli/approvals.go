@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -15,11 +15,11 @@ func (a *app) approvals() *cobra.Command {
 		Use: "deny ID", Short: "Refuse a call that waits",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
 		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Answer(args[0], gateway.No), "%s denied", args[0])
+			return a.conclude(nil, a.manager.Policy.Answer(args[0], policy.No), "%s denied", args[0])
 		}),
 	})
 	cmd.RunE = a.run(func(context.Context, []string) error {
-		waiting, err := a.manager.Approvals()
+		waiting, err := a.manager.Policy.Approvals()
 		return showList(a, waiting, err, a.printApprovals)
 	})
 	return cmd
@@ -31,8 +31,8 @@ func (a *app) approvalsAllow() *cobra.Command {
 		Use: "allow ID", Short: "Let a call that waits run",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
 		RunE: a.run(func(_ context.Context, args []string) error {
-			answer := map[string]gateway.Answer{"": gateway.Once, "tool": gateway.AlwaysTool, "server": gateway.AlwaysServer}[always]
-			return a.conclude(nil, a.manager.Answer(args[0], answer), "%s allowed", args[0])
+			answer := map[string]policy.Answer{"": policy.Once, "tool": policy.AlwaysTool, "server": policy.AlwaysServer}[always]
+			return a.conclude(nil, a.manager.Policy.Answer(args[0], answer), "%s allowed", args[0])
 		}),
 	}
 	enumFlag(cmd, &always, "always", "also allow later calls of the same", "tool", "server")
@@ -40,11 +40,11 @@ func (a *app) approvalsAllow() *cobra.Command {
 }
 
 func approvalIDs(m *plugins.Manager, _ []string, _ string) []string {
-	waiting, _ := m.Approvals()
-	return each(waiting, func(call gateway.Approval) string { return call.ID })
+	waiting, _ := m.Policy.Approvals()
+	return each(waiting, func(call policy.Approval) string { return call.ID })
 }
 
-func (a *app) printApprovals(waiting []gateway.Approval) {
+func (a *app) printApprovals(waiting []policy.Approval) {
 	if len(waiting) == 0 {
 		a.hint("No call is waiting.")
 		return

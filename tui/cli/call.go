@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/serve"
 )
 
 func (a *app) call() *cobra.Command {
@@ -23,9 +25,9 @@ func (a *app) call() *cobra.Command {
 			if err := checkArguments(arguments); err != nil {
 				return usageError{err}
 			}
-			result, err := a.manager.Call(ctx, plugins.CallRequest{
+			result, err := a.manager.Servers.Call(ctx, serve.CallRequest{
 				Plugin: args[0], Tool: args[1], Arguments: json.RawMessage(arguments),
-				Confirm: func(call gateway.Approval) (gateway.Answer, error) { return a.approve(ctx, call) },
+				Confirm: func(call policy.Approval) (policy.Answer, error) { return a.approve(ctx, call) },
 			})
 			if err != nil {
 				return err
@@ -53,32 +55,32 @@ func checkArguments(arguments string) error {
 	return nil
 }
 
-func (a *app) approve(ctx context.Context, call gateway.Approval) (gateway.Answer, error) {
+func (a *app) approve(ctx context.Context, call policy.Approval) (policy.Answer, error) {
 	if a.yes {
-		return gateway.Once, nil
+		return policy.Once, nil
 	}
 	once := choice{"y", "yes", "yes, once"}
 	tool := choice{"t", "tool", "always allow this tool"}
 	server := choice{"s", "server", "always allow this server"}
 	a.err.print(a.err.Approval(call)...)
 	picked, err := a.choose(ctx, "Allow this call?", once, tool, server)
-	return map[choice]gateway.Answer{once: gateway.Once, tool: gateway.AlwaysTool, server: gateway.AlwaysServer, no: gateway.No}[picked], err
+	return map[choice]policy.Answer{once: policy.Once, tool: policy.AlwaysTool, server: policy.AlwaysServer, no: policy.No}[picked], err
 }
 
 func serverNames(m *plugins.Manager, args []string, _ string) []string {
-	reports, err := m.List(args[0])
+	reports, err := m.Reports.List(args[0])
 	if err != nil {
 		return nil
 	}
-	return each(reports[0].MCPServers, func(s plugins.ServerReport) string { return s.Name })
+	return each(reports[0].MCPServers, func(s report.Server) string { return s.Name })
 }
 
 func toolNames(m *plugins.Manager, args []string, typed string) []string {
 	plugin, _, _ := strings.Cut(args[0], "/")
 	var names []string
 	for _, server := range serverNames(m, []string{plugin}, typed) {
-		tools, _ := m.ServerTools(plugin, server)
-		names = append(names, each(tools, func(t plugins.ServerTool) string { return t.Name })...)
+		tools, _ := m.Policy.ServerTools(plugin, server)
+		names = append(names, each(tools, func(t policy.ServerTool) string { return t.Name })...)
 	}
 	return names
 }

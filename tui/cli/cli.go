@@ -112,7 +112,7 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if a.manager, err = a.Open(); err != nil {
 			return err
 		}
-		a.manager.RenewLauncher() // or the old gateway would go on reading what the new commands write
+		a.manager.Agents.RenewLauncher() // or the old gateway would go on reading what the new commands write
 		return body(cmd.Context(), args)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -62,12 +64,12 @@ func words(list ...string) completer {
 }
 
 func entryNames(m *plugins.Manager, _ []string, typed string) []string {
-	entries, _ := m.Entries()
+	entries, _ := m.Catalog.Entries()
 	uses := map[string]int{}
 	for _, e := range entries {
 		uses[e.Name]++
 	}
-	return each(entries, func(e plugins.Entry) string {
+	return each(entries, func(e catalog.Entry) string {
 		if uses[e.Name] > 1 || strings.Contains(typed, "@") {
 			return e.Target()
 		}
@@ -76,14 +78,14 @@ func entryNames(m *plugins.Manager, _ []string, typed string) []string {
 }
 
 func marketplaceNames(m *plugins.Manager, _ []string, _ string) []string {
-	markets, _ := m.Marketplaces()
-	return each(markets, func(market plugins.Marketplace) string { return market.Name })
+	markets, _ := m.Catalog.List()
+	return each(markets, func(market catalog.Marketplace) string { return market.Name })
 }
 
 // installed completes with what names makes of each installed plugin.
 func installed(names ...func(plugins.Report) []string) completer {
 	return func(m *plugins.Manager, _ []string, _ string) []string {
-		reports, _ := m.List()
+		reports, _ := m.Reports.List()
 		var list []string
 		for _, r := range reports {
 			for _, name := range names {
@@ -97,11 +99,11 @@ func installed(names ...func(plugins.Report) []string) completer {
 func pluginName(r plugins.Report) []string { return []string{r.Name} }
 
 func serverRefs(r plugins.Report) []string {
-	return each(r.MCPServers, func(s plugins.ServerReport) string { return r.Name + "/" + s.Name })
+	return each(r.MCPServers, func(s report.Server) string { return r.Name + "/" + s.Name })
 }
 
 func skillRefs(r plugins.Report) []string {
-	return each(r.Skills, func(s plugins.SkillReport) string { return s.Ref })
+	return each(r.Skills, func(s report.Skill) string { return s.Ref })
 }
 
 func each[T any](items []T, text func(T) string) []string {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -16,8 +16,8 @@ func (a *app) doctor() *cobra.Command {
 		Use: "doctor", Short: "Check the store, the plugins and the agents",
 		Args: takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			findings, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Finding, error) {
-				return a.manager.Doctor(ctx, fix)
+			findings, err := downloading(ctx, a, func(ctx context.Context) ([]fault.Finding, error) {
+				return a.manager.Doctor.Run(ctx, fix)
 			})
 			if err != nil {
 				return err
@@ -39,7 +39,7 @@ func (a *app) doctor() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printFindings(findings []plugins.Finding) {
+func (a *app) printFindings(findings []fault.Finding) {
 	if len(findings) == 0 {
 		a.succeed("no problem found in %s", a.manager.Home())
 	}

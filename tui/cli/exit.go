@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/setup"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -30,7 +32,7 @@ func exitCode(ctx context.Context, err error) int {
 		return exitInterrupted
 	case errors.As(err, new(usageError)):
 		return exitUsage
-	case errors.Is(err, plugins.ErrGitAuth), errors.Is(err, plugins.ErrNeedsLogin):
+	case errors.Is(err, fetch.ErrAuth), errors.Is(err, setup.ErrNeedsLogin):
 		return exitNeedsLogin
 	default:
 		return exitFailed
@@ -49,13 +51,13 @@ func (a *app) exit(ctx context.Context, cmd *cobra.Command, err error) int {
 			a.err.write("\r") // over the terminal's ^C
 		}
 	}
-	for _, line := range style.CleanLines(err.Error()) {
+	for _, line := range style.CleanLines(fault.Explain(err)) {
 		a.err.print(a.err.Bad.Render("plugrack:") + " " + line)
 	}
 	if code == exitUsage {
 		a.err.print(fmt.Sprintf("See %s --help.", cmd.CommandPath()))
 	} else if a.json && !a.out.used {
-		a.out.json(map[string]string{"error": err.Error()})
+		a.out.json(map[string]string{"error": fault.Explain(err)})
 	}
 	return code
 }

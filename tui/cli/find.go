@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -20,15 +23,15 @@ func (a *app) search() *cobra.Command {
 		Short: "Search the marketplaces; with no query, list all they offer",
 		RunE: a.run(func(_ context.Context, args []string) error {
 			query := strings.Join(args, " ")
-			entries, err := a.manager.Search(query)
-			return showList(a, entries, err, func(entries []plugins.Entry) { a.printEntries(entries, query) })
+			entries, err := a.manager.Catalog.Search(query)
+			return showList(a, entries, err, func(entries []catalog.Entry) { a.printEntries(entries, query) })
 		}),
 	}
 }
 
-func (a *app) printEntries(entries []plugins.Entry, query string) {
+func (a *app) printEntries(entries []catalog.Entry, query string) {
 	if len(entries) == 0 {
-		if markets, _ := a.manager.Marketplaces(); len(markets) == 0 {
+		if markets, _ := a.manager.Catalog.List(); len(markets) == 0 {
 			a.hint(noMarketplaces)
 		} else if query == "" {
 			a.hint("No enabled marketplace lists a plugin. See: plugrack marketplace list")
@@ -51,7 +54,7 @@ func (a *app) printEntries(entries []plugins.Entry, query string) {
 }
 
 func (a *app) info() *cobra.Command {
-	var o plugins.InfoOptions
+	var o report.Options
 	cmd := &cobra.Command{
 		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show", "validate"},
 		Short: "Show what a plugin holds and would run; runs nothing",
@@ -59,7 +62,7 @@ func (a *app) info() *cobra.Command {
 		Args:  takes(1, 1), ValidArgsFunction: a.completesTargets(),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			report, err := downloading(ctx, a, func(ctx context.Context) (plugins.Report, error) {
-				return a.manager.Info(ctx, args[0], o)
+				return a.manager.Reports.Info(ctx, args[0], o)
 			})
 			if err != nil {
 				a.show(unreadable(args[0], err), func() {})
@@ -67,7 +70,7 @@ func (a *app) info() *cobra.Command {
 			}
 			a.show(report, func() { a.printReport(report) })
 			if !report.Installable {
-				return fmt.Errorf("%s cannot be installed: %s", cmp.Or(report.Name, args[0]), report.Reason)
+				return fault.With(fmt.Errorf("%s cannot be installed: %s", cmp.Or(report.Name, args[0]), report.Reason), report.Fix)
 			}
 			return nil
 		}),
@@ -80,9 +83,9 @@ func (a *app) info() *cobra.Command {
 // unreadable is the report on a target that could not be read, so that info's JSON has one shape.
 func unreadable(target string, err error) plugins.Report {
 	return plugins.Report{
-		Source: target, Reason: err.Error(), Tags: []string{}, Skills: []plugins.SkillReport{},
-		MCPServers: []plugins.ServerReport{}, OtherParts: []plugins.PartReport{}, Diagnostics: []manifest.Diagnostic{},
-		Agents: []plugins.AgentReport{},
+		Source: target, Reason: err.Error(), Fix: fault.FixOf(err), Tags: []string{}, Skills: []report.Skill{},
+		MCPServers: []report.Server{}, OtherParts: []report.Part{}, Diagnostics: []manifest.Diagnostic{},
+		Agents: []report.Agent{},
 	}
 }
 

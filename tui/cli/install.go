@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func (a *app) install() *cobra.Command {
-	var where plugins.InstallOptions
-	var answers plugins.ApplyOptions
+	var where install.Options
+	var answers install.ApplyOptions
 	cmd := &cobra.Command{
 		Use: "install TARGET...", SuggestFor: []string{"add"},
 		Short: "Show what plugins will run, ask, and install them",
@@ -24,8 +25,8 @@ func (a *app) install() *cobra.Command {
 			if where.As != "" && len(targets) > 1 {
 				return usageError{errors.New("--as names one plugin; install the others apart")}
 			}
-			return a.carryOut(ctx, func(ctx context.Context) (*plugins.Plan, error) {
-				return a.manager.PlanInstall(ctx, targets, where)
+			return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
+				return a.manager.Install.PlanInstall(ctx, targets, where)
 			}, answers)
 		}),
 	}
@@ -48,7 +49,7 @@ func (a *app) setEnabled(enabled bool) *cobra.Command {
 		Long: short + ".\nNAME is PLUGIN, plugin:PLUGIN:SKILL or PLUGIN/SERVER.",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs, skillRefs)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.SetEnabled(ctx, args[0], enabled) })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Install.SetEnabled(ctx, args[0], enabled) })
 			return a.conclude(notices, err, "%s is %s", args[0], state)
 		}),
 	}
@@ -61,7 +62,7 @@ func (a *app) remove() *cobra.Command {
 		Short: "Remove a plugin; its data stays unless purged",
 		Args:  takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.reachAgents(func() ([]plugins.Notice, error) { return a.manager.Remove(ctx, args[0], purge) })
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Install.Remove(ctx, args[0], purge) })
 			if purge {
 				return a.conclude(notices, err, "%s removed, with its data", args[0])
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func (a *app) lock() *cobra.Command {
@@ -15,7 +15,7 @@ func (a *app) lock() *cobra.Command {
 		Use: "lock", Short: "Print a lockfile of the marketplaces and plugins",
 		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
-			lockfile, err := a.manager.Lock()
+			lockfile, err := a.manager.Install.Lock()
 			if err == nil {
 				a.out.foreign(string(lockfile))
 			}
@@ -39,9 +39,9 @@ func (a *app) restore() *cobra.Command {
 				defer file.Close()
 				name, lockfile = args[0], file
 			}
-			return a.carryOut(ctx, func(ctx context.Context) (*plugins.Plan, error) {
-				return a.manager.PlanRestore(ctx, name, lockfile)
-			}, plugins.ApplyOptions{})
+			return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
+				return a.manager.Install.PlanRestore(ctx, name, lockfile)
+			}, install.ApplyOptions{})
 		}),
 	}
 }

@@ -14,7 +14,7 @@ func (a *app) login() *cobra.Command {
 		Use: "login PLUGIN[/SERVER]", Short: "Log in to a remote server with OAuth; works over SSH",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Login(ctx, args[0], a.showLoginPage), "logged in to %s", args[0])
+			return a.conclude(nil, a.manager.Setup.Login(ctx, args[0], a.showLoginPage), "logged in to %s", args[0])
 		}),
 	}
 }
@@ -34,7 +34,7 @@ func (a *app) logout() *cobra.Command {
 		Use: "logout PLUGIN[/SERVER]", Short: "Forget a login",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs)),
 		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Logout(args[0]), "logged out of %s", args[0])
+			return a.conclude(nil, a.manager.Setup.Logout(args[0]), "logged out of %s", args[0])
 		}),
 	}
 }

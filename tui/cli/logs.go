@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -29,16 +29,17 @@ an object on each line.`,
 			if query.Limit < 0 {
 				return usageError{errors.New("--lines cannot be negative")}
 			}
-			query.Plugin, query.Level = optional(args, 0), activity.Level(level)
-			if err := a.checkLogged(query.Plugin); err != nil && follow {
-				a.warn(err.Error()) // it may be about to be installed
+			query = query.About(optional(args, 0))
+			query.Level = activity.Level(level)
+			if err := a.checkLogged(optional(args, 0)); err != nil && follow {
+				a.warn(fault.Explain(err)) // it may be about to be installed
 			} else if err != nil {
 				return err
 			}
 			if follow {
 				return a.followLogs(ctx, query)
 			}
-			events, _, err := a.manager.Logs(query)
+			events, _, err := a.manager.Activity.Tail(query)
 			return showList(a, events, err, func(events []activity.Event) {
 				if len(events) == 0 {
 					a.hint("The log holds no such event.")
@@ -60,18 +61,18 @@ func (a *app) checkLogged(name string) error {
 	if name == "" || slices.Contains(marketplaceNames(a.manager, nil, ""), name) {
 		return nil
 	}
-	_, err := a.manager.List(plugin)
-	if !errors.Is(err, plugins.ErrUnknown) { // a damaged store is just when the log is wanted
+	_, err := a.manager.Reports.List(plugin)
+	if !errors.Is(err, fault.Unknown) { // a damaged store is just when the log is wanted
 		return nil
 	}
-	if events, _, _ := a.manager.Logs(activity.Query{Plugin: name, Limit: 1}); len(events) > 0 {
+	if events, _, _ := a.manager.Activity.Tail(activity.Query{Limit: 1}.About(name)); len(events) > 0 {
 		return nil
 	}
 	return err
 }
 
 func (a *app) followLogs(ctx context.Context, query activity.Query) error {
-	for event, err := range a.manager.FollowLogs(ctx, query) {
+	for event, err := range a.manager.Activity.Follow(ctx, query) {
 		if err != nil || a.out.failure != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -15,21 +15,21 @@ const noMarketplaces = "No marketplace is added. Try: plugrack marketplace add e
 func (a *app) marketplace() *cobra.Command {
 	cmd := group("marketplace", "Add, list, refresh and remove marketplaces",
 		a.marketplaceAdd(), a.marketplaceList(), a.marketplaceRefresh(),
-		a.marketplaceChange("enable", "Show a marketplace's plugins again", "enabled", func(name string) error {
-			return a.manager.SetMarketplaceEnabled(name, true)
+		a.marketplaceChange("enable", "Show a marketplace's plugins again", "enabled", func(_ context.Context, name string) error {
+			return a.manager.Catalog.SetEnabled(name, true)
 		}),
-		a.marketplaceChange("disable", "Hide a marketplace's plugins; installed ones stay", "disabled", func(name string) error {
-			return a.manager.SetMarketplaceEnabled(name, false)
+		a.marketplaceChange("disable", "Hide a marketplace's plugins; installed ones stay", "disabled", func(_ context.Context, name string) error {
+			return a.manager.Catalog.SetEnabled(name, false)
 		}),
-		a.marketplaceChange("remove", "Forget a marketplace; installed plugins stay", "removed", func(name string) error {
-			return a.manager.RemoveMarketplace(name)
+		a.marketplaceChange("remove", "Forget a marketplace; installed plugins stay", "removed", func(ctx context.Context, name string) error {
+			return a.manager.Catalog.Remove(ctx, name)
 		}))
 	cmd.Aliases = []string{"marketplaces"}
 	return cmd
 }
 
 func (a *app) marketplaceAdd() *cobra.Command {
-	var o plugins.MarketplaceOptions
+	var o catalog.Options
 	cmd := &cobra.Command{
 		Use:   "add SOURCE",
 		Short: "Register a marketplace and take a snapshot of its catalog",
@@ -39,8 +39,8 @@ func (a *app) marketplaceAdd() *cobra.Command {
   plugrack marketplace add openai/plugins --sparse plugins/linear`,
 		Args: takes(1, 1), ValidArgsFunction: completesPaths,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			market, err := downloading(ctx, a, func(ctx context.Context) (plugins.Marketplace, error) {
-				return a.manager.AddMarketplace(ctx, args[0], o)
+			market, err := downloading(ctx, a, func(ctx context.Context) (catalog.Marketplace, error) {
+				return a.manager.Catalog.Add(ctx, args[0], o)
 			})
 			if err != nil {
 				return err
@@ -67,13 +67,13 @@ func (a *app) marketplaceList() *cobra.Command {
 		Use: "list", Aliases: []string{"ls"}, Short: "List the marketplaces",
 		Args: takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
-			markets, err := a.manager.Marketplaces()
+			markets, err := a.manager.Catalog.List()
 			return showList(a, markets, err, a.printMarketplaces)
 		}),
 	}
 }
 
-func (a *app) printMarketplaces(markets []plugins.Marketplace) {
+func (a *app) printMarketplaces(markets []catalog.Marketplace) {
 	if len(markets) == 0 {
 		a.hint(noMarketplaces)
 	}
@@ -101,15 +101,15 @@ func (a *app) marketplaceRefresh() *cobra.Command {
 		Short:             "Read the catalogs again; one that fails keeps its snapshot",
 		ValidArgsFunction: a.completesAll(marketplaceNames),
 		RunE: a.run(func(ctx context.Context, names []string) error {
-			markets, err := downloading(ctx, a, func(ctx context.Context) ([]plugins.Marketplace, error) {
-				return a.manager.RefreshMarketplaces(ctx, names...)
+			markets, err := downloading(ctx, a, func(ctx context.Context) ([]catalog.Marketplace, error) {
+				return a.manager.Catalog.Refresh(ctx, names...)
 			})
 			return showList(a, markets, err, a.printRefreshed)
 		}),
 	}
 }
 
-func (a *app) printRefreshed(markets []plugins.Marketplace) {
+func (a *app) printRefreshed(markets []catalog.Marketplace) {
 	if len(markets) == 0 {
 		a.hint("No marketplace is enabled.")
 	}
@@ -124,12 +124,12 @@ func (a *app) printRefreshed(markets []plugins.Marketplace) {
 	}
 }
 
-func (a *app) marketplaceChange(verb, short, past string, change func(name string) error) *cobra.Command {
+func (a *app) marketplaceChange(verb, short, past string, change func(context.Context, string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " NAME", Short: short,
 		Args: takes(1, 1), ValidArgsFunction: a.completes(marketplaceNames),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, change(args[0]), "%s %s; its installed plugins stay as they are", args[0], past)
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			return a.conclude(nil, change(ctx, args[0]), "%s %s; its installed plugins stay as they are", args[0], past)
 		}),
 	}
 }

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/example"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/serve"
 )
 
 func (a *app) mcp() *cobra.Command {
@@ -20,16 +19,16 @@ func (a *app) mcp() *cobra.Command {
 }
 
 func (a *app) mcpRun() *cobra.Command {
-	var o plugins.GatewayOptions
+	var o serve.GatewayOptions
 	cmd := &cobra.Command{
 		Use: "run PLUGIN SERVER", Short: "Be the gateway for one server, on stdio; agents start this",
 		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(pluginName), serverNames),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			switch {
-			case o.MaxToolName != 0 && o.MaxToolName < gateway.MinToolName:
-				return usageError{fmt.Errorf("--max-tool-name is at least %d, or 0 for no limit", gateway.MinToolName)}
-			case o.Patience <= 0:
-				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", gateway.DefaultPatience)}
+			case o.MaxToolName != 0 && o.MaxToolName < serve.MinToolName:
+				return usageError{fmt.Errorf("--max-tool-name is at least %d, or 0 for no limit", serve.MinToolName)}
+			case o.ApprovalTimeout <= 0:
+				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", serve.DefaultApprovalTimeout)}
 			}
 			if a.interactive {
 				a.hint("Waiting for an MCP client on stdin. To make one call, use plugrack call.")
@@ -38,11 +37,11 @@ func (a *app) mcpRun() *cobra.Command {
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			// There is a gateway for each server of each agent, and most of its heap would be garbage.
 			debug.SetGCPercent(40)
-			return a.manager.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
+			return a.manager.Servers.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
 		}),
 	}
 	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tool names longer than `N` an alias")
-	cmd.Flags().DurationVar(&o.Patience, "approval-timeout", gateway.DefaultPatience, "the `TIME` to wait for an answer")
+	cmd.Flags().DurationVar(&o.ApprovalTimeout, "approval-timeout", serve.DefaultApprovalTimeout, "the `TIME` to wait for an answer")
 	return cmd
 }
 
@@ -51,7 +50,7 @@ func (a *app) mcpConfig() *cobra.Command {
 		Use: "config [NAME]...", Short: "Print an mcpServers block for any MCP client",
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(_ context.Context, names []string) error {
-			config, err := a.manager.MCPConfig(names...)
+			config, err := a.manager.Servers.Config(names...)
 			if err == nil {
 				a.out.json(config)
 			}

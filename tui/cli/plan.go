@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -17,10 +17,10 @@ var (
 )
 
 // A planner makes the plan of one command.
-type planner func(context.Context) (*plugins.Plan, error)
+type planner func(context.Context) (*install.Plan, error)
 
 // carryOut makes a plan, shows it, gets consent and applies it.
-func (a *app) carryOut(ctx context.Context, makePlan planner, o plugins.ApplyOptions) error {
+func (a *app) carryOut(ctx context.Context, makePlan planner, o install.ApplyOptions) error {
 	plan, err := downloading(ctx, a, makePlan)
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (a *app) carryOut(ctx context.Context, makePlan planner, o plugins.ApplyOpt
 	return a.reviewAndApply(ctx, plan, o)
 }
 
-func (a *app) reviewAndApply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOptions) error {
+func (a *app) reviewAndApply(ctx context.Context, plan *install.Plan, o install.ApplyOptions) error {
 	defer plan.Close()
 	if !plan.Empty() {
 		a.err.print(a.err.Review(plan)...)
@@ -40,29 +40,29 @@ func (a *app) reviewAndApply(ctx context.Context, plan *plugins.Plan, o plugins.
 	return a.apply(ctx, plan, o)
 }
 
-func (a *app) apply(ctx context.Context, plan *plugins.Plan, o plugins.ApplyOptions) error {
+func (a *app) apply(ctx context.Context, plan *install.Plan, o install.ApplyOptions) error {
 	meter := a.busy()
-	outcome, err := a.manager.Apply(ctx, plan, o)
+	outcome, err := a.manager.Install.Apply(ctx, plan, o)
 	meter.stop()
 	// A script finds every failure in one list, whether it came before the review or after.
-	skipped := []plugins.Skip{}
+	skipped := []install.Skip{}
 	for _, skip := range plan.Skipped {
-		if skip.Kind == plugins.SkipFailed {
+		if skip.Kind == install.SkipFailed {
 			outcome.Failed = append(outcome.Failed, skip)
 		} else {
 			skipped = append(skipped, skip)
 		}
 	}
 	a.show(struct {
-		plugins.Outcome
-		Skipped []plugins.Skip `json:"skipped"`
+		install.Outcome
+		Skipped []install.Skip `json:"skipped"`
 	}{outcome, skipped}, func() { a.printOutcome(plan, outcome) })
 	return errors.Join(plan.Err(), err)
 }
 
 // consent returns nil if the plan may be applied, and puts the user's answers in o.
-func (a *app) consent(ctx context.Context, plan *plugins.Plan, o *plugins.ApplyOptions) error {
-	anyChange := func(is func(*plugins.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
+func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyOptions) error {
+	anyChange := func(is func(*install.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
 	if a.yes {
 		return nil
 	}
@@ -70,10 +70,10 @@ func (a *app) consent(ctx context.Context, plan *plugins.Plan, o *plugins.ApplyO
 	if present.Installs(plan) && !o.Disabled {
 		choices = append(choices, yesButOff)
 	}
-	if !o.AllowTools && anyChange(func(c *plugins.Change) bool { return c.From == nil && len(c.Report.MCPServers) > 0 }) {
+	if !o.AllowTools && anyChange(func(c *install.Change) bool { return c.From == nil && len(c.Report.MCPServers) > 0 }) {
 		choices = append(choices, yesAndTrust)
 	}
-	if anyChange(func(c *plugins.Change) bool { return c.From != nil }) {
+	if anyChange(func(c *install.Change) bool { return c.From != nil }) {
 		choices = append(choices, showDiff)
 	}
 	answer, err := a.choose(ctx, present.Question(plan), choices...)
@@ -91,14 +91,14 @@ func (a *app) consent(ctx context.Context, plan *plugins.Plan, o *plugins.ApplyO
 	}
 	o.Disabled = o.Disabled || answer == yesButOff
 	o.AllowTools = o.AllowTools || answer == yesAndTrust
-	if !o.AdoptData && anyChange(func(c *plugins.Change) bool { return c.KeptDataFrom != "" }) {
+	if !o.AdoptData && anyChange(func(c *install.Change) bool { return c.KeptDataFrom != "" }) {
 		answer, err = a.choose(ctx, "Give it the data and secrets that its namesake left?", yes)
 		o.AdoptData = answer == yes
 	}
 	return err
 }
 
-func (a *app) printDiffs(plan *plugins.Plan) error {
+func (a *app) printDiffs(plan *install.Plan) error {
 	for _, change := range plan.Changes {
 		if change.From == nil {
 			continue
@@ -113,13 +113,13 @@ func (a *app) printDiffs(plan *plugins.Plan) error {
 	return nil
 }
 
-func (a *app) printOutcome(plan *plugins.Plan, outcome plugins.Outcome) {
+func (a *app) printOutcome(plan *install.Plan, outcome install.Outcome) {
 	a.printSkipped(plan)
 	var unchecked bool
 	for _, change := range outcome.Done {
 		if change.Report.Enabled {
 			a.succeed("%s %s", change.Name, change.Summary())
-			unchecked = unchecked || len(change.Report.MCPServers) > 0 && change.Action != plugins.ActionSettings
+			unchecked = unchecked || len(change.Report.MCPServers) > 0 && change.Action != install.ActionSettings
 		} else {
 			a.succeed("%s %s; it is off until: plugrack enable %[1]s", change.Name, change.Summary())
 		}
@@ -131,13 +131,13 @@ func (a *app) printOutcome(plan *plugins.Plan, outcome plugins.Outcome) {
 }
 
 // printSkipped leaves out the plugins that failed: the command's error names those.
-func (a *app) printSkipped(plan *plugins.Plan) {
+func (a *app) printSkipped(plan *install.Plan) {
 	if plan.Empty() && len(plan.Skipped) == 0 {
 		a.hint("There is nothing to do.")
 	}
 	for _, skip := range plan.Skipped {
-		if skip.Kind != plugins.SkipFailed {
-			a.out.print(style.Clean(skip.Name + ": " + skip.Reason))
+		if skip.Kind != install.SkipFailed {
+			a.out.print(style.Clean(skip.Name + ": " + skip.Reason.String()))
 		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 func (a *app) policy() *cobra.Command {
@@ -23,21 +24,21 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 		ValidArgsFunction: a.completes(scopes, words("allow", "ask", "deny", "default")),
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if len(args) == 0 {
-				rules, err := a.manager.Rules()
+				rules, err := a.manager.Policy.Rules()
 				return showList(a, rules, err, a.printRules)
 			}
-			scope, err := a.manager.ParseScope(args[0])
+			scope, err := a.manager.Policy.ParseScope(args[0])
 			if err != nil {
 				return usageError{err}
 			}
 			if len(args) == 1 {
 				return a.showDecisions(scope)
 			}
-			rule, err := gateway.ParseRule(args[1])
+			rule, err := policy.ParseRule(args[1])
 			if err != nil {
 				return usageError{err}
 			}
-			notices, err := a.manager.SetRule(scope, rule)
+			notices, err := a.manager.Policy.SetRule(scope, rule)
 			return a.conclude(notices, err, "the rule for %s is now %s", scope, rule)
 		}),
 	}
@@ -47,25 +48,25 @@ func scopes(m *plugins.Manager, args []string, typed string) []string {
 	list := installed(pluginName, serverRefs)(m, args, typed)
 	for _, ref := range list {
 		if plugin, server, _ := strings.Cut(ref, "/"); server != "" && strings.HasPrefix(typed, ref+"/") {
-			tools, _ := m.ServerTools(plugin, server)
-			list = append(list, each(tools, func(t plugins.ServerTool) string { return ref + "/" + t.Name })...)
+			tools, _ := m.Policy.ServerTools(plugin, server)
+			list = append(list, each(tools, func(t policy.ServerTool) string { return ref + "/" + t.Name })...)
 		}
 	}
 	return list
 }
 
-func (a *app) ruleCell(rule gateway.Rule) cell {
+func (a *app) ruleCell(rule policy.Rule) cell {
 	switch rule {
-	case gateway.Allow:
+	case policy.Allow:
 		return styled(string(rule), a.out.Good)
-	case gateway.Deny:
+	case policy.Deny:
 		return styled(string(rule), a.out.Bad)
 	default:
 		return styled(string(rule), a.out.Warn)
 	}
 }
 
-func (a *app) printRules(rules []gateway.Entry) {
+func (a *app) printRules(rules []policy.Setting) {
 	if len(rules) == 0 {
 		a.hint("No rule is set: tools that claim to be read-only are allowed, and all others ask.")
 	}
@@ -82,29 +83,29 @@ func (a *app) printRules(rules []gateway.Entry) {
 
 // A decision is the rule in effect for one tool.
 type decision struct {
-	gateway.Scope
-	gateway.Decision
+	policy.Scope
+	policy.Decision
 	ReadOnly bool `json:"readOnly"`
 }
 
-func (a *app) showDecisions(scope gateway.Scope) error {
+func (a *app) showDecisions(scope policy.Scope) error {
 	servers := []string{scope.Server}
 	if scope.Server == "" {
-		reports, err := a.manager.List(scope.Plugin)
+		reports, err := a.manager.Reports.List(scope.Plugin)
 		if err != nil {
 			return err
 		}
-		servers = each(reports[0].MCPServers, func(s plugins.ServerReport) string { return s.Name })
+		servers = each(reports[0].MCPServers, func(s report.Server) string { return s.Name })
 	}
 	decisions := []decision{}
 	for _, server := range servers {
-		tools, err := a.manager.ServerTools(scope.Plugin, server)
+		tools, err := a.manager.Policy.ServerTools(scope.Plugin, server)
 		if err != nil {
 			return err
 		}
 		for _, tool := range tools {
 			if scope.Tool == "" || scope.Tool == tool.Name {
-				at := gateway.Scope{Plugin: scope.Plugin, Server: server, Tool: tool.Name}
+				at := policy.Scope{Plugin: scope.Plugin, Server: server, Tool: tool.Name}
 				decisions = append(decisions, decision{at, tool.Decision, tool.ReadOnly})
 			}
 		}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -23,10 +24,10 @@ func downloading[T any](ctx context.Context, a *app, work func(context.Context) 
 	m := a.busy()
 	defer m.stop()
 	if a.interactive {
-		ctx = plugins.WithPrompts(ctx)
+		ctx = fetch.WithPrompts(ctx)
 	}
 	// It draws only while bytes arrive, so it does not write over a question of git's.
-	return work(plugins.WithProgress(ctx, func(p plugins.Progress) {
+	return work(fetch.WithProgress(ctx, func(p fetch.Progress) {
 		line := fmt.Sprintf("fetching %s: %s", p.Origin, style.Size(p.Bytes))
 		if p.Total > 0 {
 			line += fmt.Sprintf(", %d%%", 100*p.Objects/p.Total)
@@ -46,7 +47,7 @@ func (a *app) busy() *meter {
 }
 
 // reachAgents runs a change that waits for the agents' own commands, which can take seconds.
-func (a *app) reachAgents(change func() ([]plugins.Notice, error)) ([]plugins.Notice, error) {
+func (a *app) reachAgents(change func() ([]fault.Notice, error)) ([]fault.Notice, error) {
 	defer a.busy().stop()
 	return change()
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -34,27 +34,27 @@ func (a *app) succeed(format string, args ...any) {
 }
 
 // conclude ends a command that changes one thing: it says what was done, or returns err.
-func (a *app) conclude(notices []plugins.Notice, err error, format string, args ...any) error {
+func (a *app) conclude(notices []fault.Notice, err error, format string, args ...any) error {
 	if err != nil {
 		a.notify(notices)
 		return err
 	}
 	a.show(struct {
-		Result  string           `json:"result"`
-		Notices []plugins.Notice `json:"notices"`
-	}{fmt.Sprintf(format, args...), append([]plugins.Notice{}, notices...)}, func() {
+		Result  string         `json:"result"`
+		Notices []fault.Notice `json:"notices"`
+	}{fmt.Sprintf(format, args...), append([]fault.Notice{}, notices...)}, func() {
 		a.succeed(format, args...)
 		a.notify(notices)
 	})
 	return nil
 }
 
-func (a *app) notify(notices []plugins.Notice) {
+func (a *app) notify(notices []fault.Notice) {
 	for _, notice := range notices {
 		if notice.Warning {
-			a.warn(notice.Text)
+			a.warn(notice.String())
 		} else {
-			a.hint("%s", notice.Text)
+			a.hint("%s", notice.String())
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/setup"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -35,19 +37,20 @@ With no KEY, it lists the keys that the plugin reads.`,
 			return takes(1, 2)(cmd, args)
 		},
 		ValidArgsFunction: a.completes(installed(pluginName), func(m *plugins.Manager, args []string, _ string) []string {
-			values, _ := m.Values(args[0])
-			return each(values, func(v plugins.Value) string { return v.Key })
+			values, _ := m.Setup.Values(args[0])
+			return each(values, func(v setup.Value) string { return v.Key })
 		}),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			plugin, key := args[0], optional(args, 1)
-			values, err := a.manager.Values(plugin)
+			values, err := a.manager.Setup.Values(plugin)
 			switch {
 			case err != nil:
 				return err
 			case unset && key == "":
 				return usageError{errors.New("--unset needs a KEY")}
 			case unset:
-				return a.conclude(nil, a.manager.SetValue(plugin, key, ""), "%s has no stored %s now", plugin, key)
+				notices, err := a.manager.Setup.Set(ctx, plugin, key, "")
+				return a.conclude(notices, err, "%s has no stored %s now", plugin, key)
 			case key == "":
 				a.show(values, func() { a.printValues(plugin, values) })
 				return nil
@@ -56,7 +59,8 @@ With no KEY, it lists the keys that the plugin reads.`,
 			if err != nil {
 				return err
 			}
-			return a.conclude(unknownKey(plugin, key, values), a.manager.SetValue(plugin, key, value), "%s is stored for %s", key, plugin)
+			notices, err := a.manager.Setup.Set(ctx, plugin, key, value)
+			return a.conclude(append(unknownKey(plugin, key, values), notices...), err, "%s is stored for %s", key, plugin)
 		}),
 	}
 	cmd.Flags().BoolVar(&unset, "unset", false, "remove the stored value")
@@ -64,7 +68,7 @@ With no KEY, it lists the keys that the plugin reads.`,
 }
 
 // unknownKey warns of a likely typing mistake. It is no error: a server may read a variable that its plugin does not declare.
-func unknownKey(plugin, key string, values []plugins.Value) []plugins.Notice {
+func unknownKey(plugin, key string, values []setup.Value) []fault.Notice {
 	var missing []string
 	for _, v := range values {
 		if v.Key == strings.TrimPrefix(key, "user_config.") {
@@ -77,7 +81,7 @@ func unknownKey(plugin, key string, values []plugins.Value) []plugins.Notice {
 	if len(missing) == 0 {
 		return nil
 	}
-	return []plugins.Notice{{Warning: true, Text: fmt.Sprintf("%s does not declare %s, and still needs %s", plugin, key, strings.Join(missing, ", "))}}
+	return []fault.Notice{{Warning: true, Text: fmt.Sprintf("%s does not declare %s, and still needs %s", plugin, key, strings.Join(missing, ", "))}}
 }
 
 func (a *app) readValue(ctx context.Context, key string) (value string, err error) {
@@ -94,7 +98,7 @@ func (a *app) readValue(ctx context.Context, key string) (value string, err erro
 	return value, err
 }
 
-func (a *app) printValues(plugin string, values []plugins.Value) {
+func (a *app) printValues(plugin string, values []setup.Value) {
 	if len(values) == 0 {
 		a.hint("%s declares no variable or setting.", plugin)
 	}

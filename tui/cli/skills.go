@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/skills"
 )
 
 func (a *app) skills() *cobra.Command {
@@ -17,8 +18,8 @@ func (a *app) skills() *cobra.Command {
 		Short: "List the skills in effect here, or print one's text",
 		Args:  takes(0, 1),
 		ValidArgsFunction: a.completes(func(m *plugins.Manager, _ []string, _ string) []string {
-			skills, _ := m.Skills()
-			return each(skills, func(s plugins.Skill) string { return s.Ref })
+			all, _ := m.Skills.List()
+			return each(all, func(s skills.Skill) string { return s.Ref })
 		}),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			switch {
@@ -29,7 +30,7 @@ func (a *app) skills() *cobra.Command {
 			case len(args) == 1:
 				return a.showSkill(args[0])
 			}
-			skills, err := a.manager.Skills()
+			skills, err := a.manager.Skills.List()
 			return showList(a, skills, err, a.printSkills)
 		}),
 	}
@@ -37,7 +38,7 @@ func (a *app) skills() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printSkills(skills []plugins.Skill) {
+func (a *app) printSkills(skills []skills.Skill) {
 	if len(skills) == 0 {
 		a.hint("No skill is in effect here.")
 	}
@@ -55,23 +56,23 @@ func (a *app) printSkills(skills []plugins.Skill) {
 }
 
 func (a *app) showSkill(ref string) error {
-	skill, err := a.manager.FindSkill(ref)
+	skill, err := a.manager.Skills.Find(ref)
 	if err != nil {
 		return err
 	}
-	text, err := a.manager.SkillText(ref)
+	text, err := a.manager.Skills.Text(ref)
 	if err != nil {
 		return err
 	}
 	a.show(struct {
-		plugins.Skill
+		skills.Skill
 		Text string `json:"text"`
 	}{skill, text}, func() { a.out.foreign(text) })
 	return nil
 }
 
 func (a *app) showOfferedSkill(ctx context.Context, target, name string) error {
-	text, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return a.manager.OfferedSkillText(ctx, target, name) })
+	text, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return a.manager.Skills.OfferedText(ctx, target, name) })
 	if err == nil {
 		a.show(map[string]string{"name": name, "text": text}, func() { a.out.foreign(text) })
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/setup"
 	"github.com/plugrack/plugrack/tui/present"
 )
 
@@ -23,7 +25,7 @@ func (a *app) status() *cobra.Command {
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			stop := newMeter(a.err).poll(func() string { return a.stillLoading(names) })
-			reports, err := a.manager.Status(ctx, names...)
+			reports, err := a.check(ctx, names)
 			stop()
 			if err != nil {
 				return err
@@ -35,9 +37,9 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) stillLoading(names []string) string {
-	reports, _ := a.manager.List(names...) // Status reports the same error
+	reports, _ := a.manager.Reports.List(names...) // Status reports the same error
 	reports = slices.DeleteFunc(reports, func(r plugins.Report) bool {
-		return !slices.ContainsFunc(r.MCPServers, func(s plugins.ServerReport) bool { return s.State.Busy() })
+		return !slices.ContainsFunc(r.MCPServers, func(s report.Server) bool { return s.State.Busy() })
 	})
 	return "loading " + namesOf(reports)
 }
@@ -69,7 +71,7 @@ func loadFailures(reports []plugins.Report) error {
 	if slices.ContainsFunc(failed, func(r plugins.Report) bool { return r.State != activity.NeedsAuth }) {
 		return fmt.Errorf("not everything loaded in %s", names)
 	}
-	return fmt.Errorf("%s: %w", names, plugins.ErrNeedsLogin)
+	return fmt.Errorf("%s: %w", names, setup.ErrNeedsLogin)
 }
 
 func (a *app) list() *cobra.Command {
@@ -78,7 +80,7 @@ func (a *app) list() *cobra.Command {
 		Short:             "List installed plugins with their last known state",
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(_ context.Context, names []string) error {
-			reports, err := a.manager.List(names...)
+			reports, err := a.manager.Reports.List(names...)
 			return showList(a, reports, err, a.printList)
 		}),
 	}
@@ -96,4 +98,11 @@ func (a *app) printList(reports []plugins.Report) {
 		t.note(a.out.Trouble(r))
 	}
 	t.print()
+}
+
+func (a *app) check(ctx context.Context, names []string) ([]plugins.Report, error) {
+	if err := a.manager.Servers.Check(ctx, names...); err != nil {
+		return nil, err
+	}
+	return a.manager.Reports.List(names...)
 }

@@ -20,7 +20,7 @@ func (a *app) tools() *cobra.Command {
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			var diagnostics []manifest.Diagnostic
 			tools, err := downloading(ctx, a, func(ctx context.Context) (tools json.RawMessage, err error) {
-				tools, diagnostics, err = a.manager.Tools(ctx, args[0], cmp.Or(toolschema.Format(format), toolschema.OpenAIChat))
+				tools, diagnostics, err = a.manager.Servers.Tools(ctx, args[0], cmp.Or(toolschema.Format(format), toolschema.OpenAIChat))
 				return tools, err
 			})
 			for _, diagnostic := range diagnostics {

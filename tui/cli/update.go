@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 func (a *app) update() *cobra.Command {
@@ -15,11 +15,11 @@ func (a *app) update() *cobra.Command {
 		Short:             "Refresh, review what has changed, and update",
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, names []string) error {
-			makePlan := func(ctx context.Context) (*plugins.Plan, error) { return a.manager.PlanUpdate(ctx, names...) }
+			makePlan := func(ctx context.Context) (*install.Plan, error) { return a.manager.Install.CheckUpdates(ctx, names...) }
 			if check {
 				return a.preview(ctx, makePlan)
 			}
-			return a.carryOut(ctx, makePlan, plugins.ApplyOptions{})
+			return a.carryOut(ctx, makePlan, install.ApplyOptions{})
 		}),
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "only report what would change")
@@ -48,7 +48,7 @@ func (a *app) diff() *cobra.Command {
 		Use: "diff NAME", Short: "Show what an update would change in a plugin's files",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			diff, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return a.manager.Diff(ctx, args[0]) })
+			diff, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return a.manager.Install.Diff(ctx, args[0]) })
 			if err != nil {
 				return err
 			}
@@ -72,16 +72,16 @@ func (a *app) pin() *cobra.Command {
 		Use: "pin NAME [REF]", Short: "Hold a plugin at its present version, or at a ref",
 		Args: takes(1, 2), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			plan, err := downloading(ctx, a, func(ctx context.Context) (*plugins.Plan, error) {
-				return a.manager.PlanPin(ctx, args[0], optional(args, 1))
+			plan, err := downloading(ctx, a, func(ctx context.Context) (*install.Plan, error) {
+				return a.manager.Install.PlanPin(ctx, args[0], optional(args, 1))
 			})
 			if err != nil {
 				return err
 			}
-			if plan.Changes[0].Action == plugins.ActionSettings { // the files stay, so there is nothing to review
-				return a.apply(ctx, plan, plugins.ApplyOptions{})
+			if plan.Changes[0].Action == install.ActionSettings { // the files stay, so there is nothing to review
+				return a.apply(ctx, plan, install.ApplyOptions{})
 			}
-			return a.reviewAndApply(ctx, plan, plugins.ApplyOptions{})
+			return a.reviewAndApply(ctx, plan, install.ApplyOptions{})
 		}),
 	}
 }
@@ -90,8 +90,8 @@ func (a *app) unpin() *cobra.Command {
 	return &cobra.Command{
 		Use: "unpin NAME", Short: "Let a plugin be updated again",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Unpin(args[0]), "%s unpinned", args[0])
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			return a.conclude(nil, a.manager.Install.Unpin(ctx, args[0]), "%s unpinned", args[0])
 		}),
 	}
 }
@@ -102,7 +102,7 @@ func (a *app) rollback() *cobra.Command {
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			a.yes = true // the user has accepted that version before, and another rollback undoes this one
-			return a.carryOut(ctx, func(context.Context) (*plugins.Plan, error) { return a.manager.PlanRollback(args[0]) }, plugins.ApplyOptions{})
+			return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) { return a.manager.Install.PlanRollback(ctx, args[0]) }, install.ApplyOptions{})
 		}),
 	}
 }

@@ -16,7 +16,9 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
@@ -64,21 +66,21 @@ func (c *corpus) count(repo string) census {
 		t.Fatal(err)
 	}
 	defer m.Close()
-	market, err := m.AddMarketplace(t.Context(), repo, plugins.MarketplaceOptions{})
+	market, err := m.Catalog.Add(t.Context(), repo, catalog.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	own := c.archive(repo, cmp.Or(marketplace.DefaultRef(fetch.Source{URL: "https://github.com/" + repo}), "HEAD"))
-	catalog, err := marketplace.Read(os.DirFS(own), "")
+	read, err := marketplace.Read(os.DirFS(own), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	browsed, err := m.Entries()
+	browsed, err := m.Catalog.Entries()
 	if err != nil {
 		t.Fatal(err)
 	}
-	n := census{entries: len(catalog.Entries)}
-	for _, entry := range catalog.Entries {
+	n := census{entries: len(read.Entries)}
+	for _, entry := range read.Entries {
 		if entry.Unavailable != "" {
 			t.Errorf("%s: %s is unavailable: %s", repo, entry.Name, entry.Unavailable)
 		}
@@ -86,14 +88,14 @@ func (c *corpus) count(repo string) census {
 		if dir == "" {
 			continue
 		}
-		r, err := m.Info(t.Context(), entry.Name+"@"+market.Name, plugins.InfoOptions{})
+		r, err := m.Reports.Info(t.Context(), entry.Name+"@"+market.Name, report.Options{})
 		if err != nil {
 			t.Errorf("%s: %s: %v", repo, entry.Name, err)
 			continue
 		}
 		checkNothingIsLost(t, r, dir)
 		n.add(r)
-		listed := browsed[slices.IndexFunc(browsed, func(e plugins.Entry) bool { return e.Name == entry.Name })]
+		listed := browsed[slices.IndexFunc(browsed, func(e catalog.Entry) bool { return e.Name == entry.Name })]
 		if entry.Location.URL == "" && (listed.Reason == "") != r.Installable {
 			t.Errorf("%s: Browse says %q of %s, and the pre-check %q", repo, listed.Reason, entry.Name, r.Reason)
 		}
@@ -108,7 +110,7 @@ func (n *census) add(r plugins.Report) {
 	switch {
 	case r.Installable: // with no agent connected
 		n.installable++
-	case slices.ContainsFunc(r.OtherParts, func(p plugins.PartReport) bool { return len(p.Agents) > 0 }):
+	case slices.ContainsFunc(r.OtherParts, func(p report.Part) bool { return len(p.Agents) > 0 }):
 		n.someAgent++
 	default:
 		n.notUsable++
@@ -137,7 +139,7 @@ func checkNothingIsLost(t *testing.T, r plugins.Report, dir string) {
 	t.Helper()
 	said := func(match func(manifest.Diagnostic) bool) bool { return slices.ContainsFunc(r.Diagnostics, match) }
 	walkThroughLinks(t, dir, ".", false, func(name string, _ fs.FileInfo, _ bool) {
-		if path.Base(name) != "SKILL.md" || slices.ContainsFunc(r.Skills, func(s plugins.SkillReport) bool { return s.Path == path.Dir(name) }) {
+		if path.Base(name) != "SKILL.md" || slices.ContainsFunc(r.Skills, func(s report.Skill) bool { return s.Path == path.Dir(name) }) {
 			return
 		}
 		if !said(func(d manifest.Diagnostic) bool { return d.Path == name }) {
@@ -149,7 +151,7 @@ func checkNothingIsLost(t *testing.T, r plugins.Report, dir string) {
 		}
 	})
 	for _, name := range serversIn(dir) {
-		if !slices.ContainsFunc(r.MCPServers, func(s plugins.ServerReport) bool { return s.Name == name }) &&
+		if !slices.ContainsFunc(r.MCPServers, func(s report.Server) bool { return s.Name == name }) &&
 			!said(func(d manifest.Diagnostic) bool { return strings.Contains(d.Message, "server "+strconv.Quote(name)) }) {
 			t.Errorf("%s: the server %s is neither loaded nor named", r.Name, name)
 		}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
@@ -93,7 +95,7 @@ func walkThroughLinks(t *testing.T, dir, name string, viaLink bool, visit func(n
 }
 
 // sameAsArchive checks that an installed plugin has the files and modes of a folder of its commit, and no link.
-func (c *corpus) sameAsArchive(t *testing.T, installed report, repo, dir string) {
+func (c *corpus) sameAsArchive(t *testing.T, installed reportJSON, repo, dir string) {
 	t.Helper()
 	read := func(root string, linksAsCopies bool) map[string]archivedFile {
 		files := map[string]archivedFile{}
@@ -122,8 +124,8 @@ func TestCorpusMarketplacesAddWithoutAClone(t *testing.T) {
 		c.server.Reset()
 		u := c.user(t, repo)
 		added := c.server.Bytes()
-		entries := harness.RunJSON[[]plugins.Entry](u, "search")
-		if len(entries) != want || slices.ContainsFunc(entries, func(e plugins.Entry) bool { return e.Description == "" }) {
+		entries := harness.RunJSON[[]catalog.Entry](u, "search")
+		if len(entries) != want || slices.ContainsFunc(entries, func(e catalog.Entry) bool { return e.Description == "" }) {
 			t.Errorf("%s: got %d entries; want %d, each with a description", repo, len(entries), want)
 		}
 
@@ -156,12 +158,12 @@ func TestCorpusPluginsInstallAsPublished(t *testing.T) {
 	u := c.user(t, claudeMarketplace, codexMarketplace)
 	for _, plugin := range corpusInstalls {
 		target := plugin.name + "@" + plugin.marketplace
-		before := harness.RunJSON[report](u, "info", target)
+		before := harness.RunJSON[reportJSON](u, "info", target)
 		if !before.Installable || len(before.Skills) == 0 {
 			t.Fatalf("the pre-check of %s: %+v", target, before)
 		}
 		u.OK("install", target, "--disabled", "--yes")
-		after := harness.RunJSON[report](u, "info", plugin.name)
+		after := harness.RunJSON[reportJSON](u, "info", plugin.name)
 		c.sameAsArchive(t, after, plugin.repo, plugin.dir)
 		if partsOf(before) != partsOf(after) {
 			t.Errorf("%s was pre-checked as\n%s\nand installed as\n%s", target, partsOf(before), partsOf(after))
@@ -192,8 +194,8 @@ func TestCorpusPluginsInstallByKeyboard(t *testing.T) {
 			term.Press("i")
 			term.See("but leave it off")
 			term.Press("o")
-			harness.WaitFor(t, "the install", func() bool { return len(harness.RunJSON[[]report](u, "list")) == 1 })
-			installed := harness.RunJSON[[]report](u, "list")[0]
+			harness.WaitFor(t, "the install", func() bool { return len(harness.RunJSON[[]reportJSON](u, "list")) == 1 })
+			installed := harness.RunJSON[[]reportJSON](u, "list")[0]
 			if installed.Name != plugin.name {
 				t.Fatalf("got %s:\n%s", installed.Name, term.Screen())
 			}
@@ -203,7 +205,7 @@ func TestCorpusPluginsInstallByKeyboard(t *testing.T) {
 }
 
 // partsOf is a report's format and parts, on one line.
-func partsOf(r report) string {
+func partsOf(r reportJSON) string {
 	words := []string{r.Format}
 	for _, skill := range r.Skills {
 		words = append(words, "skill:"+skill.Name)
@@ -244,7 +246,7 @@ func TestCorpusLayouts(t *testing.T) {
 		{"an external entry", "superpowers@superpowers-marketplace", 14, "hooks:hooks/hooks.json"},
 		{"a plugin with no catalog", "figma/mcp-server-guide", 12, "server:figma"},
 	} {
-		r := harness.RunJSON[report](u, "info", layout.target)
+		r := harness.RunJSON[reportJSON](u, "info", layout.target)
 		if len(r.Skills) != layout.skills || !strings.Contains(partsOf(r), layout.has) || r.Installable != (layout.skills > 0) {
 			t.Errorf("%s, %s: got %d skills, want %d and %q in: %s %s", layout.shows, layout.target, len(r.Skills), layout.skills, layout.has, partsOf(r), r.Reason)
 		}
@@ -254,21 +256,21 @@ func TestCorpusLayouts(t *testing.T) {
 		harness.Contains(t, u.Run("info", "adlc@claude-plugins-official").String(), "agentforce-adlc")
 	})
 	t.Run("the authoring branch", func(t *testing.T) {
-		r := harness.RunJSON[report](u, "info", copilotMarketplace+"#main:plugins/context-engineering")
+		r := harness.RunJSON[reportJSON](u, "info", copilotMarketplace+"#main:plugins/context-engineering")
 		if r.Installable || len(r.Skills) > 0 || r.Reason == "" {
 			t.Errorf("got %+v", r)
 		}
 	})
 	t.Run("catalogs that disagree", func(t *testing.T) {
 		const target = "context7@context7-marketplace"
-		first, picked := harness.RunJSON[plugins.Report](u, "info", target), harness.RunJSON[report](u, "info", target, "--catalog", "claude")
+		first, picked := harness.RunJSON[plugins.Report](u, "info", target), harness.RunJSON[reportJSON](u, "info", target, "--catalog", "claude")
 		if first.Format != "codex" || len(first.Alternatives) != 2 || picked.Format != "claude" {
 			t.Errorf("got %s with %v, and %s when picked", first.Format, first.Alternatives, picked.Format)
 		}
 	})
 	t.Run("a placeholder URL", func(t *testing.T) {
 		servers := harness.RunJSON[plugins.Report](u, "info", "sales@knowledge-work-plugins").MCPServers
-		i := slices.IndexFunc(servers, func(s plugins.ServerReport) bool { return s.Target == "" })
+		i := slices.IndexFunc(servers, func(s report.Server) bool { return s.Target == "" })
 		if i < 0 || len(servers[i].Variables) != 1 || !servers[i].Variables[0].Required {
 			t.Errorf("no server asks for its URL: %+v", servers)
 		}

@@ -33,7 +33,7 @@ func TestUnsoundPackagesFromGitAreRefusedByName(t *testing.T) {
 		maps.Copy(files, c.files)
 		server.Repo(t, "acme/"+name).Commit(files)
 		target := "acme/" + name + "#main:p"
-		if r := harness.RunJSON[report](u, "info", target); r.Installable || !strings.Contains(r.Reason, c.says) || len(r.Skills) != c.skills {
+		if r := harness.RunJSON[reportJSON](u, "info", target); r.Installable || !strings.Contains(r.Reason, c.says) || len(r.Skills) != c.skills {
 			t.Errorf("%s: got %+v, want %q", name, r, c.says)
 		}
 		u.Fails(1, c.says, "install", target, "--yes")
@@ -52,7 +52,7 @@ func TestStrictInfoIsAValidator(t *testing.T) {
 		"commands/review.md":   "Review it.",
 	})
 	harness.Contains(t, u.Run("info", "--strict", dir).Stdout, "plugin.json:4", `move it under "extensions"`, "skills/bad/SKILL.md:3", "in quotes")
-	if got := partsOf(harness.RunJSON[report](u, "info", "--strict", dir)); got != "agent-plugins skill:good" {
+	if got := partsOf(harness.RunJSON[reportJSON](u, "info", "--strict", dir)); got != "agent-plugins skill:good" {
 		t.Errorf("got %s", got)
 	}
 }

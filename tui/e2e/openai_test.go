@@ -162,7 +162,7 @@ func TestOpenAIPluginWithOAuth(t *testing.T) {
 func TestOpenAIPluginIsReportedAndExportedWithoutInstalling(t *testing.T) {
 	u, h := harness.NewUser(t), serveForecasts(t, `{"type": "none"}`, unguarded)
 	r := harness.RunJSON[struct {
-		report
+		reportJSON
 		OpenAI struct {
 			NameForHuman, NameForModel, DescriptionForModel, Auth, API string
 			Tools                                                      int

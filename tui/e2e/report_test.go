@@ -2,7 +2,7 @@ package e2e
 
 // A report is the JSON of info, list and status. It is spelt out here, and not
 // imported, so that a renamed key fails a test.
-type report struct {
+type reportJSON struct {
 	Name, Version, Description, Author, License string
 	Tags                                        []string
 	Format, Source, Marketplace, Commit         string

@@ -26,7 +26,7 @@ func TestExampleNeedsNoOtherProgram(t *testing.T) {
 	u.Setenv("PATH=" + u.Bin)
 	u.OK("marketplace", "add", "example")
 	u.OK("install", "--yes", "notes", "signed-notes")
-	got := harness.RunJSON[[]report](u, "status")
+	got := harness.RunJSON[[]reportJSON](u, "status")
 	if notes, signed := got[0], got[1]; notes.Skills[0].State != "ready" || notes.MCPServers[0].Tools != 2 ||
 		signed.MCPServers[0].State != "needs-setup" || len(notes.Diagnostics)+len(signed.Diagnostics) > 0 {
 		t.Fatalf("got %+v", got)

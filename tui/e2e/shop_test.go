@@ -60,9 +60,9 @@ func (s shop) releaseNotes2() {
 	})
 }
 
-func (s shop) installed(name string) report {
+func (s shop) installed(name string) reportJSON {
 	s.T.Helper()
-	return harness.RunJSON[[]report](s.User, "list", name)[0]
+	return harness.RunJSON[[]reportJSON](s.User, "list", name)[0]
 }
 
 // leavesStoreAlone fails the test if do changes a file in the store, its log and empty lock files aside.

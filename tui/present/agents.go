@@ -6,6 +6,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -16,9 +17,9 @@ func (v View) agents(o *outline, r plugins.Report) {
 	}
 	o.section(v.heading("Agents", ""))
 	// Agents that fare alike share their lines.
-	var groups [][]plugins.AgentReport
+	var groups [][]report.Agent
 	for _, a := range r.Agents {
-		i := slices.IndexFunc(groups, func(group []plugins.AgentReport) bool {
+		i := slices.IndexFunc(groups, func(group []report.Agent) bool {
 			return group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
 		})
 		if i < 0 {
@@ -36,7 +37,7 @@ func (v View) agents(o *outline, r plugins.Report) {
 	}
 }
 
-func agentNames(group []plugins.AgentReport) string {
+func agentNames(group []report.Agent) string {
 	var names string
 	for _, a := range group {
 		names = joined(", ", names, a.Name)
@@ -45,7 +46,7 @@ func agentNames(group []plugins.AgentReport) string {
 }
 
 // agentText is what an agent gets, then any notes.
-func (v View) agentText(a plugins.AgentReport) []string {
+func (v View) agentText(a report.Agent) []string {
 	text := []string{cmp.Or(a.Error, joined("; ", gets(a), a.Reason))}
 	if a.OwnCopy != "" {
 		text = append(text, "it also has its own copy, "+a.OwnCopy)
@@ -59,7 +60,7 @@ func (v View) agentText(a plugins.AgentReport) []string {
 	return text
 }
 
-func gets(a plugins.AgentReport) string {
+func gets(a report.Agent) string {
 	parts := []string{
 		when(len(a.Skills) > 0, style.Count(len(a.Skills), "skill")),
 		when(len(a.Servers) > 0, style.Count(len(a.Servers), "server")),

@@ -3,15 +3,15 @@ package present
 import (
 	"cmp"
 
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 // Approval shows who wants to run which tool, with every argument in full.
-func (v View) Approval(a gateway.Approval) []string {
+func (v View) Approval(a policy.Approval) []string {
 	lines := v.hang("", style.Clean(cmp.Or(a.Agent, "An agent")+when(a.Folder != "", ", in "+a.Folder+",")+" wants to run"), v.Plain)
 	lines = append(lines, v.hang("", style.Clean(a.String()), v.Bold)...)
-	if a.Basis == gateway.ByChange {
+	if a.Basis == policy.ByChange {
 		lines = append(lines, v.hang("", "You allowed this tool before, but its definition has changed.", v.Warn)...)
 	}
 	var arguments []field

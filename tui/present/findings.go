@@ -1,9 +1,11 @@
 package present
 
-import "github.com/plugrack/plugrack/plugins"
+import (
+	"github.com/plugrack/plugrack/plugins/fault"
+)
 
 // Findings lists what the doctor found, each with its cure unless it is mended.
-func (v View) Findings(findings []plugins.Finding) []string {
+func (v View) Findings(findings []fault.Finding) []string {
 	var lines []string
 	for _, f := range findings {
 		if f.Fixed {
@@ -11,7 +13,7 @@ func (v View) Findings(findings []plugins.Finding) []string {
 			continue
 		}
 		lines = append(lines, v.hang(v.Bad.Render(v.Cross)+" ", f.Subject+": "+f.Problem, v.Plain)...)
-		lines = append(lines, v.hang("  ", f.Cure, v.Plain)...)
+		lines = append(lines, v.hang("  ", f.Word(v.Fix), v.Plain)...)
 	}
 	return lines
 }

@@ -14,8 +14,10 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -41,22 +43,22 @@ func expect(t *testing.T, got []string, want string) {
 }
 
 func failingPlugin() plugins.Report {
-	gets := plugins.AgentReport{State: activity.Ready, Skills: []string{"explain"}, Servers: []string{"postgres", "docs"}}
+	gets := report.Agent{State: activity.Ready, Skills: []string{"explain"}, Servers: []string{"postgres", "docs"}}
 	claude, codex := gets, gets
 	claude.Name, codex.Name = "claude", "codex"
 	return plugins.Report{
 		Name: "pg-tools", Version: "0.9.2", Description: "Query plans for PostgreSQL.", Format: manifest.FormatClaude,
 		Source: "acme/plugins", Marketplace: "acme", Commit: "9f31c2e55",
 		Installed: true, Enabled: true, InstalledAt: now.Add(-72 * time.Hour), State: activity.Failed,
-		Skills: []plugins.SkillReport{{Name: "explain", Ref: "plugin:pg-tools:explain", Description: "Reads a plan", State: activity.Ready, Tokens: 12}},
-		MCPServers: []plugins.ServerReport{
+		Skills: []report.Skill{{Name: "explain", Ref: "plugin:pg-tools:explain", Description: "Reads a plan", State: activity.Ready, Tokens: 12}},
+		MCPServers: []report.Server{
 			{
 				Name: "postgres", Transport: manifest.TransportStdio, Target: "npx pg-mcp", State: activity.Failed,
 				Error: "exited 1: no database", Stderr: []string{"starting", "no database"}, Seen: now.Add(-5 * time.Minute), SeenBy: "codex",
 			},
 			{Name: "docs", Transport: manifest.TransportSSE, Target: "https://docs.example.com", State: activity.Ready, Tools: 6, RunningIn: []string{"claude"}},
 		},
-		Agents: []plugins.AgentReport{claude, codex, {Name: "copilot", State: activity.Off, Reason: "not connected"}},
+		Agents: []report.Agent{claude, codex, {Name: "copilot", State: activity.Off, Reason: "not connected"}},
 	}
 }
 
@@ -98,15 +100,15 @@ docs: needs auth; press s to log in`)
 }
 
 func TestReviewKeepsRisksApartAndMergesTheRest(t *testing.T) {
-	plan := &plugins.Plan{Changes: []*plugins.Change{{
-		Action: plugins.ActionUpdate, Name: "review", Report: plugins.Report{Source: "acme/review"},
-		From: &plugins.Revision{Version: "1.4.0", Commit: "a41be0799"}, To: plugins.Revision{Version: "1.4.0", Commit: "77c0d1f99"},
-		Differences: []plugins.Difference{
-			{Sign: plugins.Added, What: "runs a hook", Detail: "echo one\nrm two", Risky: true},
-			{Sign: plugins.Added, What: "runs a hook", Detail: "lint", Risky: true},
-			{Sign: plugins.Added, What: "skill", Detail: "a"},
-			{Sign: plugins.Added, What: "skill", Detail: "b"},
-			{Sign: plugins.Gone, What: "skill", Detail: "c"},
+	plan := &install.Plan{Changes: []*install.Change{{
+		Action: install.ActionUpdate, Name: "review", Report: plugins.Report{Source: "acme/review"},
+		From: &report.Revision{Version: "1.4.0", Commit: "a41be0799"}, To: report.Revision{Version: "1.4.0", Commit: "77c0d1f99"},
+		Differences: []install.Difference{
+			{Sign: install.Added, What: "runs a hook", Detail: "echo one\nrm two", Risky: true},
+			{Sign: install.Added, What: "runs a hook", Detail: "lint", Risky: true},
+			{Sign: install.Added, What: "skill", Detail: "a"},
+			{Sign: install.Added, What: "skill", Detail: "b"},
+			{Sign: install.Gone, What: "skill", Detail: "c"},
 		},
 		Warnings: []string{"this replaces files that were edited by hand"},
 	}}}
@@ -122,16 +124,16 @@ review 1.4.0 (a41be07) > 1.4.0 (77c0d1f)
 Update review?`)
 }
 
-func planThatRuns(text string) *plugins.Plan {
-	return &plugins.Plan{Changes: []*plugins.Change{{
-		Name: text, To: plugins.Revision{Version: text}, Report: plugins.Report{Source: text}, Warnings: []string{text},
-		Differences: []plugins.Difference{{Sign: plugins.Added, What: "runs a program", Detail: text, Risky: true}},
+func planThatRuns(text string) *install.Plan {
+	return &install.Plan{Changes: []*install.Change{{
+		Name: text, To: report.Revision{Version: text}, Report: plugins.Report{Source: text}, Warnings: []string{text},
+		Differences: []install.Difference{{Sign: install.Added, What: "runs a program", Detail: text, Risky: true}},
 	}}}
 }
 
-func approvalOf(text string) gateway.Approval {
+func approvalOf(text string) policy.Approval {
 	arguments, _ := json.Marshal(map[string]string{text: text})
-	return gateway.Approval{Scope: gateway.Scope{Plugin: "p", Server: "s", Tool: text}, Agent: text, Folder: text, Arguments: arguments}
+	return policy.Approval{Scope: policy.Scope{Plugin: "p", Server: "s", Tool: text}, Agent: text, Folder: text, Arguments: arguments}
 }
 
 func foreignText() *rapid.Generator[string] {
@@ -147,7 +149,7 @@ func TestEveryLineFitsAndHoldsNoControlCharacter(t *testing.T) {
 		r.Skills[0].Name, r.Skills[0].Description, r.Skills[0].ShadowedBy = text, text, text
 		server := &r.MCPServers[0]
 		server.Name, server.Target, server.Error, server.SeenBy, server.Stderr = text, text, text, text, []string{text, text}
-		r.OtherParts = []plugins.PartReport{{Kind: manifest.PartHooks, Path: text, Runs: []string{text}}}
+		r.OtherParts = []report.Part{{Kind: manifest.PartHooks, Path: text, Runs: []string{text}}}
 		r.Diagnostics = []manifest.Diagnostic{{Path: text, Message: text}}
 		r.OpenAI = &manifest.OpenAI{Operations: []manifest.Operation{{Name: text, Path: text, Summary: text}}}
 

@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -38,14 +39,14 @@ func (o *outline) section(lines ...string) {
 
 // Report is a plugin's pre-check or, once it is installed, its load state; Title
 // and Verdict go above it. The line of each skill and server starts with two
-// spaces, and has as its Key the name that Manager.SetEnabled takes.
+// spaces, and has as its Key the name that Manager.Install.SetEnabled takes.
 func (v View) Report(r plugins.Report) []widget.Line {
 	var o outline
 	if r.Description != "" {
 		o.section(v.hang("", style.Clean(r.Description), v.Plain)...)
 	}
 	if r.Reason != "" {
-		o.section(v.hang(v.Bad.Render(v.Cross)+" ", r.Reason, v.Bad)...)
+		o.section(v.hang(v.Bad.Render(v.Cross)+" ", v.Problem(r.Reason, r.Fix), v.Bad)...)
 	}
 	// Servers come first: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)
@@ -90,7 +91,7 @@ func (v View) skills(o *outline, r plugins.Report) {
 		}
 	}
 	o.section(v.heading("Skills", count+when(tokens > 0, fmt.Sprintf(", about %d tokens in every session", tokens))))
-	width := nameWidth(r.Skills, func(s plugins.SkillReport) string { return s.Name })
+	width := nameWidth(r.Skills, func(s report.Skill) string { return s.Name })
 	for i, skill := range r.Skills {
 		if v.Brief && i == briefSkills && len(r.Skills) > briefSkills+1 {
 			o.add(v.cut(v.Dim.Render(fmt.Sprintf("    and %d more", len(r.Skills)-i))))
@@ -118,7 +119,7 @@ func (v View) servers(o *outline, r plugins.Report) {
 	}
 	_, count := Counts(r)
 	o.section(v.heading("MCP servers", count))
-	width := nameWidth(r.MCPServers, func(s plugins.ServerReport) string { return s.Name })
+	width := nameWidth(r.MCPServers, func(s report.Server) string { return s.Name })
 	for _, server := range r.MCPServers {
 		line := joined("  ", "  "+v.mark(r, server.State)+" "+style.Pad(style.Clean(server.Name), width),
 			v.Dim.Render(string(server.Transport)), when(r.Installed, v.loadState(server)))
@@ -128,7 +129,7 @@ func (v View) servers(o *outline, r plugins.Report) {
 }
 
 // loadState says what state a server is in, who saw that, and when.
-func (v View) loadState(server plugins.ServerReport) string {
+func (v View) loadState(server report.Server) string {
 	if server.State == activity.Queued && server.Seen.IsZero() {
 		return v.Dim.Render("not checked" + when(!v.Keys, "; plugrack status does that"))
 	}
@@ -147,7 +148,7 @@ func (v View) loadState(server plugins.ServerReport) string {
 	return text + "  " + v.Dim.Render(style.Clean(witness))
 }
 
-func (v View) serverFields(r plugins.Report, server plugins.ServerReport) []field {
+func (v View) serverFields(r plugins.Report, server report.Server) []field {
 	target := field{"URL", server.Target}
 	if server.Transport == manifest.TransportStdio {
 		target.label = "Runs"
@@ -187,7 +188,7 @@ func (v View) otherParts(o *outline, r plugins.Report) {
 		return
 	}
 	o.section(v.heading("Other parts", strconv.Itoa(len(r.OtherParts))))
-	width := nameWidth(r.OtherParts, func(p plugins.PartReport) string { return string(p.Kind) })
+	width := nameWidth(r.OtherParts, func(p report.Part) string { return string(p.Kind) })
 	for _, part := range r.OtherParts {
 		users := cmp.Or(prefixed("for ", strings.Join(part.Agents, ", ")), "no agent can use it")
 		prefix := "  " + v.Dim.Render(v.Dot) + " " + style.Pad(string(part.Kind), width) + "  "
@@ -240,7 +241,7 @@ func (v View) facts(r plugins.Report) []string {
 		{"Source", v.source(r)},
 		{"Commit", style.ShortCommit(r.Commit)},
 		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Pinned, ", pinned"))},
-		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), r.UpdateProblem)},
+		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), v.Problem(r.UpdateProblem, r.UpdateFix))},
 	}
 	if r.Previous != nil {
 		fields = append(fields, field{"Before", r.Previous.String() + ", kept for roll back"})

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 // Question asks for consent to a plan: "Install pg-tools?", "Update 3 plugins?".
-func Question(plan *plugins.Plan) string {
+func Question(plan *install.Plan) string {
 	object := style.Count(len(plan.Changes), "plugin")
 	switch len(plan.Changes) {
 	case 0:
@@ -23,20 +24,20 @@ func Question(plan *plugins.Plan) string {
 }
 
 // Verb says what a plan does: "Install", "Roll back".
-func Verb(plan *plugins.Plan) string {
+func Verb(plan *install.Plan) string {
 	if len(plan.Changes) == 0 {
 		return "Add"
 	}
 	action := plan.Changes[0].Action
-	if slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action != action }) {
+	if slices.ContainsFunc(plan.Changes, func(c *install.Change) bool { return c.Action != action }) {
 		return "Change"
 	}
 	switch action {
-	case plugins.ActionInstall:
+	case install.ActionInstall:
 		return "Install"
-	case plugins.ActionUpdate:
+	case install.ActionUpdate:
 		return "Update"
-	case plugins.ActionRollback:
+	case install.ActionRollback:
 		return "Roll back"
 	default:
 		return "Change"
@@ -44,12 +45,12 @@ func Verb(plan *plugins.Plan) string {
 }
 
 // Installs reports whether a plan brings a new plugin, which the user may then leave off.
-func Installs(plan *plugins.Plan) bool {
-	return slices.ContainsFunc(plan.Changes, func(c *plugins.Change) bool { return c.Action == plugins.ActionInstall })
+func Installs(plan *install.Plan) bool {
+	return slices.ContainsFunc(plan.Changes, func(c *install.Change) bool { return c.Action == install.ActionInstall })
 }
 
 // Review is what the user must see before a plan is applied. It leaves out plan.Skipped.
-func (v View) Review(plan *plugins.Plan) []string {
+func (v View) Review(plan *install.Plan) []string {
 	var lines []string
 	for _, market := range plan.Marketplaces {
 		lines = append(lines, v.hang(v.Good.Render("+")+" ", "marketplace "+market.Name+" from "+market.Source, v.Plain)...)
@@ -63,9 +64,9 @@ func (v View) Review(plan *plugins.Plan) []string {
 	return lines
 }
 
-func (v View) change(c *plugins.Change) []string {
+func (v View) change(c *install.Change) []string {
 	versions := c.To.String()
-	if c.From != nil && c.Action != plugins.ActionSettings {
+	if c.From != nil && c.Action != install.ActionSettings {
 		from, to := c.From.String(), versions
 		if from == to {
 			from, to = from+" ("+unversioned(*c.From)+")", to+" ("+unversioned(c.To)+")"
@@ -79,9 +80,9 @@ func (v View) change(c *plugins.Change) []string {
 		prefixed("needed by ", c.RequiredBy),
 		prefixed("renamed from ", c.OldName)), v.Dim)...)
 	lines = append(lines, v.differences(c.Differences)...)
-	if c.Action == plugins.ActionSettings {
+	if c.Action == install.ActionSettings {
 		lines = append(lines, v.hang("  ", "Its files stay as they are.", v.Dim)...)
-	} else if !slices.ContainsFunc(c.Differences, func(d plugins.Difference) bool { return d.Risky || d.What == string(manifest.PartHooks) }) {
+	} else if !slices.ContainsFunc(c.Differences, func(d install.Difference) bool { return d.Risky || d.What == string(manifest.PartHooks) }) {
 		lines = append(lines, v.hang("  ", "No "+when(c.From != nil, "new ")+"server, hook or variable.", v.Dim)...)
 	}
 	for _, d := range c.Report.Diagnostics {
@@ -100,12 +101,12 @@ func (v View) change(c *plugins.Change) []string {
 }
 
 // unversioned tells apart two revisions that state the same version.
-func unversioned(r plugins.Revision) string {
+func unversioned(r report.Revision) string {
 	r.Version = ""
 	return r.String()
 }
 
-func (v View) differences(list []plugins.Difference) []string {
+func (v View) differences(list []install.Difference) []string {
 	list = merged(list)
 	width := 0
 	for _, d := range list {
@@ -115,9 +116,9 @@ func (v View) differences(list []plugins.Difference) []string {
 	for _, d := range list {
 		sign, what := v.Warn, v.Plain
 		switch d.Sign {
-		case plugins.Added:
+		case install.Added:
 			sign = v.Good
-		case plugins.Gone:
+		case install.Gone:
 			sign = v.Bad
 		}
 		if d.Risky {
@@ -130,8 +131,8 @@ func (v View) differences(list []plugins.Difference) []string {
 }
 
 // merged puts harmless neighbours of one kind on one line, so that forty skills do not push a command off the screen.
-func merged(list []plugins.Difference) []plugins.Difference {
-	var lines []plugins.Difference
+func merged(list []install.Difference) []install.Difference {
+	var lines []install.Difference
 	for len(list) > 0 {
 		line := list[0]
 		var details []string

@@ -8,8 +8,9 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -58,8 +59,8 @@ func Counts(r plugins.Report) (skills, servers string) {
 	if !r.Installed {
 		return strconv.Itoa(len(r.Skills)), strconv.Itoa(len(r.MCPServers))
 	}
-	return readyOf(r.Skills, func(s plugins.SkillReport) activity.State { return s.State }),
-		readyOf(r.MCPServers, func(s plugins.ServerReport) activity.State { return s.State })
+	return readyOf(r.Skills, func(s report.Skill) activity.State { return s.State }),
+		readyOf(r.MCPServers, func(s report.Server) activity.State { return s.State })
 }
 
 func readyOf[T any](parts []T, state func(T) activity.State) string {
@@ -90,7 +91,7 @@ func (v View) Trouble(r plugins.Report) string {
 }
 
 // cure says what to do about a server's state.
-func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
+func (v View) cure(r plugins.Report, server report.Server) string {
 	var key, command string
 	switch server.State {
 	case activity.NeedsSetup:
@@ -101,7 +102,7 @@ func (v View) cure(r plugins.Report, server plugins.ServerReport) string {
 		}
 		command = prefixed("run ", strings.Join(commands, " and "))
 	case activity.NeedsAuth:
-		scope := gateway.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
+		scope := policy.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
 		key, command = "press s to log in", "run plugrack login "+scope.Quoted()
 	case activity.Failed:
 		key, command = "press L for the log, r to retry", "see plugrack logs "+r.Name

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/source"
 )
 
 // LockFormat is the version of the lockfile.
@@ -26,11 +29,11 @@ type Lockfile struct {
 
 // LockedSource is a Source, of which a local one keeps only its folder's name.
 type LockedSource struct {
-	Kind  Kind   `json:"kind,omitempty"`
-	URL   string `json:"url,omitempty"`
-	Local string `json:"local,omitempty"`
-	Ref   string `json:"ref,omitempty"`
-	Path  string `json:"path,omitempty"`
+	Kind  source.Kind `json:"kind,omitempty"`
+	URL   string      `json:"url,omitempty"`
+	Local string      `json:"local,omitempty"`
+	Ref   string      `json:"ref,omitempty"`
+	Path  string      `json:"path,omitempty"`
 }
 
 // LockedMarketplace has no commit: that would change the file at each refresh, and fixes no plugin.
@@ -54,12 +57,20 @@ type LockedPlugin struct {
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
 
-func lockSource(s Source) LockedSource {
+func lockSource(s source.Source) LockedSource {
 	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path}
 	if s.Local() {
 		locked.Local = filepath.Base(s.Dir)
 	}
 	return locked
+}
+
+// Admit checks the source as it would a catalog's.
+func (l LockedSource) Admit() (source.Source, error) {
+	if l.Local != "" {
+		return source.Source{}, fault.Unsupported.Errorf("it came from a local folder, %q, which a lockfile cannot bring; copy that here and install from it", l.Local)
+	}
+	return source.Admit(source.Source{Kind: l.Kind, Source: fetch.Source{URL: l.URL, Ref: l.Ref, Path: l.Path}})
 }
 
 // Matches reports whether m is set up as l says.
@@ -94,11 +105,11 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 	err = textfile.UnmarshalJSON(name, data, &lock)
 	switch {
 	case lock.Format > LockFormat:
-		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
+		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
 	case err != nil:
 		return nil, err
 	case lock.Format != LockFormat || lock.Plugins == nil:
-		return nil, fmt.Errorf(`%s is no lockfile: it lacks "format" or "plugins"; make one with plugrack lock`, name)
+		return nil, fault.Invalid.Errorf(`%s is no lockfile: it lacks "format" or "plugins"`, name).With(fault.Lock)
 	}
 	err = errors.Join(
 		checkKeys(data),

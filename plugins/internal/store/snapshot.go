@@ -8,6 +8,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -46,7 +47,7 @@ func (s *Store) SnapshotPath(name string) string {
 func (s *Store) Snapshot(name string) (*Snapshot, error) {
 	snapshot, err := safefile.ReadJSON[Snapshot](s.SnapshotPath(name))
 	if err != nil || snapshot.Format != Format {
-		return nil, fmt.Errorf("%s is missing or damaged; run plugrack marketplace refresh %s", s.SnapshotPath(name), name)
+		return nil, fault.Damaged.Errorf("%s is missing or damaged", s.SnapshotPath(name)).With(fault.Refresh, name)
 	}
 	return &snapshot, nil
 }
@@ -82,4 +83,10 @@ func (s *Snapshot) encode(to io.Writer) error {
 	}
 	fmt.Fprint(w, "]}")
 	return w.Flush()
+}
+
+// InOwnRepository reports whether e lies in its catalog's own repository, at the catalog's commit.
+func InOwnRepository(e marketplace.Entry) bool {
+	at := e.Location
+	return e.Unavailable == "" && at.URL == "" && at.Dir == "" && at.Ref == "" && at.Commit == ""
 }

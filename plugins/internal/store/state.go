@@ -6,9 +6,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/source"
 )
 
 // Format is the version of state.json and of marketplace snapshots.
@@ -25,11 +29,11 @@ type State struct {
 
 // Marketplace is a registered catalog. Its entries are in its snapshot.
 type Marketplace struct {
-	Name     string   `json:"name"`
-	Source   Source   `json:"source"`
-	Sparse   []string `json:"sparse,omitempty"`
-	Catalog  string   `json:"catalog,omitempty"` // the one kind to read, if not all
-	Disabled bool     `json:"disabled,omitempty"`
+	Name     string        `json:"name"`
+	Source   source.Source `json:"source"`
+	Sparse   []string      `json:"sparse,omitempty"`
+	Catalog  string        `json:"catalog,omitempty"` // the one kind to read, if not all
+	Disabled bool          `json:"disabled,omitempty"`
 
 	Description string    `json:"description,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
@@ -103,8 +107,9 @@ func (s Switches) SkillOn(name string) bool {
 
 // Check is what the last look for an update found.
 type Check struct {
-	Available string `json:"available,omitempty"` // a version, or a short commit
-	Problem   string `json:"problem,omitempty"`
+	Available string    `json:"available,omitempty"` // a version, or a short commit
+	Problem   string    `json:"problem,omitempty"`
+	Fix       fault.Fix `json:"fix,omitzero"`
 }
 
 // Version is one package on disk.
@@ -112,7 +117,7 @@ type Version struct {
 	Folder    string          `json:"folder"`
 	Version   string          `json:"version,omitempty"`
 	Digest    string          `json:"digest"`
-	Source    Source          `json:"source"`
+	Source    source.Source   `json:"source"`
 	Commit    string          `json:"commit,omitempty"`
 	Manifest  json.RawMessage `json:"manifest,omitempty"` // what its catalog entry adds
 	Installed time.Time       `json:"installed"`
@@ -218,3 +223,27 @@ func (st *State) newID(name, origin string) string {
 }
 
 func randomID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// MovesTo reports whether to is another repository than the one that p came from.
+func (p *Plugin) MovesTo(to source.Source) bool {
+	return p.Current.Source.Repository() != to.Repository()
+}
+
+// SparsePaths are the marketplace's sparse folders, from the top of its repository.
+func (m *Marketplace) SparsePaths() []string {
+	var paths []string
+	for _, sparse := range m.Sparse {
+		paths = append(paths, path.Join(m.Source.Path, sparse))
+	}
+	return paths
+}
+
+// WithMember returns the sorted set with name in it, or not.
+func WithMember(set []string, name string, member bool) []string {
+	set = slices.DeleteFunc(set, func(other string) bool { return other == name })
+	if member {
+		set = append(set, name)
+		slices.Sort(set)
+	}
+	return set
+}

@@ -6,6 +6,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -31,25 +32,21 @@ type Store struct {
 	root string
 }
 
-// Open returns the store at root, which the first change creates.
+// Open returns the store at root, which the first change creates. An empty root means $PLUGRACK_HOME, or ~/.plugrack.
 func Open(root string) (*Store, error) {
+	root = cmp.Or(root, os.Getenv("PLUGRACK_HOME"))
+	if root == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, fmt.Errorf("%w; set it or PLUGRACK_HOME", err)
+		}
+		root = filepath.Join(home, ".plugrack")
+	}
 	abs, err := filepath.Abs(root)
 	if err != nil {
 		return nil, err
 	}
 	return &Store{root: abs}, nil
-}
-
-// DefaultRoot is $PLUGRACK_HOME, or ~/.plugrack.
-func DefaultRoot() (string, error) {
-	if root := os.Getenv("PLUGRACK_HOME"); root != "" {
-		return root, nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("%w; set it or PLUGRACK_HOME", err)
-	}
-	return filepath.Join(home, ".plugrack"), nil
 }
 
 // Root is the store's absolute path.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -119,7 +120,7 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 			name, other := names.Draw(r, "name"), names.Draw(r, "other")
 			switch p := state.Plugins[name]; {
 			case p == nil:
-				state.Add(&Plugin{Identity: Identity{Name: name}, Current: Version{Folder: "v", Source: Source{Source: fetch.Source{Dir: "/" + other}}}}, false)
+				state.Add(&Plugin{Identity: Identity{Name: name}, Current: Version{Folder: "v", Source: source.Source{Source: fetch.Source{Dir: "/" + other}}}}, false)
 			case state.Plugins[other] == nil:
 				state.Rename(p, other)
 			default:

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -42,7 +42,7 @@ func (s *Store) Locate(v Version) (string, error) {
 }
 
 func filesGone(cause error) error {
-	return fmt.Errorf("its files are gone (%w); run plugrack doctor --fix", cause)
+	return fault.Damaged.Errorf("its files are gone (%w)", cause).With(fault.Repair)
 }
 
 // CachePath names a file that is deleted with v.
@@ -136,7 +136,7 @@ func copyFiles(ctx context.Context, dir string, from fs.FS, files []manifest.Fil
 		written = append(written, file.Path)
 	}
 	written = append(slices.AppendSeq(written, maps.Keys(folders)), also...)
-	return syncPaths(ctx, dir, written)
+	return syncEach(ctx, dir, written)
 }
 
 func syncEach(ctx context.Context, dir string, paths []string) error {

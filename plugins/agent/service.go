@@ -1,0 +1,234 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/change"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// Service keeps the agents in step with one store.
+type Service struct {
+	store    *store.Store
+	contents *contents.Cache
+	vault    *values.Vault
+	board    *activity.Board
+	hub      *Hub
+	changed  change.Hook
+}
+
+// New returns a Service. It is made by the Manager. The launcher is a copy of executable; "" leaves it as it is.
+func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, executable string, changed change.Hook) *Service {
+	service := &Service{store: s, contents: c, vault: vault, board: board, changed: changed}
+	service.hub = Open(Options{Store: s.Root(), Plugins: service.pluginsForAgents, Executable: executable})
+	return service
+}
+
+// Dir is the folder whose files change whenever what an agent has does.
+func (s *Service) Dir() string { return s.hub.Dir() }
+
+// Launcher returns the path of the copy of plugrack that agents start.
+func (s *Service) Launcher() (string, error) { return s.hub.Launcher() }
+
+// Agent is how things stand with one coding agent.
+type Agent struct {
+	Name      string `json:"name"`
+	Title     string `json:"title"`
+	Found     bool   `json:"found"` // its command is on the PATH
+	Path      string `json:"path"`
+	Home      string `json:"home"` // the folder of its settings
+	Connected bool   `json:"connected"`
+	Plugins   int    `json:"plugins"` // how many it has from plugrack
+	Error     string `json:"error"`   // what the last sync could not do
+	// Restart is set if it is known to have been running since before the last change.
+	Restart bool `json:"restart"`
+}
+
+// List reports on every agent that plugrack knows. It runs none of them.
+func (s *Service) List() ([]Agent, error) {
+	states, err := s.board.Running()
+	if err != nil {
+		return nil, err
+	}
+	var agents []Agent
+	for _, status := range s.statuses() {
+		path := status.Agent.Command()
+		agents = append(agents, Agent{
+			Name: string(status.Agent), Title: status.Agent.Title(), Found: path != "", Path: path, Home: status.Home.Dir,
+			Connected: status.Connected, Plugins: status.Plugins(), Error: status.Fault(),
+			Restart: RanBefore(states, status.Agent, status.Changed),
+		})
+	}
+	return agents, nil
+}
+
+// Connect hands all plugins to an agent, now and after each later change. For an agent that
+// is connected it installs them all again. If its CLI fails it stays connected, for a retry to mend.
+func (s *Service) Connect(ctx context.Context, name string) ([]fault.Notice, error) {
+	which, err := Parse(name)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := s.hub.Connect(ctx, which)
+	if err != nil {
+		return nil, err
+	}
+	s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "connected"})
+	return s.concludeSync(outcome)
+}
+
+// Disconnect takes from an agent all that plugrack gave it.
+func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, error) {
+	which, err := Parse(name)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := s.hub.Disconnect(ctx, which)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := s.concludeSync(outcome)
+	if err == nil {
+		s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "disconnected"})
+	}
+	return notices, err
+}
+
+// Sync brings the connected agents up to date, side by side. Every change does that by
+// itself; call it to retry, or after an upgrade. With nothing to do it runs no agent's CLI.
+func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) {
+	outcomes, err := s.hub.Sync(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("agents: %w", err)
+	}
+	return s.concludeSync(outcomes...)
+}
+
+// SyncAfterChange follows a change, which an agent's failure does not undo.
+func (s *Service) SyncAfterChange(ctx context.Context) []fault.Notice {
+	notices, err := s.Sync(ctx)
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			notices = append(notices, fault.Notice{Text: line, Warning: true, Fix: fault.Sync.Of()})
+		}
+	}
+	return notices
+}
+
+// concludeSync logs outcomes, and says what the user must do about them.
+func (s *Service) concludeSync(outcomes ...Outcome) (notices []fault.Notice, err error) {
+	var restart []string
+	for _, o := range outcomes {
+		name := string(o.Agent)
+		if o.Err != nil {
+			cause := strings.ReplaceAll(fault.Explain(o.Err), "\n", "; ")
+			s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: cause, Took: o.Took})
+			err = errors.Join(err, &agentError{o.Agent, cause, o.Err})
+		}
+		if len(o.Changed) == 0 {
+			continue
+		}
+		restart = append(restart, name)
+		s.board.Record(activity.Event{Level: activity.OK, Plugin: name, Agent: name, Text: "synced " + words.Some(o.Changed), Took: o.Took})
+		status := s.hub.Status(o.Agent)
+		for _, plugin := range o.Changed {
+			if id := status.OwnCopy(plugin); id != "" && status.Delivery(plugin).Hash != "" {
+				notices = append(notices, fault.Notice{Text: fmt.Sprintf("%s also has its own copy of %s (%s); remove one, or it gets each part twice", name, plugin, id), Warning: true})
+			}
+		}
+	}
+	if len(restart) > 0 {
+		notices = append(notices, fault.Notice{Text: "restart any running session of " + words.List(restart, "or") + " to see the change"})
+	}
+	return notices, err
+}
+
+// An agentError is one line for each agent, however many things failed.
+type agentError struct {
+	agent Name
+	cause string
+	err   error
+}
+
+func (e *agentError) Error() string { return fmt.Sprintf("%s is not up to date: %s", e.agent, e.cause) }
+func (e *agentError) Unwrap() error { return e.err }
+
+// ConnectHint follows an install, which no agent can use until one is connected.
+func (s *Service) ConnectHint() []fault.Notice {
+	var found []string
+	for _, status := range s.statuses() {
+		if status.Connected {
+			return nil
+		}
+		if status.Agent.Command() != "" {
+			found = append(found, string(status.Agent))
+		}
+	}
+	if len(found) == 0 {
+		found = Names(All())
+	}
+	return []fault.Notice{{Text: "no agent is connected yet", Fix: fault.Connect.Of(found...)}}
+}
+
+// RenewLauncher makes the agents' next gateways run this program, as is due after an upgrade.
+// With nothing to do it reads no file.
+func (s *Service) RenewLauncher() { s.hub.RenewLauncher() }
+
+func (s *Service) statuses() []Status {
+	var statuses []Status
+	for _, name := range All() {
+		statuses = append(statuses, s.hub.Status(name))
+	}
+	return statuses
+}
+
+func (s *Service) pluginsForAgents() ([]Plugin, error) {
+	records, err := s.store.Plugins()
+	if err != nil {
+		return nil, err
+	}
+	var plugins []Plugin
+	for _, p := range slices.DeleteFunc(records, func(p *store.Plugin) bool { return p.Disabled }) {
+		a := Chosen(s.contents.Of(p), p)
+		a.Version, a.Files, a.FS = p.Current.Folder, s.store.FilesPath(p.Current), s.store.Files(p.Current)
+		a.Root, a.Data = s.store.ActivePath(p.Name), s.store.DataPath(p.Name)
+		if a.Package.Format == "" {
+			a.Err = errors.New(a.Package.Refusal)
+		} else {
+			a.Settings, a.Err = s.vault.Plain(p)
+		}
+		plugins = append(plugins, a)
+	}
+	return plugins, nil
+}
+
+// Chosen joins a package to its user's choices. Before install p is nil, and all is on.
+func Chosen(contents *manifest.Plugin, p *store.Plugin) Plugin {
+	a := Plugin{Name: contents.Name, Package: contents}
+	if p != nil {
+		a.Name, a.OffSkills, a.OffServers, a.Direct = p.Name, p.OffSkills, p.OffServers, p.DirectServers
+		for _, name := range p.Agents {
+			a.Agents = append(a.Agents, Name(name))
+		}
+	}
+	return a
+}
+
+// Names returns agents as text.
+func Names(agents []Name) []string {
+	names := make([]string, len(agents))
+	for i, name := range agents {
+		names[i] = string(name)
+	}
+	return names
+}

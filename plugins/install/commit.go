@@ -1,0 +1,75 @@
+package install
+
+import (
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+)
+
+var errRaced = fault.Raced.Errorf("another plugrack changed it meanwhile; try again")
+
+func commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {
+	for _, reading := range plan.readings {
+		if err := reading.Register(state); err != nil {
+			return err
+		}
+	}
+	for _, s := range staged {
+		if s.err == nil {
+			s.record, s.err = s.applyTo(state, o)
+		}
+	}
+	return nil
+}
+
+func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, error) {
+	var p *store.Plugin
+	if c.before == nil {
+		p = c.add(state, o.AdoptData)
+	} else {
+		p = c.replace(state)
+	}
+	if p == nil {
+		return nil, errRaced
+	}
+	p.Listing = c.listing
+	p.Check = store.Check{}
+	if c.switches != nil {
+		c.switches(&p.Switches)
+	}
+	p.Disabled = p.Disabled || o.Disabled && c.before == nil
+	return p, nil
+}
+
+// add returns the new plugin's record, or nil if another has taken its name.
+func (c *Change) add(state *store.State, adoptData bool) *store.Plugin {
+	if other := state.PluginLike(c.Name); other != nil {
+		return c.ifDone(other)
+	}
+	p := &store.Plugin{Identity: store.Identity{Name: c.Name}, Current: c.version}
+	state.Add(p, adoptData)
+	return p
+}
+
+// replace returns the changed record, or nil if the plugin is no longer as the review showed it.
+func (c *Change) replace(state *store.State) *store.Plugin {
+	p := state.Plugins[c.before.Name]
+	holder := state.PluginLike(c.Name)
+	switch {
+	case p == nil || p.Current.Folder != c.before.Current.Folder:
+		return c.ifDone(holder)
+	case p.Pinned && !c.before.Pinned && c.Action != ActionSettings, holder != nil && holder != p,
+		c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder):
+		return nil
+	}
+	state.Rename(p, c.Name)
+	p.Switch(c.version)
+	return p
+}
+
+// ifDone returns p if another process has made this very change to it, and else nil.
+func (c *Change) ifDone(p *store.Plugin) *store.Plugin {
+	if p != nil && p.Name == c.Name && p.Current.Source == c.version.Source && p.Current.Digest == c.version.Digest {
+		return p
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package install
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// Options refine an install. All are optional.
+type Options struct {
+	Ref     string // a branch, tag or commit; a marketplace's entry is then pinned there
+	Path    string // the plugin's folder inside a source
+	As      string // the name to install under
+	Catalog string // whose folder to take, where a marketplace's catalogs disagree
+}
+
+// PlanInstall fetches the targets side by side, with the plugins they depend
+// on. One that fails is among the plan's Skipped, and does not stop the rest.
+func (s *Service) PlanInstall(ctx context.Context, targets []string, o Options) (*Plan, error) {
+	if o.As != "" {
+		if len(targets) > 1 {
+			return nil, fault.Invalid.Errorf("--as names one plugin; install the others apart")
+		}
+		if err := manifest.ValidName(o.As); err != nil {
+			return nil, err
+		}
+	}
+	pl, err := s.planner()
+	if err != nil {
+		return nil, err
+	}
+	plan := newPlan()
+	for _, planned := range parallel.Map(targets, func(target string) step { return pl.installTarget(ctx, target, o) }) {
+		plan.addUnique(planned)
+	}
+	pl.addDependencies(ctx, plan)
+	return pl.finish(ctx, plan)
+}
+
+func (pl *planner) installTarget(ctx context.Context, target string, o Options) step {
+	at, err := pl.offers.Locate(pl.state, offer.Target{Text: target, Ref: o.Ref, Path: o.Path, Catalog: o.Catalog})
+	if err != nil {
+		return failed(target, err)
+	}
+	at.Name = cmp.Or(o.As, at.Name)
+	c, err := pl.offers.Read(ctx, at, offer.ReadOptions{Have: at.InstalledIn(pl.state)})
+	if err != nil {
+		return failed(target, err)
+	}
+	s := pl.installOrReplace(c, o.Ref != "")
+	switch {
+	case s.change == nil || o.Ref == "":
+	case at.Listing.Marketplace != "": // the next update would undo the ref, by following the catalog
+		s.change.pin(o.Ref, pl.catalogRef(at.Listing))
+	case s.change.before != nil && s.change.before.Pinned:
+		s.change.pin(o.Ref, o.Ref)
+	}
+	return s
+}
+
+func (pl *planner) installOrReplace(c *offer.Candidate, despitePin bool) step {
+	var s step
+	switch p := pl.state.PluginLike(c.Name); {
+	case p == nil || c.Contents.Refusal != "":
+		return pl.move(nil, c)
+	case !c.Succeeds(p):
+		s = failed(c.Name, nameTaken(p, c.Listing))
+	case c.Digest == p.Current.Digest && !despitePin && !c.Redirects(p):
+		s = skipped(p.Name, SkipCurrent, "already installed")
+	case p.Pinned && !despitePin:
+		s = pinnedSkip(p)
+	default:
+		return pl.move(p, c)
+	}
+	c.Close()
+	return s
+}
+
+func nameTaken(p *store.Plugin, by store.Listing) error {
+	err := fault.NameTaken.Errorf("its name is taken by %s from %s", p.Name, p.Current.Source)
+	if p.Follows(by) {
+		return err.With(fault.UpdateOrRename, p.Name)
+	}
+	return err.With(fault.RenamePlugin)
+}
+
+// catalogRef is the ref that an entry follows by itself.
+func (pl *planner) catalogRef(listing store.Listing) string {
+	at, _ := pl.offers.Locate(pl.state, offer.Target{Text: listing.Entry + "@" + listing.Marketplace, Catalog: listing.Catalog})
+	return at.Source.Ref
+}

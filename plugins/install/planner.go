@@ -1,0 +1,172 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// A planner makes the steps of one plan, against one reading of the state.
+type planner struct {
+	store    *store.Store
+	contents *contents.Cache
+	offers   *offer.Finder
+	state    *store.State
+	reports  *report.Builder
+}
+
+func (s *Service) planner() (*planner, error) {
+	state, err := s.store.Read()
+	if err != nil {
+		return nil, err
+	}
+	reports, err := s.reports.Builder()
+	return &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, reports: reports}, err
+}
+
+func (s *Service) plannerFor(name string) (*planner, *store.Plugin, error) {
+	pl, err := s.planner()
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := pl.state.Plugin(name)
+	return pl, p, err
+}
+
+// finish gives each change its report, and returns the plan unless the planning was cancelled.
+func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
+	if err := ctx.Err(); err != nil {
+		plan.Close()
+		return nil, err
+	}
+	for _, c := range plan.Changes {
+		c.Report = pl.report(c)
+	}
+	return plan, nil
+}
+
+// finishOne is finish for a plan of one step, whose failure is the plan's.
+func (pl *planner) finishOne(ctx context.Context, s step) (*Plan, error) {
+	if s.skip.Err != nil {
+		return nil, s.skip.Err
+	}
+	plan := newPlan()
+	plan.add(s)
+	return pl.finish(ctx, plan)
+}
+
+func (pl *planner) report(c *Change) report.Report {
+	switch {
+	case c.candidate == nil:
+		next := *c.before
+		next.Switches = c.nextSwitches()
+		next.Switch(c.version)
+		return pl.reports.Installed(&next, c.contents)
+	case c.switches != nil:
+		return pl.reports.Offered(c.candidate, new(c.nextSwitches()))
+	}
+	return pl.reports.Offered(c.candidate, nil)
+}
+
+// move plans going from before, which is nil for an install, to c, unless c cannot be used here.
+func (pl *planner) move(before *store.Plugin, c *offer.Candidate) step {
+	err := pl.reports.CheckInstallable(c)
+	// A plugin of other parts alone may have been installed for an agent that is not connected now.
+	if err == nil || before != nil && c.Contents.Refusal == "" && len(c.Contents.Parts) > 0 {
+		return step{change: pl.change(before, c)}
+	}
+	c.Close()
+	if before == nil {
+		return failed(c.Name, fmt.Errorf("cannot be installed: %w", err))
+	}
+	return failed(before.Name, fmt.Errorf("%s stays, because the new version cannot be installed: %w", report.RevisionOf(before.Current), err))
+}
+
+// change describes going from before, which is nil for an install, to c.
+func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
+	change := &Change{
+		Action: ActionInstall, Name: c.Name, To: report.RevisionOf(c.Version()), Warnings: []string{},
+		store: pl.store, candidate: c, contents: c.Contents, version: c.Version(), listing: c.Listing,
+	}
+	if before == nil {
+		change.Differences = differences(&manifest.Plugin{}, c.Contents, nil)
+		change.Warnings = append(change.Warnings, apiWarnings(nil, c.Contents.OpenAI, c.Source)...)
+		pl.noteData(change)
+		return change
+	}
+	pl.compare(change, before, c.Sums)
+	if c.Digest == before.Current.Digest {
+		change.Action = ActionSettings
+		change.version.Folder = before.Current.Folder
+		change.version.Installed = before.Current.Installed
+		return change
+	}
+	change.Action = ActionUpdate
+	pl.noteEdits(change)
+	return change
+}
+
+// keepFiles starts a change that leaves p at its version.
+func (pl *planner) keepFiles(p *store.Plugin) *Change {
+	current := report.RevisionOf(p.Current)
+	return &Change{
+		Action: ActionSettings, Name: p.Name, From: &current, To: current, Differences: []Difference{}, Warnings: []string{},
+		store: pl.store, before: p, contents: pl.contents.Of(p), version: p.Current, listing: p.Listing,
+	}
+}
+
+// compare fills in how change, whose files have these sums, differs from the installed version.
+func (pl *planner) compare(change *Change, before *store.Plugin, sums store.Sums) {
+	change.before = before
+	change.From = new(report.RevisionOf(before.Current))
+	if change.Name != before.Name {
+		change.OldName = before.Name
+	}
+	old := pl.contents.Of(before)
+	from := change.version.Source
+	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
+	change.Differences = differences(old, change.contents, published.Differences(sums))
+	change.Warnings = append(change.Warnings, apiWarnings(old.OpenAI, change.contents.OpenAI, from)...)
+	if before.Marketplace != "" && change.listing.Marketplace != before.Marketplace {
+		change.warn("it stops following the marketplace %s; its updates will come from %s",
+			before.Marketplace, cmp.Or(change.listing.Marketplace, from.String()))
+	}
+	if before.MovesTo(from) {
+		change.warn("its source moves from %s to %s, which gets the plugin's data, secrets and approvals",
+			before.Current.Source.Repository(), from.Repository())
+	}
+}
+
+// noteData says whose data a new plugin would get, or could.
+func (pl *planner) noteData(change *Change) {
+	origin := change.version.Source.Origin()
+	kept := pl.state.Kept(change.Name, origin)
+	if kept != nil && kept.Origin != origin && pl.store.HasData(kept) {
+		change.KeptDataFrom = kept.Origin
+	}
+	if (kept == nil || kept.Origin != origin) && pl.store.HasStrayData(pl.state, change.Name) {
+		change.warn("it gets the files that already lie in %s; move them away if they are another plugin's", pl.store.DataPath(change.Name))
+	}
+}
+
+func (pl *planner) noteEdits(change *Change) {
+	edits, err := pl.store.Edits(change.before.Current)
+	if err != nil {
+		change.warn("the installed files could not be checked for edits: %v", err)
+	}
+	warn := func(text string, files []string) {
+		if len(files) > 0 {
+			change.warn("%s: %s", text, words.Some(files))
+		}
+	}
+	warn("this replaces files that were edited by hand, and keeps copies", edits.Changed)
+	warn("this takes away files that were added to the package, and keeps copies", edits.Added)
+	warn("this takes away files that were added to the package, and are too large to keep copies of", edits.Bulky)
+}

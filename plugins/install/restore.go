@@ -1,0 +1,106 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// Lock returns the lockfile of what is installed.
+func (s *Service) Lock() ([]byte, error) {
+	state, err := s.store.Read()
+	if err != nil {
+		return nil, err
+	}
+	return state.Lockfile()
+}
+
+// PlanRestore plans to install exactly what a lockfile says, checked against
+// its digests and fetched side by side. Errors call the file name. Nothing that
+// the file does not mention is touched.
+func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*Plan, error) {
+	lock, err := store.ReadLockfile(name, r)
+	if err != nil {
+		return nil, err
+	}
+	pl, err := s.planner()
+	if err != nil {
+		return nil, err
+	}
+	plan := newPlan()
+	readings := make(chan []catalog.Reading)
+	go func() { readings <- s.catalog.ReadLocked(ctx, pl.state, lock.Marketplaces) }()
+	plan.add(parallel.Map(lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
+	for _, reading := range <-readings {
+		if reading.Err != nil {
+			plan.add(failed("marketplace "+reading.Marketplace().Name, reading.Err))
+			continue
+		}
+		plan.readings = append(plan.readings, reading)
+		plan.Marketplaces = append(plan.Marketplaces, reading.Marketplace())
+	}
+	return pl.finish(ctx, plan)
+}
+
+func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step {
+	errs := []error{manifest.ValidName(locked.Name), offer.CheckCatalogKind(locked.Catalog)}
+	for i, text := range locked.Agents {
+		name, err := agent.Parse(text)
+		locked.Agents[i] = string(name)
+		errs = append(errs, err)
+	}
+	if err := cmp.Or(errs...); err != nil {
+		return failed(locked.Name, err)
+	}
+	change, err := pl.restoreFiles(ctx, locked)
+	if err != nil {
+		return failed(locked.Name, err)
+	}
+	if p := change.before; change.candidate == nil &&
+		p.SwitchedLike(locked.Switches) && p.Listing == locked.Listing && p.Current.Source.Ref == locked.Source.Ref {
+		return skipped(p.Name, SkipCurrent, "already as locked")
+	}
+	change.listing = locked.Listing
+	change.version.Source.Ref = locked.Source.Ref
+	change.switches = func(s *store.Switches) { *s = locked.Switches }
+	if len(locked.DirectServers) > 0 {
+		change.warn("agents reach these servers without plugrack's approval: %s", words.Some(locked.DirectServers))
+	}
+	return step{change: change}
+}
+
+// restoreFiles plans the change that gives a plugin the locked bytes.
+func (pl *planner) restoreFiles(ctx context.Context, locked store.LockedPlugin) (*Change, error) {
+	p := pl.state.PluginLike(locked.Name)
+	from, err := locked.Source.Admit()
+	at := offer.Place{Source: from, Commit: locked.Commit, Name: locked.Name, Listing: locked.Listing, Entry: locked.Manifest}
+	if p != nil && locked.Source.Local != "" && p.Current.Source.Local() {
+		at.Source = p.Current.Source // the folder may have any path here
+	}
+	same := p != nil && at.Succeeds(p)
+	switch {
+	case same && p.Origin == at.Source.Origin() && p.Current.Digest == locked.Digest:
+		if edits, err := pl.store.Edits(p.Current); err != nil || len(edits.Changed) > 0 {
+			return pl.repair(ctx, p)
+		}
+		return pl.keepFiles(p), nil
+	case err != nil:
+		return nil, err
+	case p != nil && !same:
+		return nil, fault.NameTaken.Errorf("its name is taken by %s from %s", p.Name, p.Current.Source).With(fault.RemoveAndRestore)
+	}
+	c, err := pl.offers.ReadExactly(ctx, at, locked.Digest, locked.PinnedRef)
+	if err != nil {
+		return nil, err
+	}
+	return pl.change(p, c), nil
+}

@@ -1,0 +1,76 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+)
+
+// SkipKind is why a plugin stays as it is.
+type SkipKind string
+
+// The kinds of Skip. Only SkipFailed is an error.
+const (
+	SkipCurrent  SkipKind = "current"
+	SkipPinned   SkipKind = "pinned"
+	SkipUnlisted SkipKind = "unlisted"
+	SkipFailed   SkipKind = "failed"
+)
+
+// Skip is a plugin that a plan leaves alone.
+type Skip struct {
+	Name   string
+	Kind   SkipKind
+	Reason fault.Problem
+	Err    error // set for SkipFailed
+}
+
+// MarshalJSON words the reason for a shell.
+func (s Skip) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Name   string    `json:"name"`
+		Kind   SkipKind  `json:"kind"`
+		Reason string    `json:"reason"`
+		Fix    fault.Fix `json:"fix,omitzero"`
+	}{s.Name, s.Kind, s.Reason.String(), s.Reason.Fix})
+}
+
+func skipped(name string, kind SkipKind, format string, args ...any) step {
+	return step{skip: Skip{Name: name, Kind: kind, Reason: fault.Problem{Cause: fmt.Sprintf(format, args...)}}}
+}
+
+func failed(name string, err error) step {
+	return step{skip: Skip{Name: name, Kind: SkipFailed, Reason: fault.Of(err), Err: err}}
+}
+
+func (s step) with(fix fault.Fix) step {
+	s.skip.Reason.Fix = fix
+	return s
+}
+
+// Failures joins the errors of those skips that have one, each with its plugin's name.
+func Failures(skips []Skip) error {
+	var errs []error
+	for _, skip := range skips {
+		switch {
+		case skip.Err == nil:
+		case skip.namesItself():
+			errs = append(errs, skip.Err)
+		default:
+			errs = append(errs, fmt.Errorf("%s: %w", skip.Name, skip.Err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// namesItself reports whether the name would stand twice in a row, as in the errors of a repository or a lookup.
+func (s Skip) namesItself() bool {
+	subject, _, _ := strings.Cut(s.Name, "#")
+	cause := s.Reason.Cause
+	return strings.HasPrefix(cause, subject+":") || strings.HasPrefix(cause, subject+" ") ||
+		errors.Is(s.Err, fault.Unknown) && strings.Contains(cause, strconv.Quote(subject))
+}

@@ -1,0 +1,27 @@
+package gateway
+
+import (
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/plugrack/plugrack/plugins/policy"
+)
+
+func TestAliasFitsAndKeepsNamesApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name, limit := rapid.StringN(1, 80, -1).Draw(t, "name"), rapid.IntRange(MinToolName, 64).Draw(t, "limit")
+		alias := Alias(name, limit)
+		if len(alias) > limit || !utf8.ValidString(alias) || len(name) <= limit && alias != name || alias == Alias(name+"2", limit) {
+			t.Fatalf("Alias(%q, %d) = %q", name, limit, alias)
+		}
+	})
+}
+
+func TestPolicyCommandQuotesForeignNames(t *testing.T) {
+	got := policyCommand(policy.Scope{Plugin: "acme", Server: "db", Tool: "x'; rm -r ~ #y"}, policy.Allow)
+	if want := `plugrack policy 'acme/db/x'\''; rm -r ~ #y' allow`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

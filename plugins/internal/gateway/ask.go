@@ -1,0 +1,165 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/policy"
+)
+
+const (
+	// answerGap is how often a waiting call looks for its answer and at the rules.
+	answerGap = 50 * time.Millisecond
+	// reflex is less time than a person needs to read a question.
+	reflex = 2 * time.Second
+	// maxWaiting keeps an agent in a loop from burying the user in questions.
+	maxWaiting = 100
+)
+
+var (
+	errSaidNo    = errors.New("the user said no")
+	errWithdrawn = errors.New("the agent stopped waiting")
+)
+
+// An inquiry is a question that stands in the queue until it has a verdict.
+type inquiry struct {
+	policy.Approval
+	withdraw context.CancelFunc
+	done     chan struct{}
+	verdict  verdict // set before done is closed
+}
+
+// ask puts the question in the queue and, where it can, to the agent. The first answer counts.
+func (r *relay) ask(ctx context.Context, c *call, decision policy.Decision) {
+	now := time.Now()
+	q := policy.Question{Rules: r.Rules, Definition: c.tool.Digest(), Approval: policy.Approval{
+		Scope: c.scope, Agent: c.client.name(), Folder: r.Folder, Arguments: c.arguments(),
+		Basis: decision.Basis, Asked: now, Expires: now.Add(r.Patience),
+	}}
+	if r.Confirm != nil {
+		r.conclude(c, r.confirm(q))
+		return
+	}
+	inq, err := r.inquire(ctx, c, q)
+	switch {
+	case err != nil:
+		r.refuse(c, err)
+	case !c.client.showsForms():
+		r.calls.Go(func() { r.await(c, inq) })
+	case c.client.stateless:
+		held := round{inquiry: inq, state: c.in.params.get("requestState"), inputs: c.in.params.get("inputResponses")}
+		r.agent.reply(c.in, success(c.in.id, inputRequired(inq.Approval, r.rounds.hold(c, r.Patience, held))))
+	default:
+		// The end of the question closes the agent's dialog.
+		dialog, dismiss := context.WithCancel(ctx)
+		r.agent.request(dialog, notification(methodElicit, form(inq.Approval)), func(response message, _ error) {
+			r.heed(inq, c.client, response.result())
+		})
+		r.calls.Go(func() {
+			defer dismiss()
+			r.await(c, inq)
+		})
+	}
+}
+
+func (r *relay) confirm(q policy.Question) verdict {
+	answer, err := r.Confirm(q.Approval)
+	if err == nil {
+		err = answer.Check()
+	}
+	if err == nil {
+		err = q.Remember(answer)
+	}
+	if err != nil {
+		return verdict{refusal: err}
+	}
+	return verdictOf(answer)
+}
+
+func verdictOf(answer policy.Answer) verdict {
+	if answer == policy.No {
+		return verdict{refusal: errSaidNo}
+	}
+	return verdict{by: byUser}
+}
+
+func (r *relay) inquire(ctx context.Context, c *call, q policy.Question) (*inquiry, error) {
+	if r.waiting.Load() >= maxWaiting {
+		return nil, fmt.Errorf("%d calls are waiting for the user already; see: plugrack approvals", maxWaiting)
+	}
+	t, err := r.Queue.Post(q)
+	if err != nil {
+		return nil, fmt.Errorf("the user could not be asked: %w", err)
+	}
+	r.waiting.Add(1)
+	r.record.waiting(t.Approval)
+	ctx, withdraw := context.WithCancel(ctx)
+	inq := &inquiry{Approval: t.Approval, withdraw: withdraw, done: make(chan struct{})}
+	r.calls.Go(func() {
+		defer withdraw()
+		inq.verdict = r.watch(ctx, c, t)
+		if answer, answered := t.Close(); answered {
+			inq.verdict = verdictOf(answer)
+			r.record.heard(c.tool.Name, answer)
+		}
+		r.waiting.Add(-1)
+		close(inq.done)
+	})
+	return inq, nil
+}
+
+// watch returns when the question has left the queue or should, with the verdict for the case that it has no answer.
+func (r *relay) watch(ctx context.Context, c *call, t *policy.Ticket) verdict {
+	tick := time.NewTicker(answerGap)
+	defer tick.Stop()
+	for t.Waiting() && time.Now().Before(t.Expires) {
+		select {
+		case <-ctx.Done():
+		case <-tick.C:
+		}
+		if err := r.Admit(); err != nil {
+			return verdict{refusal: err}
+		}
+		if c.server.ended() && !errors.Is(c.server.err, mcpclient.ErrClosed) {
+			return verdict{refusal: c.server.err}
+		}
+		if ctx.Err() != nil {
+			return verdict{refusal: errWithdrawn}
+		}
+		if decision, err := r.decide(c); err != nil || decision.Rule == policy.Allow {
+			return verdict{refusal: err, by: string(decision.Basis)}
+		}
+	}
+	return verdict{refusal: fmt.Errorf("it needs the user's approval, and none came within %s. "+
+		"The user can answer a waiting call in plugrack or with `plugrack approvals`, or allow this tool for good with: %s",
+		r.Patience, policyCommand(c.scope, policy.Allow))}
+}
+
+func (r *relay) await(c *call, inq *inquiry) {
+	defer context.AfterFunc(c.in.ctx, inq.withdraw)()
+	<-inq.done
+	r.conclude(c, inq.verdict)
+}
+
+// heed takes what the agent's user made of the form. A dialog that was
+// dismissed, or that nobody saw, is no answer: the call waits for another terminal.
+func (r *relay) heed(inq *inquiry, c client, result object) {
+	var answer policy.Answer
+	switch result.text("action") {
+	case "accept":
+		answer = policy.Answer(result.child("content").text(answerField))
+	case "decline":
+		if !c.declinesUnattended() || time.Since(inq.Asked) > reflex {
+			answer = policy.No
+		}
+	}
+	if answer.Check() != nil {
+		return
+	}
+	if err := r.Queue.Answer(inq.ID, answer); err != nil && !errors.Is(err, policy.ErrNotWaiting) {
+		r.record.warn(err.Error())
+	}
+}

@@ -1,0 +1,157 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/plugrack/plugrack/plugins/policy"
+)
+
+// A call is a tools/call on its way through the rules.
+type call struct {
+	in     *incoming
+	out    message // as the server is to get it
+	tool   policy.Tool
+	scope  policy.Scope
+	client client
+	server *server
+}
+
+// call holds a tool call to the rules. Nothing of it reaches the server before they allow it.
+func (r *relay) call(ctx context.Context, in *incoming) {
+	name := in.params.text("name")
+	c := &call{in: in, out: in.message, tool: r.findTool(in.ctx, name), client: r.client, server: r.server}
+	c.scope = policy.Scope{Plugin: r.Rules.Plugin, Server: r.Server, Tool: c.tool.Name}
+	if c.tool.Name != name {
+		c.out = c.out.withParam("name", encode(c.tool.Name))
+	}
+	if state := in.params.text("requestState"); strings.HasPrefix(state, ownPrefix) {
+		r.resume(c, state)
+		return
+	}
+	decision, err := r.decide(c)
+	switch {
+	case err != nil:
+		r.refuse(c, err)
+	case decision.Rule == policy.Allow:
+		r.forward(c, verdict{by: string(decision.Basis)})
+	default:
+		r.ask(ctx, c, decision)
+	}
+}
+
+// decide applies the rules as they are now. A denial is an error.
+func (r *relay) decide(c *call) (policy.Decision, error) {
+	rules, err := r.Rules.Read()
+	if err != nil {
+		return policy.Decision{}, err
+	}
+	decision := rules.Decide(r.Server, c.tool)
+	if decision.Rule == policy.Deny {
+		return decision, fmt.Errorf("a %s denies it. The user can change that with: %s", decision.Basis, policyCommand(c.scope, policy.Ask))
+	}
+	return decision, nil
+}
+
+// A verdict ends the wait of a call.
+type verdict struct {
+	refusal error
+	by      string // what allowed it
+}
+
+const byUser = "the user"
+
+// conclude acts on a verdict that took time, in which the rules may have changed.
+func (r *relay) conclude(c *call, v verdict) {
+	if v.refusal == nil {
+		v.refusal = r.Admit()
+	}
+	if v.refusal == nil {
+		_, v.refusal = r.decide(c)
+	}
+	if v.refusal != nil {
+		r.refuse(c, v.refusal)
+		return
+	}
+	r.forward(c, v)
+}
+
+func (r *relay) forward(c *call, v verdict) {
+	if c.in.ctx.Err() != nil {
+		return
+	}
+	start := time.Now()
+	r.calls.Add(1)
+	c.server.request(c.in.ctx, c.out, func(response message, err error) {
+		defer r.calls.Done()
+		result := response.result()
+		if needsInput(result) && v.by == byUser {
+			// The call will come again, and the user has answered for all of it.
+			state := r.rounds.hold(c, r.Patience, round{state: result.get("requestState")})
+			response = response.with("result", result.with("requestState", encode(state)).json())
+		}
+		var mishap string
+		if c.in.ctx.Err() != nil {
+			mishap = "cancelled"
+		} else if response.failed() || as[bool](result.get("isError")) {
+			mishap = "failed" // in no more words: a server's error may quote the arguments
+		}
+		if err == nil && response.failed() {
+			_ = r.fault(fmt.Errorf("%s failed: %s", c.scope, c.server.complaint(response))) // the agent gets the server's own words
+		}
+		r.record.called(c.tool.Name, v.by, mishap, time.Since(start))
+		r.pass(c.in, response, err)
+	})
+}
+
+// refuse answers with a result, not an error, so that the model reads the reason and can pass it on.
+func (r *relay) refuse(c *call, reason error) {
+	r.record.refused(c.tool.Name, reason)
+	reason = r.fault(fmt.Errorf("%s did not run: %w", c.scope, reason))
+	if c.in.params.get("task") != nil {
+		// The agent expects a task, which a result cannot stand in for.
+		r.agent.reply(c.in, failure(c.in.id, jsonrpc.CodeInvalidRequest, reason))
+		return
+	}
+	text := object{{"type", encode("text")}, {"text", encode("plugrack: " + reason.Error())}}
+	result := object{{"content", array([][]byte{text.json()})}, {"isError", encode(true)}}
+	if c.client.stateless {
+		result = completed(result)
+	}
+	r.agent.reply(c.in, success(c.in.id, result.json()))
+}
+
+func policyCommand(scope policy.Scope, rule policy.Rule) string {
+	return fmt.Sprintf("plugrack policy %s %s", scope.Quoted(), rule)
+}
+
+// resume takes up a stateless call that has come again with the state it was given.
+func (r *relay) resume(c *call, state string) {
+	held, ok := r.rounds.take(c, state)
+	if !ok {
+		r.refuse(c, fmt.Errorf("its approval was not issued for this call, is used up or has expired. "+
+			"Make the call again, or have the user allow this tool for good with: %s", policyCommand(c.scope, policy.Allow)))
+		return
+	}
+	// Arguments with one digest can still differ for a server, as in a repeated key.
+	c.out = c.out.withParam("arguments", held.arguments).withParam("requestState", held.state)
+	if held.inquiry == nil {
+		r.conclude(c, verdict{by: byUser})
+		return
+	}
+	c.out = c.out.withParam("inputResponses", held.inputs)
+	r.heed(held.inquiry, c.client, c.in.params.child("inputResponses").child(inputKey))
+	r.calls.Go(func() { r.await(c, held.inquiry) })
+}
+
+func (c *call) arguments() json.RawMessage {
+	if arguments := c.in.params.get("arguments"); arguments != nil {
+		return arguments
+	}
+	return emptyObject
+}

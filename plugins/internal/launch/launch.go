@@ -1,0 +1,123 @@
+// Package launch works out how to start or reach the server of an installed plugin.
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// OwnCommand in a plugin stands for the running program, wherever that is.
+const OwnCommand = "plugrack"
+
+// Launcher joins a server's definition to the user's values and the store's folders.
+type Launcher struct {
+	store      *store.Store
+	contents   *contents.Cache
+	vault      *values.Vault
+	board      *activity.Board
+	executable string
+}
+
+// New returns a Launcher for which OwnCommand is executable.
+func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, executable string) *Launcher {
+	return &Launcher{store: s, contents: c, vault: vault, board: board, executable: executable}
+}
+
+// Spec says how to reach one of p's servers for the agent that started this process.
+// It starts nothing. A *manifest.MissingError means that the server needs set-up.
+func (l *Launcher) Spec(p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
+	project, _ := os.Getwd() // a folder that is gone leaves the server in it, as the agent would
+	return l.SpecIn(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), project), p, server)
+}
+
+// SpecIn is Spec for a given project folder.
+func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
+	stored, err := l.vault.Of(p)
+	if err != nil {
+		return mcpclient.Spec{}, err
+	}
+	paths := manifest.Values{Project: project, Lookup: stored.Lookup(server)}
+	paths.Root, paths.Data, err = l.resolvedFolders(p)
+	if err != nil {
+		return mcpclient.Spec{}, err
+	}
+	expanded, err := server.Expand(paths)
+	if err != nil {
+		return mcpclient.Spec{}, err
+	}
+	contents := l.contents.Of(p)
+	settings := contents.UserConfig
+	spec := mcpclient.Spec{
+		Transport: mcpclient.Transport(server.Transport),
+		Secrets:   secretsOf(expanded, stored, settings),
+		Hold:      func() (func(), error) { return l.store.Hold(p.Current) },
+		Log: func(line string) {
+			l.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: line})
+		},
+	}
+	if server.Transport != manifest.TransportStdio {
+		spec.URL, spec.Headers = expanded.URL, expanded.Headers
+		spec.OAuth = l.oauth(p, server, expanded.OAuth, stored)
+		if contents.OpenAI != nil {
+			return l.serveAPI(p, contents, spec, expanded.Used[manifest.SettingToken]), nil
+		}
+		return spec, checkHeaders(expanded.Headers)
+	}
+
+	spec.Command, spec.Args, spec.Dir = expanded.Command, expanded.Args, expanded.Dir
+	spec.Env = append(stored.Environment(settings), expanded.Env...)
+	if spec.Command == OwnCommand {
+		spec.Command = l.executable
+	}
+	return spec, prepareFolder(server, expanded.Dir, paths)
+}
+
+// resolvedFolders returns the version's own folder, which no update moves, and the data folder.
+func (l *Launcher) resolvedFolders(p *store.Plugin) (root, data string, err error) {
+	if root, err = l.store.Locate(p.Current); err != nil {
+		return "", "", err
+	}
+	if err := os.MkdirAll(l.store.DataPath(p.Name), 0o700); err != nil {
+		return "", "", err
+	}
+	data, err = filepath.EvalSymlinks(l.store.DataPath(p.Name))
+	return root, data, err
+}
+
+// prepareFolder makes a working folder that lies in the data folder. There,
+// unlike in the package, a link could lead out, which Agent Plugins forbids.
+func prepareFolder(server manifest.Server, dir string, paths manifest.Values) error {
+	inside, err := filepath.Rel(paths.Data, dir)
+	if err != nil || !filepath.IsLocal(inside) {
+		return nil //nolint:nilerr // it lies elsewhere
+	}
+	data, err := os.OpenRoot(paths.Data)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	if err := data.MkdirAll(inside, 0o700); err != nil && server.Portable {
+		return fmt.Errorf("cwd %q is no folder inside the plugin's data folder: %w", server.Cwd, err)
+	}
+	return nil
+}
+
+func checkHeaders(headers map[string]string) error {
+	for name, value := range headers {
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return fmt.Errorf("the value of the header %s holds a line break or a control character; set its variable again", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package offer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// A Candidate is a plugin that was read from its source, and could be installed.
+type Candidate struct {
+	Place
+	Tree     *fetch.Tree // nil if the place is unavailable
+	Contents *manifest.Plugin
+	Sums     store.Sums
+	Digest   string
+
+	indexOnce sync.Once
+	index     map[string]string // from a path in the package to one in Tree
+}
+
+// Close lets go of the candidate's files. It may be called on nil.
+func (c *Candidate) Close() {
+	if c != nil && c.Tree != nil {
+		_ = c.Tree.Close() // it was only read
+	}
+}
+
+// Version is the record that c would have in the store, but for its folder.
+func (c *Candidate) Version() store.Version {
+	return store.Version{Version: c.Contents.Version, Digest: c.Digest, Source: c.Source, Commit: c.Commit, Manifest: c.Entry}
+}
+
+// IsMarketplace reports whether the user has named a source that holds a catalog.
+func (c *Candidate) IsMarketplace() bool {
+	root, err := fs.Sub(c.Tree, c.Source.Root())
+	return err == nil && c.Listing.Marketplace == "" && HasCatalog(root)
+}
+
+// Open opens a file by its path in the package.
+func (c *Candidate) Open(name string) (fs.File, error) {
+	c.indexOnce.Do(func() {
+		c.index = make(map[string]string, len(c.Contents.Files))
+		for _, file := range c.Contents.Files {
+			c.index[file.Path] = file.Source
+		}
+	})
+	inTree, found := c.index[name]
+	if !found {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return c.Tree.Open(inTree)
+}
+
+// ReadOptions refine how a candidate is read.
+type ReadOptions struct {
+	Strict bool
+	// Have is an installed version, whose unchanged files need no download.
+	Have *store.Version
+}
+
+// Read fetches the plugin at a place and loads it.
+func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate, error) {
+	c := &Candidate{Place: at}
+	if at.Unavailable != "" {
+		c.Contents = &manifest.Plugin{Name: at.Name, Refusal: at.Unavailable}
+		return c, nil
+	}
+	// Such a package would hold the secrets of every other, and grow at each update.
+	if at.Source.Local() && f.store.LiesIn(filepath.Join(at.Source.Dir, at.Source.Path)) {
+		return nil, fault.Invalid.Errorf("the store, %s, lies inside it; name the plugin's own folder, or move PLUGRACK_HOME", f.store.Root())
+	}
+	var options []fetch.Option
+	if at.Source.Path == "" && o.Have == nil {
+		options = append(options, fetch.AllFiles)
+	}
+	var err error
+	if at.typed != "" {
+		c.Tree, c.Source, err = f.sources.OpenTyped(ctx, at.typed, at.Source, options...)
+	} else {
+		c.Tree, c.Source, err = f.sources.Open(ctx, at.Source, at.Commit, options...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.Commit = c.Tree.Commit()
+	if o.Have != nil {
+		c.Tree.Borrow(os.DirFS(f.store.FilesPath(*o.Have)))
+	}
+	if err := c.load(ctx, o.Strict); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// load fetches the files, and the submodules that hold a declared part.
+func (c *Candidate) load(ctx context.Context, strict bool) error {
+	dir := c.Source.Root()
+	options := manifest.Options{Dir: dir, Name: c.Name, Folder: c.Source.BaseName(), Entry: c.Entry, Strict: strict}
+	// A package that is past a limit by its file list alone is refused before its download.
+	if _, err := manifest.Files(c.Tree, dir); errors.Is(err, manifest.ErrLimit) {
+		c.Contents = &manifest.Plugin{Name: cmp.Or(c.Name, UsableName(options.Folder)), Refusal: err.Error()}
+		return nil
+	}
+	for range manifest.MaxDepth {
+		if err := c.Tree.Fetch(ctx, dir); err != nil {
+			return err
+		}
+		c.Contents = manifest.Load(c.Tree, options)
+		if len(c.Contents.Submodules) == 0 {
+			break
+		}
+		for _, submodule := range c.Contents.Submodules {
+			if err := c.Tree.Mount(ctx, submodule); err != nil {
+				return fmt.Errorf("fetch the submodule %s, which holds a part of the plugin: %w", submodule, err)
+			}
+		}
+	}
+	if _, err := fs.Stat(c.Tree, dir); errors.Is(err, fs.ErrNotExist) {
+		return fault.Unknown.Errorf("%s has no folder %q; check the path and the ref", c.Source.Repository(), dir)
+	}
+	c.Name = c.Contents.Name
+	if c.Contents.Refusal != "" {
+		return nil
+	}
+	var err error
+	c.Sums, err = store.Sum(c.Tree, c.Contents.Files)
+	c.Digest = c.Sums.Digest(c.Entry)
+	return err
+}

@@ -1,0 +1,145 @@
+// Package policy holds the rules for tool calls, and the calls that wait for the user.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+)
+
+// Service works on the rules and waiting calls of one store.
+type Service struct {
+	store    *store.Store
+	contents *contents.Cache
+	board    *activity.Board
+}
+
+// New returns a Service. It is made by the Manager.
+func New(s *store.Store, c *contents.Cache, board *activity.Board) *Service {
+	return &Service{store: s, contents: c, board: board}
+}
+
+// RuleFile is where p's rules are kept.
+func (s *Service) RuleFile(p *store.Plugin) RuleFile {
+	return RuleFile{Plugin: p.Name, Dir: s.store.PrivatePath(p)}
+}
+
+// Queue is where the calls of all processes wait.
+func (s *Service) Queue() Queue { return Queue{Dir: s.store.Path("approvals")} }
+
+// ParseScope reads PLUGIN[/SERVER[/TOOL]] with the plugin's servers in mind, whose names
+// may hold a slash. Only the form can be wrong: what takes the scope names what is unknown.
+func (s *Service) ParseScope(text string) (Scope, error) {
+	var servers []string
+	name, _, _ := strings.Cut(text, "/")
+	if p, err := s.store.Plugin(name); err == nil {
+		for _, server := range s.contents.Of(p).Servers {
+			servers = append(servers, server.Name)
+		}
+		rules, _ := s.RuleFile(p).Read() // a rule outlasts its server, and can still be removed
+		for _, entry := range rules {
+			servers = append(servers, entry.Server)
+		}
+	}
+	return ParseScope(text, servers...)
+}
+
+// Rules returns the rules that the user has set for the named plugins, or for
+// all. With an error that names a damaged file, it still returns the others'.
+func (s *Service) Rules(names ...string) ([]Setting, error) {
+	installed, err := s.store.Plugins(names...)
+	entries := []Setting{}
+	for _, p := range installed {
+		rules, readErr := s.RuleFile(p).Read()
+		entries, err = append(entries, rules...), errors.Join(err, readErr)
+	}
+	return entries, err
+}
+
+// SetRule gives a plugin, a server or a tool a rule, which holds at once in
+// running gateways. [Inherit] removes one. A rule for a tool that the
+// server did not last list is kept, with a warning: it may be a typing mistake.
+func (s *Service) SetRule(scope Scope, rule Rule) ([]fault.Notice, error) {
+	p, err := s.store.Plugin(scope.Plugin)
+	if err != nil {
+		return nil, err
+	}
+	var notices []fault.Notice
+	// A rule can be removed after its server or tool has gone.
+	if rule != Inherit && (scope.Server != "" || scope.Tool != "") {
+		if _, err := s.contents.Server(p, scope.Server); err != nil {
+			return nil, err
+		}
+		if err := s.CheckListed(p, scope.Server, scope.Tool); err != nil && scope.Tool != "" {
+			notices = append(notices, fault.Notice{Text: "the rule is kept, but is for an " + err.Error(), Warning: true})
+		}
+	}
+	return notices, s.setRule(p, scope.Server, scope.Tool, rule)
+}
+
+func (s *Service) setRule(p *store.Plugin, server, tool string, rule Rule) error {
+	if err := s.RuleFile(p).Set(server, tool, rule); err != nil {
+		return err
+	}
+	scope := Scope{Plugin: p.Name, Server: server, Tool: tool}
+	s.board.Record(activity.Event{Plugin: p.Name, Server: server, Text: fmt.Sprintf("the rule for %s is now %s", scope, rule)})
+	return nil
+}
+
+// ServerTool is a tool with the rule that is in effect for it.
+type ServerTool struct {
+	Tool
+	Decision
+}
+
+// ServerTools returns the tools that a server last listed, and none if it was never loaded. It starts nothing.
+func (s *Service) ServerTools(plugin, server string) ([]ServerTool, error) {
+	p, err := s.store.Plugin(plugin)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.contents.Server(p, server); err != nil {
+		return nil, err
+	}
+	rules, err := s.RuleFile(p).Read()
+	if err != nil {
+		return nil, err
+	}
+	definitions, _ := s.board.Tools(p.Name, server)
+	tools := make([]ServerTool, len(definitions))
+	for i, definition := range definitions {
+		tool := ParseTool(definition)
+		tools[i] = ServerTool{tool, rules.Decide(server, tool)}
+	}
+	return tools, nil
+}
+
+// ListedTools returns the names of the tools that a server last listed, if it ever did.
+func (s *Service) ListedTools(p *store.Plugin, server string) (names []string, known bool) {
+	definitions, known := s.board.Tools(p.Name, server)
+	for _, definition := range definitions {
+		names = append(names, ParseTool(definition).Name)
+	}
+	return names, known
+}
+
+// CheckListed fails if the server has listed its tools, and this was not among them.
+func (s *Service) CheckListed(p *store.Plugin, server, tool string) error {
+	names, known := s.ListedTools(p, server)
+	if !known || slices.Contains(names, tool) {
+		return nil
+	}
+	return fault.NotAmong(p.Name+"/"+server, "tool", tool, names)
+}
+
+// Approvals returns the calls that wait for an answer in any process, oldest first.
+func (s *Service) Approvals() ([]Approval, error) { return s.Queue().List() }
+
+// Answer settles a waiting call. Only the first answer counts: a later one gets [ErrNotWaiting].
+func (s *Service) Answer(id string, answer Answer) error { return s.Queue().Answer(id, answer) }

@@ -1,0 +1,168 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// A Builder makes reports from one reading of the things that all plugins share.
+type Builder struct {
+	store  *store.Store
+	states activity.Snapshot
+	agents agent.Overview
+}
+
+// Offered is the pre-check of a plugin that was read from its source. Switches are those that it is to get, or nil.
+func (b *Builder) Offered(c *offer.Candidate, switches *store.Switches) Report {
+	report := describe(c.Contents, c.Version(), c.Listing)
+	for _, other := range c.Alternatives {
+		report.Alternatives = append(report.Alternatives, Alternative{string(other.Catalog), other.Source.String()})
+	}
+	if len(report.Tags) == 0 {
+		report.Tags = orEmpty(c.Tags)
+	}
+	problem := fault.Of(b.CheckInstallable(c))
+	report.Installable = problem.Cause == ""
+	report.Reason = problem.Cause
+	report.Fix = problem.Fix
+	if switches != nil {
+		report.Enabled = !switches.Disabled
+		report.Pinned = switches.Pinned
+	}
+	b.addAgents(&report, c.Contents, nil)
+	return report
+}
+
+// CheckInstallable says why c cannot be installed here, if it cannot.
+func (b *Builder) CheckInstallable(c *offer.Candidate) error {
+	if refusal := strings.TrimSpace(c.Contents.Refusal); refusal != "" {
+		return fault.Invalid.Errorf("%s", refusal)
+	}
+	if len(c.Contents.Skills)+len(c.Contents.Servers) > 0 {
+		return nil
+	}
+	var kinds []manifest.PartKind
+	for _, part := range c.Contents.Parts {
+		kinds = append(kinds, part.Kind)
+	}
+	err := b.agents.CheckUsable(kinds)
+	if err == nil {
+		return nil
+	}
+	if c.IsMarketplace() {
+		return fault.Invalid.Errorf("it is a marketplace, not a plugin").With(fault.AddMarketplace, c.Source.String())
+	}
+	for _, d := range c.Contents.Diagnostics {
+		if d.Severity == manifest.SeverityError {
+			return fmt.Errorf("%w (%s)", err, d)
+		}
+	}
+	return err
+}
+
+// Installed is the load state of p.
+func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
+	report := describe(contents, p.Current, p.Listing)
+	report.Name, report.Installable = p.Name, report.Reason == ""
+	report.Installed, report.Enabled, report.Pinned = true, !p.Disabled, p.Pinned
+	report.Path, report.DataPath = b.store.ActivePath(p.Name), b.store.DataPath(p.Name)
+	report.InstalledAt, report.LimitedTo = p.Current.Installed, p.Agents
+	report.Update, report.UpdateProblem = p.Check.Available, p.Check.Problem
+	report.UpdateFix = p.Check.Fix
+	if p.Previous != nil {
+		previous := RevisionOf(*p.Previous)
+		report.Previous = &previous
+	}
+	for i, skill := range report.Skills {
+		if !p.SkillOn(skill.Name) {
+			report.Skills[i].State = activity.Off
+		}
+	}
+	for i := range report.MCPServers {
+		b.addLoadState(&report.MCPServers[i], p)
+	}
+	b.addAgents(&report, contents, p)
+	report.State = overallState(report)
+	return report
+}
+
+func (b *Builder) addLoadState(server *Server, p *store.Plugin) {
+	server.Direct = slices.Contains(p.DirectServers, server.Name)
+	if !p.ServerOn(server.Name) {
+		server.State = activity.Off
+		return
+	}
+	seen, known := b.states.Server(p.Name, server.Name)
+	if !known {
+		return
+	}
+	server.State, server.Tools, server.Error = seen.State, seen.Tools, seen.Error
+	server.Missing, server.Stderr, server.Seen, server.SeenBy = seen.Missing, seen.Stderr, seen.Seen, seen.By
+	for _, live := range b.states.Live(p.Name, server.Name) {
+		if !slices.Contains(server.RunningIn, live.By) {
+			server.RunningIn = append(server.RunningIn, live.By)
+		}
+	}
+}
+
+func overallState(report Report) activity.State {
+	switch {
+	case !report.Enabled:
+		return activity.Off
+	case report.Format == "":
+		return activity.Failed
+	}
+	states := []activity.State{activity.Ready}
+	for _, server := range report.MCPServers {
+		states = append(states, server.State)
+	}
+	return activity.Worst(states...)
+}
+
+// describe fills in what the package itself says.
+func describe(contents *manifest.Plugin, v store.Version, listing store.Listing) Report {
+	report := Report{
+		Name: contents.Name, Version: contents.Version, Description: contents.Description,
+		Author: contents.Author, License: contents.License, Homepage: contents.Homepage,
+		Tags: orEmpty(contents.Tags), Format: contents.Format, Manifest: contents.ManifestPath,
+		Source: v.Source.String(), Marketplace: listing.Marketplace, Entry: listing.Entry,
+		Commit: v.Commit, Digest: v.Digest, Reason: strings.TrimSpace(contents.Refusal),
+		Skills: []Skill{}, MCPServers: []Server{}, OtherParts: []Part{},
+		Settings: contents.UserConfig, Dependencies: contents.Dependencies, OpenAI: contents.OpenAI,
+		Diagnostics: orEmpty(slices.Clip(contents.Diagnostics)),
+	}
+	for _, skill := range contents.Skills {
+		report.Skills = append(report.Skills, Skill{
+			Name: skill.Name, Ref: SkillRef(contents.Name, skill.Name), Description: skill.Description,
+			Path: skill.Path, State: activity.Ready, Tokens: skill.Tokens, BodyTokens: skill.BodyTokens,
+		})
+	}
+	for _, server := range contents.Servers {
+		report.MCPServers = append(report.MCPServers, Server{
+			Name: server.Name, Transport: server.Transport, State: activity.Queued,
+			Target: server.Target(), Variables: orEmpty(server.Variables()),
+		})
+	}
+	for _, part := range contents.Parts {
+		report.OtherParts = append(report.OtherParts, Part{
+			Kind: part.Kind, Path: part.Path, Agents: agent.Names(agent.Users(part.Kind)), Runs: part.Runs,
+		})
+	}
+	return report
+}
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -1,0 +1,192 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/launch"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+const (
+	checkTimeoutVariable = "PLUGRACK_CHECK_TIMEOUT"
+	defaultCheckTimeout  = 30 * time.Second
+)
+
+// Check loads the named plugins, or all. It reads each package again, and
+// starts, lists and stops its servers side by side. Each state is published as it is reached.
+// A part that fails is no error: its report says why. A server that is off, or that an agent is
+// running, is not started.
+func (s *Service) Check(ctx context.Context, names ...string) error {
+	stamp := s.store.StateStamp()
+	records, err := s.store.Plugins(names...)
+	if err != nil {
+		return err
+	}
+	timeout, err := checkTimeout()
+	if err != nil {
+		return err
+	}
+	c := checker{Service: s, stamp: stamp, timeout: timeout, slots: semaphore.NewWeighted(parallel.Limit)}
+	errs := parallel.Map(records, func(p *store.Plugin) error { return c.checkPlugin(ctx, p) })
+	return cmp.Or(ctx.Err(), errors.Join(errs...))
+}
+
+func checkTimeout() (time.Duration, error) {
+	text := os.Getenv(checkTimeoutVariable)
+	if text == "" {
+		return defaultCheckTimeout, nil
+	}
+	timeout, err := time.ParseDuration(text)
+	if err != nil || timeout <= 0 {
+		return 0, fmt.Errorf("%s is %q; give a time such as 90s or 2m", checkTimeoutVariable, text)
+	}
+	return timeout, nil
+}
+
+// A checker is one run of Check.
+type checker struct {
+	*Service
+	slots   *semaphore.Weighted // for the servers of all plugins together
+	timeout time.Duration
+	stamp   store.Stamp // of the state as the run began
+}
+
+// current returns p's record as it is now. Reading the whole state for each of many plugins would cost more than their checks.
+func (c checker) current(p *store.Plugin) (*store.Plugin, error) {
+	if c.stamp.Fresh() {
+		return p, nil
+	}
+	return c.store.Plugin(p.Name)
+}
+
+func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
+	// One check at a time: two copies of a server may fight over a port or a database.
+	unlock, err := safefile.LockContext(ctx, filepath.Join(c.store.PrivatePath(p), "check.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	p, err = c.current(p)
+	if errors.Is(err, fault.Unknown) {
+		return nil // removed during the wait
+	}
+	if err != nil {
+		return err
+	}
+
+	start := time.Now()
+	contents := c.contents.Reload(p)
+	if p.Disabled {
+		return nil
+	}
+	c.logPackage(p, contents, time.Since(start))
+	states, err := c.board.Running()
+	if err != nil {
+		return err
+	}
+	errs := make([]error, len(contents.Servers))
+	var checks sync.WaitGroup
+	for i, server := range contents.Servers {
+		running := slices.ContainsFunc(states.Live(p.Name, server.Name), func(s activity.ServerState) bool { return !s.State.NeedsUser() })
+		if !running && p.ServerOn(server.Name) {
+			checks.Go(func() { errs[i] = c.checkServer(ctx, p, server) })
+		}
+	}
+	checks.Wait()
+	return errors.Join(errs...)
+}
+
+func (c checker) logPackage(p *store.Plugin, contents *manifest.Plugin, took time.Duration) {
+	if contents.Refusal != "" {
+		c.board.Record(activity.Event{Level: activity.Error, Plugin: p.Name, Text: contents.Refusal})
+	}
+	for _, d := range contents.Diagnostics {
+		if d.Severity == manifest.SeverityError {
+			c.board.Record(activity.Event{Level: activity.Error, Plugin: p.Name, Text: d.String()})
+		}
+	}
+	on := slices.DeleteFunc(slices.Clone(contents.Skills), func(s manifest.Skill) bool { return !p.SkillOn(s.Name) })
+	if len(on) > 0 {
+		c.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Text: words.Count(len(on), "skill") + " ready", Took: took})
+	}
+}
+
+// checkServer fails only if it was cancelled or the outcome cannot be published.
+func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manifest.Server) error {
+	holder, err := c.board.Hold(activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Loading, By: activity.ByCheck})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = holder.Release() }() // a reader clears away what is left
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.slots.Release(1)
+
+	start := time.Now()
+	result, err := c.load(ctx, p, server)
+	if now, readErr := c.current(p); ctx.Err() != nil || readErr != nil || now.Current.Folder != p.Current.Folder {
+		return ctx.Err() // there is no outcome, or it is that of a version that has gone
+	}
+	state := activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Ready, Tools: len(result.Tools)}
+	if err != nil {
+		state = launch.Failure(p.Name, server.Name, err)
+		state.Stderr = result.Stderr
+	} else if err := c.board.PutTools(p.Name, server.Name, result.Tools); err != nil {
+		return err
+	}
+	state.By = activity.ByCheck
+	c.board.Record(outcomeEvent(state, time.Since(start)))
+	return holder.Set(state)
+}
+
+func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcpclient.Result, error) {
+	// Not the current folder: npx or python would run what they find in it.
+	spec, err := c.launcher.SpecIn(c.store.DataPath(p.Name), p, server)
+	if err != nil {
+		return mcpclient.Result{}, err
+	}
+	verb := "connecting to "
+	if server.Transport == manifest.TransportStdio {
+		verb = "starting "
+	}
+	c.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: verb + cmp.Or(server.Target(), "$"+server.URLVariable())})
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
+		fmt.Errorf("gave no answer in %v; try again, or raise %s", c.timeout, checkTimeoutVariable))
+	defer cancel()
+	if server.Transport == manifest.TransportOpenAPI {
+		return launch.CheckAPI(ctx, spec)
+	}
+	return mcpclient.Check(ctx, spec)
+}
+
+// outcomeEvent is the line of the log for a load that has ended in state.
+func outcomeEvent(state activity.ServerState, took time.Duration) activity.Event {
+	event := activity.Event{Level: activity.Warn, Plugin: state.Plugin, Server: state.Server, Text: state.Error, Took: took}
+	switch state.State {
+	case activity.Ready:
+		event.Level = activity.OK
+		event.Text = "connected, " + words.Count(state.Tools, "tool")
+	case activity.Failed:
+		event.Level = activity.Error
+	default:
+	}
+	return event
+}

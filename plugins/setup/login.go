@@ -1,0 +1,117 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/launch"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// ErrNeedsLogin means that a server turned the user away: see [Service.Login].
+var ErrNeedsLogin = mcpclient.ErrNeedsAuth
+
+// LoginPrompt shows the user a page to open, and may take the address that their browser ended at.
+type LoginPrompt = mcpclient.LoginPrompt
+
+// Login runs OAuth for ref, which is "plugin/server", or a plugin in which one server is the clear choice.
+// Every agent's gateway uses the login at once.
+func (s *Service) Login(ctx context.Context, ref string, prompt LoginPrompt) error {
+	p, servers, err := s.remoteServers(ref)
+	if err != nil {
+		return err
+	}
+	if err := launch.CheckAPILogin(p.Name, s.contents.Of(p).OpenAI); err != nil {
+		return err
+	}
+	server, err := s.chooseForLogin(p, servers)
+	if err != nil {
+		return err
+	}
+	spec, err := s.launcher.Spec(p, server)
+	if missing, ok := errors.AsType[*manifest.MissingError](err); ok {
+		err = fault.With(err, fault.Set.Of(p.Name, missing.Names[0]))
+	}
+	if err == nil {
+		err = mcpclient.Login(ctx, spec, prompt)
+	}
+	if errors.Is(err, mcpclient.ErrNeedsClient) {
+		err = fault.With(err, fault.SetClient.Of(p.Name, launch.ClientKeysOf(server).ID))
+	}
+	if err != nil {
+		return fmt.Errorf("log in to %s/%s: %w", p.Name, server.Name, err)
+	}
+	s.noteLogin(p, server, "logged in")
+	return nil
+}
+
+// Logout forgets the login of "plugin/server", or all those of a plugin.
+func (s *Service) Logout(ref string) error {
+	p, servers, err := s.remoteServers(ref)
+	if err != nil {
+		return err
+	}
+	for _, server := range servers {
+		if err := (mcpclient.OAuth{TokenFile: s.launcher.LoginPath(p, server)}).Logout(); err != nil {
+			return err
+		}
+		s.noteLogin(p, server, "logged out")
+	}
+	return nil
+}
+
+func (s *Service) noteLogin(p *store.Plugin, server manifest.Server, text string) {
+	_ = s.board.ForgetState(p.Name, server.Name) // the next load replaces it in any case
+	s.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Server: server.Name, Text: text})
+}
+
+func (s *Service) remoteServers(ref string) (*store.Plugin, []manifest.Server, error) {
+	name, serverName, named := strings.Cut(ref, "/")
+	p, err := s.store.Plugin(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	servers := slices.Clone(s.contents.Of(p).Servers)
+	if named {
+		server, err := s.contents.Server(p, serverName)
+		if err != nil {
+			return nil, nil, err
+		}
+		servers = []manifest.Server{server}
+	}
+	servers = slices.DeleteFunc(servers, func(s manifest.Server) bool { return s.Transport == manifest.TransportStdio })
+	if len(servers) == 0 {
+		return nil, nil, fault.Unsupported.Errorf("%s has no remote server, and so no login", ref).With(fault.Set, p.Name, "KEY")
+	}
+	return p, servers, nil
+}
+
+// chooseForLogin returns the only server, or the only one that wants a login.
+func (s *Service) chooseForLogin(p *store.Plugin, servers []manifest.Server) (manifest.Server, error) {
+	if len(servers) == 1 {
+		return servers[0], nil
+	}
+	states, err := s.board.Snapshot()
+	if err != nil {
+		return manifest.Server{}, err
+	}
+	var refs []string
+	var wanting []manifest.Server
+	for _, server := range servers {
+		refs = append(refs, p.Name+"/"+server.Name)
+		if seen, _ := states.Server(p.Name, server.Name); seen.State == activity.NeedsAuth {
+			wanting = append(wanting, server)
+		}
+	}
+	if len(wanting) != 1 {
+		return manifest.Server{}, fmt.Errorf("%s has several servers; name one of %s", p.Name, strings.Join(refs, ", "))
+	}
+	return wanting[0], nil
+}
