@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
 )

@@ -83,8 +83,14 @@ func skipsSkillName(name, value string) loadCase {
 	return skipsSkill(name, value, "name: "+value+"\ndescription: d", "2", "is not valid")
 }
 
+// skipsSkillField is a fault that costs the skill only under Strict.
 func skipsSkillField(name, field, line, says string) loadCase {
-	return skipsSkill(name, "other", "name: other\ndescription: d\n"+field, line, says)
+	return skipsSkill(name, "other", "name: other\ndescription: d\n"+field, line, says).onlyIfStrict()
+}
+
+func (c loadCase) onlyIfStrict() loadCase {
+	c.lenient = loads("good, other", "good", strings.Replace(c.want.Diagnostics, "invalid-skill", "lenient-skill", 1))
+	return c
 }
 
 func keepsSkill(name, fields string) loadCase {
@@ -141,7 +147,7 @@ var conformance = []loadCase{
 	escapingServer("4.1/a command may not climb out", `"command": "./bin/../../outside/run"`),
 	keepsServer("4.1/arguments and env are not paths", stdio(`"command": "acme", "args": ["../../x", "/x"], "env": {"A": "../x"}`)),
 
-	accepts("5.1/no other manifest supplements the root's", files{claudePath: `{"name": "b", "skills": "./more", "mcpServers": {"good": {"url": ""}}}`}, ""),
+	accepts("5.1/no other manifest supplements the root's", files{claudePath: `{"name": "b", "skills": "./skills", "mcpServers": {"good": {"url": ""}}}`}, ""),
 	rejects("5.2/not JSON", "{"+pluginSchema+",\n}", "invalid-manifest plugin.json:1", "trailing comma"),
 	accepts("5.2/each unknown field is reported", files{"plugin.json": portable(`"hooks": 1`, `"License": 1`)}, "unknown-field plugin.json:2, unknown-field plugin.json:3"),
 	accepts("5.2/an unknown field has no meaning", files{"plugin.json": portable(`"mcpServers": {"x": ` + stdioServer + `}`)}, "unknown-field plugin.json:2"),
@@ -187,7 +193,7 @@ var conformance = []loadCase{
 		want:  loads("good", "", "invalid-mcp mcp.json"),
 	},
 
-	accepts("7/other component types are ignored", files{"rules/a.mdc": "x", "themes/dark.json": "{"}, ""),
+	accepts("7/other component types are ignored", files{"rules/a.mdc": "x", "widgets/dark.json": "{"}, ""),
 	accepts("7.1/no search below the children", files{"skills/group/deep/SKILL.md": skill("deep")}, "unlisted-skill skills/group/deep/SKILL.md"),
 	accepts("7.1/the root is no skill", files{"SKILL.md": skill("acme")}, "unlisted-skill SKILL.md"),
 	accepts("7.1/the file's name matches exactly", files{"skills/low/skill.md": skill("low")}, "unlisted-skill skills/low/skill.md"),
@@ -195,10 +201,10 @@ var conformance = []loadCase{
 	accepts("7.1/other children are no skills", files{"skills/README.md": "x", "skills/assets/a.png": "x"}, ""),
 
 	accepts("skills/front matter is required", files{"skills/other/SKILL.md": "# Other\n"}, "invalid-skill skills/other/SKILL.md:1"),
-	accepts("skills/front matter comes first", files{"skills/other/SKILL.md": "\n" + skill("other")}, "invalid-skill skills/other/SKILL.md:1"),
+	accepts("skills/front matter comes first", files{"skills/other/SKILL.md": "\n" + skill("other")}, "invalid-skill skills/other/SKILL.md:1").onlyIfStrict(),
 	accepts("skills/front matter ends", files{"skills/other/SKILL.md": "---\nname: other\ndescription: d\n"}, "invalid-skill skills/other/SKILL.md:1"),
 	skipsSkill("skills/front matter is YAML", "other", "name: other\ndescription: Use when: asked", "3", `put the value of "description" in quotes`),
-	skipsSkillField("skills/a key comes once", "name: other", "4", "twice"),
+	skipsSkill("skills/a key comes once", "other", "name: other\ndescription: d\nname: other", "4", "twice"),
 	skipsSkill("skills/name is required", "other", "description: d", "1", `no "name"`),
 	skipsSkill("skills/name is the folder's", "other", "name: else\ndescription: d", "2", "differs"),
 	skipsSkill("skills/name is a string", "12", "name: 12\ndescription: d", "2", "not a string"),

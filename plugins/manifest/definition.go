@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -21,31 +22,57 @@ func (l *loader) value(d definition) (textfile.Value, error) {
 	return l.readObject(d.path)
 }
 
-// definitions returns the defaults that exist, then what the manifest and the entry give
-// for field: a path, an inline object, or a list of those. A file comes once, at its last place.
+func (d definition) equal(other definition) bool {
+	return d.path == other.path && bytes.Equal(d.inline.Raw, other.inline.Raw)
+}
+
+// definitions returns the defaults that exist, then what the manifest and the entry give for field.
 func (l *loader) definitions(field string, defaults ...string) []definition {
+	found := l.existing(defaults)
+	for _, d := range l.declarers() {
+		found = append(found, l.declared(d, field)...)
+	}
+	return lastOfEach(found)
+}
+
+func (l *loader) existing(names []string) []definition {
 	var found []definition
-	for _, name := range defaults {
+	for _, name := range names {
 		if l.has(name) {
 			found = append(found, definition{path: name})
 		}
 	}
-	for _, d := range l.declarers() {
-		for v := range d.fields[field].Items() {
-			if v.Kind() == textfile.Object {
-				found = append(found, definition{path: d.path, inline: v})
-			} else if name, _, ok := l.locate(d, field, v); ok {
+	return found
+}
+
+// declared returns what a field gives: a path, an inline object, or a list of those. An empty object is none.
+func (l *loader) declared(d document, field string) []definition {
+	var found []definition
+	for v := range d.fields[field].Items() {
+		switch {
+		case v.Kind() == textfile.Object && len(v.Fields()) > 0:
+			found = append(found, definition{path: d.path, inline: v})
+		case v.Kind() == textfile.Object:
+		case field == serversField && isBundle(v.Text()): // findServerSites reports it
+		default:
+			if name, _, ok := l.locate(d, field, v); ok {
 				found = append(found, definition{path: name})
 			}
 		}
 	}
+	return found
+}
+
+// lastOfEach keeps a file only at its last place, since the later definition wins.
+func lastOfEach(definitions []definition) []definition {
 	seen := map[string]bool{}
 	var kept []definition
-	for _, d := range slices.Backward(found) {
-		if d.inline.Given() && len(d.inline.Fields()) > 0 {
+	for _, d := range slices.Backward(definitions) {
+		if d.inline.Given() {
 			kept = append(kept, d)
-		} else if !d.inline.Given() && !seen[d.path] {
-			seen[d.path], kept = true, append(kept, d)
+		} else if !seen[d.path] {
+			seen[d.path] = true
+			kept = append(kept, d)
 		}
 	}
 	slices.Reverse(kept)
@@ -72,7 +99,8 @@ func distinct(items []string) []string {
 	seen := map[string]bool{}
 	for _, item := range items {
 		if !seen[item] {
-			seen[item], kept = true, append(kept, item)
+			seen[item] = true
+			kept = append(kept, item)
 		}
 	}
 	return kept

@@ -32,6 +32,7 @@ const (
 	CodeLimit             = "limit"
 	CodeLFSPointer        = "lfs-pointer"
 	CodeSubmodule         = "submodule"
+	CodeUnsupportedBundle = "unsupported-bundle"
 	CodeEmpty             = "empty"
 )
 

@@ -99,6 +99,8 @@ type expander struct {
 	used    map[string]string
 	missing []string
 	nested  bool // in a default, whose variables are needed only if it is
+
+	readsFolders bool // it has met a placeholder for the plugin's root or data
 }
 
 func (x *expander) launch() Launch {
@@ -125,7 +127,7 @@ func (x *expander) process() Launch {
 	switch {
 	case filepath.IsAbs(l.Dir):
 		l.Dir = filepath.Clean(l.Dir)
-	case l.Dir != "" || s.Portable:
+	case l.Dir != "" || s.Portable || s.StartsInRoot:
 		l.Dir = filepath.Join(x.values.Root, l.Dir)
 	default:
 		l.Dir = x.values.Project
@@ -184,6 +186,7 @@ func (x *expander) text(text string, sensitive bool) string {
 		}
 		name, fallback, optional := strings.Cut(inner, ":-")
 		if dir, ok := folder(name, x.values.Root, x.values.Data); ok {
+			x.readsFolders = true
 			return dir, true
 		}
 		if name == "CLAUDE_PROJECT_DIR" {

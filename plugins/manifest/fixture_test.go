@@ -146,7 +146,9 @@ type loadCase struct {
 	files files
 	entry string
 	want  outcome
-	says  string // in some diagnostic
+	// lenient is what comes of it without Strict, if that differs.
+	lenient outcome
+	says    string // in some diagnostic
 }
 
 // check loads the package from the folder "plugin" of a repository, so that there is an outside to escape to.
@@ -154,6 +156,9 @@ func (c loadCase) check(t *testing.T, strict bool) {
 	t.Helper()
 	repo := c.files.under("plugin").with(outside).onDisk(t)
 	p := manifest.Load(repo, manifest.Options{Dir: "plugin", Entry: []byte(c.entry), Strict: strict})
+	if !strict && c.lenient != (outcome{}) {
+		c.want = c.lenient
+	}
 	equal(t, "outcome", outcomeOf(p), c.want)
 	if said := join(p.Diagnostics, manifest.Diagnostic.String); !strings.Contains(said, c.says) {
 		t.Errorf("no diagnostic says %q: %s", c.says, said)

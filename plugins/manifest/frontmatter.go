@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
 )

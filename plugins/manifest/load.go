@@ -28,9 +28,10 @@ type Options struct {
 // Load reads the plugin at o.Dir. It never returns nil: faults are diagnostics.
 // A copy of the plugin's Files, loaded with the same Name and Entry, has the same parts.
 func Load(repo fs.FS, o Options) *Plugin {
-	l := &loader{options: o, plugin: &Plugin{}}
+	l := newLoader(o)
 	var err error
-	if l.tree, err = NewRepository(repo).open(o.Dir); err != nil {
+	l.tree, err = NewRepository(repo).open(o.Dir)
+	if err != nil {
 		l.refuse(CodeMissingPath, o.Dir, err)
 	} else {
 		l.load()
@@ -50,8 +51,29 @@ type loader struct {
 	dropped  int  // diagnostics past the limit
 
 	portable document // the Agent Plugins manifest
-	vendor   document // the vendor manifest that was read
+	vendor   document // the vendor manifest whose parts are being read
 	entry    document
+	vendors  map[string]document // by path
+
+	// secondary marks a copy that reads for one agent. The copies share the maps below.
+	secondary   bool
+	mainConfigs []definition      // of the main manifest's servers
+	configsRead map[string]bool   // by path
+	skillsRead  map[string]*Skill // by folder; nil for one that is skipped
+	partsRead   map[string]*Part  // by key; nil likewise
+	sites       map[ServerSite]bool
+}
+
+func newLoader(o Options) *loader {
+	return &loader{
+		options:     o,
+		plugin:      &Plugin{},
+		vendors:     map[string]document{},
+		configsRead: map[string]bool{},
+		skillsRead:  map[string]*Skill{},
+		partsRead:   map[string]*Part{},
+		sites:       map[ServerSite]bool{},
+	}
 }
 
 // document is a manifest or a catalog entry. The zero value is one that is not there.
@@ -65,6 +87,14 @@ type document struct {
 var documentFields = []string{
 	"$schema", "name", "version", "description", "author", "homepage", "repository", "license", "keywords", "tags", "interface", "source",
 	"skills", "skills_dir", "mcpServers", "commands", "agents", "hooks", "lspServers", "outputStyles", "apps", "extensions", "userConfig", "dependencies",
+	"workflows", "themes", "monitors", "channels", "settings", "experimental", "defaultEnabled",
+}
+
+// vendorFields returns the fields of a vendor's manifest or an entry. Claude takes some under "experimental" too.
+func vendorFields(object textfile.Value) map[string]textfile.Value {
+	fields := object.Fields(documentFields...)
+	maps.Copy(fields, fields["experimental"].Fields("workflows", "themes", "monitors"))
+	return fields
 }
 
 func (d document) exists() bool { return d.fields != nil }
@@ -91,11 +121,19 @@ func (l *loader) load() {
 	}
 	l.readSettings()
 	l.readDependencies()
-	l.readSkills()
-	l.readServers()
+	l.readOtherManifests()
+	p := l.plugin
+	p.Skills = l.readSkills(l.skillDirs())
+	l.mainConfigs = l.mcpConfigs()
+	p.Servers = l.readServers(l.mainConfigs)
 	l.readParts()
+	l.readForAgents()
+	l.notePassedOver()
+	l.noteUnreadServers()
+	l.findServerSites()
+	l.noteApps()
 	l.readOpenAIManifest()
-	if p := l.plugin; len(p.Skills)+len(p.Servers)+len(p.Parts) == 0 && p.Refusal == "" {
+	if len(p.AllSkills())+len(p.AllServers())+len(p.AllParts()) == 0 && p.Refusal == "" {
 		l.report(SeverityWarning, CodeEmpty, place{path: p.ManifestPath}, "the plugin has no skill, server or other part that loads")
 	}
 }
@@ -110,7 +148,7 @@ func (l *loader) readManifests() bool {
 	}
 	if !l.options.Strict {
 		if entry, err := textfile.ParseObject("", l.options.Entry); err == nil {
-			l.entry = document{fields: entry.Fields(documentFields...)}
+			l.entry = document{fields: vendorFields(entry)}
 		}
 		if !l.readVendor() {
 			return false
@@ -134,6 +172,7 @@ func (l *loader) listFiles() bool {
 	}
 	for _, file := range w.pointers {
 		if isLFSPointer(l.repo, file) {
+			l.addGap(GapLFS, file.Path)
 			l.report(SeverityWarning, CodeLFSPointer, place{path: file.Path},
 				"this is a Git LFS pointer, and is installed without the content; commit the file itself")
 		}

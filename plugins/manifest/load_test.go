@@ -216,7 +216,7 @@ func FuzzFrontMatter(f *testing.F) {
 		repo := fstest.MapFS{"skills/other/SKILL.md": {Data: []byte(content)}}
 		lenient := manifest.Load(repo, manifest.Options{})
 		repo["plugin.json"] = &fstest.MapFile{Data: []byte(portable())}
-		strict := manifest.Load(repo, manifest.Options{})
+		strict := manifest.Load(repo, manifest.Options{Strict: true})
 		checkSound(t, lenient)
 		if clean := len(lenient.Diagnostics) == 0; clean != (len(strict.Skills) == 1) {
 			t.Errorf("lenient says %v, strict %v", lenient.Diagnostics, strict.Diagnostics)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -13,34 +12,37 @@ import (
 // maxServers bounds what one plugin can make plugrack show, and start.
 const maxServers = 10_000
 
-const vendorMCP = ".mcp.json"
-
 // usesPortableMCP reports whether mcp.json, or its absence, settles the plugin's servers.
 func (l *loader) usesPortableMCP() bool {
 	return l.options.Strict || l.portable.exists() && l.has(portableMCP)
 }
 
+// mcpConfigs returns the main manifest's definitions of servers.
 func (l *loader) mcpConfigs() []definition {
 	switch {
+	case l.usesPortableMCP():
+		return l.existing([]string{portableMCP})
 	case l.portable.exists() && !l.vendor.exists():
-		return l.definitions("mcpServers") // only an entry's: the package itself follows §7.2.2
+		return l.definitions(serversField) // only an entry's: the package itself follows §7.2.2
 	case l.vendor.format == FormatCursor:
-		return l.definitions("mcpServers", portableMCP, vendorMCP)
+		return l.definitions(serversField, portableMCP, vendorMCP)
+	case l.vendor.format == FormatCopilot:
+		return l.definitions(serversField, githubMCP, vendorMCP)
 	}
-	return l.definitions("mcpServers", vendorMCP)
+	return l.definitions(serversField, vendorMCP)
 }
 
 // readServers lets a bad config cost only its own servers, and a bad server only itself (§7.2.2).
-func (l *loader) readServers() {
-	var configs []definition
-	serverMap, fill := portableServerMap, l.fillPortable
-	if !l.usesPortableMCP() {
-		configs, serverMap, fill = l.mcpConfigs(), vendorServerMap, l.fillVendor
-	} else if l.has(portableMCP) {
-		configs = []definition{{path: portableMCP}}
+func (l *loader) readServers(configs []definition) []Server {
+	serverMap := vendorServerMap
+	fill := l.fillVendor
+	if l.usesPortableMCP() {
+		serverMap = portableServerMap
+		fill = l.fillPortable
 	}
 	servers := map[string]Server{}
 	for _, config := range configs {
+		l.configsRead[config.path] = true
 		v, err := l.value(config)
 		if err == nil {
 			v, err = serverMap(v)
@@ -54,17 +56,17 @@ func (l *loader) readServers() {
 		}
 		l.addServers(servers, config.path, v, fill)
 	}
-	l.plugin.Servers = sortedValues(servers)
-	for _, s := range l.plugin.Servers {
+	for _, s := range servers {
 		l.seekMentioned(s.Command)
 		l.seekMentioned(s.Args...)
 	}
-	l.noteUnreadServers(configs, servers)
+	return sortedValues(servers)
 }
 
 func checkServerCount(definitions textfile.Value, count int) error {
 	for range definitions.Members() {
-		if count++; count > maxServers {
+		count++
+		if count > maxServers {
 			return &textfile.Error{Cause: "the plugin has more than the limit of 10,000 servers", Cure: "split it", Err: ErrLimit}
 		}
 	}
@@ -100,8 +102,8 @@ func (l *loader) skipServer(s Server, v textfile.Value, err error) {
 	l.fail(CodeInvalidServer, s.Path, err, fmt.Sprintf("server %q is skipped", s.Name))
 }
 
-// noteUnreadServers names the servers that are only in a config that this plugin's format does not read.
-func (l *loader) noteUnreadServers(read []definition, servers map[string]Server) {
+// noteUnreadServers names the servers that are only in a config that no agent reads.
+func (l *loader) noteUnreadServers() {
 	if l.options.Strict {
 		return
 	}
@@ -110,17 +112,21 @@ func (l *loader) noteUnreadServers(read []definition, servers map[string]Server)
 	if l.portable.exists() {
 		why = "an Agent Plugins package keeps its servers in " + portableMCP
 		if l.usesPortableMCP() {
-			unread = l.definitions("mcpServers", vendorMCP)
+			unread = l.definitions(serversField, vendorMCP)
 		}
 	}
+	loaded := map[string]bool{}
+	for _, s := range l.plugin.AllServers() {
+		loaded[s.Name] = true
+	}
 	for _, config := range unread {
-		if slices.ContainsFunc(read, func(d definition) bool { return d.path == config.path }) {
+		if l.configsRead[config.path] {
 			continue
 		}
 		v, _ := l.value(config) // a file that is not used may be absent or broken
 		v, _ = vendorServerMap(v)
 		for name, server := range v.Members() {
-			if _, loaded := servers[name]; !loaded && server.Kind() == textfile.Object {
+			if !loaded[name] && server.Kind() == textfile.Object {
 				l.report(SeverityWarning, CodeUnlistedServer, placeOf(config.path, server), "server %q is not loaded; %s", name, why)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -21,11 +22,21 @@ func (p Part) Config(fsys fs.FS) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := textfile.ParseObject(p.Path, text)
+	config, err := p.Kind.parse(p.Path, text)
 	if err != nil {
 		return nil, err
 	}
 	return p.Kind.shape(config, false), nil
+}
+
+// parse reads a config file. Monitors are a list, and the others an object.
+func (k PartKind) parse(file string, text []byte) (textfile.Value, error) {
+	if k != PartMonitors {
+		return textfile.ParseObject(file, text)
+	}
+	list := textfile.Value{Line: 1}
+	err := textfile.UnmarshalJSON(file, text, &list.Raw)
+	return list, err
 }
 
 // shape gives hooks the shape of a hooks file; in a manifest, some clients map an event straight to a script.
@@ -68,6 +79,9 @@ func rooted(script string) string {
 // maxConfigDepth is several times what real hooks need. Each level reads again what lies below it.
 const maxConfigDepth = 32
 
+// commandKeys hold what a hook, a monitor or a language server runs or calls.
+var commandKeys = []string{"command", "bash", "exec", "url"}
+
 // appendRuns collects every command, and every URL that is called, wherever an agent nests them.
 func appendRuns(runs []string, v textfile.Value, depth int) (_ []string, err error) {
 	if depth < 0 {
@@ -75,9 +89,12 @@ func appendRuns(runs []string, v textfile.Value, depth int) (_ []string, err err
 	}
 	commands := map[string]string{}
 	for key, child := range v.Children {
-		if child.Kind() == textfile.String && (key == "command" || key == "bash" || key == "url") {
+		if child.Kind() == textfile.String && slices.Contains(commandKeys, key) {
 			commands[key] = child.Text() // a line for a shell, so not to be quoted
-		} else if runs, err = appendRuns(runs, child, depth-1); err != nil {
+			continue
+		}
+		runs, err = appendRuns(runs, child, depth-1)
+		if err != nil {
 			return nil, err
 		}
 	}

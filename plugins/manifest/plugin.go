@@ -40,7 +40,9 @@ type Plugin struct {
 	Homepage     string   `json:"homepage,omitempty"`
 	Tags         []string `json:"tags,omitempty"`
 	Format       Format   `json:"format"`
-	ManifestPath string   `json:"manifestPath,omitempty"` // the manifest that was read
+	ManifestPath string   `json:"manifestPath,omitempty"` // the main manifest, which gives the identity
+	// StartsOff is set if the plugin asks to be installed turned off.
+	StartsOff bool `json:"startsOff,omitempty"`
 
 	Skills       []Skill      `json:"skills,omitempty"`
 	Servers      []Server     `json:"servers,omitempty"`
@@ -49,6 +51,12 @@ type Plugin struct {
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	Diagnostics  []Diagnostic `json:"diagnostics,omitempty"`
 	OpenAI       *OpenAI      `json:"openai,omitempty"`
+
+	Manifests []Manifest `json:"manifests,omitempty"` // all that could be read
+	// Readings are by the format of each agent that gets other parts than those above. See [Plugin.For].
+	Readings    map[Format]Reading `json:"readings,omitempty"`
+	ServerSites []ServerSite       `json:"serverSites,omitempty"`
+	Gaps        []Gap              `json:"gaps,omitempty"`
 
 	// Refusal says why the package can never be installed: a rejected manifest, an
 	// escaping link, a limit. Having nothing usable is not one, since that depends on the agents.
@@ -89,6 +97,14 @@ const (
 	PartOutputStyles PartKind = "outputStyles"
 	PartApps         PartKind = "apps"       // OpenAI-hosted connectors
 	PartExtensions   PartKind = "extensions" // Copilot's
+
+	// Only Claude Code has the rest.
+	PartMonitors  PartKind = "monitors"  // commands that run beside a session
+	PartChannels  PartKind = "channels"  // servers that may put messages into a session
+	PartWorkflows PartKind = "workflows" // scripts that drive subagents
+	PartThemes    PartKind = "themes"
+	PartSettings  PartKind = "settings" // defaults for the session, such as its main agent
+	PartBin       PartKind = "bin"      // programs for the shell's PATH
 )
 
 // Transferable reports whether a part of this kind can be handed to some agent.
@@ -102,10 +118,14 @@ type Part struct {
 	// Inline is the value of the manifest's field, where that is a definition and not a path.
 	// Hooks are always in the shape of a hooks file: {"hooks": {event: [...]}}.
 	Inline json.RawMessage `json:"inline,omitempty"`
-	// Files are the Markdown files of commands, agents or output styles at or under Path.
+	// Files are the commands, agents, output styles, workflows, themes or programs at or under Path.
 	Files []string `json:"files,omitempty"`
-	// Runs are the command lines that hooks or language servers start, as written.
+	// Runs are the command lines that hooks, language servers, monitors or settings start, as written.
 	Runs []string `json:"runs,omitempty"`
+	// Names are those of the apps, language servers, monitors, channels or settings that it defines.
+	Names []string `json:"names,omitempty"`
+	// Programs are those that its language servers start, as written.
+	Programs []string `json:"programs,omitempty"`
 }
 
 // Setting is a value that a plugin asks its user for, and reads as ${user_config.Key}.

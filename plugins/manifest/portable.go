@@ -64,6 +64,7 @@ func (l *loader) readPortable() bool {
 	}
 	check(checkPortableName(d.fields["name"]))
 	l.portable = d
+	l.plugin.Manifests = append(l.plugin.Manifests, Manifest{Path: d.path, Format: d.format, Version: d.text("version")})
 	return l.plugin.Refusal == ""
 }
 

@@ -33,6 +33,17 @@ func (l *loader) add(d Diagnostic, format string, args ...any) {
 		return
 	}
 	d.Message = fmt.Sprintf(format, args...)
+	if l.secondary {
+		said := func(earlier Diagnostic) bool {
+			return earlier.Path == d.Path && earlier.Line == d.Line && earlier.Message == d.Message
+		}
+		if slices.ContainsFunc(l.plugin.Diagnostics, said) {
+			return
+		}
+		if d.Severity == SeverityError {
+			d.Severity = SeverityWarning // only one agent meets it, so the plugin has not failed
+		}
+	}
 	l.plugin.Diagnostics = append(l.plugin.Diagnostics, d)
 }
 
@@ -73,7 +84,9 @@ func (l *loader) refuse(code, file string, err error) {
 func diagnose(code, file string, err error) Diagnostic {
 	d := Diagnostic{Severity: SeverityError, Code: code, Path: file, Message: err.Error()}
 	if fault, ok := errors.AsType[*textfile.Error](err); ok {
-		d.Path, d.Line, d.Message = cmp.Or(file, fault.File), fault.Line, fault.Message()
+		d.Path = cmp.Or(file, fault.File)
+		d.Line = fault.Line
+		d.Message = fault.Message()
 		if fault.File != "" && fault.File != d.Path {
 			d.Message = fault.Error() // a link on the way to the file
 		}

@@ -73,7 +73,8 @@ func (l *loader) declaredSkillDirs(d document, field string) []string {
 		if !n.mode.IsDir() && path.Base(dir) == skillFile {
 			dir = path.Dir(dir)
 		}
-		before, single := len(dirs), l.holdsSkill(dir)
+		before := len(dirs)
+		single := l.holdsSkill(dir)
 		if single {
 			dirs = append(dirs, dir)
 		}
@@ -95,7 +96,8 @@ func (l *loader) childSkillDirs(parent string) []string {
 	var dirs []string
 	for _, entry := range entries {
 		if dir := path.Join(parent, entry.Name()); l.holdsSkill(dir) {
-			if dirs = append(dirs, dir); l.oneSkill {
+			dirs = append(dirs, dir)
+			if l.oneSkill {
 				break
 			}
 		}
@@ -106,41 +108,49 @@ func (l *loader) childSkillDirs(parent string) []string {
 // holdsSkill is true of a broken link too, for reading it to say what is wrong.
 func (l *loader) holdsSkill(dir string) bool { return l.has(path.Join(dir, skillFile)) }
 
-func (l *loader) readSkills() {
-	found, taken := map[string]bool{}, map[string]bool{}
-	for _, dir := range l.skillDirs() {
+// readSkills returns the skills in dirs, by name.
+func (l *loader) readSkills(dirs []string) []Skill {
+	var skills []Skill
+	taken := map[string]bool{}
+	for _, dir := range dirs {
 		file := path.Join(dir, skillFile)
-		found[file] = true
-		skill, ok := l.readSkill(dir, file)
-		if !ok {
+		read, known := l.skillsRead[dir]
+		// An agent that ignores the Agent Plugins manifest may take a skill that its rules skip.
+		if !known || read == nil && l.secondary {
+			read = l.readSkill(dir, file)
+			l.skillsRead[dir] = read
+		}
+		if read == nil {
 			continue
 		}
-		if name := skill.Name; taken[strings.ToLower(name)] {
+		skill := *read
+		if taken[strings.ToLower(skill.Name)] {
 			skill.Name = freeName(MakeName(dir), taken)
-			l.report(SeverityWarning, CodeLenientSkill, place{path: file}, "another skill is called %q, so this one goes by %q; rename its folder", name, skill.Name)
+			l.report(SeverityWarning, CodeLenientSkill, place{path: file}, "another skill is called %q, so this one goes by %q; rename its folder", read.Name, skill.Name)
 		}
 		taken[strings.ToLower(skill.Name)] = true
-		l.plugin.Skills = append(l.plugin.Skills, skill)
+		skills = append(skills, skill)
 	}
-	slices.SortFunc(l.plugin.Skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
-	l.notePassedOver(found)
+	slices.SortFunc(skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+	return skills
 }
 
-func (l *loader) readSkill(dir, file string) (Skill, bool) {
+// readSkill returns nil for a skill that is skipped.
+func (l *loader) readSkill(dir, file string) *Skill {
 	var text skillText
 	data, err := l.read(file)
 	if err == nil {
 		text, err = parseSkill(data, dir)
 	}
-	if l.portable.exists() && len(text.faults) > 0 {
+	if l.options.Strict && len(text.faults) > 0 || l.portable.exists() && text.badIdentity {
 		for _, fault := range text.faults {
 			l.fail(CodeInvalidSkill, file, fault, "the skill is skipped")
 		}
-		return Skill{}, false
+		return nil
 	}
 	if err != nil {
 		l.fail(CodeInvalidSkill, file, err, "the skill is skipped")
-		return Skill{}, false
+		return nil
 	}
 	for _, fault := range text.faults {
 		l.report(SeverityWarning, CodeLenientSkill, place{path: file, line: fault.Line}, "%s", fault.Message())
@@ -148,17 +158,22 @@ func (l *loader) readSkill(dir, file string) (Skill, bool) {
 	if text.Name == "" {
 		text.Name = MakeName(cmp.Or(l.plugin.Name, l.options.Name, "skill"))
 	}
-	return text.Skill, true
+	return &text.Skill
 }
 
-func (l *loader) notePassedOver(found map[string]bool) {
+func (l *loader) notePassedOver() {
 	cure := `list its folder under "skills"`
 	if l.portable.exists() {
 		cure = "put its folder directly in skills/"
 	}
 	for _, file := range l.plugin.Files {
-		switch base := path.Base(file.Path); {
-		case found[file.Path] || !strings.EqualFold(base, skillFile):
+		base := path.Base(file.Path)
+		if !strings.EqualFold(base, skillFile) {
+			continue
+		}
+		_, read := l.skillsRead[path.Dir(file.Path)]
+		switch {
+		case read && base == skillFile:
 		case base == skillFile:
 			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills; to load it, %s", cure)
 		case path.Dir(path.Dir(file.Path)) == skillsDir:

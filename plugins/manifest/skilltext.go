@@ -3,11 +3,12 @@ package manifest
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -22,9 +23,8 @@ const (
 // skillText is a SKILL.md as far as it could be read.
 type skillText struct {
 	Skill
-	// faults are its departures from the Agent Skills specification. They
-	// skip a skill in an Agent Plugins package, and are warnings elsewhere.
-	faults []*textfile.Error
+	faults      []*textfile.Error // its departures from the Agent Skills specification
+	badIdentity bool              // one of them is in the name or the description
 }
 
 func (s *skillText) fault(line int, cure, format string, args ...any) {
@@ -40,13 +40,19 @@ func parseSkill(data []byte, dir string) (skillText, error) {
 		return skillText{}, err
 	}
 	description := fields["description"]
-	if s.Description = strings.TrimSpace(description.text); s.Description == "" {
+	s.Description = strings.TrimSpace(description.text)
+	if s.Description == "" {
 		return skillText{}, s.noDescription(description)
 	}
+	before := len(s.faults)
 	s.checkName(fields["name"], dir)
 	s.checkText("description", description, maxDescription)
+	s.badIdentity = len(s.faults) > before || slices.ContainsFunc(s.faults, func(fault *textfile.Error) bool {
+		return fault.Line == description.line || fault.Line == fields["name"].line
+	})
 	s.checkOptional(fields)
-	s.Tokens, s.BodyTokens = tokens(s.Name+": "+s.Description), tokens(strings.TrimSpace(body))
+	s.Tokens = tokens(s.Name + ": " + s.Description)
+	s.BodyTokens = tokens(strings.TrimSpace(body))
 	return s, nil
 }
 

@@ -32,7 +32,7 @@ type Summary struct {
 func Paths(dir string) []string {
 	paths := make([]string, len(vendorManifests))
 	for i, manifest := range vendorManifests {
-		paths[i] = path.Join(dir, manifest.path)
+		paths[i] = path.Join(dir, manifest.Path)
 	}
 	return paths
 }
@@ -44,39 +44,46 @@ const maxSummarizedBytes = 64 << 20
 // It looks where Load looks, but takes each part that it finds there for sound.
 // It tells nothing once r has read 64 MiB.
 func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
-	l := &loader{options: Options{Dir: dir, Entry: entry}, plugin: &Plugin{}, oneSkill: true}
+	l := newLoader(Options{Dir: dir, Entry: entry})
+	l.oneSkill = true
 	var err error
-	if l.tree, err = r.open(dir); err != nil || r.bytesRead > maxSummarizedBytes || !l.readManifests() {
+	l.tree, err = r.open(dir)
+	if err != nil || r.bytesRead > maxSummarizedBytes || !l.readManifests() {
 		return Summary{Refusal: l.plugin.Refusal}
 	}
 	l.describe()
 	s := Summary{Description: l.plugin.Description, Version: l.plugin.Version, Tags: l.plugin.Tags}
 	for _, rule := range partRules {
-		if slices.ContainsFunc(l.partDefinitions(rule), func(d definition) bool {
-			return rule.config || rule.kind == PartExtensions || d.inline.Given() || l.mayHoldMarkdown(d.path)
-		}) {
+		if rule.incidental && l.vendor.format != FormatClaude {
+			continue
+		}
+		if slices.ContainsFunc(l.partDefinitions(rule), func(d definition) bool { return d.inline.Given() || l.mayHold(rule, d.path) }) {
 			s.Parts = append(s.Parts, rule.kind)
 		}
 	}
 	switch {
-	case len(l.skillDirs()) > 0 || l.usesPortableMCP() || len(l.mcpConfigs()) > 0:
+	case len(l.skillDirs()) > 0 || len(l.mcpConfigs()) > 0:
 		s.Usability = Usable
 	case len(l.sought) > 0: // a submodule may hold anything
 	case slices.ContainsFunc(s.Parts, PartKind.Transferable):
 		s.Usability = OtherPartsOnly
 	case l.openAIManifest() != "":
-		s.Usability, s.OpenAI = Usable, true
+		s.Usability = Usable
+		s.OpenAI = true
 	default:
 		s.Usability = NothingUsable
 	}
 	return s
 }
 
-// mayHoldMarkdown looks one level down, and gives a folder there the benefit of the doubt.
-func (l *loader) mayHoldMarkdown(name string) bool {
+// mayHold looks one level down, and gives a folder there the benefit of the doubt.
+func (l *loader) mayHold(rule partRule, name string) bool {
+	if rule.matches == nil {
+		return true
+	}
 	entries, err := l.children(name)
 	if err != nil {
-		return IsMarkdown(name)
+		return rule.matches(name)
 	}
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsMarkdown(e.Name()) || !e.Type().IsRegular() })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return rule.matches(e.Name()) || !e.Type().IsRegular() })
 }

@@ -8,41 +8,68 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
-// vendorManifests are in order of precedence. Copilot is the client that reads the two with no vendor in their path.
-var vendorManifests = []document{
-	{path: ".claude-plugin/plugin.json", format: FormatClaude},
-	{path: ".codex-plugin/plugin.json", format: FormatCodex},
-	{path: ".github/plugin/plugin.json", format: FormatCopilot},
-	{path: ".plugin/plugin.json", format: FormatCopilot},
-	{path: portableManifest, format: FormatCopilot},
-	{path: ".cursor-plugin/plugin.json", format: FormatCursor},
+// presentManifests returns the vendor manifests that the package has, in order of precedence.
+func (l *loader) presentManifests() []Manifest {
+	return slices.DeleteFunc(slices.Clone(vendorManifests), func(m Manifest) bool {
+		return m.Path == l.portable.path || !l.has(m.Path)
+	})
 }
 
 // readVendor reads the first vendor manifest, and reports false if that rejects the plugin.
 // A broken one is never passed over for the next, which may describe another plugin.
 func (l *loader) readVendor() bool {
-	present := slices.DeleteFunc(slices.Clone(vendorManifests), func(d document) bool {
-		return d.path == l.portable.path || !l.has(d.path)
-	})
+	present := l.presentManifests()
 	if len(present) == 0 {
 		return true
 	}
-	d := present[0]
+	main := present[0]
 	for _, other := range present[1:] {
-		l.report(SeverityInfo, CodeOtherManifest, place{path: other.path}, "not read: %s comes first", d.path)
+		if _, known := rulesOf(other.Format); known && other.Format != main.Format {
+			l.report(SeverityInfo, CodeOtherManifest, place{path: other.Path}, "read for %s only: %s comes first", other.Format, main.Path)
+		} else {
+			l.report(SeverityInfo, CodeOtherManifest, place{path: other.Path}, "%s comes first", main.Path)
+		}
 	}
-	manifest, err := l.readObject(d.path)
+	err := l.addManifest(main)
 	switch {
 	case err == nil:
-		d.fields = manifest.Fields(documentFields...)
-		l.vendor = d
+		l.vendor = l.vendors[main.Path]
 	case l.portable.exists():
-		l.fail(CodeInvalidManifest, d.path, err, "this manifest is ignored")
+		l.fail(CodeInvalidManifest, main.Path, err, "this manifest is ignored")
 	default:
-		l.refuse(CodeInvalidManifest, d.path, err)
+		l.refuse(CodeInvalidManifest, main.Path, err)
 		return false
 	}
 	return true
+}
+
+// readOtherManifests reads the vendor manifests after the first. A broken one costs only itself.
+func (l *loader) readOtherManifests() {
+	if l.options.Strict {
+		return
+	}
+	for i, m := range l.presentManifests() {
+		if i == 0 {
+			continue
+		}
+		if err := l.addManifest(m); err != nil {
+			d := diagnose(CodeInvalidManifest, m.Path, err)
+			d.Severity = SeverityWarning
+			l.add(d, "this manifest is ignored: %s", d.Message)
+		}
+	}
+}
+
+func (l *loader) addManifest(m Manifest) error {
+	object, err := l.readObject(m.Path)
+	if err != nil {
+		return err
+	}
+	d := document{path: m.Path, format: m.Format, fields: vendorFields(object)}
+	l.vendors[m.Path] = d
+	m.Version = d.text("version")
+	l.plugin.Manifests = append(l.plugin.Manifests, m)
+	return nil
 }
 
 // describe fills in the plugin's identity: from its manifest, and what that lacks from its entry.
@@ -58,7 +85,8 @@ func (l *loader) describe() {
 		var shown map[string]textfile.Value
 		tags = append(tags, d.fields["keywords"])
 		if d.format != FormatAgentPlugins {
-			shown, tags = d.fields["interface"].Fields("shortDescription", "longDescription", "developerName"), append(tags, d.fields["tags"])
+			shown = d.fields["interface"].Fields("shortDescription", "longDescription", "developerName")
+			tags = append(tags, d.fields["tags"])
 		}
 		author := d.fields["author"]
 		p.Version = cmp.Or(p.Version, l.metadata(d, "version"))
@@ -68,6 +96,7 @@ func (l *loader) describe() {
 		p.Homepage = cmp.Or(p.Homepage, l.metadata(d, "homepage"), d.text("repository"))
 	}
 	p.Tags = textfile.DistinctTexts(tags...)
+	p.StartsOff = cmp.Or(l.entry.text("defaultEnabled"), l.vendor.text("defaultEnabled")) == "false"
 }
 
 func (l *loader) metadata(d document, field string) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
 
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -111,8 +111,8 @@ var vendorCases = []loadCase{
 		want: outcome{Format: "plain", Servers: "a, b", Diagnostics: "invalid-field .mcp.json:1"}, says: `put the rest in "args"`,
 	},
 	{
-		name: "servers/one that is marked as off is named", files: files{".mcp.json": `{"a": {"command": "a", "enabled": false}}`},
-		want: outcome{Format: "plain", Servers: "a", Diagnostics: "invalid-field .mcp.json:1"}, says: "plugrack disable",
+		name: "servers/one that is marked as off is named", files: files{".mcp.json": `{"a": {"command": "a", "disabled": true}}`},
+		want: outcome{Format: "plain", Servers: "a", Diagnostics: "invalid-field .mcp.json:1"}, says: `"enabled": false`,
 	},
 	{
 		name: "settings/one that is no object is named", files: twoPlaces.with(files{claudePath: `{"skills": "more", "userConfig": {"key": "Your key"}}`}),
@@ -160,8 +160,7 @@ var vendorCases = []loadCase{
 	{
 		name:  "side by side/the vendor's manifest gives the other parts",
 		files: sound.with(files{claudePath: `{"hooks": "./x/h.json"}`, "x/h.json": hooksFile, ".mcp.json": `{"good": {"command": "b"}, "more": {"command": "b"}}`, "com.github.copilot/agents/a.md": ""}),
-		want:  outcome{Format: "agent-plugins", Skills: "good", Servers: "good", Parts: "agents=com.github.copilot/agents, hooks=x/h.json", Diagnostics: "unlisted-server .mcp.json:1"},
-		says:  `server "more"`,
+		want:  outcome{Format: "agent-plugins", Skills: "good", Servers: "good", Parts: "agents=com.github.copilot/agents, hooks=x/h.json"},
 	},
 	{
 		name: "side by side/and the servers, with no mcp.json", files: files{"plugin.json": portable(), codexPath: "{}", ".mcp.json": `{"a": {"command": "a"}}`},
@@ -219,6 +218,7 @@ func TestIdentityComesFromTheManifestThenTheEntry(t *testing.T) {
 	equal(t, "plugin", p, &manifest.Plugin{
 		Name: "a", Version: "1.10", Description: "Short.", Author: "Acme", License: "MIT", Homepage: "https://acme.example",
 		Tags: []string{"x", "y", "z"}, Format: "codex", ManifestPath: codexPath,
+		Manifests:    []manifest.Manifest{{Path: codexPath, Format: "codex", Version: "1.10"}},
 		UserConfig:   []manifest.Setting{{Key: "port", Type: "number", Title: "Port", Default: "80"}},
 		Dependencies: []manifest.Dependency{{Name: "b"}, {Name: "c", Marketplace: "tools"}, {Name: "d", Version: "^2"}},
 	})
@@ -244,7 +244,7 @@ func TestPartsSayWhatTheyRun(t *testing.T) {
 			Kind: "hooks", Path: claudePath, Runs: []string{`"${CLAUDE_PLUGIN_ROOT}"/scripts/check.sh`},
 			Inline: json.RawMessage(`{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"\"${CLAUDE_PLUGIN_ROOT}\"/scripts/check.sh"}]}]}}`),
 		},
-		{Kind: "lsp", Path: claudePath, Runs: []string{`clangd --log "a b"`}, Inline: json.RawMessage(`{"c":{"command":"clangd","args":["--log","a b"]}}`)},
+		{Kind: "lsp", Path: claudePath, Runs: []string{`clangd --log "a b"`}, Names: []string{"c"}, Programs: []string{"clangd"}, Inline: json.RawMessage(`{"c":{"command":"clangd","args":["--log","a b"]}}`)},
 	})
 }
 

@@ -2,10 +2,13 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -26,7 +29,8 @@ func vendorServerMap(config textfile.Value) (textfile.Value, error) {
 
 func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 	f := v.Fields()
-	if s.Transport, err = vendorTransport(f); err != nil {
+	s.Transport, err = vendorTransport(f)
+	if err != nil {
 		return err
 	}
 	fill := l.fillEndpoint
@@ -36,8 +40,10 @@ func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 	if err := fill(s, f); err != nil {
 		return err
 	}
-	if f["disabled"].True() || f["enabled"].Text() == "false" {
-		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, v), "server %q is marked as off, which is ignored; turn it off with plugrack disable", s.Name)
+	l.fillSwitches(s, f)
+	// Other agents read .mcp.json too, and each starts its servers in its own way.
+	if l.plugin.Format == FormatCopilot && l.vendor.format == FormatCopilot && s.Path != vendorMCP {
+		s.startInRoot()
 	}
 	if len(l.plugin.UserConfig) == 0 {
 		return nil
@@ -48,6 +54,49 @@ func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 		}
 	}
 	return nil
+}
+
+// launchFields say how to reach a server, or how to log in to it.
+var launchFields = []string{
+	"type", "command", "args", "env", "env_vars", "cwd", "url", "headers", "http_headers", "env_http_headers", "headersHelper",
+	"bearer_token_env_var", "oauth", "oauth_resource", "oauthClientId", "oauthPublicClient", "scopes",
+}
+
+// fillSwitches reads the time limits and tool filters, in each vendor's spelling.
+func (l *loader) fillSwitches(s *Server, f map[string]textfile.Value) {
+	s.Off = f["enabled"].Text() == "false"
+	if disabled := f["disabled"]; disabled.True() {
+		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, disabled), `server %q: "disabled" is ignored; write "enabled": false`, s.Name)
+	}
+	s.StartupTimeout = cmp.Or(duration(f["startup_timeout_sec"], time.Second), duration(f["startup_timeout_ms"], time.Millisecond))
+	s.ToolTimeout = cmp.Or(duration(f["tool_timeout_sec"], time.Second), duration(f["timeout"], time.Millisecond))
+	s.DisabledTools = f["disabled_tools"].Texts()
+	for _, listed := range []textfile.Value{f["tools"], f["enabled_tools"]} {
+		if names := listed.Texts(); listed.Kind() == textfile.List && !slices.Contains(names, "*") && !slices.Contains(names, "") {
+			s.EnabledTools = append([]string{}, names...) // not nil: an empty list allows none
+		}
+	}
+	for key, v := range f {
+		if slices.Contains(launchFields, key) {
+			continue
+		}
+		if s.Other == nil {
+			s.Other = map[string]json.RawMessage{}
+		}
+		s.Other[key], _ = json.Marshal(v.Raw) // compacts it; Raw is valid
+	}
+}
+
+// maxTimeout keeps a huge number from overflowing.
+const maxTimeout = 7 * 24 * time.Hour
+
+// duration returns 0 for anything but a positive number.
+func duration(v textfile.Value, unit time.Duration) time.Duration {
+	n, err := strconv.ParseFloat(v.Text(), 64)
+	if err != nil || !(n > 0) {
+		return 0
+	}
+	return time.Duration(min(n*float64(unit), float64(maxTimeout)))
 }
 
 func vendorTransport(f map[string]textfile.Value) (Transport, error) {
@@ -72,7 +121,10 @@ func vendorTransport(f map[string]textfile.Value) (Transport, error) {
 }
 
 func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
-	s.Command, s.Args, s.Env, s.Cwd = strings.TrimSpace(f["command"].Text()), f["args"].Texts(), textMap(f["env"]), f["cwd"].Text()
+	s.Command = strings.TrimSpace(f["command"].Text())
+	s.Args = f["args"].Texts()
+	s.Env = textMap(f["env"])
+	s.Cwd = f["cwd"].Text()
 	for v := range f["env_vars"].Items() {
 		if name := cmp.Or(v.Text(), v.Field("name").Text()); IsVariableName(name) {
 			s.EnvVars = append(s.EnvVars, name)
@@ -99,10 +151,12 @@ func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
 }
 
 func (l *loader) fillEndpoint(s *Server, f map[string]textfile.Value) error {
-	s.URL, s.BearerTokenVar = strings.TrimSpace(f["url"].Text()), f["bearer_token_env_var"].Text()
-	s.Headers, s.HeaderVars = textMap(f["http_headers"], f["headers"]), textMap(f["env_http_headers"])
+	s.URL = strings.TrimSpace(f["url"].Text())
+	s.BearerTokenVar = f["bearer_token_env_var"].Text()
+	s.Headers = textMap(f["http_headers"], f["headers"])
+	s.HeaderVars = textMap(f["env_http_headers"])
 	oauth := f["oauth"].Fields()
-	s.OAuth.ClientID = cmp.Or(oauth["clientId"].Text(), oauth["client_id"].Text())
+	s.OAuth.ClientID = cmp.Or(oauth["clientId"].Text(), oauth["client_id"].Text(), f["oauthClientId"].Text())
 	s.OAuth.ClientSecret = cmp.Or(oauth["clientSecret"].Text(), oauth["client_secret"].Text())
 	s.OAuth.CallbackPort, _ = strconv.Atoi(cmp.Or(oauth["callbackPort"].Text(), oauth["callback_port"].Text())) // a hint: without it any port will do
 	if scopes := textfile.DistinctTexts(oauth["scopes"], f["scopes"]); len(scopes) > 0 {
