@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/serve"
@@ -82,7 +82,7 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 
 		_, err = w.Servers.Call(t.Context(), serve.CallRequest{Plugin: "acme", Tool: "echo"})
 		w.refuses(err, want[1])
-		if errors.Is(err, mcpclient.ErrNeedsAuth) != (want[0] == "needs-auth") {
+		if errors.Is(err, oauth.ErrNeedsLogin) != (want[0] == "needs-auth") {
 			t.Errorf("%s: Call returned %v", want[0], err)
 		}
 	}

@@ -25,13 +25,17 @@ const (
 //	authority := mcptest.NewAuthority(t)
 //	remote := mcptest.Serve(t, mcptest.Sessions, authority.Protect)
 type Authority struct {
-	URL string // its endpoints are /authorize, /token (a form or JSON) and /register
+	URL string // its endpoints are /authorize, /token (a form or JSON), /register and /revoke
+
+	// Set these before the first request.
+	Issuer string // the name in its metadata and its redirects; by default URL
+	Closed bool   // it registers no client, and says so with a 403
 
 	mu        sync.Mutex
 	secrets   map[string]string     // by client id
 	codes     map[string]url.Values // the request that each was issued for
-	access    map[string]bool
-	refresh   map[string]bool
+	access    map[string]string     // the scopes of each token
+	refresh   map[string]string
 	refreshes int
 }
 
@@ -39,19 +43,21 @@ type Authority struct {
 func NewAuthority(t testing.TB) *Authority {
 	a := &Authority{
 		secrets: map[string]string{ClientID: ClientSecret},
-		codes:   map[string]url.Values{}, access: map[string]bool{}, refresh: map[string]bool{},
+		codes:   map[string]url.Values{}, access: map[string]string{}, refresh: map[string]string{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /.well-known/oauth-authorization-server", a.describe)
 	mux.HandleFunc("POST /register", a.register)
 	mux.HandleFunc("GET /authorize", a.authorize)
 	mux.HandleFunc("POST /token", a.token)
+	mux.HandleFunc("POST /revoke", a.revoke)
 	a.URL = listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		w.Header().Set("Content-Type", "application/json")
 		mux.ServeHTTP(w, r)
 	}))
+	a.Issuer = a.URL
 	return a
 }
 
@@ -59,9 +65,7 @@ func NewAuthority(t testing.TB) *Authority {
 func (a *Authority) Protect(next http.Handler) http.Handler {
 	const metadata = "/.well-known/oauth-protected-resource/mcp"
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		a.mu.Lock()
-		valid := a.access[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
-		a.mu.Unlock()
+		_, valid := a.Scopes(r)
 		switch {
 		case r.URL.Path == metadata:
 			fmt.Fprintf(w, `{"resource":%q,"authorization_servers":[%q]}`, "http://"+r.Host+"/mcp", a.URL)
@@ -72,6 +76,21 @@ func (a *Authority) Protect(next http.Handler) http.Handler {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})
+}
+
+// Scopes returns those of the access token in r, and whether that token is valid.
+func (a *Authority) Scopes(r *http.Request) (scopes []string, valid bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	scope, valid := a.access[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	return strings.Fields(scope), valid
+}
+
+// Tokens counts the access and refresh tokens that are valid.
+func (a *Authority) Tokens() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.access) + len(a.refresh)
 }
 
 // Expire ends every access token. Refresh tokens still work.
@@ -122,11 +141,16 @@ func BrowseElsewhere(loginURL string) (string, error) {
 }
 
 func (a *Authority) describe(w http.ResponseWriter, _ *http.Request) {
-	fmt.Fprintf(w, `{"issuer":"%[1]s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
-		"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"]}`, a.URL)
+	fmt.Fprintf(w, `{"issuer":%[2]q,"authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
+		"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],
+		"revocation_endpoint":"%[1]s/revoke"}`, a.URL, a.Issuer)
 }
 
 func (a *Authority) register(w http.ResponseWriter, _ *http.Request) {
+	if a.Closed {
+		http.Error(w, "only listed clients are admitted", http.StatusForbidden)
+		return
+	}
 	id := rand.Text()
 	a.secrets[id] = ""
 	w.WriteHeader(http.StatusCreated)
@@ -141,7 +165,7 @@ func (a *Authority) authorize(w http.ResponseWriter, r *http.Request) {
 	}
 	code := rand.Text()
 	a.codes[code] = query
-	back := url.Values{"code": {code}, "state": {query.Get("state")}, "iss": {a.URL}}
+	back := url.Values{"code": {code}, "state": {query.Get("state")}, "iss": {a.Issuer}}
 	http.Redirect(w, r, query.Get("redirect_uri")+"?"+back.Encode(), http.StatusFound)
 }
 
@@ -154,7 +178,8 @@ func (a *Authority) token(w http.ResponseWriter, r *http.Request) {
 	}
 	id, secret, basic := r.BasicAuth()
 	if !basic {
-		id, secret = field("client_id"), field("client_secret")
+		id = field("client_id")
+		secret = field("client_secret")
 	}
 	if want, known := a.secrets[id]; !known || secret != want {
 		refuse(w, "invalid_client")
@@ -163,20 +188,29 @@ func (a *Authority) token(w http.ResponseWriter, r *http.Request) {
 
 	asked := a.codes[field("code")]
 	proof := sha256.Sum256([]byte(field("code_verifier")))
+	scope, refreshable := a.refresh[field("refresh_token")]
 	switch {
-	case field("grant_type") == "refresh_token" && a.refresh[field("refresh_token")]:
+	case field("grant_type") == "refresh_token" && refreshable:
 		delete(a.refresh, field("refresh_token"))
 		a.refreshes++
 	case asked.Get("code_challenge") == base64.RawURLEncoding.EncodeToString(proof[:]) &&
 		asked.Get("redirect_uri") == field("redirect_uri") && asked.Get("resource") == field("resource"):
 		delete(a.codes, field("code"))
+		scope = asked.Get("scope")
 	default:
 		refuse(w, "invalid_grant")
 		return
 	}
-	access, refresh := "access-"+rand.Text(), "refresh-"+rand.Text()
-	a.access[access], a.refresh[refresh] = true, true
+	access := "access-" + rand.Text()
+	refresh := "refresh-" + rand.Text()
+	a.access[access] = scope
+	a.refresh[refresh] = scope
 	fmt.Fprintf(w, `{"access_token":%q,"refresh_token":%q,"token_type":"Bearer","expires_in":3600}`, access, refresh)
+}
+
+func (a *Authority) revoke(_ http.ResponseWriter, r *http.Request) {
+	delete(a.access, r.PostFormValue("token"))
+	delete(a.refresh, r.PostFormValue("token"))
 }
 
 func refuse(w http.ResponseWriter, code string) {

@@ -31,6 +31,7 @@ const (
 	IgnoreProbe  Mode = "ignore-probe"   // never answers server/discover
 	DieOnProbe   Mode = "die-on-probe"   // exits 1 on server/discover
 	NewOnly      Mode = "new-only"       // refuses initialize
+	QuitOnHello  Mode = "quit-on-hello"  // refuses initialize, and then exits
 	Flood        Mode = "flood"          // first writes FloodLines lines to stderr
 	Grandchild   Mode = "grandchild"     // starts a process in mode Hang, which holds its pipes
 	Slow         Mode = "slow"           // takes SlowStart to start
@@ -159,8 +160,11 @@ func screen(mode Mode, to io.WriteCloser) {
 		case probe && mode == IgnoreProbe:
 		case probe && mode == DieOnProbe:
 			syscall.Exit(1)
-		case probe && mode == Old, request.Method == "initialize" && mode == NewOnly:
+		case probe && mode == Old, request.Method == "initialize" && (mode == NewOnly || mode == QuitOnHello):
 			fmt.Fprintf(os.Stdout, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"method not found"}}`+"\n", request.ID)
+			if mode == QuitOnHello {
+				syscall.Exit(1)
+			}
 		default:
 			_, _ = to.Write(line)
 		}

@@ -1,6 +1,9 @@
 package mcptest
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -50,6 +53,21 @@ func Serve(t testing.TB, kind Kind, middleware ...func(http.Handler) http.Handle
 		handler.ServeHTTP(w, r)
 	})) + "/mcp"
 	return remote
+}
+
+// Intercept is middleware that lets answer take any request in the server's place. rpcMethod is that of its message, or "".
+func Intercept(answer func(w http.ResponseWriter, r *http.Request, rpcMethod string) (answered bool)) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body) // the server meets the same fault
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			var message struct{ Method string }
+			_ = json.Unmarshal(body, &message)
+			if !answer(w, r, message.Method) {
+				next.ServeHTTP(w, r)
+			}
+		})
+	}
 }
 
 // Requests returns every request so far, for its method, address and headers.

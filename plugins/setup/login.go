@@ -11,15 +11,16 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 // ErrNeedsLogin means that a server turned the user away: see [Service.Login].
-var ErrNeedsLogin = mcpclient.ErrNeedsAuth
+var ErrNeedsLogin = oauth.ErrNeedsLogin
 
 // LoginPrompt shows the user a page to open, and may take the address that their browser ended at.
-type LoginPrompt = mcpclient.LoginPrompt
+type LoginPrompt = oauth.Prompt
 
 // Login runs OAuth for ref, which is "plugin/server", or a plugin in which one server is the clear choice.
 // Every agent's gateway uses the login at once.
@@ -42,7 +43,7 @@ func (s *Service) Login(ctx context.Context, ref string, prompt LoginPrompt) err
 	if err == nil {
 		err = mcpclient.Login(ctx, spec, prompt)
 	}
-	if errors.Is(err, mcpclient.ErrNeedsClient) {
+	if errors.Is(err, oauth.ErrNeedsClient) {
 		err = fault.With(err, fault.SetClient.Of(p.Name, launch.ClientKeysOf(server).ID))
 	}
 	if err != nil {
@@ -59,7 +60,7 @@ func (s *Service) Logout(ref string) error {
 		return err
 	}
 	for _, server := range servers {
-		if err := (mcpclient.OAuth{TokenFile: s.launcher.LoginPath(p, server)}).Logout(); err != nil {
+		if err := (oauth.Config{TokenFile: s.launcher.LoginPath(p, server)}).Logout(context.Background()); err != nil {
 			return err
 		}
 		s.noteLogin(p, server, "logged out")

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 const (
@@ -26,11 +26,11 @@ const (
 
 // An agent is the client's side of the gateway: lines of JSON-RPC on two streams.
 type agent struct {
-	*peer
-	inbox   chan *incoming // requests and notifications; closed after the last
-	answers chan message   // responses to the server's own requests
-	gone    chan struct{}  // closed when the input has ended
-	readErr error          // set before gone is closed
+	*jsonrpc.Peer
+	inbox   chan *incoming       // requests and notifications; closed after the last
+	answers chan jsonrpc.Message // responses to the server's own requests
+	gone    chan struct{}        // closed when the input has ended
+	readErr error                // set before gone is closed
 
 	outMu sync.Mutex
 	out   io.Writer
@@ -42,7 +42,7 @@ type agent struct {
 
 // An incoming message is the agent's. If it is a request, ctx ends when it is answered or cancelled.
 type incoming struct {
-	message
+	jsonrpc.Message
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	batch  *batch
@@ -57,12 +57,12 @@ type batch struct {
 func newAgent(out io.Writer) *agent {
 	a := &agent{
 		inbox:   make(chan *incoming, backlog),
-		answers: make(chan message, backlog),
+		answers: make(chan jsonrpc.Message, backlog),
 		gone:    make(chan struct{}),
 		out:     out,
 		open:    map[string]*incoming{},
 	}
-	a.peer = newPeer(func(m message) error { return a.writeLine(m.line) })
+	a.Peer = jsonrpc.NewPeer(func(m jsonrpc.Message) error { return a.writeLine(m.Line) })
 	return a
 }
 
@@ -74,7 +74,7 @@ func (a *agent) writeLine(line []byte) error {
 }
 
 // send drops a fault: an agent that cannot be written to has gone, which its input shows.
-func (a *agent) send(m message) { _ = a.write(m) }
+func (a *agent) send(m jsonrpc.Message) { _ = a.Send(m) }
 
 func (a *agent) read(ctx context.Context, in io.Reader) {
 	defer close(a.gone)
@@ -84,7 +84,7 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 		line, err := mcpclient.ReadLine(lines, mcpclient.MaxMessage)
 		if err != nil && !errors.Is(err, io.EOF) {
 			a.readErr = fmt.Errorf("reading from the agent: %w", err)
-			a.send(failure(nil, jsonrpc.CodeInvalidRequest, a.readErr))
+			a.send(jsonrpc.Failure(nil, jsonrpc.CodeInvalidRequest, a.readErr))
 			return
 		}
 		if line = bytes.TrimSpace(line); len(line) > 0 {
@@ -98,22 +98,22 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 
 // receive takes a batch apart, so that each of its calls meets the rules alone.
 func (a *agent) receive(ctx context.Context, line []byte) error {
-	parts, batched := split(line)
+	parts, batched := jsonrpc.Split(line)
 	var b *batch
 	if batched {
 		b = &batch{left: len(parts)}
 	}
 	for _, part := range parts {
-		m, err := parseMessage(part)
+		m, err := jsonrpc.Parse(part)
 		if err == nil {
-			err = m.check()
+			err = validate(m)
 		}
-		in := &incoming{message: m, batch: b}
-		if err == nil && m.isRequest() {
+		in := &incoming{Message: m, batch: b}
+		if err == nil && m.IsRequest() {
 			err = a.register(ctx, in)
 		}
 		if err != nil {
-			a.deliver(b, rejection(m, part, err).line)
+			a.deliver(b, rejection(m, part, err).Line)
 		} else if err := a.route(ctx, in); err != nil {
 			return err
 		}
@@ -122,24 +122,24 @@ func (a *agent) receive(ctx context.Context, line []byte) error {
 }
 
 func (a *agent) route(ctx context.Context, in *incoming) error {
-	if !in.isRequest() {
+	if !in.IsRequest() {
 		a.deliver(in.batch, nil)
 	}
 	switch {
-	case !in.isResponse():
+	case !in.IsResponse():
 		return offer(ctx, a.inbox, in)
-	case a.settle(in.id, in.message, nil) || isOwn(in.id):
+	case a.Settle(in.ID, in.Message, nil) || jsonrpc.IsOwn(in.ID):
 		return nil
 	default:
-		return offer(ctx, a.answers, in.message)
+		return offer(ctx, a.answers, in.Message)
 	}
 }
 
-func rejection(m message, data []byte, err error) message {
+func rejection(m jsonrpc.Message, data []byte, err error) jsonrpc.Message {
 	if !json.Valid(data) {
-		return failure(nil, jsonrpc.CodeParseError, fmt.Errorf("the message is not JSON: %w", err))
+		return jsonrpc.Failure(nil, jsonrpc.CodeParseError, fmt.Errorf("the message is not JSON: %w", err))
 	}
-	return failure(m.id, jsonrpc.CodeInvalidRequest, fmt.Errorf("the message was not passed on: %w", err))
+	return jsonrpc.Failure(m.ID, jsonrpc.CodeInvalidRequest, fmt.Errorf("the message was not passed on: %w", err))
 }
 
 func offer[T any](ctx context.Context, to chan<- T, v T) error {
@@ -155,13 +155,13 @@ func offer[T any](ctx context.Context, to chan<- T, v T) error {
 func (a *agent) register(ctx context.Context, in *incoming) error {
 	a.openMu.Lock()
 	defer a.openMu.Unlock()
-	key := mcpclient.IDKey(in.id)
+	key := jsonrpc.IDKey(in.ID)
 	if a.open[key] != nil {
 		return errors.New("its id is that of a request that is still open")
 	}
 	in.ctx, in.cancel = context.WithCancelCause(ctx)
 	a.open[key] = in
-	if in.method != methodListen {
+	if in.Method != mcpclient.MethodListen {
 		a.owed.Add(1)
 		context.AfterFunc(in.ctx, a.owed.Done)
 	}
@@ -169,25 +169,25 @@ func (a *agent) register(ctx context.Context, in *incoming) error {
 }
 
 // reply answers a request, unless it was cancelled.
-func (a *agent) reply(in *incoming, response message) { a.finish(in, response.line, nil) }
+func (a *agent) reply(in *incoming, response jsonrpc.Message) { a.finish(in, response.Line, nil) }
 
 func (a *agent) fail(in *incoming, err error) {
-	a.reply(in, failure(in.id, jsonrpc.CodeInternalError, err))
+	a.reply(in, jsonrpc.Failure(in.ID, jsonrpc.CodeInternalError, err))
 }
 
 // cancel ends the request that a cancellation names, and reports whether it was open.
-func (a *agent) cancel(notice message) bool {
+func (a *agent) cancel(notice jsonrpc.Message) bool {
 	a.openMu.Lock()
-	in := a.open[mcpclient.IDKey(notice.params.get("requestId"))]
+	in := a.open[jsonrpc.IDKey(notice.Params.Get("requestId"))]
 	a.openMu.Unlock()
 	if in != nil {
-		a.finish(in, nil, cancellation{notice.params})
+		a.finish(in, nil, jsonrpc.Cancellation{Params: notice.Params})
 	}
 	return in != nil
 }
 
 func (a *agent) finish(in *incoming, response []byte, cause error) {
-	key := mcpclient.IDKey(in.id)
+	key := jsonrpc.IDKey(in.ID)
 	a.openMu.Lock()
 	open := a.open[key] == in
 	if open {
@@ -221,7 +221,7 @@ func (b *batch) add(response []byte) []byte {
 	if b.left--; b.left > 0 || len(b.responses) == 0 {
 		return nil
 	}
-	return array(b.responses)
+	return rawjson.Array(b.responses)
 }
 
 // drained is closed when the agent, which has sent its last message, is owed no more responses.

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
@@ -49,14 +51,14 @@ func (r *relay) ask(ctx context.Context, c *call, decision policy.Decision) {
 		r.refuse(c, err)
 	case !c.client.showsForms():
 		r.calls.Go(func() { r.await(c, inq) })
-	case c.client.stateless:
-		held := round{inquiry: inq, state: c.in.params.get("requestState"), inputs: c.in.params.get("inputResponses")}
-		r.agent.reply(c.in, success(c.in.id, inputRequired(inq.Approval, r.rounds.hold(c, r.Patience, held))))
+	case c.client.Stateless:
+		held := round{inquiry: inq, state: c.in.Params.Get("requestState"), inputs: c.in.Params.Get("inputResponses")}
+		r.agent.reply(c.in, jsonrpc.Success(c.in.ID, inputRequired(inq.Approval, r.rounds.hold(c, r.Patience, held))))
 	default:
 		// The end of the question closes the agent's dialog.
 		dialog, dismiss := context.WithCancel(ctx)
-		r.agent.request(dialog, notification(methodElicit, form(inq.Approval)), func(response message, _ error) {
-			r.heed(inq, c.client, response.result())
+		r.agent.Request(dialog, jsonrpc.Notification(mcpclient.MethodElicit, form(inq.Approval)), func(response jsonrpc.Message, _ error) {
+			r.heed(inq, c.client, response.Result())
 		})
 		r.calls.Go(func() {
 			defer dismiss()
@@ -123,8 +125,8 @@ func (r *relay) watch(ctx context.Context, c *call, t *policy.Ticket) verdict {
 		if err := r.Admit(); err != nil {
 			return verdict{refusal: err}
 		}
-		if c.server.ended() && !errors.Is(c.server.err, mcpclient.ErrClosed) {
-			return verdict{refusal: c.server.err}
+		if err := c.server.Err(); err != nil && !errors.Is(err, mcpclient.ErrClosed) {
+			return verdict{refusal: err}
 		}
 		if ctx.Err() != nil {
 			return verdict{refusal: errWithdrawn}
@@ -146,11 +148,11 @@ func (r *relay) await(c *call, inq *inquiry) {
 
 // heed takes what the agent's user made of the form. A dialog that was
 // dismissed, or that nobody saw, is no answer: the call waits for another terminal.
-func (r *relay) heed(inq *inquiry, c client, result object) {
+func (r *relay) heed(inq *inquiry, c client, result rawjson.Object) {
 	var answer policy.Answer
-	switch result.text("action") {
+	switch result.Text("action") {
 	case "accept":
-		answer = policy.Answer(result.child("content").text(answerField))
+		answer = policy.Answer(result.Child("content").Text(answerField))
 	case "decline":
 		if !c.declinesUnattended() || time.Since(inq.Asked) > reflex {
 			answer = policy.No

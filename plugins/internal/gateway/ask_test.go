@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
@@ -67,7 +69,7 @@ func TestBatchIsHeldCallByCall(t *testing.T) {
 	r.waiting(1)
 	a.sync()
 	if len(r.received(`"write"`)) != 0 || len(r.received(`"read"`)) != 1 {
-		t.Fatalf("the server got %q", r.received(methodCallTool))
+		t.Fatalf("the server got %q", r.received(mcpclient.MethodCallTool))
 	}
 	r.answer(policy.No)
 	r.contains(a.hear(), `[{"jsonrpc":"2.0","id":2,"result":{"content":[],"echo"`, `{"jsonrpc":"2.0","id":1,`, "said no")
@@ -171,7 +173,7 @@ func TestNoWayRoundTheRules(t *testing.T) {
 	}
 	// Some servers end a line at a lone CR.
 	a.ask(`{"jsonrpc":"2.0","id":1,"method":"ping","x":` + "\r" + `{"id":2}` + "\r}")
-	if got := append(r.received("\r"), r.received("ools")...); len(got) != len(r.received(methodListTools)) {
+	if got := append(r.received("\r"), r.received("ools")...); len(got) != len(r.received(mcpclient.MethodListTools)) {
 		t.Errorf("the server got %q", got)
 	}
 }
@@ -188,7 +190,7 @@ func TestAgentIsAskedWhereItOffersForms(t *testing.T) {
 	r := newRig(t, plain)
 	a := r.session("editor", withForms)
 	question := a.ask(toolCall(1, "write", `{"table":"users\u001b[2J"}`))
-	r.contains(as[string]([]byte(at(question, "params", "message"))), "acme/db/write", `table: "users\x1b[2J"`, r.waiting(1)[0].ID)
+	r.contains(rawjson.As[string]([]byte(at(question, "params", "message"))), "acme/db/write", `table: "users\x1b[2J"`, r.waiting(1)[0].ID)
 	r.contains(a.ask(formReply(question, `"result":`+accept(policy.Once))), `"id":1`, `"echo"`)
 
 	second := a.ask(toolCall(2, "write", `{}`))

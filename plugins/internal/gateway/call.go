@@ -7,15 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 // A call is a tools/call on its way through the rules.
 type call struct {
 	in     *incoming
-	out    message // as the server is to get it
+	out    jsonrpc.Message // as the server is to get it
 	tool   policy.Tool
 	scope  policy.Scope
 	client client
@@ -24,13 +25,13 @@ type call struct {
 
 // call holds a tool call to the rules. Nothing of it reaches the server before they allow it.
 func (r *relay) call(ctx context.Context, in *incoming) {
-	name := in.params.text("name")
-	c := &call{in: in, out: in.message, tool: r.findTool(in.ctx, name), client: r.client, server: r.server}
+	name := in.Params.Text("name")
+	c := &call{in: in, out: in.Message, tool: r.findTool(in.ctx, name), client: r.client, server: r.server}
 	c.scope = policy.Scope{Plugin: r.Rules.Plugin, Server: r.Server, Tool: c.tool.Name}
 	if c.tool.Name != name {
-		c.out = c.out.withParam("name", encode(c.tool.Name))
+		c.out = c.out.WithParam("name", rawjson.Encode(c.tool.Name))
 	}
-	if state := in.params.text("requestState"); strings.HasPrefix(state, ownPrefix) {
+	if state := in.Params.Text("requestState"); strings.HasPrefix(state, jsonrpc.OwnPrefix) {
 		r.resume(c, state)
 		return
 	}
@@ -87,22 +88,22 @@ func (r *relay) forward(c *call, v verdict) {
 	}
 	start := time.Now()
 	r.calls.Add(1)
-	c.server.request(c.in.ctx, c.out, func(response message, err error) {
+	c.server.Request(c.in.ctx, c.out, func(response jsonrpc.Message, err error) {
 		defer r.calls.Done()
-		result := response.result()
-		if needsInput(result) && v.by == byUser {
+		result := response.Result()
+		if mcpclient.NeedsInput(result) && v.by == byUser {
 			// The call will come again, and the user has answered for all of it.
-			state := r.rounds.hold(c, r.Patience, round{state: result.get("requestState")})
-			response = response.with("result", result.with("requestState", encode(state)).json())
+			state := r.rounds.hold(c, r.Patience, round{state: result.Get("requestState")})
+			response = response.With("result", result.With("requestState", rawjson.Encode(state)).JSON())
 		}
 		var mishap string
 		if c.in.ctx.Err() != nil {
 			mishap = "cancelled"
-		} else if response.failed() || as[bool](result.get("isError")) {
+		} else if response.Failed() || rawjson.As[bool](result.Get("isError")) {
 			mishap = "failed" // in no more words: a server's error may quote the arguments
 		}
-		if err == nil && response.failed() {
-			_ = r.fault(fmt.Errorf("%s failed: %s", c.scope, c.server.complaint(response))) // the agent gets the server's own words
+		if err == nil && response.Failed() {
+			_ = r.fault(fmt.Errorf("%s failed: %s", c.scope, c.server.ErrorText(response))) // the agent gets the server's own words
 		}
 		r.record.called(c.tool.Name, v.by, mishap, time.Since(start))
 		r.pass(c.in, response, err)
@@ -113,17 +114,17 @@ func (r *relay) forward(c *call, v verdict) {
 func (r *relay) refuse(c *call, reason error) {
 	r.record.refused(c.tool.Name, reason)
 	reason = r.fault(fmt.Errorf("%s did not run: %w", c.scope, reason))
-	if c.in.params.get("task") != nil {
+	if c.in.Params.Get("task") != nil {
 		// The agent expects a task, which a result cannot stand in for.
-		r.agent.reply(c.in, failure(c.in.id, jsonrpc.CodeInvalidRequest, reason))
+		r.agent.reply(c.in, jsonrpc.Failure(c.in.ID, jsonrpc.CodeInvalidRequest, reason))
 		return
 	}
-	text := object{{"type", encode("text")}, {"text", encode("plugrack: " + reason.Error())}}
-	result := object{{"content", array([][]byte{text.json()})}, {"isError", encode(true)}}
-	if c.client.stateless {
-		result = completed(result)
+	text := rawjson.Object{{Key: "type", Value: rawjson.Encode("text")}, {Key: "text", Value: rawjson.Encode("plugrack: " + reason.Error())}}
+	result := rawjson.Object{{Key: "content", Value: rawjson.Array([][]byte{text.JSON()})}, {Key: "isError", Value: rawjson.Encode(true)}}
+	if c.client.Stateless {
+		result = mcpclient.Completed(result)
 	}
-	r.agent.reply(c.in, success(c.in.id, result.json()))
+	r.agent.reply(c.in, jsonrpc.Success(c.in.ID, result.JSON()))
 }
 
 func policyCommand(scope policy.Scope, rule policy.Rule) string {
@@ -139,19 +140,19 @@ func (r *relay) resume(c *call, state string) {
 		return
 	}
 	// Arguments with one digest can still differ for a server, as in a repeated key.
-	c.out = c.out.withParam("arguments", held.arguments).withParam("requestState", held.state)
+	c.out = c.out.WithParam("arguments", held.arguments).WithParam("requestState", held.state)
 	if held.inquiry == nil {
 		r.conclude(c, verdict{by: byUser})
 		return
 	}
-	c.out = c.out.withParam("inputResponses", held.inputs)
-	r.heed(held.inquiry, c.client, c.in.params.child("inputResponses").child(inputKey))
+	c.out = c.out.WithParam("inputResponses", held.inputs)
+	r.heed(held.inquiry, c.client, c.in.Params.Child("inputResponses").Child(inputKey))
 	r.calls.Go(func() { r.await(c, held.inquiry) })
 }
 
 func (c *call) arguments() json.RawMessage {
-	if arguments := c.in.params.get("arguments"); arguments != nil {
+	if arguments := c.in.Params.Get("arguments"); arguments != nil {
 		return arguments
 	}
-	return emptyObject
+	return json.RawMessage(`{}`)
 }

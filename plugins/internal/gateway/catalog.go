@@ -1,20 +1,19 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-const (
-	listPatience = 10 * time.Second
-	maxToolPages = 1000
-)
+const listPatience = 10 * time.Second
 
 // A catalog holds the server's tools as they were last listed, since the rules depend on their definitions.
 type catalog struct {
@@ -48,7 +47,7 @@ func (c *catalog) forget() {
 }
 
 // learn takes in the page that cursor led to. With the last page of an unbroken listing it returns all definitions.
-func (c *catalog) learn(cursor string, page object) (all []json.RawMessage, complete bool) {
+func (c *catalog) learn(cursor string, page rawjson.Object) (all []json.RawMessage, complete bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cursor == "" {
@@ -59,10 +58,10 @@ func (c *catalog) learn(cursor string, page object) (all []json.RawMessage, comp
 		c.tools, c.next, c.complete = nil, "", false
 		return nil, false
 	}
-	for _, definition := range as[[]json.RawMessage](page.get("tools")) {
+	for _, definition := range rawjson.As[[]json.RawMessage](page.Get("tools")) {
 		c.tools = append(c.tools, policy.ParseTool(definition))
 	}
-	c.next = page.text("nextCursor")
+	c.next = page.Text("nextCursor")
 	if c.complete = c.next == ""; c.complete {
 		for _, tool := range c.tools {
 			all = append(all, tool.Definition())
@@ -72,35 +71,31 @@ func (c *catalog) learn(cursor string, page object) (all []json.RawMessage, comp
 }
 
 // shorten gives the tools in a tools/list response their aliases.
-func (c *catalog) shorten(response message) message {
+func (c *catalog) shorten(response jsonrpc.Message) jsonrpc.Message {
 	if c.nameLimit == 0 {
 		return response
 	}
-	page := response.result()
+	page := response.Result()
 	var tools [][]byte
 	changed := false
-	for _, definition := range as[[]json.RawMessage](page.get("tools")) {
-		tool := asObject(definition)
-		if alias := Alias(tool.text("name"), c.nameLimit); alias != tool.text("name") {
-			definition, changed = tool.with("name", encode(alias)).json(), true
+	for _, definition := range rawjson.As[[]json.RawMessage](page.Get("tools")) {
+		tool := rawjson.AsObject(definition)
+		if alias := Alias(tool.Text("name"), c.nameLimit); alias != tool.Text("name") {
+			definition, changed = tool.With("name", rawjson.Encode(alias)).JSON(), true
 		}
 		tools = append(tools, definition)
 	}
 	if !changed {
 		return response
 	}
-	return response.with("result", page.with("tools", array(tools)).json())
-}
-
-func array(values [][]byte) json.RawMessage {
-	return slices.Concat([]byte("["), bytes.Join(values, []byte(",")), []byte("]"))
+	return response.With("result", page.With("tools", rawjson.Array(tools)).JSON())
 }
 
 // listTools sends a tools/list request, and learns from the response before anyone acts on it.
-func (r *relay) listTools(ctx context.Context, m message, reply replyFunc) {
-	r.server.request(ctx, m, func(response message, err error) {
-		if err == nil && !response.failed() {
-			if all, complete := r.catalog.learn(m.params.text("cursor"), response.result()); complete {
+func (r *relay) listTools(ctx context.Context, m jsonrpc.Message, reply jsonrpc.ReplyFunc) {
+	r.server.Request(ctx, m, func(response jsonrpc.Message, err error) {
+		if err == nil && !response.Failed() {
+			if all, complete := r.catalog.learn(m.Params.Text("cursor"), response.Result()); complete {
 				r.record.tools(all)
 			}
 		}
@@ -116,18 +111,12 @@ func (r *relay) findTool(ctx context.Context, name string) policy.Tool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
-	var params object
-	if r.client.stateless {
-		params = object{{"_meta", r.client.meta().json()}}
+	var params rawjson.Object
+	if r.client.Stateless {
+		params = rawjson.Object{{Key: "_meta", Value: r.client.Meta().JSON()}}
 	}
-	for range maxToolPages {
-		response, _ := roundTrip(ctx, r.listTools, notification(methodListTools, params))
-		cursor := response.result().text("nextCursor")
-		if cursor == "" {
-			break
-		}
-		params = params.with("cursor", encode(cursor))
-	}
+	// listTools has learnt from each page. A tool that a broken listing leaves out makes no claim.
+	_ = mcpclient.ListTools(ctx, r.listTools, params, func(jsonrpc.Message) error { return nil })
 	tool, _ = r.catalog.lookup(name)
 	return tool
 }

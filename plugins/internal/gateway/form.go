@@ -6,12 +6,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 const (
 	answerField = "answer"
-	inputKey    = ownPrefix + "approval"
+	inputKey    = jsonrpc.OwnPrefix + "approval"
 
 	// An agent's dialog has little room; the queue has the arguments in full.
 	maxFormFields = 20
@@ -25,7 +28,7 @@ const answerSchema = `{"type":"object","required":["` + answerField + `"],"prope
 	`"enumNames":["Allow once","Always allow this tool","Always allow this server","No"]}}}`
 
 // form is the elicitation that asks for an approval.
-func form(a policy.Approval) object {
+func form(a policy.Approval) rawjson.Object {
 	var text strings.Builder
 	fmt.Fprintf(&text, "plugrack: allow %s?\n", visible(a.String()))
 	if a.Basis == policy.ByChange {
@@ -40,7 +43,7 @@ func form(a policy.Approval) object {
 		fmt.Fprintf(&text, "  %s: %s\n", visible(field.Name), visible(field.Value))
 	}
 	fmt.Fprintf(&text, "It also waits as %s in: plugrack approvals", a.ID)
-	return object{{"message", encode(text.String())}, {"requestedSchema", json.RawMessage(answerSchema)}}
+	return rawjson.Object{{Key: "message", Value: rawjson.Encode(text.String())}, {Key: "requestedSchema", Value: json.RawMessage(answerSchema)}}
 }
 
 // visible keeps foreign text to one line that hides nothing and says where it is cut.
@@ -57,10 +60,10 @@ func visible(text string) string {
 
 // inputRequired is the stateless revision's way to ask: the call ends, and comes again with the answer.
 func inputRequired(a policy.Approval, state string) json.RawMessage {
-	request := object{{"method", encode(methodElicit)}, {"params", form(a).with("mode", encode("form")).json()}}
-	return object{
-		{"resultType", encode("input_required")},
-		{"inputRequests", object{{inputKey, request.json()}}.json()},
-		{"requestState", encode(state)},
-	}.json()
+	request := rawjson.Object{{Key: "method", Value: rawjson.Encode(mcpclient.MethodElicit)}, {Key: "params", Value: form(a).With("mode", rawjson.Encode("form")).JSON()}}
+	return rawjson.Object{
+		{Key: "resultType", Value: rawjson.Encode("input_required")},
+		{Key: "inputRequests", Value: rawjson.Object{{Key: inputKey, Value: request.JSON()}}.JSON()},
+		{Key: "requestState", Value: rawjson.Encode(state)},
+	}.JSON()
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
@@ -90,7 +91,7 @@ func (r *rig) received(text string) []string {
 
 func (r *rig) wantCalls(n int) {
 	r.Helper()
-	if calls := r.received(methodCallTool); len(calls) != n {
+	if calls := r.received(mcpclient.MethodCallTool); len(calls) != n {
 		r.Fatalf("the server got %d calls, want %d: %q", len(calls), n, calls)
 	}
 }
@@ -250,7 +251,7 @@ func toolCall(id int, tool, arguments string, more ...string) string {
 func at(data string, path ...string) string {
 	value := json.RawMessage(data)
 	for _, key := range path {
-		value = asObject(value).get(key)
+		value = rawjson.AsObject(value).Get(key)
 	}
 	return string(value)
 }

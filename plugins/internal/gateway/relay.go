@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
@@ -34,7 +35,7 @@ type Config struct {
 	Rules  policy.RuleFile
 	Queue  policy.Queue
 	Board  *activity.Board
-	// Folder is where the agent works, for the user to tell agents apart.
+	// Folder is where the agent works. It tells agents apart, and is the root of a single call.
 	Folder string
 
 	// Launch says how to reach the server. It is asked at each start.
@@ -68,8 +69,8 @@ type relay struct {
 
 	server *server // nil while none runs
 	client client
-	hello  *message // the agent's initialize, once it has succeeded
-	met    bool     // the agent has made a request other than the probe
+	hello  *jsonrpc.Message // the agent's initialize, once it has succeeded
+	met    bool             // the agent has made a request other than the probe
 
 	unanswered *incoming // the request over which the gateway failed
 }
@@ -153,7 +154,7 @@ func (r *relay) serve(ctx context.Context) error {
 	for {
 		var serverGone <-chan struct{}
 		if r.server != nil {
-			serverGone = r.server.gone
+			serverGone = r.server.Done()
 		}
 		select {
 		case in, more := <-inbox:
@@ -164,10 +165,7 @@ func (r *relay) serve(ctx context.Context) error {
 				return err
 			}
 		case <-serverGone:
-			if r.server.open || !r.server.probed {
-				return r.server.err
-			}
-			r.disconnect(errStopped) // initialize gets a fresh one
+			return r.server.Err()
 		case <-tick.C:
 			_ = r.admit() // the next request gets the reason
 		case <-drained:
@@ -195,52 +193,50 @@ func (r *relay) admit() error {
 
 // handle deals with one message. An error ends the gateway.
 func (r *relay) handle(ctx context.Context, in *incoming) error {
-	if !in.isRequest() {
-		r.notify(ctx, in.message)
+	if !in.IsRequest() {
+		r.notify(ctx, in.Message)
 		return nil
 	}
-	if c, introduced := clientOf(in.message); introduced {
-		r.client = c
-		r.record.meet(c.name())
+	if id, introduced := mcpclient.IdentityOf(in.Message); introduced {
+		r.client = client{id}
+		r.record.meet(r.client.name())
 	}
-	r.met = r.met || in.method != methodDiscover
+	r.met = r.met || in.Method != mcpclient.MethodDiscover
 	if err := r.admit(); err != nil {
 		r.agent.fail(in, r.fault(err))
 		return nil
 	}
 	switch {
-	case in.method == methodDiscover:
+	case in.Method == mcpclient.MethodDiscover:
 		return r.discover(ctx, in)
-	case in.method == methodInitialize && r.hello == nil:
+	case in.Method == mcpclient.MethodInitialize && r.hello == nil:
 		return r.initialize(ctx, in)
 	}
 	if err := r.open(ctx); err != nil {
 		return err
 	}
-	switch in.method {
-	case methodCallTool:
+	switch in.Method {
+	case mcpclient.MethodCallTool:
 		r.call(ctx, in)
-	case methodListTools:
-		r.listTools(in.ctx, in.message, func(response message, err error) { r.pass(in, r.catalog.shorten(response), err) })
+	case mcpclient.MethodListTools:
+		r.listTools(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, r.catalog.shorten(response), err) })
 	default:
-		r.server.request(in.ctx, in.message, func(response message, err error) { r.pass(in, response, err) })
+		r.server.Request(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, response, err) })
 	}
 	return nil
 }
 
-func (r *relay) notify(ctx context.Context, m message) {
+func (r *relay) notify(ctx context.Context, m jsonrpc.Message) {
 	switch {
-	case m.method == methodCancelled && r.agent.cancel(m): // the server hears of it if it has the request
+	case m.Method == jsonrpc.MethodCancelled && r.agent.cancel(m): // the server hears of it if it has the request
 	case r.server == nil:
-	case m.method == methodInitialized:
-		r.confirmSession(ctx, m)
 	default:
-		_ = r.server.dialect().notify(m) // nobody waits for a notification
+		_ = r.server.Notify(ctx, m) // nobody waits for a notification
 	}
 }
 
 // pass gives the agent the server's response, or the reason why there is none.
-func (r *relay) pass(in *incoming, response message, err error) {
+func (r *relay) pass(in *incoming, response jsonrpc.Message, err error) {
 	switch {
 	case in.ctx.Err() != nil:
 	case err == nil:
@@ -271,9 +267,9 @@ func (r *relay) farewell(ctx context.Context, cause error) {
 			if !more {
 				return
 			}
-			if in.isRequest() {
+			if in.IsRequest() {
 				r.agent.fail(in, cause)
-				r.met = r.met || in.method != methodDiscover
+				r.met = r.met || in.Method != mcpclient.MethodDiscover
 			}
 		case <-limit:
 			return

@@ -30,7 +30,7 @@ func TestMessagesPassByteForByte(t *testing.T) {
 	if got := a.ask(call); got != want {
 		t.Errorf("the agent got\n%s\nwant\n%s", got, want)
 	}
-	if got := r.received(methodCallTool); len(got) != 1 || got[0] != call {
+	if got := r.received(mcpclient.MethodCallTool); len(got) != 1 || got[0] != call {
 		t.Errorf("the server got\n%s\nwant\n%s", got, call)
 	}
 }
@@ -109,7 +109,7 @@ func TestHungServerGoesWithTheAgent(t *testing.T) {
 	r := newRig(t, hangs)
 	a := r.start()
 	a.say(hello("editor", noForms))
-	r.waitFor("the handshake", func() bool { return len(r.received(methodInitialize)) == 1 })
+	r.waitFor("the handshake", func() bool { return len(r.received(mcpclient.MethodInitialize)) == 1 })
 	r.must(a.in.Close())
 	r.must(a.wait())
 	if r.serverRuns() {

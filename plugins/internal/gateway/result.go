@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // Result is what a tool returned. All of it is foreign text.
@@ -20,19 +22,19 @@ func (r Result) MarshalJSON() ([]byte, error) { return r.JSON, nil }
 // Text is the result for a person to read: its text blocks, a note in place
 // of each other block, or its structured content if it has no blocks.
 func (r Result) Text() string {
-	result := asObject(r.JSON)
+	result := rawjson.AsObject(r.JSON)
 	var parts []string
-	for _, raw := range as[[]json.RawMessage](result.get("content")) {
-		block := asObject(raw)
-		resource := block.child("resource")
-		text := cmp.Or(block.text("text"), resource.text("text"))
-		if kind := block.text("type"); text == "" && kind != "text" {
-			text = "[" + strings.TrimSpace(kind+" "+cmp.Or(block.text("uri"), resource.text("uri"), block.text("mimeType"))) + "]"
+	for _, raw := range rawjson.As[[]json.RawMessage](result.Get("content")) {
+		block := rawjson.AsObject(raw)
+		resource := block.Child("resource")
+		text := cmp.Or(block.Text("text"), resource.Text("text"))
+		if kind := block.Text("type"); text == "" && kind != "text" {
+			text = "[" + strings.TrimSpace(kind+" "+cmp.Or(block.Text("uri"), resource.Text("uri"), block.Text("mimeType"))) + "]"
 		}
 		parts = append(parts, text)
 	}
 	if len(parts) == 0 {
-		return string(result.get("structuredContent"))
+		return string(result.Get("structuredContent"))
 	}
 	return strings.Join(parts, "\n")
 }

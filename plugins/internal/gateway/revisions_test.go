@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 const noteURI = "file:///note"
@@ -42,7 +43,7 @@ func sdkServer(revisions ...string) *mcp.Server {
 
 func refuseInitialize(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if method == methodInitialize {
+		if method == mcpclient.MethodInitialize {
 			return nil, errors.New("this server holds no sessions")
 		}
 		return next(ctx, method, req)
@@ -125,7 +126,7 @@ func (r *rig) useEverything(server *mcp.Server, revision string) {
 
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "greet", Meta: mcp.Meta{"progressToken": "p"}})
 	r.must(err)
-	r.contains(string(encode(result)), "hello Acme")
+	r.contains(string(rawjson.Encode(result)), "hello Acme")
 	if n := approvals.Load(); n != 1 {
 		r.Errorf("the user was asked %d times", n)
 	}
@@ -133,7 +134,7 @@ func (r *rig) useEverything(server *mcp.Server, revision string) {
 
 	note, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: noteURI})
 	r.must(err)
-	r.contains(string(encode(note)), "buy milk")
+	r.contains(string(rawjson.Encode(note)), "buy milk")
 	r.must(session.Subscribe(ctx, &mcp.SubscribeParams{URI: noteURI}))
 	r.waitFor("a resource update", func() bool {
 		r.must(server.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: noteURI}))
@@ -151,10 +152,10 @@ func TestStatelessAgentThatNeverProbesReachesAnOldServer(t *testing.T) {
 	request := func(method, params string) string {
 		return fmt.Sprintf(`{"jsonrpc":"2.0","id":%[1]q,"method":%[1]q,"params":{%s%s}}`, method, params, statelessMeta)
 	}
-	r.contains(a.ask(request(methodListTools, "")), `"greet"`, `"resultType":"complete"`, `"ttlMs":0`)
-	r.contains(a.ask(request(methodListen, `"notifications":{"toolsListChanged":true},`)), methodListening)
+	r.contains(a.ask(request(mcpclient.MethodListTools, "")), `"greet"`, `"resultType":"complete"`, `"ttlMs":0`)
+	r.contains(a.ask(request(mcpclient.MethodListen, `"notifications":{"toolsListChanged":true},`)), mcpclient.MethodListening)
 	server.AddTool(&mcp.Tool{Name: "new", InputSchema: anyObject}, nil)
-	r.contains(a.hear(), methodToolsChanged, `subscriptionId":"subscriptions/listen"`)
+	r.contains(a.hear(), mcpclient.MethodToolsChanged, `subscriptionId":"subscriptions/listen"`)
 }
 
 func TestRemoteFaultLeavesTheGatewayRunning(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
@@ -27,7 +28,7 @@ type round struct {
 }
 
 func (rs *rounds) hold(c *call, life time.Duration, held round) (state string) {
-	state = ownToken()
+	state = jsonrpc.OwnToken()
 	held.tool, held.arguments = c.tool.Name, c.arguments()
 	rs.mu.Lock()
 	defer rs.mu.Unlock()

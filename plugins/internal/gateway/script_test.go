@@ -7,6 +7,10 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 const (
@@ -47,14 +51,14 @@ func serveScript(quirk string) (exitCode int) {
 	probed := false
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		fmt.Fprintln(journal, lines.Text())
-		m, _ := parseMessage(lines.Bytes())
-		reply := func(result string) { fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", m.id, result) }
+		m, _ := jsonrpc.Parse(lines.Bytes())
+		reply := func(result string) { fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", m.ID, result) }
 		if probed && quirk == diesAfterProbe {
 			return 1
 		}
 		switch {
-		case !m.isRequest() || quirk == hangs:
-		case m.method == methodDiscover:
+		case !m.IsRequest() || quirk == hangs:
+		case m.Method == mcpclient.MethodDiscover:
 			probed = true
 			switch quirk {
 			case diesOnProbe:
@@ -62,36 +66,36 @@ func serveScript(quirk string) (exitCode int) {
 			case stateless:
 				reply(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
 			case plain:
-				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", m.id)
+				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", m.ID)
 			}
-		case m.method == methodInitialize:
+		case m.Method == mcpclient.MethodInitialize:
 			reply(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"acme","version":"1"}}`)
-		case m.method == methodListTools:
-			reply(toolPage(len(m.params.text("cursor"))))
-		case m.method == methodCallTool:
-			arguments := m.params.child("arguments")
-			if emit := arguments.get("emit"); emit != nil {
+		case m.Method == mcpclient.MethodListTools:
+			reply(toolPage(len(m.Params.Text("cursor"))))
+		case m.Method == mcpclient.MethodCallTool:
+			arguments := m.Params.Child("arguments")
+			if emit := arguments.Get("emit"); emit != nil {
 				fmt.Println(string(emit))
 			}
-			if code := arguments.get("exit"); code != nil {
+			if code := arguments.Get("exit"); code != nil {
 				fmt.Fprintln(os.Stderr, "panic: out of disk")
-				return as[int](code)
+				return rawjson.As[int](code)
 			}
-			if size := as[int](arguments.get("pad")); size > 0 {
+			if size := rawjson.As[int](arguments.Get("pad")); size > 0 {
 				reply(`{"content":[],"pad":"` + strings.Repeat("x", size) + `"}`)
 				continue
 			}
-			if arguments.get("complain") != nil {
-				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":1,"message":"the key %s is wrong"}}`+"\n", m.id, scriptSecret)
+			if arguments.Get("complain") != nil {
+				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":1,"message":"the key %s is wrong"}}`+"\n", m.ID, scriptSecret)
 				continue
 			}
-			if arguments.get("freeze") != nil {
+			if arguments.Get("freeze") != nil {
 				time.Sleep(time.Hour)
 			}
-			if result := arguments.get("result"); result != nil && m.params.get("requestState") == nil {
+			if result := arguments.Get("result"); result != nil && m.Params.Get("requestState") == nil {
 				reply(string(result))
-			} else if arguments.get("hang") == nil {
-				reply(fmt.Sprintf(`{"content":[],"echo":%s}`, m.fields.get("params")))
+			} else if arguments.Get("hang") == nil {
+				reply(fmt.Sprintf(`{"content":[],"echo":%s}`, m.Fields.Get("params")))
 			}
 		default:
 			reply(`{}`)

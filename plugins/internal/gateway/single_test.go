@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
@@ -15,7 +16,7 @@ func TestCallReturnsTheResultAsWritten(t *testing.T) {
 	ping := `{"jsonrpc":"2.0","id":"alive?","method":"ping"}`
 	result, err := Call(t.Context(), r.Config, "read", []byte(`{"emit":`+ping+`,"result":`+written+`}`))
 	r.must(err)
-	if string(encode(result)) != written || !result.IsError || result.Text() != "no such row\n[image image/png]\na" {
+	if string(rawjson.Encode(result)) != written || !result.IsError || result.Text() != "no such row\n[image image/png]\na" {
 		t.Errorf("got %s, which reads %q", result.JSON, result.Text())
 	}
 	if r.serverRuns() {
@@ -27,7 +28,7 @@ func TestCallWithNobodyToConfirmWaitsInTheQueue(t *testing.T) {
 	r := newRig(t, plain)
 	done := make(chan error, 1)
 	go func() {
-		_, err := Call(t.Context(), r.Config, "write", emptyObject)
+		_, err := Call(t.Context(), r.Config, "write", []byte(`{}`))
 		done <- err
 	}()
 	r.answer(policy.No)

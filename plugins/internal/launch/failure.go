@@ -6,6 +6,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -19,7 +20,7 @@ func Failure(plugin, server string, err error) activity.ServerState {
 	if exit, ok := errors.AsType[*mcpclient.ExitError](err); ok {
 		state.Stderr = exit.Stderr
 	}
-	if errors.Is(err, mcpclient.ErrNeedsAuth) {
+	if errors.Is(err, oauth.ErrNeedsLogin) {
 		state.State = activity.NeedsAuth
 	}
 	return state

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -26,10 +26,10 @@ func ClientKeysOf(server manifest.Server) ClientKeys {
 	return ClientKeys{prefix + "_CLIENT_ID", prefix + "_CLIENT_SECRET", prefix + CallbackPortSuffix}
 }
 
-func (l *Launcher) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored values.Values) mcpclient.OAuth {
+func (l *Launcher) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored values.Values) oauth.Config {
 	keys := ClientKeysOf(server)
 	port, _ := strconv.Atoi(stored[keys.Port]) // the set-up has checked it
-	return mcpclient.OAuth{
+	return oauth.Config{
 		TokenFile:    l.LoginPath(p, server),
 		ClientID:     cmp.Or(stored[keys.ID], declared.ClientID),
 		ClientSecret: cmp.Or(stored[keys.Secret], declared.ClientSecret),

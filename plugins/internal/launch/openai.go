@@ -12,9 +12,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -30,9 +32,9 @@ func (l *Launcher) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote m
 	if auth.Type == openapi.AuthOAuth {
 		client.Cure = fmt.Sprintf("the user can log in with `plugrack login %s`", p.Name)
 		remote.OAuth.Scopes = strings.Fields(auth.Scope)
-		remote.OAuth.Endpoints = &mcpclient.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
+		remote.OAuth.Endpoints = &oauth.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
 	} else {
-		remote.OAuth = mcpclient.OAuth{}
+		remote.OAuth = oauth.Config{}
 	}
 	local := remote
 	local.Local = func(context.Context) (*mcp.Server, error) {
@@ -49,21 +51,21 @@ func (l *Launcher) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote m
 
 // connectAPI gives client its way to the host. It sends nothing.
 func connectAPI(client *openapi.Client, remote mcpclient.Spec) error {
-	web, err := mcpclient.HTTPClient(remote)
+	httpClient, err := mcpclient.HTTPClient(remote)
 	if err != nil {
 		return err
 	}
 	if client.BaseURL, err = url.Parse(remote.URL); err != nil {
 		return err
 	}
-	client.Transport = loginTransport{web.Transport, client.Cure}
+	client.Transport = loginTransport{httpClient.Transport, client.Cure}
 	if remote.OAuth.Endpoints == nil {
 		return nil
 	}
-	if loggedIn, err := remote.OAuth.LoggedIn(remote.URL); err != nil || loggedIn {
+	if loggedIn, err := remote.OAuth.LoggedIn(web.Origin(client.BaseURL)); err != nil || loggedIn {
 		return err
 	}
-	return mcpclient.ErrNeedsAuth
+	return oauth.ErrNeedsLogin
 }
 
 // loginTransport adds the cure when a login lapses while the server runs.
@@ -74,7 +76,7 @@ type loginTransport struct {
 
 func (t loginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.RoundTripper.RoundTrip(req)
-	if errors.Is(err, mcpclient.ErrNeedsAuth) {
+	if errors.Is(err, oauth.ErrNeedsLogin) {
 		err = fmt.Errorf("%w; %s", err, t.cure)
 	}
 	return resp, err

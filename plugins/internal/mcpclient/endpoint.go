@@ -11,139 +11,126 @@ import (
 	"sync"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/redact"
+	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 )
 
 // endpoint is a remote server's address, and a client that reaches no other origin.
+// It is that client's transport, below the redirects, so that it sees every hop.
 type endpoint struct {
-	url    *url.URL
-	client *http.Client
-	output *output
-	origin *originTransport
+	spec    Spec
+	url     *url.URL
+	origin  string
+	client  *http.Client
+	secrets *redact.Secrets
+
+	refreshing sync.RWMutex // read-locked while a token is got
 }
 
 // HTTPClient returns a client for spec.URL's origin, which refuses every other, redirects included.
 // It adds spec's headers and the stored login's token, and refreshes that token when it must.
-// A 401 that outlasts a refresh is returned as a response; a lapsed login is ErrNeedsAuth.
+// A 401 that outlasts a refresh is returned as a response; a lapsed login is [oauth.ErrNeedsLogin].
 func HTTPClient(spec Spec) (*http.Client, error) {
-	e, err := newEndpoint(spec, newOutput(spec))
-	return e.client, err
+	e, err := newEndpoint(spec, secretsOf(spec))
+	if err != nil {
+		return nil, err
+	}
+	return e.client, nil
 }
 
-func newEndpoint(spec Spec, out *output) (endpoint, error) {
+func newEndpoint(spec Spec, secrets *redact.Secrets) (*endpoint, error) {
 	u, err := parseEndpoint(spec.URL)
 	if err != nil {
-		return endpoint{}, out.redactError(err)
+		return nil, secrets.Error(err)
 	}
-	transport := &originTransport{origin: fetch.WebOrigin(u), headers: spec.Headers, oauth: spec.OAuth, output: out}
-	return endpoint{url: u, client: &http.Client{Transport: transport}, output: out, origin: transport}, nil
+	e := &endpoint{spec: spec, url: u, origin: web.Origin(u), secrets: secrets}
+	e.client = &http.Client{Transport: e}
+	return e, nil
 }
 
 func parseEndpoint(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
 	if err != nil {
-		return nil, fmt.Errorf("its URL is not valid: %w", fetch.WithoutAddress(err))
+		return nil, fmt.Errorf("its URL is not valid: %w", web.WithoutAddress(err))
 	}
-	return u, fetch.CheckEndpoint(u)
+	return u, web.CheckEndpoint(u)
 }
 
 // do turns every status but a success into an error.
-func (e endpoint) do(request *http.Request) (*http.Response, error) {
+func (e *endpoint) do(request *http.Request) (*http.Response, error) {
 	response, err := e.client.Do(request)
 	switch {
-	case errors.Is(err, ErrNeedsAuth):
-		return nil, fetch.WithoutAddress(err)
+	case errors.Is(err, oauth.ErrNeedsLogin):
+		return nil, web.WithoutAddress(err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot reach %s: %w", e.url.Host, fetch.WithoutAddress(err))
+		return nil, fmt.Errorf("cannot reach %s: %w", e.url.Host, web.WithoutAddress(err))
 	case response.StatusCode/100 == 2:
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // the status is the news; the body only adds to it
-	return nil, &statusError{host: e.url.Host, code: response.StatusCode, header: response.Header, body: body}
+	return nil, e.explain(response)
 }
 
-type statusError struct {
-	host   string
-	code   int
-	header http.Header
-	body   []byte
-}
-
-func (e *statusError) Error() string {
-	if e.code == http.StatusUnauthorized {
-		return fmt.Sprintf("%s %v", e.host, ErrNeedsAuth)
-	}
-	return fmt.Sprintf("%s answered %d %s", e.host, e.code, http.StatusText(e.code))
-}
-
-func (e *statusError) Is(target error) bool {
-	return target == ErrNeedsAuth && e.code == http.StatusUnauthorized
-}
-
-// originTransport sits below the client's redirects, so that it sees every hop.
-type originTransport struct {
-	origin  string
-	headers map[string]string
-	oauth   OAuth
-	output  *output
-
-	fetching sync.RWMutex // read-locked while a token is got
-}
-
-func (t *originTransport) token(ctx context.Context, rejected string) (string, error) {
-	t.fetching.RLock()
-	defer t.fetching.RUnlock()
+func (e *endpoint) token(ctx context.Context, rejected string) (string, error) {
+	e.refreshing.RLock()
+	defer e.refreshing.RUnlock()
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	return t.oauth.token(ctx, t.origin, rejected)
+	return e.spec.OAuth.Token(ctx, e.origin, rejected)
 }
 
-// settle waits for a refresh that is under way: to exit before it is saved would lose the login.
-func (t *originTransport) settle() {
-	t.fetching.Lock()
-	defer t.fetching.Unlock()
+// awaitRefresh waits for a refresh that is under way: to exit before it is saved would lose the login.
+func (e *endpoint) awaitRefresh() {
+	e.refreshing.Lock()
+	defer e.refreshing.Unlock()
 }
 
-func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	token, err := t.admit(request)
+func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
+	token, err := e.tokenFor(request)
 	if err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close()
 		}
 		return nil, err
 	}
-	response, err := t.send(request, token)
+	response, err := e.send(request, token)
 	repeatable := request.Body == nil || request.GetBody != nil
 	if err != nil || response.StatusCode != http.StatusUnauthorized || token == "" || !repeatable {
 		return response, err
 	}
 
 	// A token can be revoked before its time.
+	refusal := e.explain(response)
 	_ = response.Body.Close()
-	if token, err = t.token(request.Context(), token); err != nil {
+	token, err = e.token(request.Context(), token)
+	if errors.Is(err, oauth.ErrLapsed) {
+		return nil, refusal
+	}
+	if err != nil {
 		return nil, err
 	}
 	again := request.Clone(request.Context())
 	if request.GetBody != nil {
-		if again.Body, err = request.GetBody(); err != nil {
-			return nil, err
-		}
+		again.Body, err = request.GetBody()
 	}
-	return t.send(again, token)
+	if err != nil {
+		return nil, err
+	}
+	return e.send(again, token)
 }
 
-func (t *originTransport) admit(request *http.Request) (token string, err error) {
-	if other := fetch.WebOrigin(request.URL); other != t.origin {
+func (e *endpoint) tokenFor(request *http.Request) (string, error) {
+	if other := web.Origin(request.URL); other != e.origin {
 		return "", fmt.Errorf("it points to another origin, %s, where its headers and login must not go", other)
 	}
-	return t.token(request.Context(), "")
+	return e.token(request.Context(), "")
 }
 
-func (t *originTransport) send(request *http.Request, token string) (*http.Response, error) {
+func (e *endpoint) send(request *http.Request, token string) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	for name, value := range t.headers {
+	for name, value := range e.spec.Headers {
 		// The protocol's own headers win over configured ones, even before the handshake gives them a value.
 		negotiated := strings.EqualFold(name, sessionHeader) || strings.EqualFold(name, versionHeader)
 		if !negotiated && request.Header.Get(name) == "" {
@@ -151,10 +138,10 @@ func (t *originTransport) send(request *http.Request, token string) (*http.Respo
 		}
 	}
 	if token != "" {
-		t.output.addSecrets(token)
+		e.secrets.Add(token)
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return web.DefaultTransport.RoundTrip(request)
 }
 
 // discard reads what is left of a response, so that its connection serves again.

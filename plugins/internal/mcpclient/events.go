@@ -4,6 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -19,6 +22,27 @@ const (
 func mediaType(response *http.Response) string {
 	name, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // a bad one is empty, and so unknown
 	return name
+}
+
+var errNoStream = errors.New("not an event stream")
+
+// openEvents opens the server's event stream.
+func (e *endpoint) openEvents(ctx context.Context, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	request.Header.Set("Accept", eventStreamType)
+	response, err := e.do(request)
+	if err != nil {
+		return nil, err
+	}
+	if kind := mediaType(response); kind != eventStreamType {
+		discard(response)
+		return nil, fmt.Errorf("%s answered with %q, %w; check the server's URL and type", e.url.Host, kind, errNoStream)
+	}
+	return response, nil
 }
 
 // eventStream reads server-sent events. It keeps its place from one connection to the next.
@@ -42,7 +66,8 @@ func (s *eventStream) next() (name string, data []byte, err error) {
 		if len(line) == 0 {
 			// Only now: to resume after half an event would lose it.
 			s.lastID = id
-			if data = bytes.TrimSpace(data); len(data) > 0 {
+			data = bytes.TrimSpace(data)
+			if len(data) > 0 {
 				return cmp.Or(name, "message"), data, nil
 			}
 			name = ""

@@ -2,7 +2,6 @@ package mcpclient_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,15 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
 const (
-	patience    = 30 * time.Second
-	initialize  = `{"jsonrpc":"2.0","id":"open","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
-	initialized = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
-	newMeta     = `"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":{"name":"test","version":"1"}`
+	patience   = 30 * time.Second
+	initialize = `{"jsonrpc":"2.0","id":"open","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
+	newMeta    = `"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":{"name":"test","version":"1"}`
 )
 
 func limited(t *testing.T) context.Context {
@@ -88,59 +87,82 @@ func (l *logged) String() string {
 	return strings.Join(l.lines, "\n")
 }
 
-// client is the far end of a Link, as a gateway's agent would be.
+// client is a host that writes and reads lines, as a gateway's agent does.
 type client struct {
-	*mcpclient.Link
-	t *testing.T
+	*mcpclient.Client
+	t     *testing.T
+	heard chan jsonrpc.Outcome
 }
 
 func dial(t *testing.T, spec mcpclient.Spec) client {
 	t.Helper()
-	// The context ends at once, which must not end the link.
+	heard := make(chan jsonrpc.Outcome, 100)
+	host := mcpclient.Host{Peer: jsonrpc.NewPeer(func(m jsonrpc.Message) error {
+		heard <- jsonrpc.Outcome{Response: m}
+		return nil
+	})}
+	// The context ends at once, which must not end the client.
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	link, err := mcpclient.Dial(ctx, spec)
+	c, err := mcpclient.Dial(ctx, spec, host)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = link.Close() })
-	return client{link, t}
+	t.Cleanup(func() { c.Close(mcpclient.ErrClosed) })
+	return client{c, t, heard}
+}
+
+func (c client) parse(line string) jsonrpc.Message {
+	c.t.Helper()
+	m, err := jsonrpc.Parse([]byte(line))
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return m
 }
 
 func (c client) open() client {
 	c.t.Helper()
-	wantText(c.t, c.ask(initialize), `"protocolVersion"`)
-	c.send(initialized)
+	if _, err := c.Open(limited(c.t), c.parse(initialize)); err != nil {
+		c.t.Fatal(err)
+	}
 	return c
 }
 
-func (c client) send(message string) {
+// next returns the server's next request or notification.
+func (c client) next() string {
 	c.t.Helper()
-	if err := c.Send(limited(c.t), []byte(message)); err != nil {
-		c.t.Fatal(err)
+	select {
+	case heard := <-c.heard:
+		return string(heard.Response.Line)
+	case <-limited(c.t).Done():
+		c.t.Fatal("the server said nothing")
+		return ""
 	}
 }
 
-func (c client) next() string {
+func (c client) try(request string) (string, error) {
 	c.t.Helper()
-	message, err := c.Receive(limited(c.t))
+	response, err := jsonrpc.RoundTrip(limited(c.t), c.Request, c.parse(request))
+	return string(response.Line), err
+}
+
+func (c client) ask(request string) string {
+	c.t.Helper()
+	response, err := c.try(request)
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	return string(message)
+	return response
 }
 
-// ask returns the next response, passing over notifications.
-func (c client) ask(request string) string {
-	c.t.Helper()
-	c.send(request)
-	for {
-		var got struct{ Method string }
-		message := c.next()
-		if err := json.Unmarshal([]byte(message), &got); err != nil || got.Method == "" {
-			return message
-		}
+// ending waits for the server to end, and returns why it did.
+func (c client) ending() error {
+	select {
+	case <-c.Done():
+	case <-limited(c.t).Done():
 	}
+	return c.Err()
 }
 
 func call(tool, arguments, meta string) string {
@@ -173,15 +195,4 @@ func alone(t *testing.T) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+name+"$")
 	cmd.Env = append(os.Environ(), aloneVariable+"=1")
 	return cmd
-}
-
-// inOwnProcess reports whether the test is running alone. If it is not, it runs it so.
-func inOwnProcess(t *testing.T) bool {
-	if os.Getenv(aloneVariable) != "" {
-		return true
-	}
-	if output, err := alone(t).CombinedOutput(); err != nil {
-		t.Errorf("%v: %s", err, output)
-	}
-	return false
 }

@@ -2,18 +2,20 @@ package mcpclient_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
@@ -63,9 +65,7 @@ func TestSessionHearsUnaskedNewsAndIsEnded(t *testing.T) {
 	c := dial(t, spec).open()
 	server.Server.RemoveTools("wait")
 	wantText(t, c.next(), "notifications/tools/list_changed")
-	if err := c.Close(); err != nil {
-		t.Fatal(err)
-	}
+	c.Close(mcpclient.ErrClosed)
 	requests := server.Requests()
 	last := requests[len(requests)-1]
 	if last.Method != http.MethodDelete || last.Header.Get("X-Tenant") != "acme" || last.Header.Get("Mcp-Protocol-Version") != "2025-06-18" {
@@ -90,10 +90,11 @@ func TestCancellingClosesTheRequest(t *testing.T) {
 			if meta == "" {
 				c.open()
 			}
-			c.send(call("wait", "{}", `"progressToken":"p"`+meta))
+			ctx, cancel := context.WithCancel(t.Context())
+			jsonrpc.Begin(ctx, c.Request, c.parse(call("wait", "{}", `"progressToken":"p"`+meta)))
 			wantText(t, c.next(), "notifications/progress")
 			requests := server.Requests()
-			c.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
+			cancel()
 			waitFor(t, "the request to close", func() bool { return requests[len(requests)-1].Context().Err() != nil })
 		})
 	}
@@ -113,7 +114,7 @@ func TestBrokenStreamIsResumed(t *testing.T) {
 	}
 }
 
-func TestUndeliveredRequestIsAnsweredAndTheLinkLives(t *testing.T) {
+func TestUndeliveredRequestFailsAndTheClientLives(t *testing.T) {
 	var status atomic.Int32
 	server := mcptest.Serve(t, mcptest.Sessions, func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -125,14 +126,11 @@ func TestUndeliveredRequestIsAnsweredAndTheLinkLives(t *testing.T) {
 		})
 	})
 	c := dial(t, remote(mcptest.Sessions, server.URL)).open()
-	for _, step := range []struct{ status, code int32 }{{503, mcpclient.CodeUndelivered}, {401, mcpclient.CodeNeedsAuth}, {0, 0}} {
-		status.Store(step.status)
-		var got struct{ Error struct{ Code int32 } }
-		if err := json.Unmarshal([]byte(c.ask(call("echo", "{}", ""))), &got); err != nil {
-			t.Fatal(err)
-		}
-		if fault := c.Fault(); got.Error.Code != step.code || (fault == nil) != (step.status == 0) {
-			t.Errorf("status %d: code %d, fault %v", step.status, got.Error.Code, fault)
+	for _, code := range []int32{503, 401, 0} {
+		status.Store(code)
+		_, err := c.try(call("echo", "{}", ""))
+		if (err == nil) != (code == 0) || errors.Is(err, oauth.ErrNeedsLogin) != (code == 401) {
+			t.Errorf("status %d: %v", code, err)
 		}
 	}
 }
@@ -166,24 +164,13 @@ func TestRedirectWithinTheOriginIsFollowed(t *testing.T) {
 	wantReady(t, remote(mcptest.Sessions, server.URL))
 }
 
-type roundTripFunc func(*http.Request) (*http.Response, error)
-
-func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func TestPlainHTTPIsRefusedBeforeAnyConnection(t *testing.T) {
-	// In a process of its own, since it takes away the network.
-	if !inOwnProcess(t) {
-		return
-	}
-	http.DefaultTransport = roundTripFunc(func(r *http.Request) (*http.Response, error) {
-		t.Errorf("tried to reach %s", r.URL)
-		return nil, errors.ErrUnsupported
-	})
 	for _, kind := range []mcptest.Kind{mcptest.Sessions, mcptest.LegacySSE} {
 		spec := remote(kind, "http://mcp.acme.invalid/mcp")
-		_, err := mcpclient.Check(limited(t), spec)
+		ctx := httptrace.WithClientTrace(limited(t), &httptrace.ClientTrace{GetConn: func(host string) { t.Errorf("tried to reach %s", host) }})
+		_, err := mcpclient.Check(ctx, spec)
 		wantText(t, err, "HTTPS")
-		wantText(t, mcpclient.Login(limited(t), spec, nil), "HTTPS")
+		wantText(t, mcpclient.Login(ctx, spec, nil), "HTTPS")
 	}
 }
 

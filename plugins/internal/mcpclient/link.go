@@ -1,44 +1,48 @@
 package mcpclient
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 )
 
-// Link carries JSON-RPC messages to and from one server, byte for byte.
-// It shakes no hands and is safe for concurrent use. Keep calling Receive:
-// a server whose messages nobody takes is made to wait.
-type Link struct {
+// link is one run of a server, or one connection to it. It shakes no hands.
+type link struct {
+	peer   *jsonrpc.Peer
 	life   context.Context // its cause is why the link ended
 	cancel context.CancelCauseFunc
-	inbox  chan []byte
+	inbox  chan arrival
+	done   chan struct{} // closed when dispatch has passed on the last message
 	output *output
 	wire   wire
 
 	release   func()
 	closeOnce sync.Once
-
-	mu    sync.Mutex
-	fault error
 }
 
-// wire is one transport. It hands what arrives to Link.deliver.
+// wire is one transport. It hands what arrives to link.deliver.
 type wire interface {
-	send(ctx context.Context, message []byte) error
+	// send does not wait for an answer. A request that fails later goes to link.fail.
+	send(m jsonrpc.Message) error
 	// close returns when nothing of the server is left running.
 	close()
 }
 
-// Dial starts or connects to a server. ctx limits that step only; the Link lasts until Close.
-func Dial(ctx context.Context, spec Spec) (*Link, error) {
+// arrival is a message from the server or, with err, a request that will get no response.
+type arrival struct {
+	message jsonrpc.Message
+	err     error
+}
+
+// dial opens a link, which the caller must dispatch. ctx limits this step only.
+func dial(ctx context.Context, spec Spec) (*link, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	l := &Link{inbox: make(chan []byte), output: newOutput(spec), release: func() {}}
+	l := &link{inbox: make(chan arrival), done: make(chan struct{}), output: newOutput(spec), release: func() {}}
+	l.peer = jsonrpc.NewPeer(l.send)
 	if spec.Hold != nil {
 		release, err := spec.Hold()
 		if err != nil {
@@ -50,16 +54,17 @@ func Dial(ctx context.Context, spec Spec) (*Link, error) {
 	detach := context.AfterFunc(ctx, func() { l.end(context.Cause(ctx)) })
 	defer detach()
 
-	var err error
-	if l.wire, err = l.connect(spec); err != nil {
+	w, err := l.openWire(spec)
+	if err != nil {
 		l.end(err)
 		l.release()
-		return nil, l.Err()
+		return nil, l.err()
 	}
+	l.wire = w
 	return l, nil
 }
 
-func (l *Link) connect(spec Spec) (wire, error) {
+func (l *link) openWire(spec Spec) (wire, error) {
 	switch {
 	case spec.Local != nil:
 		return serveLocally(l, spec.Local)
@@ -74,91 +79,76 @@ func (l *Link) connect(spec Spec) (wire, error) {
 	}
 }
 
-// Send passes one message, never a batch, to the server. It does not wait for an answer.
-//
-// Over HTTP a request that cannot be delivered leaves the Link open: Receive gives an
-// error response with CodeNeedsAuth or CodeUndelivered for it, and Fault gives the cause.
-func (l *Link) Send(ctx context.Context, message []byte) error {
-	if err := l.Err(); err != nil {
+func (l *link) send(m jsonrpc.Message) error {
+	if err := l.err(); err != nil {
 		return err
 	}
-	return l.output.redactError(l.wire.send(ctx, oneLine(message)))
+	return l.output.secrets.Error(l.wire.send(m))
 }
 
-// Receive returns the server's next message: one JSON object, with no newline in it.
-// After the last, it returns why the Link ended, which is an *ExitError if a process did.
-func (l *Link) Receive(ctx context.Context) ([]byte, error) {
-	select {
-	case message := <-l.inbox:
-		return message, nil
-	case <-l.life.Done():
-		return nil, l.Err()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// dispatch settles responses and gives receive all else, in the order of arrival, until the link ends.
+func (l *link) dispatch(receive func(jsonrpc.Message)) {
+	defer close(l.done)
+	for {
+		select {
+		case <-l.life.Done():
+			l.peer.End(l.err())
+			return
+		case a := <-l.inbox:
+			switch m := a.message; {
+			case a.err != nil:
+				l.peer.Settle(m.ID, jsonrpc.Message{}, a.err)
+			case !m.IsResponse():
+				receive(m)
+			case m.HasID():
+				l.peer.Settle(m.ID, m, nil) // one that nobody waits for was cancelled
+			default:
+				l.output.note("the server could not read a message, and does not say which", m.ErrorText())
+			}
+		}
 	}
 }
 
-// Err returns why the Link ended, or nil while it is open.
-func (l *Link) Err() error { return context.Cause(l.life) }
+func (l *link) deliver(m jsonrpc.Message) { l.post(arrival{message: m}) }
 
-// Fault returns why the latest HTTP request was not delivered, or nil if it was.
-func (l *Link) Fault() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.fault
+// fail ends a request that did not reach the server, or got no answer.
+func (l *link) fail(request jsonrpc.Message, cause error) {
+	l.post(arrival{message: request, err: l.output.secrets.Error(cause)})
 }
 
-// Stderr returns the last lines that the server wrote there, without secrets.
-func (l *Link) Stderr() []string { return l.output.lastLines() }
+func (l *link) post(a arrival) {
+	select {
+	case l.inbox <- a:
+	case <-l.life.Done():
+	}
+}
 
-// Redact blanks this server's secrets out of text.
-func (l *Link) Redact(text string) string { return l.output.redact(text) }
+// parse returns the messages in data, and logs data if it has none, as with a banner.
+func (l *link) parse(where string, data []byte) []jsonrpc.Message {
+	messages := jsonrpc.ParseAll(data)
+	if len(messages) == 0 {
+		l.output.note(where, string(data))
+	}
+	return messages
+}
 
-// Close stops the server, with its whole process group, and waits for that.
-// If the Link had ended by itself, it returns why.
-func (l *Link) Close() error {
+func (l *link) deliverAll(where string, data []byte) {
+	for _, m := range l.parse(where, data) {
+		l.deliver(m)
+	}
+}
+
+// err returns why the link ended, or nil while it is open.
+func (l *link) err() error { return context.Cause(l.life) }
+
+func (l *link) end(cause error) { l.cancel(l.output.secrets.Error(cause)) }
+
+func (l *link) close(cause error) {
 	l.closeOnce.Do(func() {
+		l.peer.End(cause)
 		l.cancel(ErrClosed)
 		l.wire.close()
 		l.release()
 	})
-	if err := l.Err(); !errors.Is(err, ErrClosed) {
-		return err
-	}
-	return nil
-}
-
-func (l *Link) end(cause error) { l.cancel(l.output.redactError(cause)) }
-
-func (l *Link) setFault(err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.fault = err
-}
-
-func (l *Link) deliver(message []byte) {
-	select {
-	case l.inbox <- oneLine(message):
-	case <-l.life.Done():
-	}
-}
-
-// oneLine folds pretty-printed JSON, since stdio ends a message at a newline.
-func oneLine(message []byte) []byte {
-	message = bytes.TrimSpace(message)
-	var folded bytes.Buffer
-	if bytes.ContainsAny(message, "\r\n") && json.Compact(&folded, message) == nil {
-		return folded.Bytes()
-	}
-	return message
-}
-
-// within returns a context that also ends when the link does.
-func (l *Link) within(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	detach := context.AfterFunc(l.life, cancel)
-	return ctx, func() {
-		detach()
-		cancel()
-	}
+	<-l.done
 }

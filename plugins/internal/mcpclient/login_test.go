@@ -9,13 +9,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
@@ -38,7 +41,7 @@ func protected(t *testing.T, kind mcptest.Kind) (mcpclient.Spec, *mcptest.Author
 	return spec, authority
 }
 
-func logIn(t *testing.T, spec mcpclient.Spec, prompt mcpclient.LoginPrompt) {
+func logIn(t *testing.T, spec mcpclient.Spec, prompt oauth.Prompt) {
 	t.Helper()
 	if err := mcpclient.Login(limited(t), spec, prompt); err != nil {
 		t.Fatal(err)
@@ -47,14 +50,14 @@ func logIn(t *testing.T, spec mcpclient.Spec, prompt mcpclient.LoginPrompt) {
 
 func wantNeedsAuth(t *testing.T, spec mcpclient.Spec) {
 	t.Helper()
-	if _, err := mcpclient.Check(limited(t), spec); !errors.Is(err, mcpclient.ErrNeedsAuth) {
-		t.Fatalf("got %v; want ErrNeedsAuth", err)
+	if _, err := mcpclient.Check(limited(t), spec); !errors.Is(err, oauth.ErrNeedsLogin) {
+		t.Fatalf("got %v; want ErrNeedsLogin", err)
 	}
 }
 
 func TestLoginAndLogout(t *testing.T) {
 	for _, kind := range kinds {
-		for name, prompt := range map[string]mcpclient.LoginPrompt{"callback": byCallback, "paste": byPaste} {
+		for name, prompt := range map[string]oauth.Prompt{"callback": byCallback, "paste": byPaste} {
 			t.Run(string(kind)+"/"+name, func(t *testing.T) {
 				spec, _ := protected(t, kind)
 				wantNeedsAuth(t, spec)
@@ -63,7 +66,7 @@ func TestLoginAndLogout(t *testing.T) {
 				if info, err := os.Stat(spec.OAuth.TokenFile); err != nil || info.Mode().Perm() != 0o600 {
 					t.Errorf("token file: %v, %v", info, err)
 				}
-				if err := spec.OAuth.Logout(); err != nil {
+				if err := spec.OAuth.Logout(limited(t)); err != nil {
 					t.Fatal(err)
 				}
 				wantNeedsAuth(t, spec)
@@ -74,7 +77,8 @@ func TestLoginAndLogout(t *testing.T) {
 
 func TestLoginWithGivenClient(t *testing.T) {
 	spec, _ := protected(t, mcptest.Sessions)
-	spec.OAuth.ClientID, spec.OAuth.ClientSecret = mcptest.ClientID, mcptest.ClientSecret
+	spec.OAuth.ClientID = mcptest.ClientID
+	spec.OAuth.ClientSecret = mcptest.ClientSecret
 	logIn(t, spec, func(ctx context.Context, page string) (string, error) {
 		wantText(t, page, "client_id="+mcptest.ClientID, "scope=read+write", "resource="+url.QueryEscape(spec.URL))
 		return byPaste(ctx, page)
@@ -85,11 +89,12 @@ func TestLoginWithGivenClient(t *testing.T) {
 func TestLoginAtFixedEndpoints(t *testing.T) {
 	for _, asJSON := range []bool{false, true} {
 		spec, authority := protected(t, mcptest.Sessions)
-		spec.OAuth.Endpoints = &mcpclient.Endpoints{LoginURL: authority.URL + "/authorize", TokenURL: authority.URL + "/token", JSON: asJSON}
-		if err := mcpclient.Login(limited(t), spec, byPaste); !errors.Is(err, mcpclient.ErrNeedsClient) {
+		spec.OAuth.Endpoints = &oauth.Endpoints{LoginURL: authority.URL + "/authorize", TokenURL: authority.URL + "/token", JSON: asJSON}
+		if err := mcpclient.Login(limited(t), spec, byPaste); !errors.Is(err, oauth.ErrNeedsClient) {
 			t.Errorf("with no client: %v", err)
 		}
-		spec.OAuth.ClientID, spec.OAuth.ClientSecret = mcptest.ClientID, mcptest.ClientSecret
+		spec.OAuth.ClientID = mcptest.ClientID
+		spec.OAuth.ClientSecret = mcptest.ClientSecret
 		logIn(t, spec, byPaste)
 		authority.Expire()
 		wantReady(t, spec)
@@ -100,7 +105,7 @@ func TestRefreshesAtOnceKeepTheLogin(t *testing.T) {
 	spec, authority := protected(t, mcptest.Sessions)
 	logIn(t, spec, byCallback)
 	authority.Expire()
-	// Links share nothing but the file and its lock, as gateways do.
+	// Clients share nothing but the file and its lock, as gateways do.
 	var gateways sync.WaitGroup
 	for range 8 {
 		gateways.Go(func() {
@@ -135,10 +140,12 @@ func TestTokenIsRefreshedBeforeItLapses(t *testing.T) {
 	}
 }
 
-func TestLoginHoldsAtOnceOnAnOpenLink(t *testing.T) {
+func TestLoginHoldsAtOnceOnAnOpenClient(t *testing.T) {
 	spec, _ := protected(t, mcptest.Sessions)
 	c := dial(t, spec)
-	wantText(t, c.ask(initialize), "wants a login")
+	if _, err := c.try(initialize); !errors.Is(err, oauth.ErrNeedsLogin) {
+		t.Fatal(err)
+	}
 	logIn(t, spec, byPaste)
 	wantText(t, c.open().ask(call("echo", "{}", "")), `"result"`)
 }
@@ -208,4 +215,83 @@ func TestDamagedLoginIsNamed(t *testing.T) {
 	wantText(t, err, spec.OAuth.TokenFile, "damaged")
 	logIn(t, spec, byPaste)
 	wantReady(t, spec)
+}
+
+func TestScopeThatA403NamesIsAskedForAtTheNextLogin(t *testing.T) {
+	authority := mcptest.NewAuthority(t)
+	var needed atomic.Value
+	needScope := mcptest.Intercept(func(w http.ResponseWriter, r *http.Request, method string) bool {
+		scopes, _ := authority.Scopes(r)
+		scope, _ := needed.Load().(string)
+		if method != mcpclient.MethodCallTool || slices.Contains(scopes, scope) && scope != "read" {
+			return false
+		}
+		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+scope+`"`)
+		w.WriteHeader(http.StatusForbidden)
+		return true
+	})
+	spec := remote(mcptest.Sessions, mcptest.Serve(t, mcptest.Sessions, needScope, authority.Protect).URL)
+	spec.OAuth.TokenFile = filepath.Join(t.TempDir(), "login.json")
+	logIn(t, spec, byPaste)
+	c := dial(t, spec).open()
+	needed.Store("admin")
+	if _, err := c.try(call("echo", "{}", "")); !errors.Is(err, oauth.ErrNeedsLogin) {
+		t.Fatalf("got %v", err)
+	}
+	for range 2 {
+		logIn(t, spec, func(ctx context.Context, page string) (string, error) {
+			wantText(t, page, "scope=read+write+admin")
+			return byPaste(ctx, page)
+		})
+		c.ask(call("echo", "{}", ""))
+	}
+	// One more login cannot help with a scope that the last has asked for.
+	needed.Store("read")
+	if _, err := c.try(call("echo", "{}", "")); err == nil || errors.Is(err, oauth.ErrNeedsLogin) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOtherIssuerIsRefusedUntilItIsAccepted(t *testing.T) {
+	spec, authority := protected(t, mcptest.Sessions)
+	authority.Issuer = "https://edge.acme.invalid"
+	for _, accepted := range []string{"", "https://other.invalid"} {
+		spec.OAuth.Issuer = accepted
+		err := mcpclient.Login(limited(t), spec, byPaste)
+		if other, ok := errors.AsType[*oauth.IssuerError](err); !ok || other.Named != authority.Issuer {
+			t.Fatalf("accepting %q: %v", accepted, err)
+		}
+	}
+	spec.OAuth.Issuer = authority.Issuer
+	logIn(t, spec, byPaste)
+	wantReady(t, spec)
+}
+
+func TestProviderThatAdmitsOnlyListedClients(t *testing.T) {
+	spec, authority := protected(t, mcptest.Sessions)
+	authority.Closed = true
+	err := mcpclient.Login(limited(t), spec, byPaste)
+	if !errors.Is(err, oauth.ErrNeedsClient) {
+		t.Errorf("got %v", err)
+	}
+	wantText(t, err, "only listed clients are admitted")
+}
+
+func TestLogoutRevokesBothTokens(t *testing.T) {
+	spec, authority := protected(t, mcptest.Sessions)
+	logIn(t, spec, byPaste)
+	if err := spec.OAuth.Logout(limited(t)); err != nil || authority.Tokens() != 0 {
+		t.Errorf("%d tokens are left: %v", authority.Tokens(), err)
+	}
+}
+
+func TestLogoutDeletesALoginThatItCannotRevoke(t *testing.T) {
+	spec, _ := protected(t, mcptest.Sessions)
+	logIn(t, spec, byPaste)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := spec.OAuth.Logout(ctx); !errors.Is(err, oauth.ErrNotRevoked) {
+		t.Errorf("got %v", err)
+	}
+	wantNeedsAuth(t, spec)
 }

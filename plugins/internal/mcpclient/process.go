@@ -11,6 +11,9 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/plugrack/plugrack/fetch/process"
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 )
 
 const (
@@ -22,10 +25,10 @@ const (
 	maxStderrLine = 64 << 10
 )
 
-// process is a stdio server.
-type process struct {
-	link   *Link
-	group  processGroup
+// stdioServer is a server in a child process.
+type stdioServer struct {
+	link   *link
+	group  process.Group
 	stdin  lineWriter
 	stdout *os.File
 	stderr *os.File
@@ -34,19 +37,19 @@ type process struct {
 	done   chan struct{} // so has its group, and all it wrote has been read
 }
 
-func startProcess(l *Link, spec Spec) (wire, error) {
-	cmd := exec.Command(spec.Command, spec.Args...)
+func startProcess(l *link, spec Spec) (wire, error) {
+	cmd := process.Command(context.Background(), spec.Command, spec.Args...)
 	cmd.Dir = spec.Dir
 	cmd.Env = append(cmd.Environ(), spec.Env...)
-	// A session of its own makes a group to kill, and takes away the terminal.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 
 	// Not StdoutPipe: Wait would close it with the last words unread.
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
 	defer closeFiles(childIn, childOut, childErr)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+	cmd.Stdin = childIn
+	cmd.Stdout = childOut
+	cmd.Stderr = childErr
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
 		err = cmd.Start()
@@ -56,20 +59,20 @@ func startProcess(l *Link, spec Spec) (wire, error) {
 		return nil, explainStart(spec, err)
 	}
 
-	p := &process{
-		link: l, group: processGroup(cmd.Process.Pid),
+	p := &stdioServer{
+		link: l, group: process.GroupOf(cmd),
 		stdin: lineWriter{to: stdin}, stdout: stdout, stderr: stderr,
 		exited: make(chan struct{}), done: make(chan struct{}),
 	}
-	dismiss, err := p.group.guard()
+	dismiss, err := p.group.Guard()
 	if err != nil {
-		l.output.stray("plugrack", fmt.Appendf(nil, "this server would outlive a killed plugrack: %v", err))
+		l.output.note("this server would outlive a killed plugrack", err.Error())
 	}
 	go p.supervise(cmd, dismiss)
 	return p, nil
 }
 
-func (p *process) supervise(cmd *exec.Cmd, dismissGuard func()) {
+func (p *stdioServer) supervise(cmd *exec.Cmd, dismissGuard func()) {
 	defer close(p.done)
 	var readers sync.WaitGroup
 	readers.Go(p.readStdout)
@@ -77,7 +80,7 @@ func (p *process) supervise(cmd *exec.Cmd, dismissGuard func()) {
 
 	_ = cmd.Wait() // ProcessState tells the outcome
 	close(p.exited)
-	p.group.stop()
+	p.group.Stop()
 	dismissGuard()
 
 	deadline := time.Now().Add(drainGrace)
@@ -86,15 +89,15 @@ func (p *process) supervise(cmd *exec.Cmd, dismissGuard func()) {
 	readers.Wait()
 	closeFiles(p.stdout, p.stderr)
 	p.link.output.flush()
-	p.link.end(newExitError(cmd.ProcessState, p.link.Stderr()))
+	p.link.end(newExitError(cmd.ProcessState, p.link.output.lastLines()))
 }
 
 // Read takes from the server's stdout. Once the server has ended, each read gets
 // a fresh deadline, so that a slow receiver still has every message.
-func (p *process) Read(buffer []byte) (int, error) {
+func (p *stdioServer) Read(buffer []byte) (int, error) {
 	select {
 	case <-p.exited:
-		if err := p.link.Err(); err != nil {
+		if err := p.link.err(); err != nil {
 			return 0, err
 		}
 		_ = p.stdout.SetReadDeadline(time.Now().Add(drainGrace))
@@ -103,7 +106,7 @@ func (p *process) Read(buffer []byte) (int, error) {
 	return p.stdout.Read(buffer)
 }
 
-func (p *process) readStdout() {
+func (p *stdioServer) readStdout() {
 	if err := p.link.readMessages(p); errors.Is(err, errTooLarge) {
 		p.link.end(err)
 	} else if !p.exitsWithin(4 * drainGrace) {
@@ -111,7 +114,7 @@ func (p *process) readStdout() {
 	}
 }
 
-func (p *process) readStderr() {
+func (p *stdioServer) readStderr() {
 	r := bufio.NewReader(p.stderr)
 	midLine := false
 	for {
@@ -126,30 +129,28 @@ func (p *process) readStderr() {
 	}
 }
 
-func (p *process) send(ctx context.Context, message []byte) error {
-	if p.stdin.writeLine(message) == nil {
+func (p *stdioServer) send(m jsonrpc.Message) error {
+	if p.stdin.writeLine(m.Line) == nil {
 		return nil
 	}
 	// A broken pipe says nothing; the exit code and stderr are about to.
 	select {
 	case <-p.link.life.Done():
-		return p.link.Err()
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(termGrace + 4*drainGrace):
+		return p.link.err()
+	case <-time.After(6 * drainGrace):
 		return errors.New("closed its input but did not exit")
 	}
 }
 
-func (p *process) close() {
+func (p *stdioServer) close() {
 	_ = p.stdin.to.Close()
 	if !p.exitsWithin(quitGrace) {
-		p.group.stop()
+		p.group.Stop()
 	}
 	<-p.done
 }
 
-func (p *process) exitsWithin(limit time.Duration) bool {
+func (p *stdioServer) exitsWithin(limit time.Duration) bool {
 	select {
 	case <-p.exited:
 		return true

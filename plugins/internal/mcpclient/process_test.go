@@ -16,13 +16,13 @@ import (
 
 func TestCheckCopesWithQuirks(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []mcptest.Mode{mcptest.Good, mcptest.Old, mcptest.IgnoreProbe, mcptest.DieOnProbe, mcptest.NewOnly, mcptest.Slow} {
+	for _, mode := range []mcptest.Mode{mcptest.Good, mcptest.Old, mcptest.IgnoreProbe, mcptest.DieOnProbe, mcptest.NewOnly, mcptest.QuitOnHello, mcptest.Slow} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			spec := child(mode)
 			pids := tracked(t, &spec)
 			result := wantReady(t, spec)
-			if stateless := result.Protocol == "2026-07-28"; stateless != (mode == mcptest.NewOnly) {
+			if stateless := result.Protocol == "2026-07-28"; stateless != (mode == mcptest.NewOnly || mode == mcptest.QuitOnHello) {
 				t.Errorf("spoke %s", result.Protocol)
 			}
 			wantText(t, fmt.Sprintf("%s", result.Tools), "9007199254740993")
@@ -85,9 +85,7 @@ func TestCloseStopsGrandchild(t *testing.T) {
 	pids := tracked(t, &spec)
 	c := dial(t, spec).open()
 	waitFor(t, "the grandchild", func() bool { return len(mcptest.PIDs(pids)) == 2 })
-	if err := c.Close(); err != nil {
-		t.Error(err)
-	}
+	c.Close(mcpclient.ErrClosed)
 	waitUntilGone(t, pids)
 }
 
@@ -123,14 +121,12 @@ func TestLastMessagesOutliveTheServer(t *testing.T) {
 	if a, b := c.next(), c.next(); a != first || b != second {
 		t.Errorf("got %s and %s", a, b)
 	}
-	_, err := c.Receive(limited(t))
-	wantText(t, err, "ended by signal 9")
+	wantText(t, c.ending(), "ended by signal 9")
 }
 
 func TestOversizedMessageEndsTheLink(t *testing.T) {
 	t.Parallel()
-	_, err := dial(t, shell("cat /dev/zero")).Receive(limited(t))
-	wantText(t, err, "64 MiB")
+	wantText(t, dial(t, shell("cat /dev/zero")).ending(), "64 MiB")
 }
 
 func TestEnvironmentAndFolder(t *testing.T) {

@@ -81,16 +81,3 @@ func TestNoFormOfASecretIsLogged(t *testing.T) {
 		}
 	}
 }
-
-func TestRemoteServerCannotSendItsLoginToThisMachine(t *testing.T) {
-	d := newDiscovery(&url.URL{Scheme: "https", Host: "mcp.acme.invalid"})
-	for address, allowed := range map[string]bool{
-		"https://login.acme.invalid": true, "http://login.acme.invalid": false,
-		"http://127.0.0.1:1": false, "https://localhost": false, "file:///login": false,
-	} {
-		u, _ := url.Parse(address)
-		if err := d.allow(u); (err == nil) != allowed {
-			t.Errorf("%s: %v", address, err)
-		}
-	}
-}

@@ -3,57 +3,41 @@ package mcpclient
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
-)
 
-// Up to SessionRevision a connection starts with initialize. From
-// StatelessRevision on, each request says in its _meta who sends it.
-const (
-	SessionRevision   = "2025-11-25"
-	StatelessRevision = "2026-07-28"
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 )
 
 const (
-	methodInitialize  = "initialize"
-	methodInitialized = "notifications/initialized"
-	methodListTools   = "tools/list"
-
 	sessionHeader = "Mcp-Session-Id"
 	versionHeader = "Mcp-Protocol-Version"
 
 	reconnectDelay    = 500 * time.Millisecond
 	maxReconnectDelay = 30 * time.Second
-	// courtesyWait bounds the wait for what a server may never answer.
-	courtesyWait = time.Second
+	// optionalWait bounds the wait for what a server may never answer.
+	optionalWait = time.Second
 )
 
 // session is what streamable HTTP carries from one request to the next.
 type session struct {
-	id      string
-	version string
-	opening outgoing // the initialize request, kept to open the session again
+	id       string
+	revision string
+	hello    jsonrpc.Message // the initialize request, kept to open the session again
 }
 
-func (s session) stateless() bool { return s.version >= StatelessRevision }
+func (s session) stateless() bool { return s.revision >= StatelessRevision }
 
-func (s session) header(accept string) http.Header {
-	header := http.Header{"Accept": {accept}}
+func (s session) header() http.Header {
+	header := http.Header{}
 	if s.id != "" {
 		header.Set(sessionHeader, s.id)
 	}
-	if s.version != "" {
-		header.Set(versionHeader, s.version)
+	if s.revision != "" {
+		header.Set(versionHeader, s.revision)
 	}
 	return header
-}
-
-func (s session) expiredBy(err error) bool {
-	status, ok := errors.AsType[*statusError](err)
-	return ok && s.id != "" && status.code == http.StatusNotFound
 }
 
 func (s *streamable) current() session {
@@ -62,50 +46,51 @@ func (s *streamable) current() session {
 	return s.session
 }
 
-// learn notes what later requests must carry in their headers.
-func (s *streamable) learn(request outgoing, header http.Header, answer envelope) {
-	switch request.Method {
-	case methodListTools:
-		if s.current().stateless() {
-			s.bindings.learn(answer.raw)
-		}
-	case methodInitialize:
-		var opened struct {
-			Result struct{ ProtocolVersion string }
-		}
-		if json.Unmarshal(answer.raw, &opened) == nil && opened.Result.ProtocolVersion != "" {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.session.id, s.session.version = header.Get(sessionHeader), opened.Result.ProtocolVersion
-		}
+// learn notes what later requests must carry in their headers, and returns the answer as the host is to get it.
+func (s *streamable) learn(request jsonrpc.Message, header http.Header, answer jsonrpc.Message) jsonrpc.Message {
+	switch {
+	case answer.Failed():
+	case request.Method == MethodListTools && s.current().stateless():
+		return s.bindings.learn(answer, func(tool string, why error) {
+			s.link.output.note("left out the tool "+tool, why.Error())
+		})
+	case request.Method == MethodInitialize:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.session.id = header.Get(sessionHeader)
+		s.session.revision = answer.Result().Text("protocolVersion")
 	}
+	return answer
 }
 
 // renew opens a session in place of one that the server has forgotten, as after a restart.
-// A client on stdio knows nothing of sessions, so it could not do this itself.
-func (s *streamable) renew(ctx context.Context, expired session) error {
+// A host on stdio knows nothing of sessions, so it could not do this itself.
+func (s *streamable) renew(ctx context.Context, lost session) error {
 	s.renewing.Lock()
 	defer s.renewing.Unlock()
-	if s.current().id != expired.id {
+	if s.current().id != lost.id {
 		return nil
 	}
-	response, err := s.post(ctx, expired.opening, session{})
+	hello := lost.hello
+	response, err := s.post(ctx, hello, s.headerFor(hello, session{})) //nolint:bodyclose // readAnswer closes it
 	if err != nil {
 		return err
 	}
-	err = s.readAnswer(ctx, response, expired.opening, func(answer envelope) {
-		s.learn(expired.opening, response.Header, answer)
-	})
+	var answer jsonrpc.Message
+	err = s.readAnswer(ctx, response, hello, func(m jsonrpc.Message) { answer = s.learn(hello, response.Header, m) })
 	if err != nil {
 		return err
 	}
-	return s.send(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q}`, methodInitialized))
+	if answer.Failed() {
+		return errors.New("refused a new session: " + answer.ErrorText())
+	}
+	return s.send(jsonrpc.Notification(MethodInitialized, nil))
 }
 
 // startListening opens the stream on which a server speaks unasked. It waits a moment
 // for that, because servers drop what they have to say while no stream is open.
-func (s *streamable) startListening(ctx context.Context) {
-	opened, markOpened := context.WithTimeout(ctx, courtesyWait)
+func (s *streamable) startListening() {
+	opened, markOpened := context.WithTimeout(s.link.life, optionalWait)
 	defer markOpened()
 	go s.listen(s.current(), markOpened)
 	<-opened.Done()
@@ -116,7 +101,7 @@ func (s *streamable) listen(in session, markOpened func()) {
 	for delay := reconnectDelay; s.current().id == in.id; delay = min(2*delay, maxReconnectDelay) {
 		response, err := s.openStream(s.link.life, in, events.lastID) //nolint:bodyclose // drain closes it
 		markOpened()
-		if status, ok := errors.AsType[*statusError](err); errors.Is(err, errNoStream) || ok && status.code/100 == 4 {
+		if errors.Is(err, errNoStream) || statusOf(err)/100 == 4 {
 			return // the stream is optional
 		}
 		if err == nil {
@@ -132,39 +117,29 @@ func (s *streamable) listen(in session, markOpened func()) {
 	}
 }
 
-var errNoStream = errors.New("the server offers no event stream")
-
 func (s *streamable) openStream(ctx context.Context, in session, lastID string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.endpoint.url.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header = in.header(eventStreamType)
+	header := in.header()
 	if lastID != "" {
-		request.Header.Set("Last-Event-ID", lastID)
+		header.Set("Last-Event-ID", lastID)
 	}
-	response, err := s.endpoint.do(request)
-	if err == nil && mediaType(response) != eventStreamType {
-		discard(response)
-		return nil, errNoStream
-	}
-	return response, err
+	return s.endpoint.openEvents(ctx, header)
 }
 
 // close tells the server that it may forget the session.
 func (s *streamable) close() {
-	defer s.endpoint.origin.settle()
+	defer s.endpoint.awaitRefresh()
 	ended := s.current()
 	if ended.id == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), courtesyWait)
+	ctx, cancel := context.WithTimeout(context.Background(), optionalWait)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodDelete, s.endpoint.url.String(), nil)
 	if err != nil {
 		return
 	}
-	request.Header = ended.header(jsonType)
+	request.Header = ended.header()
+	request.Header.Set("Accept", jsonType)
 	if response, err := s.endpoint.do(request); err == nil {
 		discard(response)
 	}

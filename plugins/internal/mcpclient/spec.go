@@ -1,7 +1,7 @@
-// Package mcpclient starts, connects to, watches and stops one MCP server.
+// Package mcpclient is plugrack's one MCP client: the check, a single call and the gateway all use it.
 //
-// Dial gives a Link, which carries raw JSON-RPC messages on any transport.
-// Check puts the MCP SDK on top of a Link to shake hands and list tools.
+// [Dial] starts or connects to a server. The [Client] shakes hands in whichever revision that
+// server speaks, and then carries JSON-RPC messages as they were written.
 package mcpclient
 
 import (
@@ -9,6 +9,8 @@ import (
 	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/internal/oauth"
 )
 
 // Transport is the way to a server.
@@ -25,9 +27,7 @@ const (
 const MaxMessage = 64 << 20
 
 var (
-	// ErrNeedsAuth means that the server answered 401, or that its login has lapsed.
-	ErrNeedsAuth = errors.New("wants a login")
-	// ErrClosed is what a Link gives after Close.
+	// ErrClosed is what a Client gives after Close.
 	ErrClosed = errors.New("the connection is closed")
 
 	errTooLarge = errors.New("sent a message over the limit of 64 MiB")
@@ -44,10 +44,12 @@ type Spec struct {
 
 	URL     string
 	Headers map[string]string // sent to URL's origin only
-	OAuth   OAuth
+	// Keys names the user's values that URL or Headers carry as credentials; see [KeyError].
+	Keys  []string
+	OAuth oauth.Config
 
 	// Local, if set, makes a server inside this process, in place of any transport.
-	// Its context lasts as long as the Link.
+	// Its context lasts as long as the Client.
 	Local func(context.Context) (*mcp.Server, error)
 
 	// Log, if set, gets the server's stderr and stray output, a line at a time and thinned in a flood.
@@ -57,3 +59,5 @@ type Spec struct {
 	// Hold, if set, is called before the server starts, and release once it has stopped.
 	Hold func() (release func(), err error)
 }
+
+func (s Spec) uses(transport Transport) bool { return s.Local == nil && s.Transport == transport }

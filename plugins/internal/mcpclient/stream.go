@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 )
 
 // ReadLine returns the next line with its ending, or an error and the start of a line over limit.
@@ -16,7 +18,8 @@ func ReadLine(r *bufio.Reader, limit int) ([]byte, error) {
 	var line []byte
 	for {
 		part, err := r.ReadSlice('\n')
-		if line = append(line, part...); len(line) > limit {
+		line = append(line, part...)
+		if len(line) > limit {
 			return line, errTooLarge
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -26,7 +29,7 @@ func ReadLine(r *bufio.Reader, limit int) ([]byte, error) {
 }
 
 // readMessages delivers each line that is a message and logs the others, such as a banner.
-func (l *Link) readMessages(from io.Reader) error {
+func (l *link) readMessages(from io.Reader) error {
 	r := bufio.NewReaderSize(from, 32<<10)
 	for {
 		line, err := ReadLine(r, MaxMessage)
@@ -37,16 +40,6 @@ func (l *Link) readMessages(from io.Reader) error {
 		if err != nil {
 			return err
 		}
-	}
-}
-
-func (l *Link) deliverAll(where string, data []byte) {
-	messages := parseMessages(data)
-	if len(messages) == 0 {
-		l.output.stray(where, data)
-	}
-	for _, message := range messages {
-		l.deliver(message.raw)
 	}
 }
 
@@ -69,7 +62,7 @@ type localServer struct {
 	replies  *io.PipeReader
 }
 
-func serveLocally(l *Link, build func(context.Context) (*mcp.Server, error)) (wire, error) {
+func serveLocally(l *link, build func(context.Context) (*mcp.Server, error)) (wire, error) {
 	server, err := build(l.life)
 	if err != nil {
 		return nil, err
@@ -83,8 +76,8 @@ func serveLocally(l *Link, build func(context.Context) (*mcp.Server, error)) (wi
 	return &localServer{requests: lineWriter{to: requests}, replies: replies}, nil
 }
 
-func (s *localServer) send(_ context.Context, message []byte) error {
-	return s.requests.writeLine(message)
+func (s *localServer) send(m jsonrpc.Message) error {
+	return s.requests.writeLine(m.Line)
 }
 
 func (s *localServer) close() {

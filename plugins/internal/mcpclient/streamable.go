@@ -8,66 +8,67 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 )
 
 // streamable speaks streamable HTTP: a POST for each message, whose response holds the answer.
 type streamable struct {
-	link     *Link
-	endpoint endpoint
+	link     *link
+	endpoint *endpoint
 	bindings headerBindings
 	renewing sync.Mutex // one new session at a time
 
 	mu       sync.Mutex
 	session  session
-	inFlight map[string]context.CancelFunc // by IDKey
+	inFlight map[string]context.CancelFunc // by jsonrpc.IDKey
 }
 
-func dialStreamable(l *Link, spec Spec) (wire, error) {
-	e, err := newEndpoint(spec, l.output)
+func dialStreamable(l *link, spec Spec) (wire, error) {
+	e, err := newEndpoint(spec, l.output.secrets)
 	return &streamable{link: l, endpoint: e, inFlight: map[string]context.CancelFunc{}}, err
 }
 
-func (s *streamable) send(ctx context.Context, message []byte) error {
-	sent := parseOutgoing(message)
-	if sent.isRequest() {
-		s.start(sent)
+func (s *streamable) send(m jsonrpc.Message) error {
+	if m.IsRequest() {
+		s.start(m)
 		return nil
 	}
-	stateless := s.current().stateless()
-	if sent.Method == "notifications/cancelled" {
-		defer s.abandon(sent.params.RequestID)
-		if stateless {
+	in := s.current()
+	if m.Method == jsonrpc.MethodCancelled {
+		defer s.abandon(m.Params.Get("requestId"))
+		if in.stateless() {
 			return nil // there, closing the request's stream is the cancellation
 		}
 	}
 
 	// Wait for this one, so that "initialized" arrives before the requests that follow it.
-	ctx, cancel := s.link.within(ctx)
-	defer cancel()
-	response, err := s.post(ctx, sent, s.current())
+	response, err := s.post(s.link.life, m, s.headerFor(m, in))
 	if err != nil {
 		return err
 	}
 	discard(response)
-	if sent.Method == methodInitialized && !stateless {
-		s.startListening(ctx)
+	if m.Method == MethodInitialized && !in.stateless() {
+		s.startListening()
 	}
 	return nil
 }
 
 // start runs a request in the background, since a call may take minutes.
-func (s *streamable) start(request outgoing) {
+func (s *streamable) start(request jsonrpc.Message) {
 	ctx, cancel := context.WithCancel(s.link.life)
 	s.mu.Lock()
-	s.inFlight[IDKey(request.ID)] = cancel
-	if request.Method == methodInitialize {
-		s.session = session{opening: request}
-	} else if version := request.params.Meta.Version; version != "" && s.session.id == "" {
-		s.session.version = version
+	s.inFlight[jsonrpc.IDKey(request.ID)] = cancel
+	if request.Method == MethodInitialize {
+		s.session = session{hello: request}
+	} else if revision := revisionOf(request); revision != "" && s.session.id == "" {
+		s.session.revision = revision
 	}
 	s.mu.Unlock()
 
@@ -76,13 +77,13 @@ func (s *streamable) start(request outgoing) {
 		// Forget the request before its answer is out, when its id may be used again.
 		forget := sync.OnceFunc(func() { s.takeInFlight(request.ID) })
 		defer forget()
-		err := s.call(ctx, request, func(answer envelope) {
+		err := s.call(ctx, request, func(answer jsonrpc.Message) {
 			forget()
-			s.link.deliver(answer.raw)
+			s.link.deliver(answer)
 		})
 		if err != nil && ctx.Err() == nil {
 			forget()
-			s.link.refuse(request.envelope, err)
+			s.link.fail(request, err)
 		}
 	}()
 }
@@ -90,8 +91,8 @@ func (s *streamable) start(request outgoing) {
 func (s *streamable) takeInFlight(id json.RawMessage) context.CancelFunc {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cancel := s.inFlight[IDKey(id)]
-	delete(s.inFlight, IDKey(id))
+	cancel := s.inFlight[jsonrpc.IDKey(id)]
+	delete(s.inFlight, jsonrpc.IDKey(id))
 	return cancel
 }
 
@@ -102,69 +103,89 @@ func (s *streamable) abandon(id json.RawMessage) {
 }
 
 // call posts a request and gives its answer to answered. What comes before the answer is delivered.
-func (s *streamable) call(ctx context.Context, request outgoing, answered func(envelope)) error {
-	used := s.current()
-	response, err := s.post(ctx, request, used)
-	if used.expiredBy(err) {
-		if err = s.renew(ctx, used); err == nil {
-			response, err = s.post(ctx, request, s.current())
-		}
-	}
-	if answer, ok := answerIn(err, request.envelope); ok {
-		s.link.setFault(nil)
+func (s *streamable) call(ctx context.Context, request jsonrpc.Message, answered func(jsonrpc.Message)) error {
+	response, err := s.postRequest(ctx, request) //nolint:bodyclose // readAnswer closes it
+	if answer, ok := answerIn(err, request); ok {
 		answered(answer)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	s.link.setFault(nil)
-	return s.readAnswer(ctx, response, request, func(answer envelope) {
-		s.learn(request, response.Header, answer)
-		answered(answer)
+	return s.readAnswer(ctx, response, request, func(answer jsonrpc.Message) {
+		answered(s.learn(request, response.Header, answer))
 	})
 }
 
-// answerIn finds the JSON-RPC error that came with an HTTP error status, as 2026-07-28 sends them.
-func answerIn(err error, request envelope) (envelope, bool) {
-	status, ok := errors.AsType[*statusError](err)
-	if !ok || errors.Is(err, ErrNeedsAuth) {
-		return envelope{}, false
+// postRequest tries once more after the two refusals that show that the request has not run.
+func (s *streamable) postRequest(ctx context.Context, request jsonrpc.Message) (*http.Response, error) {
+	in := s.current()
+	header := s.headerFor(request, in)
+	response, err := s.post(ctx, request, header)
+	if in.id != "" && isLostSession(err) {
+		if err := s.renew(ctx, in); err != nil {
+			return nil, err
+		}
+		return s.post(ctx, request, s.headerFor(request, s.current()))
 	}
-	answer, ok := parseEnvelope(status.body)
-	return answer, ok && answer.answers(request)
+	// The Go SDK's server compares the name without decoding it.
+	answer, _ := answerIn(err, request)
+	name := routedName(request)
+	if answer.ErrorCode() == mcp.CodeHeaderMismatch && name != header.Get(nameHeader) && httpguts.ValidHeaderFieldValue(name) {
+		header.Set(nameHeader, name)
+		return s.post(ctx, request, header)
+	}
+	return response, err
 }
 
-func (s *streamable) post(ctx context.Context, message outgoing, in session) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint.url.String(), bytes.NewReader(message.raw))
+// answerIn finds the JSON-RPC error that came with an HTTP error status, as 2026-07-28 sends them.
+// A denial or a server's failure is not the request's own fault, and stays an error for the log too.
+func answerIn(err error, request jsonrpc.Message) (jsonrpc.Message, bool) {
+	status, ok := errors.AsType[*statusError](err)
+	if !ok || IsDenied(err) || status.code >= http.StatusInternalServerError {
+		return jsonrpc.Message{}, false
+	}
+	answer, err := jsonrpc.Parse(status.body)
+	return answer, err == nil && answer.Answers(request)
+}
+
+func (s *streamable) headerFor(m jsonrpc.Message, in session) http.Header {
+	in.revision = cmp.Or(revisionOf(m), in.revision)
+	header := in.header()
+	header.Set("Accept", jsonType+", "+eventStreamType)
+	header.Set("Content-Type", jsonType)
+	if in.stateless() {
+		s.bindings.addTo(header, m)
+	}
+	return header
+}
+
+func (s *streamable) post(ctx context.Context, m jsonrpc.Message, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint.url.String(), bytes.NewReader(m.Line))
 	if err != nil {
 		return nil, err
 	}
-	in.version = cmp.Or(message.params.Meta.Version, in.version)
-	request.Header = in.header(jsonType + ", " + eventStreamType)
-	request.Header.Set("Content-Type", jsonType)
-	if in.stateless() {
-		maps.Copy(request.Header, s.bindings.headersFor(message))
-	}
+	request.Header = header
 	return s.endpoint.do(request)
 }
 
-func (s *streamable) readAnswer(ctx context.Context, response *http.Response, request outgoing, answered func(envelope)) error {
+func (s *streamable) readAnswer(ctx context.Context, response *http.Response, request jsonrpc.Message, answered func(jsonrpc.Message)) error {
+	host := s.endpoint.url.Host
 	done := false
+	var refusal error
 	take := func(data []byte) bool {
-		messages := parseMessages(data)
-		if len(messages) == 0 {
-			s.link.output.stray("response", data)
-		}
-		for _, message := range messages {
-			if message.answers(request.envelope) {
+		for _, m := range s.link.parse("response", data) {
+			switch {
+			case m.Answers(request):
 				done = true
-				answered(message)
-			} else {
-				s.link.deliver(message.raw)
+				answered(m)
+			case m.IsResponse() && !m.HasID(): // this POST carried no other request
+				refusal = fmt.Errorf("%s refused %s: %s", host, request.Method, m.ErrorText())
+			default:
+				s.link.deliver(m)
 			}
 		}
-		return done
+		return done || refusal != nil
 	}
 
 	var err error
@@ -175,12 +196,12 @@ func (s *streamable) readAnswer(ctx context.Context, response *http.Response, re
 		err = readBody(response, take)
 	default:
 		discard(response)
-		return fmt.Errorf("%s answered with %q, which is not MCP; check the server's URL and type", s.endpoint.url.Host, kind)
+		return fmt.Errorf("%s answered with %q, which is not MCP; check the server's URL and type", host, kind)
 	}
 	if done {
 		return nil
 	}
-	return fmt.Errorf("%s gave no answer to %s: %w", s.endpoint.url.Host, request.Method, cmp.Or(err, io.ErrUnexpectedEOF))
+	return cmp.Or(refusal, fmt.Errorf("%s gave no answer to %s: %w", host, request.Method, cmp.Or(err, io.ErrUnexpectedEOF)))
 }
 
 func readBody(response *http.Response, take func([]byte) bool) error {
@@ -198,21 +219,24 @@ func readBody(response *http.Response, take func([]byte) bool) error {
 // follow reads a request's stream until take has enough. A server that numbers its events
 // may close the stream at any time, and expects the client to come back for the rest.
 func (s *streamable) follow(ctx context.Context, response *http.Response, take func([]byte) bool) error {
-	const patience = 3 // reconnections that bring nothing new
+	const maxIdle = 3 // reconnections that bring nothing new
 	var events eventStream
-	for idle := 0; ; {
+	idle := 0
+	for {
 		before := events.lastID
 		err := drain(&events, response, take)
-		if idle++; events.lastID != before {
+		idle++
+		if events.lastID != before {
 			idle = 0
 		}
-		if err == nil || errors.Is(err, errTooLarge) || events.lastID == "" || idle > patience {
+		if err == nil || errors.Is(err, errTooLarge) || events.lastID == "" || idle > maxIdle {
 			return err
 		}
 		if !pause(ctx, cmp.Or(events.retry, reconnectDelay)) {
 			return ctx.Err()
 		}
-		if response, err = s.openStream(ctx, s.current(), events.lastID); err != nil { //nolint:bodyclose // drain closes it
+		response, err = s.openStream(ctx, s.current(), events.lastID) //nolint:bodyclose // drain closes it
+		if err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
-package mcpclient
+package oauth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -39,7 +38,7 @@ func listenForCallback(ctx context.Context, port int) (*callback, error) {
 
 // close lets the browser have its page first.
 func (c *callback) close() {
-	ctx, cancel := context.WithTimeout(context.Background(), courtesyWait/4)
+	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
 	defer cancel()
 	_ = c.server.Shutdown(ctx)
 	_ = c.server.Close()
@@ -58,8 +57,8 @@ func (c *callback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// await returns the authorization code, by whichever way it comes first.
-func (c *callback) await(ctx context.Context, page, issuer string, prompt LoginPrompt) (string, error) {
+// await returns the query that ends the login, by whichever way it comes first.
+func (c *callback) await(ctx context.Context, page string, prompt Prompt) (url.Values, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type reply struct {
@@ -74,40 +73,30 @@ func (c *callback) await(ctx context.Context, page, issuer string, prompt LoginP
 	for {
 		select {
 		case query := <-c.arrived:
-			return codeIn(query, issuer)
+			return query, nil
 		case r := <-replies:
 			if r.err != nil && !errors.Is(r.err, io.EOF) {
-				return "", r.err
+				return nil, r.err
 			}
 			// A terminal may have broken the address over lines.
 			if pasted := strings.Join(strings.Fields(r.pasted), ""); pasted != "" {
-				return c.codeInPaste(pasted, issuer)
+				return c.queryInPaste(pasted)
 			}
 		case <-ctx.Done():
-			return "", context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		}
 	}
 }
 
-func (c *callback) codeInPaste(pasted, issuer string) (string, error) {
+func (c *callback) queryInPaste(pasted string) (url.Values, error) {
 	_, rawQuery, _ := strings.Cut(strings.Trim(pasted, `"'<>`), "?")
 	rawQuery, _, _ = strings.Cut(rawQuery, "#")
 	query, _ := url.ParseQuery(rawQuery) // what it could not read is missed below
 	switch {
 	case !query.Has("code") && !query.Has("error"):
-		return "", fmt.Errorf("that address holds no code; log in again, and paste the whole address that starts with %s", c.address)
+		return nil, fmt.Errorf("that address holds no code; log in again, and paste the whole address that starts with %s", c.address)
 	case query.Get("state") != c.state:
-		return "", errors.New("that address is from another login; log in again, and use the new link")
+		return nil, errors.New("that address is from another login; log in again, and use the new link")
 	}
-	return codeIn(query, issuer)
-}
-
-func codeIn(query url.Values, issuer string) (string, error) {
-	switch from := query.Get("iss"); {
-	case from != "" && issuer != "" && from != issuer:
-		return "", fmt.Errorf("the login came back from %s, not from %s", from, issuer)
-	case query.Get("code") == "":
-		return "", fmt.Errorf("the login was refused: %s", cmp.Or(query.Get("error_description"), query.Get("error"), "no reason given"))
-	}
-	return query.Get("code"), nil
+	return query, nil
 }
