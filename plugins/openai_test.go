@@ -148,9 +148,8 @@ func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
 func TestAFaultyOpenAIPluginHasAReportThatSaysWhy(t *testing.T) {
 	w, s := newWorld(t), notesSite(t, "none")
 	for _, c := range []struct{ path, text, reason string }{
-		{"/api.yaml", "swagger: '2.0'", "api.yaml: Swagger 2.0 is not supported"},
+		{"/api.yaml", "openapi: 4.0.0", `api.yaml: OpenAPI "4.0.0" is not supported`},
 		{"/api.yaml", apiDocument(""), "no operation"},
-		{"/api.yaml", apiDocument(listNotes) + "servers: [{url: 'http://acme.test'}]", "calls would go to http://acme.test"},
 		{manifestPath, "{\n\"auth\": {},}", "ai-plugin.json:2: JSON allows no trailing comma"},
 	} {
 		s.put(c.path, c.text)

@@ -97,7 +97,7 @@ func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
 	}
 	if before == nil {
 		change.Differences = differences(&manifest.Plugin{}, c.Contents, nil)
-		change.Warnings = append(change.Warnings, apiWarnings(nil, c.Contents.OpenAI, c.Source)...)
+		change.Warnings = append(change.Warnings, hostWarnings(nil, c.Contents, c.Source)...)
 		pl.noteData(change)
 		return change
 	}
@@ -133,7 +133,7 @@ func (pl *planner) compare(change *Change, before *store.Plugin, sums store.Sums
 	from := change.version.Source
 	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
 	change.Differences = differences(old, change.contents, published.Differences(sums))
-	change.Warnings = append(change.Warnings, apiWarnings(old.OpenAI, change.contents.OpenAI, from)...)
+	change.Warnings = append(change.Warnings, hostWarnings(old, change.contents, from)...)
 	if before.Marketplace != "" && change.listing.Marketplace != before.Marketplace {
 		change.warn("it stops following the marketplace %s; its updates will come from %s",
 			before.Marketplace, cmp.Or(change.listing.Marketplace, from.String()))

@@ -41,8 +41,8 @@ type fact struct {
 }
 
 func facts(p *manifest.Plugin) []fact {
-	if p.OpenAI != nil {
-		return apiFacts(p.OpenAI)
+	if p.DeclaresTools() {
+		return builtInFacts(p)
 	}
 	var list []fact
 	for _, server := range p.Servers {
@@ -81,7 +81,7 @@ func partFact(part manifest.Part) fact {
 // differences compares two versions, given the paths whose content differs.
 func differences(old, next *manifest.Plugin, files []string) []Difference {
 	before, after := facts(old), facts(next)
-	list := slices.Concat(onlyIn(after, before, Added), changedParts(old, next, files), changedTools(old.OpenAI, next.OpenAI), onlyIn(before, after, Gone))
+	list := slices.Concat(onlyIn(after, before, Added), changedParts(old, next, files), changedTools(old, next), onlyIn(before, after, Gone))
 	if len(files) > 0 {
 		list = append(list, Difference{Sign: Changed, What: words.Count(len(files), "file"), Detail: words.Some(files)})
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/internal/source"
-	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
-// apiFacts say where an OpenAI plugin's calls and credentials go.
-func apiFacts(api *manifest.OpenAI) []fact {
+// builtInFacts say where the calls and credentials of an OpenAI plugin's server go.
+func builtInFacts(p *manifest.Plugin) []fact {
+	api := p.OpenAI
 	base := cmp.Or(api.BaseURL, "a URL that you set")
 	list := []fact{{"sends calls to", base, true}}
 	switch auth := api.Credentials; {
@@ -49,16 +49,20 @@ func onThisMachine(address string) bool {
 	return err == nil && web.OnThisMachine(u)
 }
 
-// apiWarnings are what a user would not expect of a plugin from source. Old is nil for an install.
-func apiWarnings(old, next *manifest.OpenAI, from source.Source) (warnings []string) {
-	if next == nil {
+// hostWarnings are what a user would not expect of a plugin from source. Old is nil for an install.
+func hostWarnings(old, next *manifest.Plugin, from source.Source) (warnings []string) {
+	if next.OpenAI == nil {
 		return nil
 	}
-	if targets := loopbackTargets(next); len(targets) > 0 && !from.Local() && !onThisMachine(from.URL) {
+	if targets := loopbackTargets(next.OpenAI); len(targets) > 0 && !from.Local() && !onThisMachine(from.URL) {
 		warnings = append(warnings, "it comes from another host, but aims at this machine's own services (loopback): "+words.Some(targets))
 	}
-	for _, key := range []string{manifest.SettingToken, manifest.SettingClientSecret} {
-		if to := values.Recipient(next, key); old != nil && to != "" && to != values.Recipient(old, key) {
+	if old == nil || old.OpenAI == nil {
+		return warnings
+	}
+	for _, setting := range next.UserConfig {
+		key := setting.Key
+		if to := next.Recipient(key, nil); to != "" && to != old.Recipient(key, nil) {
 			warnings = append(warnings, fmt.Sprintf("its %s will go to %s, which gets none that you set before; set it again after this", key, to))
 		}
 	}
@@ -66,7 +70,9 @@ func apiWarnings(old, next *manifest.OpenAI, from source.Source) (warnings []str
 }
 
 // changedTools names each tool that comes, changes or goes. An install only counts them.
-func changedTools(old, next *manifest.OpenAI) (list []Difference) {
+func changedTools(oldPlugin, nextPlugin *manifest.Plugin) (list []Difference) {
+	old := oldPlugin.OpenAI
+	next := nextPlugin.OpenAI
 	if next == nil {
 		return nil
 	}

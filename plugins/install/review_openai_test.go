@@ -21,11 +21,12 @@ func TestARemotePluginThatAimsAtLoopbackIsCalledOut(t *testing.T) {
 		{BaseURL: "https://0.0.0.0"},
 		{BaseURL: "https://acme.test", Credentials: openapi.Auth{TokenURL: "http://127.0.0.2/token"}},
 	} {
-		said := slices.ContainsFunc(apiFacts(api), func(f fact) bool { return f.what == "reaches this machine (loopback)" && f.risky })
-		if !said || len(apiWarnings(nil, api, from("https://acme.test/ai-plugin.json"))) != 1 {
+		p := &manifest.Plugin{OpenAI: api}
+		said := slices.ContainsFunc(builtInFacts(p), func(f fact) bool { return f.what == "reaches this machine (loopback)" && f.risky })
+		if !said || len(hostWarnings(nil, p, from("https://acme.test/ai-plugin.json"))) != 1 {
 			t.Errorf("%+v is not called out", api)
 		}
-		if warnings := apiWarnings(nil, api, from("http://localhost/ai-plugin.json")); warnings != nil {
+		if warnings := hostWarnings(nil, p, from("http://localhost/ai-plugin.json")); warnings != nil {
 			t.Errorf("a plugin on this machine gets %v", warnings)
 		}
 	}

@@ -1,15 +1,18 @@
 package manifest
 
-import "fmt"
+import "github.com/plugrack/plugrack/plugins/diagnostic"
+
+// Diagnostic is one fault in a package. It has a package of its own, which readers below this one share.
+type Diagnostic = diagnostic.Diagnostic
 
 // Severity is how much a fault cost.
-type Severity string
+type Severity = diagnostic.Severity
 
 // The severities.
 const (
-	SeverityError   Severity = "error"   // a part was skipped, or the plugin refused
-	SeverityWarning Severity = "warning" // something was ignored or repaired
-	SeverityInfo    Severity = "info"    // a choice was made that the user may want to know of
+	SeverityError   = diagnostic.Error
+	SeverityWarning = diagnostic.Warning
+	SeverityInfo    = diagnostic.Info
 )
 
 // Codes of diagnostics.
@@ -35,24 +38,3 @@ const (
 	CodeUnsupportedBundle = "unsupported-bundle"
 	CodeEmpty             = "empty"
 )
-
-// Diagnostic is one fault in a package: where it is, its cause and its cure.
-type Diagnostic struct {
-	Severity Severity `json:"severity"`
-	Code     string   `json:"code"`
-	Path     string   `json:"path"`
-	Line     int      `json:"line,omitempty"`
-	Field    string   `json:"field,omitempty"` // a manifest field that was reported and ignored
-	Message  string   `json:"message"`
-}
-
-// String is the diagnostic as a compiler would print it, without its severity.
-func (d Diagnostic) String() string {
-	switch {
-	case d.Path == "":
-		return d.Message
-	case d.Line > 0:
-		return fmt.Sprintf("%s:%d: %s", d.Path, d.Line, d.Message)
-	}
-	return d.Path + ": " + d.Message
-}

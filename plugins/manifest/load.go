@@ -20,9 +20,10 @@ type Options struct {
 	Name string
 	// Folder names a plugin that nothing else names, such as one at the root of a
 	// repository with no manifest. Empty takes the last segment of Dir.
-	Folder string
-	Entry  json.RawMessage // the catalog entry's manifest fields, if any
-	Strict bool            // read Agent Plugins 1.0.0 and nothing else
+	Folder  string
+	Entry   json.RawMessage // the catalog entry's manifest fields, if any
+	Strict  bool            // read Agent Plugins 1.0.0 and nothing else
+	Derived fs.FS           // the Derived files of an earlier Load, if they were kept
 }
 
 // Load reads the plugin at o.Dir. It never returns nil: faults are diagnostics.

@@ -2,26 +2,17 @@ package manifest
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
-// APIServer is the name of an OpenAI plugin's one server.
-const APIServer = "api"
-
-// The settings that an OpenAI plugin may ask for.
-const (
-	SettingToken        = "token"
-	SettingClientID     = "client_id"
-	SettingClientSecret = "client_secret"
-	SettingURL          = "url" // only when its document names no host
-)
+// apiServer is the name of an OpenAI plugin's one server.
+const apiServer = "api"
 
 // OpenAI is what an OpenAI plugin has beside its server. Its JSON holds no schemas, since every listing reads it.
 type OpenAI struct {
@@ -29,23 +20,27 @@ type OpenAI struct {
 	NameForModel        string           `json:"nameForModel"`
 	DescriptionForModel string           `json:"descriptionForModel"`
 	Auth                openapi.AuthType `json:"auth"`
-	Credentials         openapi.Auth     `json:"credentials"` // how they are got and sent
-	API                 string           `json:"api"`         // the document's URL, if it has one
-	BaseURL             string           `json:"baseUrl"`     // where calls go
+	Credentials         openapi.Auth     `json:"credentials"`        // how they are got and sent
+	API                 string           `json:"api"`                // the document's URL, if it has one
+	BaseURL             string           `json:"baseUrl"`            // where calls go
+	BasePath            string           `json:"basePath,omitempty"` // follows a URL of the user's that has no path
 	Tools               int              `json:"tools"`
 	Operations          []Operation      `json:"operations"`
-	// Definitions are the whole tools. Like a plugin's Files, they do not survive JSON.
-	Definitions []*openapi.Operation `json:"-"`
 }
 
 // Operation is one tool of an OpenAI plugin.
-type Operation struct {
-	Name     string `json:"name"`
-	Method   string `json:"method"`
-	Path     string `json:"path"`
-	Summary  string `json:"summary"` // the start of its description
-	ReadOnly bool   `json:"readOnly"`
-	Digest   string `json:"digest"` // of its whole definition
+type Operation = openapi.Summary
+
+// BuiltIn reports whether plugrack itself is the server. Its tools are then known with nothing started,
+// it has no definition that an agent could take, and its settings come from no environment.
+func (s Server) BuiltIn() bool { return s.Transport == TransportOpenAPI }
+
+// DeclaresTools reports whether p's tools are known with nothing started.
+func (p *Plugin) DeclaresTools() bool { return slices.ContainsFunc(p.Servers, Server.BuiltIn) }
+
+// DeclaredTools returns them.
+func (p *Plugin) DeclaredTools() ([]toolschema.Tool, error) {
+	return openapi.Definitions{Folder: p.Derived}.Tools()
 }
 
 // isSnapshot reports whether the package was made from an OpenAI plugin or an OpenAPI document.
@@ -93,16 +88,25 @@ func (l *loader) readSnapshot() error {
 	if err != nil {
 		return err
 	}
-	p, document := l.plugin, snapshot.Origin.DocumentFile
-	p.Format, p.ManifestPath = FormatOpenAI, document
+	p := l.plugin
+	document := snapshot.Origin.DocumentFile
+	p.Format = FormatOpenAI
+	p.ManifestPath = document
 	if m != nil {
 		p.ManifestPath = l.openAIManifest()
 		l.describeOpenAI(m, snapshot.Origin.DocumentURL)
-		l.reportProblems(p.ManifestPath, m.Problems)
+		for _, d := range m.Diagnostics {
+			d.Path = p.ManifestPath
+			l.add(d, "%s", d.Message)
+		}
 	}
-	api, err := snapshot.Convert()
+	api, converted, err := snapshot.Load(l.options.Derived)
 	if err != nil {
 		return err
+	}
+	p.Derived.Kept = l.options.Derived
+	if converted != nil {
+		p.Derived.Made = map[string][]byte{openapi.ConvertedFile: converted}
 	}
 	if m == nil {
 		summary, _, _ := strings.Cut(api.Description, "\n\n")
@@ -110,8 +114,11 @@ func (l *loader) readSnapshot() error {
 			NameForHuman: api.Title, DescriptionForHuman: summary, DescriptionForModel: summary, Auth: api.Auth,
 		}, snapshot.Origin.DocumentURL)
 	}
-	p.Version, p.License = api.Version, api.License
-	l.reportProblems(document, api.Problems)
+	p.Version = api.Version
+	p.License = api.License
+	for _, d := range api.Diagnostics {
+		l.add(d, "%s", d.Message)
+	}
 	return l.addAPI(document, api)
 }
 
@@ -127,73 +134,20 @@ func (l *loader) describeOpenAI(m *openapi.Manifest, documentURL string) {
 	}
 }
 
-func (l *loader) reportProblems(file string, problems []openapi.Problem) {
-	for _, problem := range problems {
-		severity := SeverityWarning
-		if problem.Code == openapi.CodeSkipped {
-			severity = SeverityError
-		}
-		l.report(severity, problem.Code, place{file, problem.Line}, "%s", problem.Message)
-	}
-}
-
 func (l *loader) addAPI(document string, api *openapi.API) error {
+	if len(api.Operations) == 0 {
+		hint := "add one under `paths`"
+		if len(api.Diagnostics) > 0 && api.Diagnostics[0].Code == openapi.CodeSkipped {
+			hint = api.Diagnostics[0].Message
+		}
+		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: hint}
+	}
 	p := l.plugin
-	p.OpenAI.Definitions = api.Operations
-	for _, op := range api.Operations {
-		const summaryLength = 120
-		summary, _, _ := strings.Cut(op.Description, "\n")
-		p.OpenAI.Operations = append(p.OpenAI.Operations, Operation{
-			Name: op.Name, Method: op.Method, Path: op.Path, ReadOnly: op.ReadOnly, Digest: op.Digest(),
-			Summary: fmt.Sprintf("%.*s", summaryLength, summary),
-		})
-	}
-	if p.OpenAI.Tools = len(api.Operations); p.OpenAI.Tools == 0 {
-		cure := "add one under `paths`"
-		if len(api.Problems) > 0 && api.Problems[0].Code == openapi.CodeSkipped {
-			cure = api.Problems[0].Message
-		}
-		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: cure}
-	}
-	if api.BaseURL != nil {
-		p.OpenAI.BaseURL = api.BaseURL.String()
-		if err := fetch.CheckEndpoint(api.BaseURL); err != nil {
-			return &textfile.Error{File: document, Cause: "calls would go to " + err.Error(), Err: err}
-		}
-	}
+	p.OpenAI.Operations = api.Operations
+	p.OpenAI.Tools = len(api.Operations)
+	p.OpenAI.BaseURL = api.BaseURL
+	p.OpenAI.BasePath = api.BasePath
 	p.UserConfig = p.OpenAI.settings()
-	p.Servers = []Server{{Name: APIServer, Transport: TransportOpenAPI, Path: document, URL: p.OpenAI.BaseURL, Settings: p.UserConfig}}
+	p.Servers = []Server{{Name: apiServer, Transport: TransportOpenAPI, Path: document, URL: api.BaseURL, Settings: p.UserConfig}}
 	return nil
-}
-
-// settings lists what the user has to bring, by key: OpenAI was given these out of band.
-func (o *OpenAI) settings() (settings []Setting) {
-	switch auth := o.Credentials; {
-	case auth.Type == openapi.AuthOAuth:
-		settings = []Setting{
-			{Key: SettingClientID, Title: "OAuth client id", Required: true},
-			{Key: SettingClientSecret, Title: "OAuth client secret", Sensitive: true},
-		}
-	case auth.Scheme == openapi.SchemeBasic:
-		settings = []Setting{{Key: SettingToken, Title: "user:password, or its Base64", Required: !auth.Optional, Sensitive: true}}
-	case auth.TakesToken():
-		settings = []Setting{{Key: SettingToken, Title: "API token", Required: !auth.Optional, Sensitive: true}}
-	}
-	if o.BaseURL == "" {
-		settings = append(settings, Setting{Key: SettingURL, Title: "Base URL of the API", Required: true})
-	}
-	return settings
-}
-
-// api reads an OpenAI plugin's settings, which the caller finds in Used. Nothing that its author wrote is expanded.
-func (x *expander) api() Launch {
-	for _, setting := range x.server.Settings {
-		v, _ := x.setting(setting.Key, Variable{Required: true})
-		x.variable(v)
-	}
-	return Launch{
-		URL:   cmp.Or(x.server.URL, x.used[SettingURL]),
-		OAuth: OAuth{ClientID: x.used[SettingClientID], ClientSecret: x.used[SettingClientSecret]},
-		Used:  x.used,
-	}
 }

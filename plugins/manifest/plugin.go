@@ -30,7 +30,7 @@ const (
 )
 
 // Plugin is all that a package declares. Its paths are relative to the plugin root.
-// It survives a round trip through JSON, but for Files.
+// It survives a round trip through JSON, but for Files and Derived.
 type Plugin struct {
 	Name         string   `json:"name"`
 	Version      string   `json:"version,omitempty"`
@@ -65,6 +65,7 @@ type Plugin struct {
 	// repository. Mount them and load again.
 	Submodules []string `json:"submodules,omitempty"`
 	Files      []File   `json:"-"`
+	Derived    Derived  `json:"-"`
 }
 
 // File is one file of a package.

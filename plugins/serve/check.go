@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -167,14 +168,15 @@ func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Serv
 	if server.Transport == manifest.TransportStdio {
 		verb = "starting "
 	}
-	c.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: verb + cmp.Or(server.Target(), "$"+server.URLVariable())})
+	target := cmp.Or(server.Target(), "$"+server.URLVariable())
+	if server.BuiltIn() {
+		target = redact.URL(spec.URL) // the user may have set another
+	}
+	c.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: verb + target})
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
 		fmt.Errorf("gave no answer in %v; try again, or raise %s", c.timeout, checkTimeoutVariable))
 	defer cancel()
-	if server.Transport == manifest.TransportOpenAPI {
-		return launch.CheckAPI(ctx, spec)
-	}
-	return mcpclient.Check(ctx, spec)
+	return launch.Check(ctx, spec)
 }
 
 // outcomeEvent is the line of the log for a load that has ended in state.

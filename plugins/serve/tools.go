@@ -11,14 +11,14 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/openapi"
+	"github.com/plugrack/plugrack/plugins/internal/portable"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 // Tools returns a target's tools as a JSON array in format, with the diagnostics of what was
-// mended or left out. An OpenAI plugin need not be installed. MCP servers must be, since they
+// repaired or left out. A plugin that declares its tools need not be installed. MCP servers must be, since they
 // are started to be asked; if only some fail, the tools of the rest come with the error.
 // The target may also be "plugin/server".
 func (s *Service) Tools(ctx context.Context, target string, format toolschema.Format) (json.RawMessage, []manifest.Diagnostic, error) {
@@ -50,8 +50,9 @@ func (s *Service) offeredTools(ctx context.Context, state *store.State, target s
 	}
 	defer c.Close()
 	switch contents := c.Contents; {
-	case contents.OpenAI != nil && contents.OpenAI.Tools > 0:
-		return toolsOf(contents.OpenAI.Definitions), contents.Diagnostics, nil
+	case contents.DeclaresTools():
+		tools, err := contents.DeclaredTools()
+		return tools, contents.Diagnostics, err
 	case contents.Refusal != "":
 		return nil, nil, errors.New(contents.Refusal)
 	case len(contents.Servers) > 0:
@@ -68,20 +69,12 @@ func (s *Service) installedTools(ctx context.Context, p *store.Plugin, only stri
 	if contents.Refusal != "" {
 		return nil, nil, fmt.Errorf("%s: %s", p.Name, contents.Refusal)
 	}
-	if contents.OpenAI == nil {
+	if !contents.DeclaresTools() {
 		tools, err := s.loadedTools(ctx, p, only)
 		return tools, nil, err
 	}
-	operations, err := s.launcher.Operations(p)
-	return toolsOf(operations), contents.Diagnostics, err
-}
-
-func toolsOf(operations []*openapi.Operation) []toolschema.Tool {
-	tools := make([]toolschema.Tool, len(operations))
-	for i, op := range operations {
-		tools[i] = op.Tool
-	}
-	return tools
+	tools, err := s.launcher.DeclaredTools(p)
+	return tools, contents.Diagnostics, err
 }
 
 // loadedTools starts p's servers that are on, and lists the tools of all, or only those of one.
@@ -116,20 +109,20 @@ func (s *Service) loadedTools(ctx context.Context, p *store.Plugin, only string)
 }
 
 // portableTools are those that p's servers last listed, in the form that every model API takes.
-func (s *Service) portableTools(p *store.Plugin) []openapi.PortableTool {
-	var listed []openapi.ServerTool
+func (s *Service) portableTools(p *store.Plugin) []portable.Normalized {
+	var listed []portable.ServerTool
 	for _, server := range s.contents.Of(p).Servers {
-		if server.Transport == manifest.TransportOpenAPI || !p.ServerOn(server.Name) {
+		if server.BuiltIn() || !p.ServerOn(server.Name) {
 			continue // the first has that form already
 		}
 		definitions, _ := s.board.Tools(p.Name, server.Name)
 		for _, definition := range definitions {
-			tool := openapi.ServerTool{Server: server.Name}
+			tool := portable.ServerTool{Server: server.Name}
 			_ = json.Unmarshal(definition, &tool.Tool) // a field of the wrong type costs only itself
 			listed = append(listed, tool)
 		}
 	}
-	return openapi.Normalize(listed)
+	return portable.Normalize(listed)
 }
 
 // restoreNames lets a call use the names that Tools gave out. It returns the server, if that is known.
@@ -139,7 +132,8 @@ func (s *Service) restoreNames(p *store.Plugin, server string, request *CallRequ
 			continue
 		}
 		if tool.Name != tool.Original.Name {
-			server, request.Tool = tool.Original.Server, tool.Original.Name
+			server = tool.Original.Server
+			request.Tool = tool.Original.Name
 		}
 		request.Arguments, err = tool.Restore(request.Arguments)
 		break

@@ -29,7 +29,7 @@ func (s *Service) Login(ctx context.Context, ref string, prompt LoginPrompt) err
 	if err != nil {
 		return err
 	}
-	if err := launch.CheckAPILogin(p.Name, s.contents.Of(p).OpenAI); err != nil {
+	if err := s.launcher.CheckLogin(p); err != nil {
 		return err
 	}
 	server, err := s.chooseForLogin(p, servers)

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/change"
@@ -92,6 +94,7 @@ func (s *Service) Set(ctx context.Context, plugin, key, value string) ([]fault.N
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}
 	}
+	before, _ := s.vault.Of(p) // Set reports a file that cannot be read
 	if err := s.vault.Set(p, key, value); err != nil {
 		return nil, err
 	}
@@ -106,7 +109,23 @@ func (s *Service) Set(ctx context.Context, plugin, key, value string) ([]fault.N
 	if setting, declared := manifest.FindSetting(contents.UserConfig, key); declared && values.IsPlain(setting) {
 		effect = change.Sync // skills and hooks read it from their views
 	}
-	return s.changed(ctx, effect, activity.Event{Plugin: p.Name, Text: verb + " the value of " + key}), nil
+	notices := s.changed(ctx, effect, activity.Event{Plugin: p.Name, Text: verb + " the value of " + key})
+	after, err := s.vault.Of(p)
+	for _, other := range slices.Sorted(maps.Keys(before)) {
+		if other != key && after[other] == "" {
+			notices = append(notices, fault.Notice{Text: other + " was set for another host, and is not sent to this one", Warning: true, Fix: fault.Set.Of(p.Name, other)})
+		}
+	}
+	return notices, err
+}
+
+// checkURL takes an endpoint with no credentials, since a plain setting is shown and logged.
+func checkURL(key, value string) error {
+	u, err := url.Parse(value)
+	if err != nil || u.Host == "" || u.User != nil {
+		return fault.Invalid.Errorf("%s takes a URL with no user or password, such as https://api.example.com", key)
+	}
+	return web.CheckEndpoint(u)
 }
 
 // checkKey takes any variable's name for a plugin that runs a program, which may read more than it declares.
@@ -143,6 +162,8 @@ func checkValue(contents *manifest.Plugin, key, value string) error {
 		return fmt.Errorf("the value of %s is over the limit of 64 KiB", key)
 	case strings.ContainsRune(value, 0) || !utf8.ValidString(value):
 		return fmt.Errorf("the value of %s is not UTF-8 text", key)
+	case setting.Type == manifest.TypeURL:
+		return checkURL(key, value)
 	case setting.Type == "number" && notNumber != nil:
 		return fmt.Errorf("%s takes a number", key)
 	case strings.HasSuffix(key, launch.CallbackPortSuffix) && notPort != nil:

@@ -4,6 +4,8 @@ package contents
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -17,7 +19,7 @@ import (
 // Cache holds loaded packages in memory, and beside their versions on disk.
 type Cache struct {
 	store  *store.Store
-	loaded sync.Map // from Key to *manifest.Plugin
+	loaded sync.Map // from cacheKey to *manifest.Plugin
 }
 
 // New returns the cache of a store.
@@ -44,14 +46,14 @@ var buildID = sync.OnceValue(func() string {
 	return version
 })
 
-// Key changes whenever loading v might give another result.
-func Key(name string, v store.Version) string {
+// cacheKey changes whenever loading v might give another result.
+func cacheKey(name string, v store.Version) string {
 	return buildID() + "/" + v.Folder + "/" + name
 }
 
 // Of returns what the current version of p declares. The result is shared: do not change it.
 func (c *Cache) Of(p *store.Plugin) *manifest.Plugin {
-	key := Key(p.Name, p.Current)
+	key := cacheKey(p.Name, p.Current)
 	if known, ok := c.loaded.Load(key); ok {
 		return known.(*manifest.Plugin)
 	}
@@ -59,6 +61,7 @@ func (c *Cache) Of(p *store.Plugin) *manifest.Plugin {
 	if err != nil || cached.Key != key || cached.Plugin == nil {
 		return c.Reload(p)
 	}
+	cached.Plugin.Derived.Kept = c.derived(p.Current)
 	c.loaded.Store(key, cached.Plugin)
 	return cached.Plugin
 }
@@ -68,7 +71,7 @@ func (c *Cache) Reload(p *store.Plugin) *manifest.Plugin {
 	contents, err := c.Load(p.Name, p.Current, false)
 	if err != nil {
 		contents = &manifest.Plugin{Name: p.Name, Version: p.Current.Version, Refusal: err.Error()}
-		c.loaded.Delete(Key(p.Name, p.Current))
+		c.loaded.Delete(cacheKey(p.Name, p.Current))
 		_ = os.Remove(c.store.CachePath(p.Current, contentsFile))
 		return contents
 	}
@@ -80,11 +83,24 @@ func (c *Cache) Reload(p *store.Plugin) *manifest.Plugin {
 func (c *Cache) Remember(name string, v store.Version, contents *manifest.Plugin) {
 	light := *contents
 	light.Files = nil
-	key := Key(name, v)
+	light.Derived = manifest.Derived{Made: c.keep(v, contents.Derived.Made), Kept: c.derived(v)}
+	key := cacheKey(name, v)
 	c.loaded.Store(key, &light)
 	if data, err := json.Marshal(cachedContents{key, &light}); err == nil {
 		_ = safefile.WriteCache(c.store.CachePath(v, contentsFile), data) // it is read again if this fails
 	}
+}
+
+// derived holds what loading v has made. Unlike the contents, that outlasts the build that made it.
+func (c *Cache) derived(v store.Version) fs.FS { return os.DirFS(c.store.CachePath(v, ".")) }
+
+// keep writes derived files beside v, and returns those that must stay in memory since they could not be written.
+func (c *Cache) keep(v store.Version, files map[string][]byte) (unwritten map[string][]byte) {
+	unwritten = maps.Clone(files)
+	maps.DeleteFunc(unwritten, func(name string, data []byte) bool {
+		return safefile.WriteCache(c.store.CachePath(v, name), data) == nil
+	})
+	return unwritten
 }
 
 // Load reads any stored version, and keeps nothing.
@@ -93,6 +109,6 @@ func (c *Cache) Load(name string, v store.Version, strict bool) (*manifest.Plugi
 		return nil, err
 	}
 	return manifest.Load(fetch.FromFS(c.store.Files(v)), manifest.Options{
-		Name: name, Folder: v.Source.BaseName(), Entry: v.Manifest, Strict: strict,
+		Name: name, Folder: v.Source.BaseName(), Entry: v.Manifest, Strict: strict, Derived: c.derived(v),
 	}), nil
 }

@@ -69,8 +69,8 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 	if server.Transport != manifest.TransportStdio {
 		spec.URL, spec.Headers = expanded.URL, expanded.Headers
 		spec.OAuth = l.oauth(p, server, expanded.OAuth, stored)
-		if contents.OpenAI != nil {
-			return l.serveAPI(p, contents, spec, expanded.Used[manifest.SettingToken]), nil
+		if server.BuiltIn() {
+			return l.builtIn(p, spec, expanded.Used), nil
 		}
 		return spec, checkHeaders(expanded.Headers)
 	}

@@ -2,51 +2,82 @@ package launch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/fault"
-	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/internal/store"
-	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
-// serveAPI turns the spec of an OpenAI plugin's host into that of a server in this process that calls it.
-func (l *Launcher) serveAPI(p *store.Plugin, contents *manifest.Plugin, remote mcpclient.Spec, token string) mcpclient.Spec {
-	auth := contents.OpenAI.Credentials
-	client := &openapi.Client{Auth: auth, Token: token}
-	if auth.TakesToken() {
-		client.Cure = fmt.Sprintf("the user can give a token with `plugrack set %s %s`", p.Name, manifest.SettingToken)
+// builtIn turns the spec of an OpenAI plugin's host into that of a server in this process that calls it.
+// Given holds the values that the user has set.
+func (l *Launcher) builtIn(p *store.Plugin, remote mcpclient.Spec, given map[string]string) mcpclient.Spec {
+	api := l.contents.Of(p).OpenAI
+	auth := api.Credentials
+	if given[openapi.KeyURL] != "" {
+		remote.URL = openapi.OwnURL(given[openapi.KeyURL], api.BasePath)
 	}
-	if auth.Type == openapi.AuthOAuth {
-		client.Cure = fmt.Sprintf("the user can log in with `plugrack login %s`", p.Name)
+	client := &openapi.Client{Auth: auth, Tokens: given, Unauthorized: func(key string) fault.Fix { return fault.Set.Of(p.Name, key) }}
+	if auth.Type == openapi.AuthOAuth && given[openapi.KeyToken] == "" {
+		client.Unauthorized = func(string) fault.Fix { return fault.Login.Of(p.Name) }
 		remote.OAuth.Scopes = strings.Fields(auth.Scope)
 		remote.OAuth.Endpoints = &oauth.Endpoints{LoginURL: auth.LoginURL, TokenURL: auth.TokenURL, JSON: auth.TokenJSON}
 	} else {
 		remote.OAuth = oauth.Config{}
 	}
+	service := l.apiService(p)
+	service.Client = client
 	local := remote
 	local.Local = func(context.Context) (*mcp.Server, error) {
 		if err := connectAPI(client, remote); err != nil {
 			return nil, err
 		}
-		return openapi.Server(openapi.ServerOptions{
-			Name: p.Name, Version: contents.Version, Instructions: contents.OpenAI.DescriptionForModel, Client: client,
-			Operations: func() ([]*openapi.Operation, error) { return l.Operations(p) },
-		}), nil
+		return service.Server(), nil
 	}
 	return local
+}
+
+func (l *Launcher) apiService(p *store.Plugin) *openapi.Service {
+	contents := l.contents.Of(p)
+	return &openapi.Service{
+		Name:         p.Name,
+		Version:      contents.Version,
+		Instructions: contents.OpenAI.DescriptionForModel,
+		Operations:   contents.OpenAI.Operations,
+		Definitions:  sync.OnceValues(func() (openapi.Definitions, error) { return l.definitions(p) }),
+	}
+}
+
+// definitions are those that were converted at install. The document is converted again only if they are lost.
+func (l *Launcher) definitions(p *store.Plugin) (openapi.Definitions, error) {
+	kept := openapi.Definitions{Folder: l.contents.Of(p).Derived}
+	if kept.Check() == nil {
+		return kept, nil
+	}
+	contents := l.contents.Reload(p)
+	if contents.OpenAI == nil || contents.Refusal != "" {
+		return kept, fault.Damaged.Errorf("%s no longer loads as an OpenAI plugin", p.Name).With(fault.Info, p.Name)
+	}
+	return openapi.Definitions{Folder: l.contents.Of(p).Derived}, nil
+}
+
+// DeclaredTools is manifest's DeclaredTools for an installed plugin.
+func (l *Launcher) DeclaredTools(p *store.Plugin) ([]toolschema.Tool, error) {
+	definitions, err := l.definitions(p)
+	if err != nil {
+		return nil, err
+	}
+	return definitions.Tools()
 }
 
 // connectAPI gives client its way to the host. It sends nothing.
@@ -55,74 +86,58 @@ func connectAPI(client *openapi.Client, remote mcpclient.Spec) error {
 	if err != nil {
 		return err
 	}
-	if client.BaseURL, err = url.Parse(remote.URL); err != nil {
+	client.BaseURL, err = url.Parse(remote.URL)
+	if err != nil {
 		return err
 	}
-	client.Transport = loginTransport{httpClient.Transport, client.Cure}
+	client.Transport = httpClient.Transport
 	if remote.OAuth.Endpoints == nil {
 		return nil
 	}
+	client.Transport = loginTransport{RoundTripper: httpClient.Transport, login: client.Unauthorized("")}
 	if loggedIn, err := remote.OAuth.LoggedIn(web.Origin(client.BaseURL)); err != nil || loggedIn {
 		return err
 	}
 	return oauth.ErrNeedsLogin
 }
 
-// loginTransport adds the cure when a login lapses while the server runs.
+// loginTransport adds the fix when a login lapses while the server runs.
 type loginTransport struct {
 	http.RoundTripper
-	cure string
+	login fault.Fix
 }
 
 func (t loginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.RoundTripper.RoundTrip(req)
 	if errors.Is(err, oauth.ErrNeedsLogin) {
-		err = fmt.Errorf("%w; %s", err, t.cure)
+		err = fault.With(err, t.login)
 	}
 	return resp, err
 }
 
-// CheckAPI is mcpclient.Check, and then asks whether the host answers, which a server in this process cannot show.
-func CheckAPI(ctx context.Context, spec mcpclient.Spec) (mcpclient.Result, error) {
+// Check is mcpclient.Check. A built-in server is always there, so for one it also asks whether the host answers.
+func Check(ctx context.Context, spec mcpclient.Spec) (mcpclient.Result, error) {
 	result, err := mcpclient.Check(ctx, spec)
-	if err != nil {
+	if err != nil || spec.Local == nil {
 		return result, err
 	}
 	return result, openapi.Probe(ctx, spec.URL)
 }
 
-// CheckAPILogin refuses a login to an OpenAI plugin that has none.
-func CheckAPILogin(name string, api *manifest.OpenAI) error {
+// CheckLogin refuses a login to a plugin that is known to have none.
+func (l *Launcher) CheckLogin(p *store.Plugin) error {
+	api := l.contents.Of(p).OpenAI
 	switch {
-	case api == nil || api.Auth == openapi.AuthOAuth:
+	case api == nil:
 		return nil
 	case api.Credentials.TakesToken():
-		return fault.Unsupported.Errorf("%s takes a token, not a login", name).With(fault.Set, name, manifest.SettingToken)
+		return fault.Unsupported.Errorf("%s takes a token, not a login", p.Name).With(fault.Set, p.Name, openapi.KeyToken)
+	case api.Auth != openapi.AuthOAuth:
+		return fault.Unsupported.Errorf("%s needs no login", p.Name)
 	}
-	return fmt.Errorf("%s needs no login", name)
-}
-
-// cachedOperations spare each gateway's start from converting the document again.
-type cachedOperations struct {
-	Key        string               `json:"key"`
-	Operations []*openapi.Operation `json:"operations"`
-}
-
-// Operations returns the tools of an installed OpenAI plugin.
-func (l *Launcher) Operations(p *store.Plugin) ([]*openapi.Operation, error) {
-	key, file := contents.Key(p.Name, p.Current), l.store.CachePath(p.Current, "operations.json")
-	contents := l.contents.Of(p)
-	if contents.OpenAI == nil || contents.OpenAI.Definitions == nil {
-		if cached, err := safefile.ReadJSON[cachedOperations](file); err == nil && cached.Key == key {
-			return cached.Operations, nil
-		}
-		contents = l.contents.Reload(p)
+	given, err := l.vault.Of(p)
+	if given[openapi.KeyToken] != "" {
+		return fault.Unsupported.Errorf("%s has a token in place of a login; remove that first", p.Name).With(fault.Set, p.Name, openapi.KeyToken)
 	}
-	if contents.OpenAI == nil || contents.Refusal != "" {
-		return nil, fault.Damaged.Errorf("%s no longer loads as an OpenAI plugin", p.Name).With(fault.Info, p.Name)
-	}
-	if data, err := json.Marshal(cachedOperations{key, contents.OpenAI.Definitions}); err == nil {
-		_ = safefile.WriteCache(file, data) // they are converted again if this fails
-	}
-	return contents.OpenAI.Definitions, nil
+	return err
 }

@@ -1,9 +1,11 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/base64"
-	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -24,10 +26,26 @@ const (
 const (
 	SchemeBearer = "bearer"
 	SchemeBasic  = "basic"
-	SchemeHeader = "header" // as it is, in the header called Auth.Name
+	SchemeHeader = "header" // as it is, in the header called Token.Name
 	SchemeQuery  = "query"
 	SchemeCookie = "cookie"
 )
+
+// The keys of the values that a user can set for any API.
+const (
+	KeyToken        = "token"
+	KeyURL          = "url"
+	KeyClientID     = "client_id"
+	KeyClientSecret = "client_secret"
+)
+
+// Token is a secret that the user sets, and the way that it is sent.
+type Token struct {
+	Key      string `json:"key"`
+	Scheme   string `json:"scheme"`
+	Name     string `json:"name,omitempty"`     // of its header, query parameter or cookie
+	Optional bool   `json:"optional,omitempty"` // some operations work without it
+}
 
 // Auth says which credentials calls carry. It holds none itself.
 type Auth struct {
@@ -37,6 +55,8 @@ type Auth struct {
 	Scheme   string `json:"scheme,omitempty"`
 	Name     string `json:"name,omitempty"`
 	Optional bool   `json:"optional,omitempty"` // some operations work without it
+	// Others are the tokens of a document's further security schemes.
+	Others []Token `json:"others,omitempty"`
 
 	// These describe AuthOAuth.
 	LoginURL  string `json:"loginUrl,omitempty"`
@@ -45,73 +65,76 @@ type Auth struct {
 	Scope     string `json:"scope,omitempty"`
 }
 
-// TakesToken reports whether calls carry a token that the user sets.
+// TakesToken reports whether the API declares a token for the user to set.
 func (a Auth) TakesToken() bool { return a.Type == AuthService || a.Type == AuthUser }
 
-// credential is a token as it is sent.
-func (a Auth) credential(token string) string {
-	if scheme, rest, ok := strings.Cut(token, " "); ok && strings.EqualFold(scheme, a.Scheme) {
-		token = rest // pasted with its scheme
+// Tokens lists all that the user can set, KeyToken first. An API that declares none still takes
+// that one as a bearer token, since many documents leave their security out.
+func (a Auth) Tokens() []Token {
+	first := Token{Key: KeyToken, Scheme: cmp.Or(a.Scheme, SchemeBearer), Name: a.Name, Optional: a.Optional || !a.TakesToken()}
+	return append([]Token{first}, a.Others...)
+}
+
+// choose returns the tokens to send with an operation: the first of its alternatives that the user has set in full.
+// Failing that, it is what has been set of any of them, or else KeyToken.
+func (a Auth) choose(op *Operation, values map[string]string) []Token {
+	isSet := func(key string) bool { return values[key] != "" }
+	keys := slices.Concat(op.Request.Security...)
+	for _, needed := range op.Request.Security {
+		if len(needed) > 0 && !slices.ContainsFunc(needed, func(key string) bool { return !isSet(key) }) {
+			keys = needed
+			break
+		}
+	}
+	if !slices.ContainsFunc(keys, isSet) {
+		keys = []string{KeyToken}
+	}
+	return slices.DeleteFunc(a.Tokens(), func(t Token) bool { return !isSet(t.Key) || !slices.Contains(keys, t.Key) })
+}
+
+// wanted is the key of the token that a refused call most likely lacks.
+func (a Auth) wanted(op *Operation, values map[string]string) string {
+	declared := func(key string) bool {
+		return slices.ContainsFunc(a.Tokens(), func(t Token) bool { return t.Key == key })
+	}
+	for _, needed := range op.Request.Security {
+		if i := slices.IndexFunc(needed, func(key string) bool { return values[key] == "" && declared(key) }); i >= 0 {
+			return needed[i]
+		}
+	}
+	if sent := a.choose(op, values); len(sent) > 0 {
+		return sent[0].Key
+	}
+	return KeyToken
+}
+
+// credential is a value as it is sent in an Authorization header.
+func (t Token) credential(value string) string {
+	if scheme, rest, ok := strings.Cut(value, " "); ok && strings.EqualFold(scheme, t.Scheme) {
+		value = rest // pasted with its scheme
 	}
 	// Base64 has no colon, so this is a user and a password.
-	if a.Scheme == SchemeBasic && strings.Contains(token, ":") {
-		return base64.StdEncoding.EncodeToString([]byte(token))
+	if t.Scheme == SchemeBasic && strings.Contains(value, ":") {
+		return base64.StdEncoding.EncodeToString([]byte(value))
 	}
-	return token
+	return value
 }
 
-func (a Auth) sign(req *http.Request, token string) error {
-	if !a.TakesToken() || token == "" {
-		return nil
+func (t Token) sign(req *http.Request, value string) error {
+	if !httpguts.ValidHeaderFieldValue(value) {
+		return fmt.Errorf("the value of %s holds a line break or a control character; set it again", t.Key)
 	}
-	if !httpguts.ValidHeaderFieldValue(token) {
-		return errors.New("the token holds a line break or a control character; set it again")
-	}
-	switch credential := a.credential(token); a.Scheme {
+	switch t.Scheme {
 	case SchemeBasic:
-		req.Header.Set("Authorization", "Basic "+credential)
+		req.Header.Set("Authorization", "Basic "+t.credential(value))
 	case SchemeHeader:
-		req.Header.Set(a.Name, token)
+		req.Header.Set(t.Name, value)
 	case SchemeCookie:
-		addCookies(req, escapeAll(a.Name)+"="+escapeCookie(token))
+		addCookies(req, escapeAll(t.Name)+"="+escapeCookie(value))
 	case SchemeQuery:
-		req.URL.RawQuery = strings.TrimPrefix(req.URL.RawQuery+"&"+escapeAll(a.Name)+"="+escapeAll(token), "&")
+		req.URL.RawQuery = strings.TrimPrefix(req.URL.RawQuery+"&"+escapeAll(t.Name)+"="+escapeAll(value), "&")
 	default:
-		req.Header.Set("Authorization", "Bearer "+credential)
+		req.Header.Set("Authorization", "Bearer "+t.credential(value))
 	}
 	return nil
-}
-
-// documentAuth is the first security scheme that a token satisfies, among those that the
-// whole document asks for or else among all. A bare document has no manifest to say.
-func documentAuth(refs *references) Auth {
-	schemes := field(field(refs.root, "components"), "securitySchemes")
-	var names []string
-	requirements := elements(field(refs.root, "security"))
-	optional := len(requirements) == 0
-	for _, requirement := range requirements {
-		optional = optional || len(requirement.Content) == 0
-		for name := range pairs(requirement) {
-			names = append(names, name)
-		}
-	}
-	for name := range pairs(schemes) {
-		names = append(names, name)
-	}
-	for _, name := range names {
-		scheme, _ := refs.follow(refs.child(schemes, name), "securitySchemes") // one that is not there is passed over
-		lower := func(key string) string { return strings.ToLower(text(field(scheme, key))) }
-		auth := Auth{Type: AuthUser, Scheme: SchemeBearer, Optional: optional}
-		switch kind := lower("type"); {
-		case kind == "http" && lower("scheme") == SchemeBasic:
-			auth.Scheme = SchemeBasic
-		case kind == "http" && lower("scheme") == SchemeBearer, kind == "oauth2", kind == "openidconnect":
-		case kind == "apikey" && (lower("in") == SchemeHeader || lower("in") == SchemeQuery || lower("in") == SchemeCookie):
-			auth.Scheme, auth.Name = lower("in"), text(field(scheme, "name"))
-		default:
-			continue
-		}
-		return auth
-	}
-	return Auth{Type: AuthNone}
 }

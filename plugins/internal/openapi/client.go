@@ -16,14 +16,16 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 // Bounds on a call.
 const (
-	DefaultTimeout = 60 * time.Second
-	MaxAnswerBytes = 1 << 20
+	callTimeout    = 60 * time.Second
+	maxAnswerBytes = 1 << 20
 	maxRedirects   = 10
 )
 
@@ -31,26 +33,18 @@ const (
 type Client struct {
 	BaseURL *url.URL
 	Auth    Auth
-	Token   string
-	// Cure is added to an answer of 401, to say how to give credentials.
-	Cure      string
-	Transport http.RoundTripper // nil is http.DefaultTransport; for OAuth, one that adds the token
-	Timeout   time.Duration     // 0 is DefaultTimeout
-}
+	Tokens  map[string]string // by key
+	// Unauthorized is the fix for an answer of 401, given the key of the token that seems to be wanted.
+	Unauthorized func(key string) fault.Fix
+	Transport    http.RoundTripper // for OAuth, one that adds the token
 
-// Call makes one call. Every failure is a result with IsError, since a model can often mend it.
-func (c *Client) Call(ctx context.Context, op *Operation, arguments json.RawMessage) *mcp.CallToolResult {
-	timeout := cmp.Or(c.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no whole answer within %v", timeout))
-	defer cancel()
-	result, err := c.call(ctx, op, arguments)
-	if err != nil {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
-	}
-	return &mcp.CallToolResult{Content: []mcp.Content{result}}
+	timeout time.Duration // 0 is callTimeout
 }
 
 func (c *Client) call(ctx context.Context, op *Operation, arguments json.RawMessage) (mcp.Content, error) {
+	timeout := cmp.Or(c.timeout, callTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no whole answer within %v", timeout))
+	defer cancel()
 	values, err := op.check(arguments)
 	if err != nil {
 		return nil, err
@@ -59,8 +53,10 @@ func (c *Client) call(ctx context.Context, op *Operation, arguments json.RawMess
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Auth.sign(req, c.Token); err != nil {
-		return nil, err
+	for _, token := range c.Auth.choose(op, c.Tokens) {
+		if err := token.sign(req, c.Tokens[token.Key]); err != nil {
+			return nil, err
+		}
 	}
 	resp, err := c.send(req)
 	if err != nil {
@@ -70,7 +66,7 @@ func (c *Client) call(ctx context.Context, op *Operation, arguments json.RawMess
 	a := readAnswer(ctx, resp)
 	switch {
 	case resp.StatusCode/100 != 2:
-		return nil, c.refusal(resp, a)
+		return nil, c.refusal(op, resp, a)
 	case a.err != nil:
 		return nil, fmt.Errorf("%s\n%s", statusLine(resp), a.text())
 	case len(a.data) == 0:
@@ -89,7 +85,7 @@ func Probe(ctx context.Context, baseURL string) error {
 		return err
 	}
 	req.URL = &url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: "*"}
-	resp, err := http.DefaultTransport.RoundTrip(req)
+	resp, err := web.DefaultTransport.RoundTrip(req)
 	if err != nil {
 		return unreachable(req, err)
 	}
@@ -102,14 +98,14 @@ func Probe(ctx context.Context, baseURL string) error {
 }
 
 func (c *Client) send(req *http.Request) (*http.Response, error) {
-	if err := fetch.CheckEndpoint(req.URL); err != nil {
+	if err := web.CheckEndpoint(req.URL); err != nil {
 		return nil, err
 	}
 	req.Header.Set("User-Agent", cmp.Or(req.Header.Get("User-Agent"), "plugrack"))
 	client := http.Client{Transport: c.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		// A POST that has moved was not carried out, and a GET in its place would pass for success.
 		dropped := next.Response.StatusCode == http.StatusMovedPermanently && next.Method != via[len(via)-1].Method
-		if dropped || !fetch.SameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
+		if dropped || !web.SameOrigin(next.URL, c.BaseURL) || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -122,34 +118,33 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 }
 
 func unreachable(req *http.Request, err error) error {
-	return fmt.Errorf("cannot reach %s: %w", req.URL.Host, cmp.Or(context.Cause(req.Context()), fetch.WithoutAddress(err)))
+	return fmt.Errorf("cannot reach %s: %w", req.URL.Host, cmp.Or(context.Cause(req.Context()), web.WithoutAddress(err)))
 }
 
 // refusal describes an answer that is no success.
-func (c *Client) refusal(resp *http.Response, a answer) error {
+func (c *Client) refusal(op *Operation, resp *http.Response, a answer) error {
 	message := statusLine(resp)
 	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
 		message += fmt.Sprintf(": the redirect to %s is not followed; calls keep their method and go to %s only, with at most %d redirects", to, c.BaseURL.Host, maxRedirects)
 	}
-	if resp.StatusCode == http.StatusUnauthorized && c.Cure != "" {
-		message += ": " + c.Cure
-	}
 	if after := resp.Header.Get("Retry-After"); after != "" {
 		message += " (Retry-After: " + after + ")"
 	}
-	return errors.New(c.redact(strings.TrimSpace(message+"\n"+a.text()), resp.Request))
+	err := errors.New(c.secrets(resp.Request).Text(strings.TrimSpace(message + "\n" + a.text())))
+	if resp.StatusCode == http.StatusUnauthorized {
+		return fault.With(err, c.Unauthorized(c.Auth.wanted(op, c.Tokens)))
+	}
+	return err
 }
 
-// redact keeps the token out of errors, which are logged. APIs like to quote a key that they refuse.
-func (c *Client) redact(text string, sent *http.Request) string {
-	const shortest = 4 // anything less would blank out ordinary text
+// secrets are the forms in which an API may quote a token that it refuses.
+func (c *Client) secrets(sent *http.Request) *redact.Secrets {
 	_, credential, _ := strings.Cut(sent.Header.Get("Authorization"), " ")
-	for _, secret := range []string{credential, c.Token, escapeAll(c.Token)} {
-		if len(secret) >= shortest {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
-		}
+	values := []string{credential}
+	for _, token := range c.Tokens {
+		values = append(values, token, escapeAll(token))
 	}
-	return text
+	return redact.New(values...)
 }
 
 func statusLine(resp *http.Response) string {
@@ -165,11 +160,16 @@ type answer struct {
 }
 
 func readAnswer(ctx context.Context, resp *http.Response) answer {
-	data, err := io.ReadAll(io.LimitReader(resp.Body, MaxAnswerBytes+1))
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes+1))
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
-	return answer{data[:min(len(data), MaxAnswerBytes)], resp.Header.Get("Content-Type"), len(data) > MaxAnswerBytes, err}
+	return answer{
+		data:        data[:min(len(data), maxAnswerBytes)],
+		contentType: resp.Header.Get("Content-Type"),
+		cut:         len(data) > maxAnswerBytes,
+		err:         err,
+	}
 }
 
 func (a answer) mediaType() string {
@@ -193,7 +193,7 @@ func (a answer) text() string {
 	}
 	switch {
 	case a.cut:
-		text += fmt.Sprintf("\n[The answer was cut at %d MiB. Ask for less.]", MaxAnswerBytes>>20)
+		text += fmt.Sprintf("\n[The answer was cut at %d MiB. Ask for less.]", maxAnswerBytes>>20)
 	case a.err != nil:
 		text += fmt.Sprintf("\n[The answer was cut short: %v.]", a.err)
 	}

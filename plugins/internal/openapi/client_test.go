@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) *Client {
@@ -19,7 +21,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	base, _ := url.Parse(server.URL + "/v1")
-	return &Client{BaseURL: base}
+	return &Client{BaseURL: base, Unauthorized: func(key string) fault.Fix { return fault.Set.Of("acme", key) }}
 }
 
 // echo answers with the request that arrived.
@@ -39,12 +41,16 @@ func echo(w http.ResponseWriter, r *http.Request) {
 // call calls the one operation of paths. A tool error starts with "error: ".
 func call(t *testing.T, c *Client, paths, arguments string) string {
 	t.Helper()
-	result := c.Call(t.Context(), convert(t, "paths: {"+paths+"}").Operations[0], json.RawMessage(arguments))
-	text := result.Content[0].(*mcp.TextContent).Text
-	if result.IsError {
-		return "error: " + text
+	return callOperation(t, c, convert(t, "paths: {"+paths+"}").Operations[0], arguments)
+}
+
+func callOperation(t *testing.T, c *Client, op *Operation, arguments string) string {
+	t.Helper()
+	content, err := c.call(t.Context(), op, json.RawMessage(arguments))
+	if err != nil {
+		return "error: " + fault.Explain(err)
 	}
-	return text
+	return content.(*mcp.TextContent).Text
 }
 
 const plainGet = "/: {get: {}}"
@@ -120,22 +126,6 @@ func TestRequests(t *testing.T) {
 	}
 }
 
-func TestMultipart(t *testing.T) {
-	c := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		file, _, err := r.FormFile("file")
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		content, _ := io.ReadAll(file)
-		fmt.Fprintf(w, "%s %v", content, r.MultipartForm.Value)
-	})
-	got := call(t, c, `/: {post: {requestBody: {content: {multipart/form-data: {schema: {properties: {file: {type: string, format: binary}, tags: {}}}}}}}}`, `{"file":"notes","tags":["a","b"]}`)
-	if want := "notes map[tags:[a b]]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestTokens(t *testing.T) {
 	c := serve(t, echo)
 	for _, tc := range []struct{ scheme, token, want string }{
@@ -147,7 +137,8 @@ func TestTokens(t *testing.T) {
 		{SchemeQuery, "t&k", "?X-V=t%26k"},
 		{SchemeCookie, "t0k", " | Cookie: X-V=t0k"},
 	} {
-		c.Auth, c.Token = Auth{Type: AuthUser, Scheme: tc.scheme, Name: "X-V"}, tc.token
+		c.Auth = Auth{Type: AuthUser, Scheme: tc.scheme, Name: "X-V"}
+		c.Tokens = map[string]string{KeyToken: tc.token}
 		if got := call(t, c, plainGet, ""); got != "GET /v1/"+tc.want {
 			t.Errorf("%s %q: got %s", tc.scheme, tc.token, got)
 		}
@@ -166,13 +157,13 @@ func TestAnswers(t *testing.T) {
 		"a refused token": {func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, r.Header.Get("Authorization"), http.StatusUnauthorized)
 		},
-			"error: HTTP 401 Unauthorized: set a token\nBearer [redacted]"},
+			"error: HTTP 401 Unauthorized\nBearer [redacted]; " + fault.Set.Of("acme", KeyToken).Command()},
 		"binary": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "%PDF-\x00\xff") }, "[7 bytes of binary data (application/pdf), which cannot be shown]"},
 		"endless": {func(w http.ResponseWriter, _ *http.Request) {
 			for err := error(nil); err == nil; {
 				_, err = fmt.Fprint(w, strings.Repeat("a", 4096))
 			}
-		}, strings.Repeat("a", MaxAnswerBytes) + "\n[The answer was cut at 1 MiB. Ask for less.]"},
+		}, strings.Repeat("a", maxAnswerBytes) + "\n[The answer was cut at 1 MiB. Ask for less.]"},
 		"broken off": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "9")
 			fmt.Fprint(w, "half")
@@ -189,7 +180,8 @@ func TestAnswers(t *testing.T) {
 		}, "error: HTTP 302 Found: the redirect to " + other.BaseURL.String() + " is not followed"},
 	} {
 		c := serve(t, tc.handler)
-		c.Auth, c.Token, c.Cure = Auth{Type: AuthService}, "s3cret-token", "set a token"
+		c.Auth = Auth{Type: AuthService}
+		c.Tokens = map[string]string{KeyToken: "s3cret-token"}
 		if got := call(t, c, plainGet, ""); !strings.HasPrefix(got, tc.want) {
 			t.Errorf("%s: got %.200q, want %.200q", name, got, tc.want)
 		}
@@ -199,15 +191,15 @@ func TestAnswers(t *testing.T) {
 func TestAPictureIsPassedOnAsOne(t *testing.T) {
 	const png = "\x89PNG\r\n\x1a\n\x00"
 	c := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, png) })
-	result := c.Call(t.Context(), convert(t, "paths: {"+plainGet+"}").Operations[0], nil)
-	if image, ok := result.Content[0].(*mcp.ImageContent); !ok || string(image.Data) != png || image.MIMEType != "image/png" {
-		t.Errorf("got %#v", result.Content[0])
+	content, err := c.call(t.Context(), convert(t, "paths: {"+plainGet+"}").Operations[0], nil)
+	if image, ok := content.(*mcp.ImageContent); !ok || string(image.Data) != png || image.MIMEType != "image/png" {
+		t.Errorf("got %#v, %v", content, err)
 	}
 }
 
 func TestACallHasATimeLimit(t *testing.T) {
 	c := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	c.Timeout = 20 * time.Millisecond
+	c.timeout = 20 * time.Millisecond
 	if got := call(t, c, plainGet, ""); !strings.HasSuffix(got, "no whole answer within 20ms") {
 		t.Errorf("got %s", got)
 	}
@@ -222,40 +214,6 @@ func TestProbeCallsNoOperation(t *testing.T) {
 	server.Close()
 	if err := Probe(t.Context(), base.String()); err == nil || !strings.Contains(err.Error(), "cannot reach "+base.Host) {
 		t.Errorf("with the host gone: %v", err)
-	}
-}
-
-func TestServerConvertsOnlyWhenToolsAreWanted(t *testing.T) {
-	for _, revision := range []string{"2025-06-18", "2026-07-28"} {
-		api := convert(t, "paths: {/a: {put: {operationId: write}, get: {operationId: read}}}")
-		conversions := 0
-		server := Server(ServerOptions{Name: "acme", Instructions: "Be brief.", Client: serve(t, echo), Operations: func() ([]*Operation, error) {
-			conversions++
-			return api.Operations, nil
-		}})
-		near, far := mcp.NewInMemoryTransports()
-		if _, err := server.Connect(t.Context(), far, nil); err != nil {
-			t.Fatal(err)
-		}
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, &mcp.ClientSessionOptions{ProtocolVersion: revision})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := session.InitializeResult().Instructions; got != "Be brief." || conversions != 0 {
-			t.Errorf("after the handshake: instructions %q, %d conversions", got, conversions)
-		}
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "read"})
-		if err != nil || result.Content[0].(*mcp.TextContent).Text != "GET /v1/a" {
-			t.Errorf("call: %+v, %v", result, err)
-		}
-		if _, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "other"}); err == nil {
-			t.Error("an unknown tool was called")
-		}
-		list, err := session.ListTools(t.Context(), nil)
-		if err != nil || len(list.Tools) != 2 || list.Tools[0].Annotations.ReadOnlyHint || !list.Tools[1].Annotations.ReadOnlyHint || conversions != 1 {
-			t.Errorf("list: %+v, %v, %d conversions", list, err, conversions)
-		}
-		_ = session.Close()
 	}
 }
 

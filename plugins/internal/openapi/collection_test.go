@@ -1,13 +1,13 @@
 package openapi
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
@@ -35,7 +35,7 @@ func TestCollection(t *testing.T) {
 		} else {
 			whole++
 		}
-		if err := checkCommonForm(toolsOf(api)); err != nil {
+		if err := checkTools(api); err != nil {
 			t.Errorf("%s: %v", host, err)
 		}
 	}
@@ -45,12 +45,14 @@ func TestCollection(t *testing.T) {
 	}
 }
 
-func loadCollected(dir, host, document string) (api *API, err error) {
-	s := Snapshot{Origin: Origin{DocumentFile: document, ManifestURL: "https://" + host + "/.well-known/ai-plugin.json"}}
-	if s.Manifest, err = textfile.Read(os.DirFS(dir), "manifests/"+host+".json", MaxManifestBytes); err != nil {
+func loadCollected(dir, host, document string) (api *converted, err error) {
+	s := &Snapshot{Origin: Origin{DocumentFile: document, ManifestURL: "https://" + host + "/.well-known/ai-plugin.json"}}
+	s.Manifest, err = textfile.Read(os.DirFS(dir), "manifests/"+host+".json", maxManifestBytes)
+	if err != nil {
 		return nil, err
 	}
-	if s.Document, err = textfile.Read(os.DirFS(dir), document, MaxDocumentBytes); err != nil {
+	s.Document, err = textfile.Read(os.DirFS(dir), document, MaxDocumentBytes)
+	if err != nil {
 		return nil, err
 	}
 	manifest, err := s.ReadManifest()
@@ -58,11 +60,15 @@ func loadCollected(dir, host, document string) (api *API, err error) {
 		return nil, err
 	}
 	s.Origin.DocumentURL = manifest.DocumentURL.String()
-	if api, err = s.Convert(); err != nil {
+	api, err = convertSnapshot(s)
+	if err != nil {
 		return nil, err
 	}
 	if len(api.Operations) == 0 {
-		return nil, fmt.Errorf("no tools: %v", api.Problems)
+		return nil, fmt.Errorf("no tools: %v", api.Diagnostics)
 	}
-	return api, fetch.CheckEndpoint(api.BaseURL)
+	if api.BaseURL == "" {
+		return nil, errors.New("no base URL")
+	}
+	return api, nil
 }

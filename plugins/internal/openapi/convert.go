@@ -8,114 +8,131 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/pb33f/go-yaml"
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
-
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/portable"
+	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 // Bounds on a whole document: the size of its tools, and the work of finding how deep each can go.
 const (
 	maxToolsBytes = MaxDocumentBytes
+	bytesPerInput = 100
 	maxWork       = 8 * MaxDocumentBytes
 )
 
 var errToolsTooLarge = fmt.Errorf("the document's tools are past their limit of %d MiB", maxToolsBytes>>20)
 
-// Convert turns a document, in JSON or YAML, into tools. Name is what errors call it, and
-// address is where it is served, or nil. Nothing but data is read, whatever its references say.
-func Convert(name string, data []byte, address *url.URL) (*API, error) {
-	document, root, err := parse(name, data)
+// convert turns the snapshot's document into tools. It reads nothing but the snapshot.
+func (s *Snapshot) convert() (*API, []*Operation, error) {
+	defer limitMemory()()
+	document, err := parse(s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c := newConverter(root, address)
-	if document.GetSpecInfo().RootNode, err = c.outline.document(root); err != nil {
-		return nil, &textfile.Error{File: name, Cause: err.Error(), Cure: "split it", Err: err}
-	}
-	model, err := document.BuildV3Model()
-	if model == nil {
-		return nil, &textfile.Error{File: name, Cause: err.Error(), Err: err}
-	}
+	c := newConverter(document)
+	model, err := c.model()
 	if err != nil {
-		c.problems.mend(nil, "%v", err)
+		return nil, nil, err
 	}
 
-	info := field(root, "info")
+	info := document.root.Field("info")
 	api := &API{
-		Title:       text(field(info, "title")),
-		Description: strings.TrimSpace(text(field(info, "description"))),
-		Version:     text(field(info, "version")),
-		License:     text(field(field(info, "license"), "name")),
-		Auth:        documentAuth(c.walker.refs),
+		Title:       info.Field("title").Text(),
+		Description: strings.TrimSpace(info.Field("description").Text()),
+		Version:     info.Field("version").Text(),
+		License:     info.Field("license").Field("name").Text(),
+		Auth:        c.security.auth(),
 	}
-	endpoints := c.endpoints(&model.Model)
-	c.base = c.baseURL(model.Model.Servers, endpoints)
-	api.BaseURL, api.Operations, api.Problems = c.base, c.operations(endpoints), c.problems.list()
-	return api, nil
+	c.base = c.baseURL(model)
+	api.BaseURL = c.callableURL()
+	api.BasePath = c.base.EscapedPath()
+	operations := c.operations(model.endpoints)
+	for _, op := range operations {
+		api.Operations = append(api.Operations, op.summary())
+	}
+	api.Diagnostics = c.report.list()
+	return api, operations, document.tooLarge
 }
 
 type converter struct {
-	problems *problems
+	document *document
+	report   *diagnostics
 	outline  *outliner
-	walker   *walker
-	address  *url.URL // the document's
-	base     *url.URL
-	written  int // bytes of tools so far
+	walker   *portable.Walker
+	security security
+	address  *url.URL // the document's, or nil
+	base     *url.URL // it may have only a path
+	written  int      // bytes of tools so far
 }
 
-func newConverter(root *yaml.Node, address *url.URL) *converter {
-	p := &problems{byMessage: map[string]*mend{}}
-	refs := newReferences(root, p)
-	w := newWalker(refs)
-	w.requests = true
-	return &converter{problems: p, walker: w, address: address, outline: &outliner{refs: refs, problems: p, sources: map[*yaml.Node]*yaml.Node{}}}
-}
-
-// endpoint is an operation of the model, with what it inherits.
-type endpoint struct {
-	*v3.Operation
-	method, path string
-	item         *v3.PathItem
-	source       *yaml.Node
-}
-
-func (e endpoint) servers() []*v3.Server { return firstList(e.Servers, e.item.Servers) }
-
-func (c *converter) endpoints(model *v3.Document) (endpoints []endpoint) {
-	if model.Paths == nil {
-		return nil
+func newConverter(d *document) *converter {
+	report := newDiagnostics(d.snapshot.Origin.DocumentFile)
+	refs := yamlnode.NewResolver(d.open, report.repair)
+	walker := portable.NewWalker(refs, report.repair)
+	walker.SkipReadOnly = true
+	return &converter{
+		document: d,
+		report:   report,
+		outline:  &outliner{refs: refs, report: report},
+		walker:   walker,
+		security: readSecurity(d.root, refs),
+		address:  absoluteURL(d.snapshot.Origin.DocumentURL),
 	}
-	for path, item := range model.Paths.PathItems.FromOldest() {
-		for method, operation := range item.GetOperations().FromOldest() {
-			endpoints = append(endpoints, endpoint{operation, strings.ToUpper(method), path, item, c.outline.sources[operation.GoLow().RootNode]})
+}
+
+func (c *converter) model() (*model, error) {
+	outline, err := c.outline.document(c.document.root)
+	if err != nil {
+		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Cure: "split it", Err: err}
+	}
+	build := buildModel
+	if c.document.swagger {
+		build = buildSwaggerModel
+	}
+	built, err := build(outline)
+	if built == nil {
+		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Err: err}
+	}
+	if err != nil {
+		c.report.repair(nil, "%v", err)
+	}
+	return built, nil
+}
+
+// toolNames gives each endpoint a name of its own.
+func toolNames(endpoints []endpoint) []string {
+	var candidates []portable.Candidate
+	if len(endpoints) > maxListed {
+		candidates = []portable.Candidate{{Name: searchTool}, {Name: describeTool}, {Name: readTool}, {Name: writeTool}}
+	}
+	reserved := len(candidates)
+	for _, e := range endpoints {
+		candidate := portable.Candidate{Name: e.OperationId}
+		if !strings.ContainsFunc(e.OperationId, portable.IsAlphanumeric) {
+			candidate = portable.Candidate{Fallback: strings.ToLower(e.method) + " " + e.path}
 		}
+		candidates = append(candidates, candidate)
 	}
-	return endpoints
+	return portable.ToolNames.Assign(candidates)[reserved:]
 }
 
 func (c *converter) operations(endpoints []endpoint) (operations []*Operation) {
-	wishes := make([]wish, len(endpoints))
-	for i, e := range endpoints {
-		wishes[i] = wish{name: e.OperationId}
-		if !strings.ContainsFunc(e.OperationId, isAlphanumeric) {
-			wishes[i] = wish{otherwise: strings.ToLower(e.method) + " " + e.path}
-		}
-	}
-	for i, name := range toolNames.assign(wishes) {
+	for i, name := range toolNames(endpoints) {
 		e := endpoints[i]
-		c.problems.operation = name
+		source := c.outline.source(e.Extensions)
+		c.report.operation = name
 		switch {
 		case e.OperationId == "":
-			c.problems.mend(e.source, "an operation has no operationId; its method and path name it")
-		case e.OperationId != toolNames.clean(e.OperationId):
-			c.problems.mend(e.source, "an operationId is not 1 to %d ASCII letters, digits, _ and -; the tool has another name", maxName)
+			c.report.repair(source, "an operation has no operationId; its method and path name it")
+		case e.OperationId != portable.ToolNames.Clean(e.OperationId):
+			c.report.repair(source, "an operationId is not 1 to %d ASCII letters, digits, _ and -; the tool has another name", portable.MaxName)
 		case e.OperationId != name:
-			c.problems.mend(e.source, "an operationId is repeated; the later tool has a number")
+			c.report.repair(source, "an operationId is repeated; the later tool has a number")
 		}
 		operation, err := c.operation(name, e)
 		if err != nil {
-			c.problems.skip(e.source, operationLabel(e.OperationId, e.method, e.path), err)
+			c.report.skip(source, operationLabel(e.OperationId, e.method, e.path), err)
 			continue
 		}
 		operations = append(operations, operation)
@@ -123,41 +140,47 @@ func (c *converter) operations(endpoints []endpoint) (operations []*Operation) {
 	return operations
 }
 
-func (c *converter) operation(name string, e endpoint) (*Operation, error) {
-	if c.written > maxToolsBytes || c.walker.spent > maxWork {
+func (c *converter) operation(name string, e endpoint) (op *Operation, err error) {
+	if c.written > maxToolsBytes || c.walker.Spent() > maxWork {
 		return nil, errToolsTooLarge
 	}
-	op := &Operation{Tool: Tool{Name: name, Description: describe(e)}, Method: e.method}
-	op.ReadOnly = (e.method == http.MethodGet || e.method == http.MethodHead) && !isTrue(field(e.source, "x-openai-isConsequential"))
-	var err error
-	if op.Request.BasePath, err = c.basePath(e.servers()); err != nil {
-		return nil, err
-	}
-	if op.Path, err = c.template(e); err != nil {
-		return nil, err
-	}
-	parameters := c.parameters(e, op.Path)
-	payload, err := c.payload(e)
+	source := c.outline.source(e.Extensions)
+	op = &Operation{Tool: toolschema.Tool{Name: name, Description: describe(e)}, Method: e.method}
+	op.ReadOnly = (e.method == http.MethodGet || e.method == http.MethodHead) && !source.Field("x-openai-isConsequential").IsTrue()
+	op.Request.Security = c.security.of(source)
+	op.Request.BasePath, err = c.basePath(e.servers())
 	if err != nil {
 		return nil, err
 	}
+	op.Path, err = c.template(e)
+	if err != nil {
+		return nil, err
+	}
+	parameters := c.parameters(e, op.Path)
+	payload := c.payload(e)
 
-	arguments, err := fit(c.walker, func(depth int) arguments {
-		var all arguments
+	all, cut, err := portable.Fit(c.walker, func(depth int) *arguments {
+		all := &arguments{multipart: payload.Encoding == encodeMultipart}
 		for _, p := range parameters {
-			all.list = append(all.list, c.parameterArgument(p, depth))
+			c.addParameter(all, p, depth)
 		}
-		c.addBody(&all, payload, depth)
+		c.addBody(all, payload, depth)
 		return all
 	})
 	if err != nil {
 		return nil, err
 	}
-	var root *schema
-	root, op.Request.Inputs = arguments.name()
-	op.Request.Body = arguments.body
-	op.InputSchema, err = marshal(root)
-	c.written += len(op.InputSchema) + len(op.Description)
+	if cut {
+		c.report.warn(nil, codeCut, "a schema is too large for a model; its deepest objects take any properties")
+	}
+	root, names := portable.NewRoot(all.list, all.body.Open)
+	for i := range all.inputs {
+		all.inputs[i].Argument = names[i]
+	}
+	op.Request.Inputs = all.inputs
+	op.Request.Body = all.body
+	op.InputSchema, err = portable.Marshal(root)
+	c.written += len(op.InputSchema) + len(op.Description) + len(all.inputs)*bytesPerInput
 	return op, err
 }
 
@@ -175,19 +198,20 @@ func describe(e endpoint) string {
 
 // template is an operation's path as it follows the base URL.
 func (c *converter) template(e endpoint) (string, error) {
+	source := c.outline.source(e.Extensions)
 	// A fragment is how people give one path two operations of a method.
 	path, _, _ := strings.Cut(strings.TrimSpace(e.path), "#")
 	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
 		return "", errors.New("its path is a whole URL; name the host under `servers`")
 	}
 	if !strings.HasPrefix(path, "/") {
-		c.problems.mend(e.source, "a path does not start with a slash; one is added")
+		c.report.repair(source, "a path does not start with a slash; one is added")
 		path = "/" + path
 	}
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
 		if name, ok := strings.CutPrefix(segment, ":"); ok && e.hasPathParameter(name) {
-			c.problems.mend(e.source, "a path has :name for {name}; it is read as that")
+			c.report.repair(source, "a path has :name for {name}; it is read as that")
 			segments[i] = "{" + name + "}"
 		}
 	}
@@ -196,37 +220,25 @@ func (c *converter) template(e endpoint) (string, error) {
 
 // arguments are what a tool takes, before they have their names in it.
 type arguments struct {
-	list []argument
-	body body
+	list      []portable.Argument
+	inputs    []input // one for each of list
+	body      body
+	multipart bool
 }
 
-type argument struct {
-	input
-	schema   *schema
-	required bool
-}
-
-// name gives each argument a name at the tool's root.
-func (a arguments) name() (*schema, []input) {
-	wishes := make([]wish, len(a.list))
-	for i, arg := range a.list {
-		prefix := string(arg.In)
-		switch arg.In {
-		case inField:
-			prefix = "body"
-		case inBody:
-			prefix = "request"
-		}
-		wishes[i] = wish{arg.Name, prefix + "_" + arg.Name}
+func (a *arguments) add(in input, schema *portable.Schema, required bool) {
+	prefix := string(in.In)
+	switch in.In {
+	case inField:
+		prefix = "body"
+		in.File = a.multipart && isFile(schema)
+	case inBody:
+		prefix = "request"
 	}
-	root, inputs := newRoot(), make([]input, len(a.list))
-	for i, name := range argumentNames.assign(wishes) {
-		inputs[i] = a.list[i].input
-		inputs[i].Argument = name
-		root.addArgument(name, a.list[i].schema, a.list[i].required)
+	if in.File {
+		describeFile(schema)
 	}
-	if a.body.Open {
-		root.Additional = &additional{allowed: true}
-	}
-	return root, inputs
+	name := portable.Candidate{Name: in.Name, Fallback: prefix + "_" + in.Name}
+	a.list = append(a.list, portable.Argument{Candidate: name, Schema: schema, Required: required})
+	a.inputs = append(a.inputs, in)
 }

@@ -1,64 +1,59 @@
 package openapi
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"go.yaml.in/yaml/v3"
+	"github.com/plugrack/plugrack/plugins/diagnostic"
+	"github.com/plugrack/plugrack/plugins/internal/portable/portabletest"
 )
 
 const documentHead = "openapi: 3.0.3\ninfo: {title: Acme, version: '1'}\n"
 
+// toolBudget is about the size past which a tool's schema is cut.
+const toolBudget = 64 << 10
+
+// converted is an API with its whole operations.
+type converted struct {
+	*API
+	Operations []*Operation
+}
+
+func convertSnapshot(s *Snapshot) (*converted, error) {
+	api, operations, err := s.convert()
+	return &converted{API: api, Operations: operations}, err
+}
+
+func convertFile(name string, data []byte, address string) (*converted, error) {
+	return convertSnapshot(&Snapshot{Document: data, Origin: Origin{DocumentFile: name, DocumentURL: address}})
+}
+
 // convert converts a document, given without its head, and checks the form of its tools.
-func convert(t *testing.T, document string) *API {
+func convert(t *testing.T, document string) *converted {
 	t.Helper()
-	api, err := Convert("acme.yaml", []byte(documentHead+document), &url.URL{Scheme: "https", Host: "acme.test", Path: "/docs/acme.yaml"})
+	api, err := convertFile("acme.yaml", []byte(documentHead+document), "https://acme.test/docs/acme.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := checkCommonForm(toolsOf(api)); err != nil {
+	if err := checkTools(api); err != nil {
 		t.Error(err)
 	}
 	return api
 }
 
-// wantJSON compares JSON with a value written in YAML, which is easier on the eye.
-func wantJSON(t *testing.T, got []byte, wantYAML string) {
+// wantDiagnostic checks that there is a problem that says so, or with "" that there is none.
+func wantDiagnostic(t *testing.T, problems []diagnostic.Diagnostic, says string) {
 	t.Helper()
-	var have, want any
-	if err := json.Unmarshal(got, &have); err != nil {
-		t.Fatalf("%v in %s", err, got)
-	}
-	if err := yaml.Unmarshal([]byte(wantYAML), &want); err != nil {
-		t.Fatal(err)
-	}
-	encoded, _ := json.Marshal(want)
-	_ = json.Unmarshal(encoded, &want)
-	if diff := cmp.Diff(want, have); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
-
-// wantProblem checks that there is a problem that says so, or with "" that there is none.
-func wantProblem(t *testing.T, problems []Problem, says string) {
-	t.Helper()
-	found := slices.ContainsFunc(problems, func(p Problem) bool { return strings.Contains(p.Message, says) })
+	found := slices.ContainsFunc(problems, func(p diagnostic.Diagnostic) bool { return strings.Contains(p.Message, says) })
 	if found != (says != "") {
 		t.Errorf("problems are %v, want %q", problems, says)
 	}
 }
 
-func names(api *API) (list []string) {
+func names(api *converted) (list []string) {
 	for _, op := range api.Operations {
 		list = append(list, op.Name)
 	}
@@ -119,8 +114,8 @@ func TestSchemas(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			api := convert(t, "paths: {/: {get: {operationId: op, parameters: [{name: v, in: query, schema: "+c.schema+"}]}}}"+components)
-			wantJSON(t, api.Operations[0].InputSchema, "{type: object, properties: {v: "+c.want+"}}")
-			wantProblem(t, api.Problems, c.problem)
+			portabletest.WantJSON(t, api.Operations[0].InputSchema, "{type: object, properties: {v: "+c.want+"}}")
+			wantDiagnostic(t, api.Diagnostics, c.problem)
 		})
 	}
 }
@@ -162,10 +157,10 @@ func TestArguments(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			api := convert(t, "paths: {"+c.paths+"}"+components)
 			if len(api.Operations) != 1 {
-				t.Fatalf("tools are %v: %v", names(api), api.Problems)
+				t.Fatalf("tools are %v: %v", names(api), api.Diagnostics)
 			}
-			wantJSON(t, api.Operations[0].InputSchema, "{type: object, "+c.want+"}")
-			wantProblem(t, api.Problems, c.problem)
+			portabletest.WantJSON(t, api.Operations[0].InputSchema, "{type: object, "+c.want+"}")
+			wantDiagnostic(t, api.Diagnostics, c.problem)
 		})
 	}
 }
@@ -187,8 +182,8 @@ func TestNames(t *testing.T) {
 	if want := []string{"get_pets_id", "same", "same_3", "same_2", "pets_list_all", "put_a"}; !slices.Equal(got[:6], want) {
 		t.Errorf("got %v, want %v first", got, want)
 	}
-	wantProblem(t, api.Problems, "no operationId; its method and path name it (in get_pets_id)")
-	wantProblem(t, api.Problems, "is repeated")
+	wantDiagnostic(t, api.Diagnostics, "no operationId; its method and path name it (in get_pets_id)")
+	wantDiagnostic(t, api.Diagnostics, "is repeated")
 }
 
 func TestDescriptionsAndReadOnly(t *testing.T) {
@@ -219,13 +214,12 @@ func TestOneBadOperationIsNamedAndTheRestLoad(t *testing.T) {
 		{`{get: {parameters: [{in: query}]}}`, "has no name"},
 		{`{get: soon}`, "is not an object"},
 		{`{fetch: {operationId: bad}}`, "not an HTTP method"},
-		{`{put: {requestBody: {content: {image/png: {}}}}}`, "its body is image/png"},
 		{`{get: {servers: [{url: 'https://other.test'}]}}`, "it calls other.test"},
 	} {
 		api := convert(t, "paths:\n  /good: {get: {operationId: good}}\n  /bad: "+c.item)
 		skipped := messages(api, CodeSkipped)
-		if !slices.Equal(names(api), []string{"good"}) || len(skipped) != 1 || !strings.Contains(skipped[0], c.says) || api.Problems[0].Line != 5 {
-			t.Errorf("%s: tools %v, problems %v", c.item, names(api), api.Problems)
+		if !slices.Equal(names(api), []string{"good"}) || len(skipped) != 1 || !strings.Contains(skipped[0], c.says) || api.Diagnostics[0].Line != 5 {
+			t.Errorf("%s: tools %v, problems %v", c.item, names(api), api.Diagnostics)
 		}
 	}
 }
@@ -233,6 +227,7 @@ func TestOneBadOperationIsNamedAndTheRestLoad(t *testing.T) {
 func TestBaseURL(t *testing.T) {
 	for servers, want := range map[string]string{
 		`[]`:                                       "https://acme.test",
+		`[{url: 'http://other.test'}]`:             "",
 		`[{url: /v1/}]`:                            "https://acme.test/v1",
 		`[{url: .}]`:                               "https://acme.test/docs",
 		`[{url: 'https://api.other.test/v2'}]`:     "https://api.other.test/v2",
@@ -245,7 +240,7 @@ func TestBaseURL(t *testing.T) {
 		`[{url: 'http://localhost'}, {url: /api}]`: "https://acme.test/api",
 		`[{url: 'https://{zone}.acme.test', variables: {zone: {default: eu}}}]`: "https://eu.acme.test",
 	} {
-		if got := convert(t, "paths: {/: {get: {}}}\nservers: "+servers).BaseURL.String(); got != want {
+		if got := convert(t, "paths: {/: {get: {}}}\nservers: "+servers).BaseURL; got != want {
 			t.Errorf("%s: got %s, want %s", servers, got, want)
 		}
 	}
@@ -257,7 +252,7 @@ func TestJSONAndYAMLOfBothVersionsGiveTheSameTool(t *testing.T) {
 		"openapi: 3.1\npaths: {/a/b: {GET: {summary: ☀ 🌧}}}",
 		"{\n\t\"openapi\": \"3.1.0\", \"paths\": {\"\\/a\\/b\": {\"get\": {\"summary\": \"\\u2600 \\ud83c\\udf27\"}}}}",
 	} {
-		api, err := Convert("acme", []byte(document), nil)
+		api, err := convertFile("acme", []byte(document), "")
 		if err != nil || len(api.Operations) != 1 || api.Operations[0].Name != "get_a_b" || api.Operations[0].Description != "☀ 🌧" {
 			t.Errorf("%q: %+v, %v", document, api, err)
 		}
@@ -266,7 +261,6 @@ func TestJSONAndYAMLOfBothVersionsGiveTheSameTool(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for document, says := range map[string]string{
-		`{"swagger": "2.0", "paths": {}}`:    "Swagger 2.0 is not supported",
 		"openapi: 4.0.0":                     `OpenAPI "4.0.0" is not supported`,
 		"openapi: 3.0.0\ninfo:\n\ttitle: a":  "not tabs",
 		"info: {}":                           "no `openapi` field",
@@ -276,25 +270,9 @@ func TestRefusals(t *testing.T) {
 		"openapi: 3.0.0\na: b: c":            "line 2",
 		"{\"openapi\": \"3.0.0\",\n\"a\": [": "acme:2: the JSON ends too early",
 	} {
-		if _, err := Convert("acme", []byte(document), nil); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := convertFile("acme", []byte(document), ""); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q: got %v, want %q", document, err, says)
 		}
-	}
-}
-
-func TestReferencesReachNoFileAndNoHost(t *testing.T) {
-	const secret = "{type: string, description: leaked}"
-	host := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was fetched", r.URL) }))
-	defer host.Close()
-	t.Chdir(t.TempDir())
-	file, _ := filepath.Abs("secret.yaml")
-	if err := os.WriteFile(file, []byte(secret), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for _, ref := range []string{"secret.yaml", "./secret.yaml#/", file, "file://" + file, host.URL + "/secret.yaml"} {
-		api := convert(t, "$self: "+host.URL+"\npaths: {/: {post: {"+jsonBody("{properties: {a: {$ref: '"+ref+"'}}}")+"}}}")
-		wantJSON(t, api.Operations[0].InputSchema, "{type: object, properties: {a: {}}}")
-		wantProblem(t, api.Problems, "outside the document")
 	}
 }
 
@@ -307,24 +285,24 @@ func TestExponentialDocumentsStaySmall(t *testing.T) {
 		return document + "s60: {type: string}"
 	}
 	api := convert(t, levels("{properties: {a: NEXT, b: NEXT}}"))
-	if size := len(api.Operations[0].InputSchema); size < toolBudget/8 || size > 2*toolBudget || len(messages(api, CodeCut)) != 1 {
-		t.Errorf("the schema has %d bytes; problems are %v", size, api.Problems)
+	if size := len(api.Operations[0].InputSchema); size < toolBudget/8 || size > 2*toolBudget || len(messages(api, codeCut)) != 1 {
+		t.Errorf("the schema has %d bytes; problems are %v", size, api.Diagnostics)
 	}
-	wantProblem(t, convert(t, levels("{allOf: [NEXT, NEXT]}")).Problems, "POST / is skipped: its schema is too large")
+	wantDiagnostic(t, convert(t, levels("{allOf: [NEXT, NEXT]}")).Diagnostics, "POST / is skipped: its schema is too large")
 
 	aliases := "a0: &a0 [x]\n"
 	for i := range 60 {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	wantProblem(t, convert(t, aliases+"paths: {/: {post: {"+jsonBody("{default: *a60}")+"}}}").Problems, "its schema is too large")
+	wantDiagnostic(t, convert(t, aliases+"paths: {/: {post: {"+jsonBody("{default: *a60}")+"}}}").Diagnostics, "its schema is too large")
 }
 
 func TestAWideSchemaIsNotSaidToBeCut(t *testing.T) {
 	var properties strings.Builder
-	for i := range toolBudget / schemaCost {
+	for i := range toolBudget / 16 {
 		fmt.Fprintf(&properties, "p%d: {}, ", i)
 	}
-	wantProblem(t, convert(t, "paths: {/: {post: {operationId: a, "+jsonBody("{properties: {"+properties.String()+"}}")+"}}}").Problems, "")
+	wantDiagnostic(t, convert(t, "paths: {/: {post: {operationId: a, "+jsonBody("{properties: {"+properties.String()+"}}")+"}}}").Diagnostics, "")
 }
 
 func TestARepeatedPathKeepsAllItsOperations(t *testing.T) {
@@ -332,7 +310,7 @@ func TestARepeatedPathKeepsAllItsOperations(t *testing.T) {
 	if len(api.Operations) != 2 || api.Operations[1].Path != "/a" {
 		t.Errorf("got %+v", api.Operations)
 	}
-	wantProblem(t, api.Problems, "listed twice")
+	wantDiagnostic(t, api.Diagnostics, "listed twice")
 }
 
 func TestSharedPathsCannotMultiplyWithoutBound(t *testing.T) {
@@ -340,14 +318,14 @@ func TestSharedPathsCannotMultiplyWithoutBound(t *testing.T) {
 	for i := range 500 {
 		document += fmt.Sprintf("  /%d: {$ref: '#/item'}\n", i)
 	}
-	if _, err := Convert("acme.yaml", []byte(document), nil); !errors.Is(err, errTooMany) {
+	if _, err := convertFile("acme.yaml", []byte(document), ""); !errors.Is(err, errTooMany) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestDigestFollowsWhatMatters(t *testing.T) {
 	digest := func(operation string) string {
-		return convert(t, "paths: {/: {get: {"+operation+"}}}").Operations[0].Digest()
+		return convert(t, "paths: {/: {get: {"+operation+"}}}").Operations[0].summary().Digest
 	}
 	const query = "parameters: [{name: a, in: query}]"
 	if digest(query) != digest(query+", responses: {200: {description: Fine}}") {

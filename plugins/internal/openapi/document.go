@@ -2,79 +2,86 @@ package openapi
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"log/slog"
-	"path"
 	"strings"
 
-	"github.com/pb33f/go-yaml"
-	"github.com/pb33f/libopenapi"
-	"github.com/pb33f/libopenapi/datamodel"
-
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
-// parse reads a document of OpenAPI 3. Its errors are *textfile.Errors.
-func parse(name string, data []byte) (libopenapi.Document, *yaml.Node, error) {
-	fault := func(cause, cure string) *textfile.Error { return &textfile.Error{File: name, Cause: cause, Cure: cure} }
-	notOpenAPI := func(cause string) error { return fault(cause, "an OpenAPI 3 document in JSON or YAML is needed") }
-	switch trimmed := bytes.TrimSpace(data); {
-	case len(data) > MaxDocumentBytes:
-		return nil, nil, fault(fmt.Sprintf("larger than the limit of %d MiB", MaxDocumentBytes>>20), "make it smaller")
-	case len(trimmed) == 0:
-		return nil, nil, notOpenAPI("it is empty")
-	case trimmed[0] == '<':
-		return nil, nil, notOpenAPI("it is a web page")
-	}
+// document is a snapshot's files as trees. One that is referred to is parsed when it is first needed.
+type document struct {
+	root    *yamlnode.Node
+	swagger bool // it is of version 2.0
 
-	document, err := libopenapi.NewDocumentWithConfiguration(data, &datamodel.DocumentConfiguration{
-		Logger:                     slog.New(slog.DiscardHandler), // its own writes to stdout
-		BypassDocumentCheck:        true,                          // the checks below say more
-		SkipJSONConversion:         true,
-		SkipCircularReferenceCheck: true,
-		SkipMetadataCollection:     true,
-	})
-	if err != nil {
-		return nil, nil, fault(err.Error(), "")
-	}
-	var root *yaml.Node
-	if content := document.GetSpecInfo().RootNode.Content; len(content) > 0 {
-		root = content[0]
-	}
-	version := text(field(root, "openapi"))
-	switch {
-	case !isMapping(root):
-		if err := syntaxError(name, data); err != nil {
-			return nil, nil, err
-		}
-		return nil, nil, notOpenAPI("it holds no object")
-	case field(root, "swagger") != nil && version == "", strings.HasPrefix(version, "2"):
-		return nil, nil, fault("Swagger 2.0 is not supported", "convert the document to OpenAPI 3")
-	case version == "":
-		return nil, nil, notOpenAPI("it has no `openapi` field")
-	case !strings.HasPrefix(version, "3"):
-		return nil, nil, fault(fmt.Sprintf("OpenAPI %q is not supported", version), "use 3.0 or 3.1")
-	}
-	return document, root, nil
+	snapshot *Snapshot
+	parser   yamlnode.Parser
+	files    map[string]parsedFile
+	tooLarge error // why a file that is referred to could not be held
 }
 
-// syntaxError finds why data is neither JSON nor YAML, if it is neither.
-func syntaxError(name string, data []byte) error {
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) || path.Ext(name) == ".json" {
-		return textfile.UnmarshalJSON(name, data, new(json.RawMessage))
+type parsedFile struct {
+	root *yamlnode.Node
+	err  error
+}
+
+// parse reads the main file. Its errors are *textfile.Errors.
+func parse(s *Snapshot) (*document, error) {
+	name := s.Origin.DocumentFile
+	notOpenAPI := func(cause string) error {
+		return &textfile.Error{File: name, Cause: cause, Cure: "an OpenAPI document in JSON or YAML is needed"}
 	}
-	err := yaml.Unmarshal(data, new(yaml.Node))
-	if err == nil {
-		return nil
+	switch trimmed := bytes.TrimSpace(s.Document); {
+	case len(trimmed) == 0:
+		return nil, notOpenAPI("it is empty")
+	case trimmed[0] == '<':
+		return nil, notOpenAPI("it is a web page")
 	}
-	fault := &textfile.Error{File: name, Cause: "not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "), Err: err}
-	// The parser's words do not help with what the eye cannot see.
+	d := &document{snapshot: s}
+	root, err := d.parser.Parse(name, s.Document)
+	if err != nil {
+		return nil, err
+	}
+	d.root = root
+	d.files = map[string]parsedFile{name: {root: root}}
+
+	version := root.Field("openapi").Text()
+	if version == "" {
+		version = root.Field("swagger").Text()
+	}
+	d.swagger = strings.HasPrefix(version, "2")
 	switch {
-	case bytes.Contains(data, []byte("\n\t")):
-		fault.Cure = "indent with spaces, not tabs"
-	case bytes.Contains(data, []byte(":\u00a0")):
-		fault.Cure = "replace the no-break space after a colon with a plain one"
+	case !root.IsMapping():
+		return nil, notOpenAPI("it holds no object")
+	case version == "":
+		return nil, notOpenAPI("it has no `openapi` field")
+	case !d.swagger && !strings.HasPrefix(version, "3"):
+		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("OpenAPI %q is not supported", version), Cure: "use 2.0, 3.0 or 3.1"}
 	}
-	return fault
+	return d, nil
+}
+
+var errNotBeside = errors.New("there is no such JSON or YAML file in the document's folder or at its origin")
+
+// open is a yamlnode.OpenFile.
+func (d *document) open(from, target string) (*yamlnode.Node, error) {
+	name := from
+	if target != "" {
+		name = d.snapshot.Origin.References[from][target]
+	}
+	file, parsed := d.files[name]
+	if parsed {
+		return file.root, file.err
+	}
+	data, found := d.snapshot.Referenced[name]
+	if !found {
+		return nil, errNotBeside
+	}
+	file.root, file.err = d.parser.Parse(name, data)
+	d.files[name] = file
+	if d.tooLarge == nil && errors.Is(file.err, yamlnode.ErrTooLarge) {
+		d.tooLarge = file.err
+	}
+	return file.root, file.err
 }

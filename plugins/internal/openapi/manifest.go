@@ -6,8 +6,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/diagnostic"
 )
 
 // Manifest is an ai-plugin.json.
@@ -17,11 +18,11 @@ type Manifest struct {
 	// DocumentURL is api.url. It is relative only if the manifest's own address is not known.
 	DocumentURL *url.URL
 	Auth        Auth
-	Problems    []Problem
+	Diagnostics []diagnostic.Diagnostic
 }
 
-// IsManifest tells an ai-plugin.json from an OpenAPI document, or any other file.
-func IsManifest(data []byte) bool {
+// isManifest tells an ai-plugin.json from an OpenAPI document, or any other file.
+func isManifest(data []byte) bool {
 	root, err := textfile.ParseObject("", data)
 	if err != nil {
 		return false
@@ -30,18 +31,20 @@ func IsManifest(data []byte) bool {
 	return !fields["openapi"].Given() && (fields["name_for_model"].Given() || fields["name_for_human"].Given() || fields["api"].Fields()["url"].Given())
 }
 
-// ReadManifest reads an ai-plugin.json. Name is what errors call it, and address is where it is served, or nil.
-func ReadManifest(name string, data []byte, address *url.URL) (*Manifest, error) {
+// readManifest reads an ai-plugin.json. Name is what errors call it, and address is where it is served, or nil.
+func readManifest(name string, data []byte, address *url.URL) (*Manifest, error) {
 	root, err := textfile.ParseObject(name, data)
 	if err != nil {
 		return nil, err
 	}
 	r := manifestReader{Manifest: &Manifest{}, file: name, address: address}
 	fields := root.Fields()
-	r.NameForHuman, r.NameForModel = trimmed(fields["name_for_human"]), trimmed(fields["name_for_model"])
-	r.DescriptionForHuman, r.DescriptionForModel = trimmed(fields["description_for_human"]), trimmed(fields["description_for_model"])
+	r.NameForHuman = trimmed(fields["name_for_human"])
+	r.NameForModel = trimmed(fields["name_for_model"])
+	r.DescriptionForHuman = trimmed(fields["description_for_human"])
+	r.DescriptionForModel = trimmed(fields["description_for_model"])
 	if r.NameForModel == "" {
-		r.mend(root, "there is no name_for_model; another name is used")
+		r.repair(root, "there is no name_for_model; another name is used")
 	}
 	if err := r.api(fields["api"]); err != nil {
 		return nil, err
@@ -60,24 +63,25 @@ type manifestReader struct {
 
 func trimmed(v textfile.Value) string { return strings.TrimSpace(v.Text()) }
 
-func (r manifestReader) mend(at textfile.Value, message string) {
-	r.Problems = append(r.Problems, Problem{CodeMended, at.Line, message})
+func (r manifestReader) repair(at textfile.Value, message string) {
+	r.Diagnostics = append(r.Diagnostics, diagnostic.Diagnostic{Severity: diagnostic.Warning, Code: codeRepaired, Path: r.file, Line: at.Line, Message: message})
 }
 
-func (r manifestReader) fault(at textfile.Value, cure, format string, args ...any) error {
+func (r manifestReader) invalid(at textfile.Value, cure, format string, args ...any) error {
 	return &textfile.Error{File: r.file, Line: at.Line, Cause: fmt.Sprintf(format, args...), Cure: cure}
 }
 
 func (r manifestReader) api(api textfile.Value) (err error) {
 	fields := api.Fields()
-	if r.DocumentURL, err = r.url("api.url", api, fields["url"]); err != nil {
+	r.DocumentURL, err = r.url("api.url", api, fields["url"])
+	if err != nil {
 		return err
 	}
 	switch kind := trimmed(fields["type"]); {
 	case kind == "":
-		r.mend(api, `there is no api.type; it is taken to be "openapi"`)
+		r.repair(api, `there is no api.type; it is taken to be "openapi"`)
 	case !strings.EqualFold(kind, "openapi"):
-		return r.fault(fields["type"], `only "openapi" is supported`, "api.type is %q", kind)
+		return r.invalid(fields["type"], `only "openapi" is supported`, "api.type is %q", kind)
 	}
 	return nil
 }
@@ -86,21 +90,21 @@ func (r manifestReader) api(api textfile.Value) (err error) {
 func (r manifestReader) url(field string, parent, v textfile.Value) (*url.URL, error) {
 	written := trimmed(v)
 	if written == "" {
-		return nil, r.fault(parent, "add it", "there is no %s", field)
+		return nil, r.invalid(parent, "add it", "there is no %s", field)
 	}
 	if _, path, ok := strings.Cut(written, hostPlaceholder); ok {
-		r.mend(v, field+" has the placeholder "+hostPlaceholder+"; the manifest's own host is used")
+		r.repair(v, field+" has the placeholder "+hostPlaceholder+"; the manifest's own host is used")
 		written = path
 	}
 	u, err := url.Parse(written)
 	if err != nil {
-		return nil, r.fault(v, "mend it", "%s is not a URL", field)
+		return nil, r.invalid(v, "correct it", "%s is not a URL", field)
 	}
 	if r.address != nil {
 		u = r.address.ResolveReference(u)
 	}
 	if upgraded := upgrade(u, r.address); upgraded != u {
-		r.mend(v, field+" is plain HTTP on a host that serves HTTPS; HTTPS is used")
+		r.repair(v, field+" is plain HTTP on a host that serves HTTPS; HTTPS is used")
 		u = upgraded
 	}
 	return u, nil
@@ -111,7 +115,7 @@ func (r manifestReader) auth(auth textfile.Value) error {
 	r.Auth.Type = AuthType(strings.ToLower(cmp.Or(trimmed(fields["type"]), trimmed(auth))))
 	switch r.Auth.Type {
 	case "":
-		r.mend(auth, `there is no auth.type; it is taken to be "none"`)
+		r.repair(auth, `there is no auth.type; it is taken to be "none"`)
 		r.Auth.Type = AuthNone
 	case AuthNone:
 	case AuthService, AuthUser:
@@ -119,7 +123,7 @@ func (r manifestReader) auth(auth textfile.Value) error {
 	case AuthOAuth:
 		return r.oauth(auth, fields)
 	default:
-		return r.fault(auth, "use none, service_http, user_http or oauth", "auth.type %q is not supported", r.Auth.Type)
+		return r.invalid(auth, "use none, service_http, user_http or oauth", "auth.type %q is not supported", r.Auth.Type)
 	}
 	return nil
 }
@@ -130,12 +134,13 @@ func (r manifestReader) tokenAuth(fields map[string]textfile.Value) error {
 	case scheme == SchemeBearer, scheme == SchemeBasic:
 		r.Auth.Scheme = scheme
 	case scheme == "custom" && trimmed(fields["custom_auth_header"]) != "":
-		r.Auth.Scheme, r.Auth.Name = SchemeHeader, trimmed(fields["custom_auth_header"])
+		r.Auth.Scheme = SchemeHeader
+		r.Auth.Name = trimmed(fields["custom_auth_header"])
 	case scheme == "":
-		r.mend(fields["type"], `there is no auth.authorization_type; it is taken to be "bearer"`)
+		r.repair(fields["type"], `there is no auth.authorization_type; it is taken to be "bearer"`)
 		r.Auth.Scheme = SchemeBearer
 	default:
-		return r.fault(written, "use bearer or basic", "auth.authorization_type %q is not supported", scheme)
+		return r.invalid(written, "use bearer or basic", "auth.authorization_type %q is not supported", scheme)
 	}
 	return nil
 }
@@ -144,7 +149,8 @@ func (r manifestReader) tokenAuth(fields map[string]textfile.Value) error {
 func (r manifestReader) oauth(auth textfile.Value, fields map[string]textfile.Value) (err error) {
 	r.Auth.Scope = strings.Join(fields["scope"].Texts(), " ")
 	r.Auth.TokenJSON = encodingOf(trimmed(fields["authorization_content_type"])) == encodeJSON
-	if r.Auth.LoginURL, err = r.endpoint("auth.client_url", auth, fields["client_url"]); err != nil {
+	r.Auth.LoginURL, err = r.endpoint("auth.client_url", auth, fields["client_url"])
+	if err != nil {
 		return err
 	}
 	r.Auth.TokenURL, err = r.endpoint("auth.authorization_url", auth, fields["authorization_url"])
@@ -156,8 +162,8 @@ func (r manifestReader) endpoint(field string, parent, v textfile.Value) (string
 	if err != nil {
 		return "", err
 	}
-	if err := fetch.CheckEndpoint(u); err != nil {
-		return "", r.fault(v, "", "%s: %v", field, err)
+	if err := web.CheckEndpoint(u); err != nil {
+		return "", r.invalid(v, "", "%s: %v", field, err)
 	}
 	return u.String(), nil
 }

@@ -2,13 +2,14 @@ package openapi
 
 import (
 	"net/url"
+	"reflect"
 	"strings"
 	"testing"
 )
 
-func readManifest(fields string) (*Manifest, error) {
+func manifestWith(fields string) (*Manifest, error) {
 	address := &url.URL{Scheme: "https", Host: "acme.test", Path: "/" + WellKnownPath}
-	return ReadManifest(ManifestFile, []byte(`{"name_for_model":"acme","auth":{"type":"none"},"api":{"type":"openapi","url":"/a.yaml"},`+fields+`}`), address)
+	return readManifest(ManifestFile, []byte(`{"name_for_model":"acme","auth":{"type":"none"},"api":{"type":"openapi","url":"/a.yaml"},`+fields+`}`), address)
 }
 
 func TestManifestAuth(t *testing.T) {
@@ -24,7 +25,7 @@ func TestManifestAuth(t *testing.T) {
 		oauth + `"application/x-www-form-urlencoded"`:     login,
 		oauth + `"application/json"`:                      jsonLogin,
 	} {
-		if m, err := readManifest(`"auth":{` + fields + `}`); err != nil || m.Auth != want {
+		if m, err := manifestWith(`"auth":{` + fields + `}`); err != nil || !reflect.DeepEqual(m.Auth, want) {
 			t.Errorf("%s: got %+v, %v", fields, m, err)
 		}
 	}
@@ -38,11 +39,11 @@ func TestManifestDocumentURL(t *testing.T) {
 		{`"type":"openapi","url":"http://acme.test/a.yaml"`, "https://acme.test/a.yaml", "HTTPS is used"},
 		{`"type":"openapi","url":"PLUGIN_HOSTNAME/a.yaml"`, "https://acme.test/a.yaml", "placeholder"},
 	} {
-		m, err := readManifest(`"api":{` + c.api + `}`)
+		m, err := manifestWith(`"api":{` + c.api + `}`)
 		if err != nil || m.DocumentURL.String() != c.want {
 			t.Fatalf("%s: got %+v, %v", c.api, m, err)
 		}
-		wantProblem(t, m.Problems, c.problem)
+		wantDiagnostic(t, m.Diagnostics, c.problem)
 	}
 }
 
@@ -55,7 +56,7 @@ func TestManifestFaults(t *testing.T) {
 		`"auth":{"type":"none"},`:         "trailing comma",
 		`"auth":{"type":"oauth","client_url":"/a","authorization_url":"http://id.test/token"}`: "HTTPS",
 	} {
-		if _, err := readManifest(fields); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := manifestWith(fields); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %v, want %q", fields, err, says)
 		}
 	}
@@ -69,7 +70,9 @@ func TestABareDocumentsAuth(t *testing.T) {
 		"security: [{pw: []}]" + schemes:     {Type: AuthUser, Scheme: SchemeBasic},
 		"security: [{}, {pw: []}]" + schemes: {Type: AuthUser, Scheme: SchemeBasic, Optional: true},
 	} {
-		if got := convert(t, document).Auth; got != want {
+		got := convert(t, document).Auth
+		got.Others = nil // the first scheme is the point
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", document, got, want)
 		}
 	}

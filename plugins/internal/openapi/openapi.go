@@ -1,40 +1,50 @@
-// Package openapi turns an OpenAPI 3 document into tools, and calls them.
+// Package openapi turns an OpenAPI 3 or Swagger 2.0 document into tools, and calls them.
 //
-// Convert reads a document as people really write them: it mends what it can, and skips and
-// names an operation that it cannot. Server offers the result over MCP. Normalize and Format
-// put any MCP tool into the form that every model API takes.
+// A Snapshot holds the files. Converting it repairs what it can, and skips and names an
+// operation that it cannot. Server offers the result over MCP.
 package openapi
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
+	"strings"
 
-	"net/url"
-
+	"github.com/plugrack/plugrack/plugins/diagnostic"
 	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
-// MaxDocumentBytes is the size of the largest document that is read.
+// MaxDocumentBytes is the size of the largest document that is read, with the files that it refers to.
 const MaxDocumentBytes = 64 << 20
 
-// API is a converted document.
+// API is a converted document, without its tools' definitions.
 type API struct {
 	Title, Description, Version, License string
-	// BaseURL is where calls go. It is nil when neither the document nor its address names a host.
-	BaseURL *url.URL
+	// BaseURL is where calls go. It is empty when the document names no host that can be called safely.
+	BaseURL string
+	// BasePath is the path of the document's server, even of one that is not called.
+	BasePath string
 	// Auth is what the document's security schemes ask for. A plugin's manifest overrides it.
-	Auth       Auth
-	Operations []*Operation
-	Problems   []Problem
+	Auth        Auth
+	Operations  []Summary
+	Diagnostics []diagnostic.Diagnostic
 }
 
-// Tool is what a model is told of an operation.
-type Tool = toolschema.Tool
+// Summary is what a listing shows of an operation.
+type Summary struct {
+	Name     string `json:"name"`
+	Method   string `json:"method"`
+	Path     string `json:"path"`
+	Summary  string `json:"summary"` // the start of its description
+	ReadOnly bool   `json:"readOnly"`
+	// Digest changes when anything changes that a model is told of the operation, or that a call sends.
+	Digest string `json:"digest"`
+}
 
 // Operation is a tool and the HTTP request that it stands for.
 type Operation struct {
-	Tool
+	toolschema.Tool
 	Method   string
 	Path     string // the template, as it follows the base URL
 	ReadOnly bool
@@ -43,9 +53,10 @@ type Operation struct {
 
 // request says where in an HTTP request each argument goes.
 type request struct {
-	BasePath *string // replaces the base URL's path, for an operation with a server of its own
-	Inputs   []input
-	Body     body
+	BasePath *string    `json:",omitempty"` // replaces the base URL's path, for an operation with a server of its own
+	Security [][]string `json:",omitempty"` // the keys of the tokens that it needs, for each way to call it
+	Inputs   []input    `json:",omitempty"`
+	Body     body       `json:",omitzero"`
 }
 
 // location is the part of a request that an input goes to.
@@ -65,11 +76,11 @@ type input struct {
 	Argument string // its name in the tool
 	Name     string // its name in the request
 	In       location
-	Style    style
-	Explode  bool
-	Reserved bool // reserved characters are sent as they are
-	File     bool // a file part of a multipart body
-	Needed   bool // a field that the body must have, if there is a body
+	Style    style `json:",omitempty"`
+	Explode  bool  `json:",omitempty"`
+	Reserved bool  `json:",omitempty"` // reserved characters are sent as they are
+	File     bool  `json:",omitempty"` // a file part of a multipart body
+	Needed   bool  `json:",omitempty"` // a field that the body must have, if there is a body
 }
 
 // body is how an operation's request body is written. The zero value is no body.
@@ -80,11 +91,16 @@ type body struct {
 	Open      bool // arguments that the tool does not list are fields too
 }
 
-// Digest changes when anything changes that a model is told of the operation, or that a call sends.
-func (o *Operation) Digest() string {
+const summaryLength = 120
+
+func (o *Operation) firstLine() string {
+	line, _, _ := strings.Cut(o.Description, "\n")
+	return fmt.Sprintf("%.*s", summaryLength, line)
+}
+
+func (o *Operation) summary() Summary {
 	hash := sha256.New()
-	// Strings and booleans always encode.
-	_ = json.NewEncoder(hash).Encode([]any{o.Description, o.Method, o.Path, o.ReadOnly, o.Request})
-	hash.Write(o.InputSchema)
-	return hex.EncodeToString(hash.Sum(nil)[:8])
+	_ = json.NewEncoder(hash).Encode(o) // the walker writes only valid JSON
+	digest := hex.EncodeToString(hash.Sum(nil)[:8])
+	return Summary{Name: o.Name, Method: o.Method, Path: o.Path, Summary: o.firstLine(), ReadOnly: o.ReadOnly, Digest: digest}
 }

@@ -5,22 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pb33f/go-yaml"
 	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/plugrack/plugrack/plugins/internal/portable"
+	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
 // parameter is an input, with its schema not yet walked.
 type parameter struct {
 	input
 	model  *v3.Parameter
-	source *yaml.Node
-	schema *yaml.Node
-}
-
-// allParameters are the path's and then the operation's, which override them.
-func (e endpoint) allParameters() []*v3.Parameter {
-	return slices.Concat(e.item.Parameters, e.Parameters)
+	source *yamlnode.Node
+	schema *yamlnode.Node
 }
 
 func (e endpoint) hasPathParameter(name string) bool {
@@ -36,7 +33,7 @@ func (c *converter) parameters(e endpoint, template string) (list []parameter) {
 	index := map[identity]int{}
 	for _, model := range e.allParameters() {
 		p, ok := c.parameter(model, placeholders)
-		if !ok {
+		if !ok || p.In == inField && e.RequestBody != nil {
 			continue
 		}
 		id := identity{p.Name, p.In}
@@ -52,9 +49,9 @@ func (c *converter) parameters(e endpoint, template string) (list []parameter) {
 	}
 	for _, name := range placeholders {
 		if _, declared := index[identity{name, inPath}]; !declared {
-			c.problems.mend(e.source, "a {name} in a path has no parameter; it takes a string")
-			schema := newMapping(nil)
-			put(schema, "type", newScalar("!!str", "string"))
+			c.report.repair(c.outline.source(e.Extensions), "a {name} in a path has no parameter; it takes a string")
+			schema := yamlnode.Mapping()
+			schema.Put("type", yamlnode.String("string"))
 			list = append(list, parameter{input: input{Name: name, In: inPath, Style: styleSimple}, model: &v3.Parameter{}, schema: schema})
 		}
 	}
@@ -63,11 +60,11 @@ func (c *converter) parameters(e endpoint, template string) (list []parameter) {
 
 // placeholders lists the {names} of a path.
 func placeholders(template string) (names []string) {
-	expand(template, func(literal string) string { return literal }, func(name string) string {
+	expand(template, unescaped, func(name string) string {
 		names = append(names, name)
 		return ""
 	})
-	return distinct(names)
+	return portable.Distinct(names)
 }
 
 // expand rewrites the parts of a path: the text between its {names}, and those.
@@ -86,21 +83,25 @@ func expand(template string, literal, placeholder func(string) string) string {
 
 // parameter reports false for one that is not an argument.
 func (c *converter) parameter(model *v3.Parameter, placeholders []string) (parameter, bool) {
-	source := c.outline.sources[model.GoLow().RootNode]
-	p := parameter{model: model, source: source, schema: field(source, "schema")}
-	p.Name, p.Reserved = model.Name, model.AllowReserved
-	if p.In = c.location(p, placeholders); p.In == "" {
+	source := c.outline.source(model.Extensions)
+	p := parameter{model: model, source: source, schema: source.Field("schema")}
+	p.Name = model.Name
+	p.Reserved = model.AllowReserved
+	p.In = c.location(p, placeholders)
+	if p.In == "" {
 		return p, false
 	}
 	p.Style, p.Explode = c.style(source, p.In, model.Style, model.Explode)
 	for mediaType, media := range model.Content.FromOldest() {
-		p.schema = field(c.outline.sources[media.GoLow().RootNode], "schema")
+		p.schema = c.outline.source(media.Extensions).Field("schema")
 		if encodingOf(mediaType) == encodeJSON {
 			p.Style = styleJSON
 		}
 	}
-	if p.schema == nil && field(source, "type") != nil {
-		c.problems.mend(source, "a parameter has `type` in place of `schema`; it is read as its own schema")
+	if p.schema == nil && source.Field("type") != nil {
+		if !c.document.swagger {
+			c.report.repair(source, "a parameter has `type` in place of `schema`; it is read as its own schema")
+		}
 		p.schema = source
 	}
 	return p, true
@@ -113,21 +114,23 @@ func (c *converter) location(p parameter, placeholders []string) location {
 	switch {
 	case in == inHeader:
 		if isManagedHeader(p.Name) || !httpguts.ValidHeaderFieldName(p.Name) {
-			c.problems.mend(p.source, "the header %q cannot be a parameter; it is left out", p.Name)
+			c.report.repair(p.source, "the header %q cannot be a parameter; it is left out", p.Name)
 			return ""
 		}
 		return in
 	case in == inQuery, in == inCookie, declaredInPath && inTemplate:
 		return in
-	case isSwaggerBody(p.model):
-		return "" // payload reads it
+	case c.isWholeBody(p.model):
+		return "" // parameterPayload reads it
+	case isBodyParameter(p.model):
+		return inField
 	case inTemplate:
-		c.problems.mend(p.source, "a parameter does not say where it goes; it is in the path")
+		c.report.repair(p.source, "a parameter does not say where it goes; it is in the path")
 		return inPath
 	case declaredInPath:
-		c.problems.mend(p.source, "a path parameter is not in its path; it is sent in the query")
+		c.report.repair(p.source, "a path parameter is not in its path; it is sent in the query")
 	default:
-		c.problems.mend(p.source, "a parameter does not say where it goes; it is sent in the query")
+		c.report.repair(p.source, "a parameter does not say where it goes; it is sent in the query")
 	}
 	return inQuery
 }
@@ -141,11 +144,14 @@ func isManagedHeader(name string) bool {
 }
 
 // style is how a value is written at a location, with OpenAPI's defaults.
-func (c *converter) style(at *yaml.Node, in location, written string, explode *bool) (style, bool) {
+func (c *converter) style(at *yamlnode.Node, in location, written string, explode *bool) (style, bool) {
+	if c.document.swagger {
+		return collectionStyle(in, written)
+	}
 	allowed := stylesAt(in)
 	chosen := cmp.Or(style(written), allowed[0])
 	if !slices.Contains(allowed, chosen) {
-		c.problems.mend(at, "a %s value cannot have the style %q; it has %s", in, written, allowed[0])
+		c.report.repair(at, "a %s value cannot have the style %q; it has %s", in, written, allowed[0])
 		chosen = allowed[0]
 	}
 	if explode == nil {
@@ -154,17 +160,13 @@ func (c *converter) style(at *yaml.Node, in location, written string, explode *b
 	return chosen, *explode
 }
 
-func (c *converter) parameterArgument(p parameter, depth int) argument {
-	s := c.walker.schema(p.schema, depth)
-	c.walker.spend(len(p.Name) + len(p.model.Description))
-	s.Description = cmp.Or(strings.TrimSpace(p.model.Description), s.Description)
+func (c *converter) addParameter(all *arguments, p parameter, depth int) {
+	s := c.walker.Schema(p.schema, depth)
+	c.walker.Annotate(s, p.source)
 	s.Deprecated = s.Deprecated || p.model.Deprecated
-	if len(s.Examples) == 0 {
-		c.walker.note(s, "example", field(p.source, "example"))
-	}
-	required := s.mandatory
+	required := s.Mandatory()
 	if p.model.Required != nil {
 		required = *p.model.Required
 	}
-	return argument{p.input, s, required || p.In == inPath}
+	all.add(p.input, s, required || p.In == inPath)
 }

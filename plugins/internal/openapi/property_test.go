@@ -26,9 +26,9 @@ func TestDamagedDocumentsGiveOnlyValidTools(t *testing.T) {
 			objects[random.IntN(len(objects))][keys[random.IntN(len(keys))]] = json.RawMessage(values[random.IntN(len(values))])
 		}
 		data, _ := json.Marshal(document)
-		api, err := Convert("damaged.json", data, nil)
+		api, err := convertFile("damaged.json", data, "")
 		if err == nil {
-			err = checkCommonForm(toolsOf(api))
+			err = checkTools(api)
 		}
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -82,8 +82,8 @@ func TestValuesStayInTheirPlace(t *testing.T) {
 func FuzzConvert(f *testing.F) {
 	f.Add(documentHead + `paths: {'/{a}': {parameters: [{name: a, in: path}], post: {` + jsonBody(`{oneOf: [{$ref: '#/components/schemas/Tree'}]}`) + `}}}` + components)
 	f.Fuzz(func(t *testing.T, document string) {
-		if api, err := Convert("fuzz.yaml", []byte(document), nil); err == nil {
-			if err := checkCommonForm(toolsOf(api)); err != nil {
+		if api, err := convertFile("fuzz.yaml", []byte(document), ""); err == nil {
+			if err := checkTools(api); err != nil {
 				t.Fatal(err)
 			}
 		}

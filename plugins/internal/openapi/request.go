@@ -32,7 +32,7 @@ func (o *Operation) newRequest(ctx context.Context, base *url.URL, values map[st
 	}
 	req.Header.Set("Accept", "application/json, */*;q=0.5")
 	for _, in := range o.given(inHeader, values) {
-		value := in.text(values[in.Argument], func(s string) string { return s })
+		value := in.text(values[in.Argument], unescaped)
 		if !httpguts.ValidHeaderFieldValue(value) {
 			return nil, fmt.Errorf("%s goes in a header, and cannot hold a line break or a control character", in.Argument)
 		}
@@ -140,6 +140,8 @@ func (b body) encodeWhole(value any) ([]byte, string, error) {
 	switch {
 	case b.Encoding == encodeJSON:
 		return []byte(jsonText(value)), b.MediaType, nil
+	case b.Encoding == encodeFile:
+		return b.encodeFile(scalar(value))
 	case !isObject:
 		return []byte(scalar(value)), b.MediaType, nil
 	}
@@ -169,17 +171,17 @@ func (b body) encodeFields(fields []bodyField) ([]byte, string, error) {
 	return []byte(strings.Join(pairs, "&")), b.MediaType, nil
 }
 
-// encodeParts writes a multipart form. A file's content is the argument's text: no file is ever read.
+// encodeParts writes a multipart form.
 func encodeParts(fields []bodyField) ([]byte, string, error) {
 	var out bytes.Buffer
 	form := multipart.NewWriter(&out)
 	for _, f := range fields {
-		elements, isList := f.value.([]any)
-		if !isList || f.Style == styleJSON {
-			elements = []any{f.value}
+		write := (*multipart.Writer).WriteField
+		if f.File {
+			write = writeFilePart
 		}
-		for _, element := range elements {
-			if err := writePart(form, f.input, scalar(element)); err != nil {
+		for _, part := range f.parts() {
+			if err := write(form, f.Name, part); err != nil {
 				return nil, "", err
 			}
 		}
@@ -188,14 +190,15 @@ func encodeParts(fields []bodyField) ([]byte, string, error) {
 	return out.Bytes(), form.FormDataContentType(), err
 }
 
-func writePart(form *multipart.Writer, in input, content string) error {
-	if !in.File {
-		return form.WriteField(in.Name, content)
+// parts are the contents of a field's parts: one for each element of a list, unless its style joins them.
+func (f bodyField) parts() []string {
+	if _, isList := f.value.([]any); !isList || f.Style == styleJSON {
+		return []string{scalar(f.value)}
 	}
-	part, err := form.CreateFormFile(in.Name, in.Name)
-	if err != nil {
-		return err
+	if f.Explode || f.File {
+		return f.members(f.value, unescaped)
 	}
-	_, err = part.Write([]byte(content))
-	return err
+	return []string{f.text(f.value, unescaped)}
 }
+
+func unescaped(s string) string { return s }

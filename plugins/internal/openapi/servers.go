@@ -8,28 +8,49 @@ import (
 
 	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
 
-	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/web"
 )
 
-// baseURL chooses the one place that calls go to.
-func (c *converter) baseURL(servers []*v3.Server, endpoints []endpoint) *url.URL {
+// baseURL chooses the one place that calls go to. If no host is known, it has only a path.
+func (c *converter) baseURL(m *model) *url.URL {
+	servers := m.servers
 	inherits := func(e endpoint) bool { return len(e.servers()) == 0 }
-	if len(servers) == 0 && len(endpoints) > 0 && !slices.ContainsFunc(endpoints, inherits) {
-		servers = endpoints[0].servers()
+	if len(servers) == 0 && len(m.endpoints) > 0 && !slices.ContainsFunc(m.endpoints, inherits) {
+		servers = m.endpoints[0].servers()
 	}
 	candidates := c.serverURLs(servers)
 	if len(candidates) == 0 {
 		if c.address == nil {
-			return nil
+			return &url.URL{}
 		}
 		return &url.URL{Scheme: c.address.Scheme, Host: c.address.Host}
 	}
 	// A published document often lists its author's own machine first.
-	published := c.address != nil && !fetch.OnThisMachine(c.address)
+	published := c.address != nil && !web.OnThisMachine(c.address)
 	best := slices.IndexFunc(candidates, func(u *url.URL) bool {
-		return fetch.CheckEndpoint(u) == nil && (!published || !fetch.OnThisMachine(u))
+		return web.CheckEndpoint(u) == nil && (!published || !web.OnThisMachine(u))
 	})
 	return candidates[max(best, 0)]
+}
+
+// callableURL is the base URL, or "" if the user has to give one.
+func (c *converter) callableURL() string {
+	if c.base.Hostname() == "" {
+		return ""
+	}
+	if web.CheckEndpoint(c.base) != nil {
+		c.report.warn(nil, codeNoHTTPS, fmt.Sprintf("the server %s has no HTTPS, so it is not called; set `%s` to one that has", c.base, KeyURL))
+		return ""
+	}
+	return c.base.String()
+}
+
+// OwnURL is the base URL for a URL that the user has set. One with no path, not even a slash, gets the document's.
+func OwnURL(set, basePath string) string {
+	if u, err := url.Parse(set); err == nil && u.Path == "" && u.RawQuery == "" {
+		return set + basePath
+	}
+	return set
 }
 
 // basePath is the path of an operation's own server, or nil if it has none.
@@ -37,7 +58,7 @@ func (c *converter) baseURL(servers []*v3.Server, endpoints []endpoint) *url.URL
 func (c *converter) basePath(servers []*v3.Server) (*string, error) {
 	candidates := c.serverURLs(servers)
 	for _, candidate := range candidates {
-		if c.base != nil && fetch.SameOrigin(candidate, c.base) {
+		if candidate.Host == "" || web.SameOrigin(candidate, c.base) {
 			return new(candidate.EscapedPath()), nil
 		}
 	}
@@ -56,31 +77,34 @@ func (c *converter) serverURLs(servers []*v3.Server) (urls []*url.URL) {
 	return urls
 }
 
-// serverURL is a server's absolute URL, or nil if it has none.
+// serverURL is a server's URL, or nil if it has none. It is only a path if the document's address is not known.
 func (c *converter) serverURL(server *v3.Server) *url.URL {
-	at, written := server.GoLow().RootNode, strings.TrimSpace(server.URL)
+	at := c.outline.source(server.Extensions)
+	written := strings.TrimSpace(server.URL)
 	first, _, _ := strings.Cut(written, "/")
-	if host, _, _ := strings.Cut(first, ":"); !strings.Contains(written, "://") && (fetch.IsLoopback(host) || strings.Index(host, ".") > 0) {
-		c.problems.mend(at, "the server %q has no scheme; one is added", written)
+	if host, _, _ := strings.Cut(first, ":"); !strings.Contains(written, "://") && (web.IsLoopback(host) || strings.Index(host, ".") > 0) {
+		c.report.repair(at, "the server %q has no scheme; one is added", written)
 		written = defaultScheme(host) + "://" + written
 	}
 	u, err := url.Parse(written)
 	if err != nil || strings.ContainsAny(written, "{}") || strings.Contains(written, hostPlaceholder) {
-		c.problems.mend(at, "the server %q is not a URL; it is passed over", written)
+		c.report.repair(at, "the server %q is not a URL; it is passed over", written)
 		return nil
 	}
 	if c.address != nil {
 		u = c.address.ResolveReference(u)
 	}
-	if u.Hostname() == "" {
+	if u.Hostname() == "" && (u.Host != "" || !strings.HasPrefix(u.Path, "/")) {
 		return nil
 	}
 	if upgraded := upgrade(u, c.address); upgraded != u {
-		c.problems.mend(at, "the server %q is plain HTTP on a host that serves HTTPS; HTTPS is used", written)
+		c.report.repair(at, "the server %q is plain HTTP on a host that serves HTTPS; HTTPS is used", written)
 		u = upgraded
 	}
-	u.User, u.Fragment = nil, ""
-	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
+	u.User = nil
+	u.Fragment = ""
+	u.Path = strings.TrimRight(u.Path, "/")
+	u.RawPath = strings.TrimRight(u.RawPath, "/")
 	return u
 }
 
@@ -88,7 +112,7 @@ func (c *converter) serverURL(server *v3.Server) *url.URL {
 const hostPlaceholder = "PLUGIN_HOSTNAME"
 
 func defaultScheme(host string) string {
-	if fetch.IsLoopback(host) {
+	if web.OnThisMachine(&url.URL{Host: host}) {
 		return "http"
 	}
 	return "https"

@@ -17,8 +17,8 @@ const (
 	OriginFile   = "openapi-origin.json"
 )
 
-// MaxManifestBytes is the size of the largest ai-plugin.json that is read.
-const MaxManifestBytes = 8 << 20
+// maxManifestBytes is the size of the largest ai-plugin.json that is read.
+const maxManifestBytes = 8 << 20
 
 const originFormat = 1
 
@@ -29,21 +29,24 @@ type Origin struct {
 	ManifestURL  string `json:"manifestUrl,omitempty"`
 	DocumentURL  string `json:"documentUrl,omitempty"`
 	DocumentFile string `json:"documentFile"` // its name in the snapshot
+	// References holds, for each file, the file that each of its $refs names.
+	References map[string]map[string]string `json:"references,omitempty"`
 }
 
 // Snapshot is an OpenAI plugin or a bare document, complete without the network.
 type Snapshot struct {
-	Manifest []byte // nil for a bare document
-	Document []byte
-	Origin   Origin
+	Manifest   []byte // nil for a bare document
+	Document   []byte
+	Referenced map[string][]byte // the files that the document refers to, by name
+	Origin     Origin
 }
 
 // FS lays the snapshot out as a package.
 func (s *Snapshot) FS() fs.FS {
-	origin := s.Origin
-	origin.Format = originFormat
-	encoded, _ := json.MarshalIndent(origin, "", "  ") // a number and strings always encode
-	files := fstest.MapFS{OriginFile: {Data: append(encoded, '\n')}, origin.DocumentFile: {Data: s.Document}}
+	files := fstest.MapFS{OriginFile: {Data: s.encodeOrigin()}, s.Origin.DocumentFile: {Data: s.Document}}
+	for name, data := range s.Referenced {
+		files[name] = &fstest.MapFile{Data: data}
+	}
 	if s.Manifest != nil {
 		files[ManifestFile] = &fstest.MapFile{Data: s.Manifest}
 	}
@@ -53,7 +56,7 @@ func (s *Snapshot) FS() fs.FS {
 // ReadSnapshot reads the package that FS laid out, or one that holds a manifest and its document.
 func ReadSnapshot(fsys fs.FS) (*Snapshot, error) {
 	s := &Snapshot{}
-	origin, err := textfile.Read(fsys, OriginFile, MaxManifestBytes)
+	origin, err := textfile.Read(fsys, OriginFile, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return readFolder(fsys)
 	}
@@ -66,11 +69,38 @@ func ReadSnapshot(fsys fs.FS) (*Snapshot, error) {
 	if s.Origin.Format != originFormat {
 		return nil, &textfile.Error{File: OriginFile, Cause: fmt.Sprintf("format %d is not known", s.Origin.Format), Cure: "upgrade plugrack, or install the plugin again"}
 	}
-	if s.Manifest, err = textfile.Read(fsys, ManifestFile, MaxManifestBytes); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	s.Manifest, err = textfile.Read(fsys, ManifestFile, maxManifestBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	s.Document, err = textfile.Read(fsys, s.Origin.DocumentFile, MaxDocumentBytes)
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	return s, s.readReferenced(fsys)
+}
+
+func (s *Snapshot) readReferenced(fsys fs.FS) error {
+	s.Referenced = map[string][]byte{}
+	size := len(s.Document)
+	for _, targets := range s.Origin.References {
+		for _, name := range targets {
+			if s.Referenced[name] != nil || name == s.Origin.DocumentFile {
+				continue
+			}
+			data, err := textfile.Read(fsys, name, maxReferencedBytes)
+			size += len(data)
+			switch {
+			case size > MaxDocumentBytes:
+				return errTooManyReferences
+			case err == nil:
+				s.Referenced[name] = data
+			case !errors.Is(err, fs.ErrNotExist): // it was not there when the snapshot was taken
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // ReadManifest returns nil for a bare document.
@@ -78,12 +108,14 @@ func (s *Snapshot) ReadManifest() (*Manifest, error) {
 	if s.Manifest == nil {
 		return nil, nil
 	}
-	return ReadManifest(ManifestFile, s.Manifest, absoluteURL(s.Origin.ManifestURL))
+	return readManifest(ManifestFile, s.Manifest, absoluteURL(s.Origin.ManifestURL))
 }
 
-// Convert converts the document.
-func (s *Snapshot) Convert() (*API, error) {
-	return Convert(s.Origin.DocumentFile, s.Document, absoluteURL(s.Origin.DocumentURL))
+func (s *Snapshot) encodeOrigin() []byte {
+	origin := s.Origin
+	origin.Format = originFormat
+	encoded, _ := json.MarshalIndent(origin, "", "  ") // a number and strings always encode
+	return append(encoded, '\n')
 }
 
 // absoluteURL is nil for what names no host.

@@ -13,8 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/internal/portable"
 )
 
 // WellKnownPath is where a host keeps its manifest.
@@ -25,10 +26,10 @@ const wellKnownDir = ".well-known"
 // Causes that callers tell apart with errors.Is.
 var (
 	ErrNeither    = errors.New("neither an ai-plugin.json nor an OpenAPI document")
-	ErrNoDocument = errors.New("the OpenAPI document that api.url names cannot be had")
+	ErrIncomplete = errors.New("a part of the plugin cannot be had")
 )
 
-// Downloader is the part of a fetch.Client that snapshots need.
+// Downloader is the part of a web.Transport that snapshots need.
 type Downloader interface {
 	Get(ctx context.Context, url string, limit int64) (body []byte, finalURL *url.URL, err error)
 }
@@ -39,28 +40,31 @@ func HasExtension(name string) bool {
 }
 
 // Download takes a snapshot of the manifest or the bare document at address.
-func Download(ctx context.Context, web Downloader, address string) (*Snapshot, error) {
-	data, from, err := download(ctx, web, address)
+func Download(ctx context.Context, client Downloader, address string) (*Snapshot, error) {
+	data, from, err := download(ctx, client, address)
 	if err != nil {
 		return nil, err
 	}
 	s, m, err := begin(address, from.Path, data, from.String())
-	if m == nil {
-		return s, err
+	if err != nil {
+		return nil, err
 	}
-	if fetch.OnThisMachine(m.DocumentURL) && !fetch.OnThisMachine(from) {
+	if m == nil {
+		return s, s.addReferences(ctx, sameOrigin{client, from}, from)
+	}
+	if web.OnThisMachine(m.DocumentURL) && !web.OnThisMachine(from) {
 		return nil, fmt.Errorf("%s names a document on this machine, %s, which a remote plugin may not read", address, m.DocumentURL)
 	}
-	return s, s.downloadDocument(ctx, web, m.DocumentURL)
+	return s, s.downloadDocument(ctx, client, m.DocumentURL)
 }
 
 // download also returns the address that relative URLs in the file start from.
-func download(ctx context.Context, web Downloader, address string) ([]byte, *url.URL, error) {
+func download(ctx context.Context, client Downloader, address string) ([]byte, *url.URL, error) {
 	limit := int64(MaxDocumentBytes)
 	if path.Base(address) == ManifestFile {
-		limit = MaxManifestBytes
+		limit = maxManifestBytes
 	}
-	data, final, err := web.Get(ctx, address, limit)
+	data, final, err := client.Get(ctx, address, limit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,18 +72,19 @@ func download(ctx context.Context, web Downloader, address string) ([]byte, *url
 	// storage, which is not the API's host, by a URL that may differ each time.
 	from, err := url.Parse(address)
 	if err == nil && final.Path == from.Path {
-		from.Scheme, from.Host = final.Scheme, final.Host
+		from.Scheme = final.Scheme
+		from.Host = final.Host
 	}
 	return textfile.Decode(data), from, err
 }
 
-func (s *Snapshot) downloadDocument(ctx context.Context, web Downloader, address *url.URL) error {
-	data, from, err := download(ctx, web, address.String())
+func (s *Snapshot) downloadDocument(ctx context.Context, client Downloader, address *url.URL) error {
+	data, from, err := download(ctx, client, address.String())
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoDocument, err)
+		return fmt.Errorf("%w, the document that api.url names: %w", ErrIncomplete, err)
 	}
 	s.setDocument(from.Path, data, from.String())
-	return nil
+	return s.addReferences(ctx, sameOrigin{client, from}, from)
 }
 
 // begin starts a snapshot from its first file, which errors call shown. With no manifest the snapshot is
@@ -89,8 +94,9 @@ func begin(shown, name string, data []byte, address string) (*Snapshot, *Manifes
 	switch trimmed := bytes.TrimSpace(data); {
 	case bytes.HasPrefix(trimmed, []byte("<")):
 		return nil, nil, fmt.Errorf("%s is a web page, and %w", shown, ErrNeither)
-	case path.Base(name) == ManifestFile, IsManifest(data):
-		s.Manifest, s.Origin.ManifestURL = data, address
+	case path.Base(name) == ManifestFile, isManifest(data):
+		s.Manifest = data
+		s.Origin.ManifestURL = address
 		s.setDocument("", nil, "")
 		m, _ := s.ReadManifest()
 		return s, m, nil
@@ -105,13 +111,15 @@ func begin(shown, name string, data []byte, address string) (*Snapshot, *Manifes
 func (s *Snapshot) setDocument(name string, data []byte, address string) {
 	name = path.Base(name)
 	reserved := strings.EqualFold(name, ManifestFile) || strings.EqualFold(name, OriginFile)
-	if !HasExtension(name) || argumentNames.clean(name) != name || reserved {
+	if !HasExtension(name) || portable.ArgumentNames.Clean(name) != name || reserved {
 		name = "openapi.yaml"
 		if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 			name = "openapi.json"
 		}
 	}
-	s.Document, s.Origin.DocumentFile, s.Origin.DocumentURL = data, name, address
+	s.Document = data
+	s.Origin.DocumentFile = name
+	s.Origin.DocumentURL = address
 }
 
 // ManifestPaths lists where a folder may have its ai-plugin.json.
@@ -129,28 +137,33 @@ func findManifest(folder fs.FS) string {
 
 // ReadLocal takes a snapshot of a manifest, of a folder that holds one, or of a bare document.
 // A manifest's document is downloaded only if its folder has no file of that name.
-func ReadLocal(ctx context.Context, web Downloader, name string) (*Snapshot, error) {
+func ReadLocal(ctx context.Context, client Downloader, name string) (*Snapshot, error) {
 	name = filepath.Join(name, findManifest(os.DirFS(name)))
-	dir, beside := filepath.Dir(name), "."
+	dir := filepath.Dir(name)
+	beside := "."
 	data, err := textfile.Read(os.DirFS(dir), filepath.Base(name), MaxDocumentBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	s, m, err := begin(name, name, data, "")
-	if m == nil {
-		return s, err
+	if err != nil {
+		return nil, err
 	}
-	if filepath.Base(dir) == wellKnownDir {
-		dir, beside = filepath.Dir(dir), wellKnownDir
+	if m != nil && filepath.Base(dir) == wellKnownDir {
+		dir = filepath.Dir(dir)
+		beside = wellKnownDir
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
+	if m == nil {
+		return s, s.addReferences(ctx, sameFolder{root.FS()}, folderAddress(filepath.Base(name)))
+	}
 	err = s.readDocument(root.FS(), beside, m.DocumentURL)
 	if errors.Is(err, errNotInFolder) && m.DocumentURL.Host != "" {
-		err = s.downloadDocument(ctx, web, m.DocumentURL)
+		err = s.downloadDocument(ctx, client, m.DocumentURL)
 	}
 	return s, err
 }
@@ -158,11 +171,11 @@ func ReadLocal(ctx context.Context, web Downloader, name string) (*Snapshot, err
 // readFolder reads a package that its author laid out: a manifest, and its document beside it.
 func readFolder(folder fs.FS) (*Snapshot, error) {
 	name := findManifest(folder)
-	data, err := textfile.Read(folder, name, MaxManifestBytes)
+	data, err := textfile.Read(folder, name, maxManifestBytes)
 	if err != nil {
 		return nil, err
 	}
-	m, err := ReadManifest(name, data, nil)
+	m, err := readManifest(name, data, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -188,10 +201,14 @@ func (s *Snapshot) readDocument(folder fs.FS, beside string, address *url.URL) e
 			continue
 		}
 		data, err := textfile.Read(folder, name, MaxDocumentBytes)
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrNotRegular) {
-			s.setDocument(name, data, served)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrNotRegular) {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		s.setDocument(name, data, served)
+		return s.addReferences(context.Background(), sameFolder{folder}, folderAddress(name))
 	}
 	return fmt.Errorf("api.url names %q, which %w", address, errNotInFolder)
 }

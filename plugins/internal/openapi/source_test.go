@@ -43,7 +43,7 @@ func TestCallsFollowAMovedSiteButNotAStoredDocument(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if api, err := s.Convert(); err != nil || api.BaseURL.String() != want || s.Origin.DocumentURL != want+"/api.yaml" {
+		if api, err := convertSnapshot(s); err != nil || api.BaseURL != want || s.Origin.DocumentURL != want+"/api.yaml" {
 			t.Errorf("%s: got %+v, %v", to, s.Origin, err)
 		}
 	}

@@ -1,13 +1,11 @@
 package openapi
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -15,12 +13,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
+
+	"github.com/plugrack/plugrack/plugins/internal/portable/portabletest"
+	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
 // largeSpecs are real documents that come with libopenapi.
-var largeSpecs = []string{"petstorev3.json", "asana.yaml", "stripe.yaml", "docusignv3.1.json"}
+var largeSpecs = []string{"petstorev3.json", "asana.yaml", "stripe.yaml", "docusignv3.1.json", "petstorev2.json", "xsoar.json", "k8s.json"}
 
 func readSpec(tb testing.TB, file string) []byte {
 	tb.Helper()
@@ -42,7 +42,7 @@ func TestEveryOperationOfLargeDocumentsIsAToolOrIsNamed(t *testing.T) {
 			if len(data) > 1<<20 && os.Getenv("PLUGRACK_TEST_SLOW") == "" {
 				t.Skip("set PLUGRACK_TEST_SLOW=1 for the largest documents")
 			}
-			api, err := Convert(file, data, nil)
+			api, err := convertFile(file, data, "")
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -60,7 +60,7 @@ func TestEveryOperationOfLargeDocumentsIsAToolOrIsNamed(t *testing.T) {
 			if len(api.Operations)+len(skipped) != len(all) || len(skipped) > 3 {
 				t.Errorf("%d tools of %d operations; skipped: %q", len(api.Operations), len(all), skipped)
 			}
-			if err := checkCommonForm(toolsOf(api)); err != nil {
+			if err := checkTools(api); err != nil {
 				t.Error(err)
 			}
 		})
@@ -88,98 +88,25 @@ func listOperations(t *testing.T, data []byte) (operations []string) {
 	return operations
 }
 
-func toolsOf(api *API) (tools []Tool) {
+// checkTools holds the tools to the portable form, and to the validator that checks calls.
+func checkTools(api *converted) error {
+	var tools []toolschema.Tool
 	for _, op := range api.Operations {
+		if _, err := op.validator(); err != nil {
+			return fmt.Errorf("%s: %w", op.Name, err)
+		}
 		tools = append(tools, op.Tool)
 	}
-	return tools
+	return portabletest.Check(tools)
 }
 
-func messages(api *API, code string) (found []string) {
-	for _, problem := range api.Problems {
+func messages(api *converted, code string) (found []string) {
+	for _, problem := range api.Diagnostics {
 		if problem.Code == code {
 			found = append(found, problem.Message)
 		}
 	}
 	return found
-}
-
-var (
-	validToolName     = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-	validArgumentName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
-)
-
-// checkCommonForm holds tools to JSON Schema 2020-12, by a validator
-// that the package does not use, and to what every model API asks.
-func checkCommonForm(tools []Tool) error {
-	seen := map[string]bool{}
-	for _, tool := range tools {
-		if !validToolName.MatchString(tool.Name) || seen[tool.Name] {
-			return fmt.Errorf("the name %q is invalid or repeated", tool.Name)
-		}
-		seen[tool.Name] = true
-		if err := checkRoot(tool.InputSchema); err != nil {
-			return fmt.Errorf("%s: %w", tool.Name, err)
-		}
-	}
-	return nil
-}
-
-func checkRoot(data json.RawMessage) error {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
-	if err := compiler.AddResource("tool.json", document); err != nil {
-		return err
-	}
-	if _, err := compiler.Compile("tool.json"); err != nil {
-		return err
-	}
-	if _, err := (&Operation{Tool: Tool{InputSchema: data}}).validator(); err != nil {
-		return err
-	}
-	root := document.(map[string]any)
-	arguments, hasProperties := root["properties"].(map[string]any)
-	if root["type"] != "object" || !hasProperties || root["oneOf"] != nil || root["anyOf"] != nil || root["allOf"] != nil {
-		return fmt.Errorf("the root is no plain object: %.200s", data)
-	}
-	for name := range arguments {
-		if !validArgumentName.MatchString(name) {
-			return fmt.Errorf("the argument name %q is invalid", name)
-		}
-	}
-	return checkSubschemas(root)
-}
-
-func checkSubschemas(value any) error {
-	s, _ := value.(map[string]any)
-	if s["$ref"] != nil || s["nullable"] != nil {
-		return fmt.Errorf("a $ref or nullable is left in %.200v", s)
-	}
-	if strings.Contains(fmt.Sprint(s["type"]), "array") && s["items"] == nil {
-		return fmt.Errorf("an array has no items: %.200v", s)
-	}
-	var children []any
-	for _, key := range []string{"items", "additionalProperties", "prefixItems", "anyOf", "allOf"} {
-		if list, ok := s[key].([]any); ok {
-			children = append(children, list...)
-		} else if s[key] != nil {
-			children = append(children, s[key])
-		}
-	}
-	properties, _ := s["properties"].(map[string]any)
-	for _, property := range properties {
-		children = append(children, property)
-	}
-	for _, child := range children {
-		if err := checkSubschemas(child); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // BenchmarkConvert also reports the most memory that the runtime held from the system, and the size of the tools.
@@ -191,7 +118,7 @@ func BenchmarkConvert(b *testing.B) {
 			peak := watchMemory()
 			size := 0
 			for b.Loop() {
-				api, err := Convert(file, data, nil)
+				api, err := convertFile(file, data, "")
 				if err != nil {
 					b.Fatal(err)
 				}
@@ -213,7 +140,8 @@ func BenchmarkConvert(b *testing.B) {
 func watchMemory() (stop func() uint64) {
 	debug.FreeOSMemory()
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	done, result := make(chan struct{}), make(chan uint64)
+	done := make(chan struct{})
+	result := make(chan uint64)
 	go func() {
 		var peak uint64
 		for tick := time.Tick(time.Millisecond); ; {
@@ -227,5 +155,8 @@ func watchMemory() (stop func() uint64) {
 			}
 		}
 	}()
-	return func() uint64 { close(done); return <-result }
+	return func() uint64 {
+		close(done)
+		return <-result
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/portable"
 )
 
 // style is how a value is written in a request.
@@ -18,6 +20,7 @@ const (
 	styleForm   style = "form"
 	styleSpace  style = "spaceDelimited"
 	stylePipe   style = "pipeDelimited"
+	styleTab    style = "tabDelimited" // Swagger 2.0 only
 	styleDeep   style = "deepObject"
 	styleJSON   style = "json"  // a parameter with JSON content
 	stylePlain  style = "plain" // a form's field with no style: as styleForm, but an object is JSON
@@ -50,7 +53,7 @@ func scalar(value any) string {
 }
 
 func jsonText(value any) string {
-	encoded, _ := marshal(value) // it was decoded from JSON
+	encoded, _ := portable.Marshal(value) // it was decoded from JSON
 	return string(encoded)
 }
 
@@ -92,7 +95,7 @@ func (in input) text(value any, escape func(string) string) string {
 	case in.Style == styleMatrix:
 		return ";" + strings.Join(in.pairs(value, escape), ";")
 	}
-	return strings.Join(members, ",")
+	return strings.Join(members, in.delimiter(escape))
 }
 
 // pairs writes a value as name=value, once or several times, for a query, a form or a cookie.
@@ -110,7 +113,7 @@ func (in input) pairs(value any, escape func(string) string) []string {
 	case len(members) == 0:
 		return nil
 	case !in.Explode:
-		return []string{name + "=" + strings.Join(members, in.delimiter())}
+		return []string{name + "=" + strings.Join(members, in.delimiter(escapeAll))}
 	case !isObject || in.Style == styleJSON:
 		for i, member := range members {
 			members[i] = name + "=" + member
@@ -119,12 +122,14 @@ func (in input) pairs(value any, escape func(string) string) []string {
 	return members
 }
 
-func (in input) delimiter() string {
+func (in input) delimiter(escape func(string) string) string {
 	switch in.Style {
 	case styleSpace:
-		return "%20"
+		return escape(" ")
+	case styleTab:
+		return escape("\t")
 	case stylePipe:
-		return "%7C"
+		return escape("|")
 	}
 	return ","
 }
@@ -161,7 +166,7 @@ func (in input) escapeQuery(s string) string {
 func escapeBut(s, kept string) string {
 	var out strings.Builder
 	for _, b := range []byte(s) {
-		if isAlphanumeric(rune(b)) || strings.IndexByte("-._~", b) >= 0 || strings.IndexByte(kept, b) >= 0 {
+		if portable.IsAlphanumeric(rune(b)) || strings.IndexByte("-._~", b) >= 0 || strings.IndexByte(kept, b) >= 0 {
 			out.WriteByte(b)
 		} else {
 			fmt.Fprintf(&out, "%%%02X", b)

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -47,7 +48,7 @@ func (o *Operation) unknownArgument(name string) error {
 	for _, in := range o.Request.Inputs {
 		names = append(names, in.Argument)
 	}
-	return fmt.Errorf("%s has no argument %q; it takes %s", o.Name, name, firstFew(firstList(names, []string{"none"}), 40))
+	return fmt.Errorf("%s has no argument %q; it takes %s", o.Name, name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 func (o *Operation) validator() (*jsonschema.Resolved, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/redact"
+	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -36,7 +37,7 @@ func (openAI) parse(typed Typed) (Source, error) {
 	}
 	u := webAddress(typed.Text)
 	if u != nil && openapi.HasExtension(u.Path) && typed.Ref+typed.Path == "" && (err != nil || !surelyGit(s)) {
-		return apiSource(u), fetch.CheckEndpoint(u)
+		return apiSource(u), web.CheckEndpoint(u)
 	}
 	return Source{}, errOtherKind
 }
@@ -56,7 +57,7 @@ func (openAI) open(ctx context.Context, o *Opener, s Source, _ string, _ ...fetc
 	if s.Local() {
 		take = openapi.ReadLocal
 	}
-	snapshot, err := take(ctx, o.Git, cmp.Or(s.Dir, s.URL))
+	snapshot, err := take(ctx, web.DefaultTransport, cmp.Or(s.Dir, s.URL))
 	if errors.Is(err, openapi.ErrNeither) && s.Local() {
 		return nil, fmt.Errorf("%w; for any other plugin, name its folder", err)
 	}
@@ -73,8 +74,8 @@ func (openAI) guesses(u *url.URL) []Source {
 }
 
 func (openAI) wrongGuess(err error) bool {
-	if _, answered := errors.AsType[*fetch.StatusError](err); answered {
-		return !errors.Is(err, openapi.ErrNoDocument)
+	if _, answered := errors.AsType[*web.StatusError](err); answered {
+		return !errors.Is(err, openapi.ErrIncomplete)
 	}
 	return errors.Is(err, openapi.ErrNeither)
 }

@@ -51,7 +51,7 @@ func (v *Vault) path(p *store.Plugin) string {
 // Of returns p's values. It leaves out a secret that was set for another host, as before an update that moved the API.
 func (v *Vault) Of(p *store.Plugin) (Values, error) {
 	f, err := safefile.ReadJSON[file](v.path(p))
-	maps.DeleteFunc(f.Values, func(key, _ string) bool { return f.Recipients[key] != Recipient(v.contents.Of(p).OpenAI, key) })
+	maps.DeleteFunc(f.Values, func(key, _ string) bool { return !v.contents.Of(p).MayUse(key, f.Recipients[key], f.Values) })
 	return f.Values, cmp.Or(err, f.check(v.path(p)))
 }
 
@@ -63,7 +63,7 @@ func (v *Vault) Set(p *store.Plugin, key, value string) error {
 		}
 		f.Format = format
 		f.Values = withValue(f.Values, key, value)
-		f.Recipients = withValue(f.Recipients, key, Recipient(v.contents.Of(p).OpenAI, key))
+		f.Recipients = withValue(f.Recipients, key, v.contents.Of(p).Recipient(key, f.Values))
 		return nil
 	})
 }
@@ -102,8 +102,8 @@ func IsPlain(s manifest.Setting) bool { return !s.Sensitive && !redact.SecretNam
 func (v Values) Lookup(server manifest.Server) func(string) (string, bool) {
 	return func(key string) (string, bool) {
 		value := v[key]
-		// An OpenAI plugin's keys, such as "token" and "url", would match a variable only by chance.
-		if value == "" && server.Transport != manifest.TransportOpenAPI {
+		// A built-in server's keys, such as "token" and "url", would match a variable only by chance.
+		if value == "" && !server.BuiltIn() {
 			value = os.Getenv(key)
 		}
 		return value, value != ""

@@ -1,4 +1,4 @@
-package openapi
+package portable
 
 import (
 	"encoding/json"
@@ -7,21 +7,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pb33f/go-yaml"
+	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
 // subschemas are the keywords of a schema that lead to other schemas.
 type subschemas struct {
-	ref, allOf, oneOf, anyOf *yaml.Node
-	items, prefixItems       *yaml.Node
-	properties, additional   *yaml.Node
+	ref, allOf, oneOf, anyOf *yamlnode.Node
+	items, prefixItems       *yamlnode.Node
+	properties, additional   *yamlnode.Node
 	nullable, patterned      bool
 }
 
 // keywords reads into s all that node says of the value itself, and returns the rest.
-func (w *walker) keywords(s *schema, node *yaml.Node) (k subschemas) {
-	s.Type = w.types(field(node, "type")) // first, since the values below are read by it
-	for key, value := range pairs(node) {
+func (w *Walker) keywords(s *Schema, node *yamlnode.Node) (k subschemas) {
+	s.Type = w.types(node.Field("type")) // first, since the values below are read by it
+	for key, value := range node.Pairs() {
 		w.spend(1)
 		switch key {
 		case "$ref":
@@ -43,32 +43,37 @@ func (w *walker) keywords(s *schema, node *yaml.Node) (k subschemas) {
 		case "patternProperties":
 			k.patterned = true
 		case "nullable", "x-nullable":
-			k.nullable = isTrue(value)
+			k.nullable = value.IsTrue()
 		case "required":
 			w.required(s, value)
 		default:
-			w.note(s, key, value)
+			w.annotation(s, key, value)
 			w.bound(s, key, value)
 		}
 	}
 	// OpenAPI 3.0 marks a bound as exclusive with a boolean.
-	if s.Minimum != "" && isTrue(field(node, "exclusiveMinimum")) {
-		s.ExclusiveMinimum, s.Minimum = s.Minimum, ""
+	if s.Minimum != "" && node.Field("exclusiveMinimum").IsTrue() {
+		s.ExclusiveMinimum = s.Minimum
+		s.Minimum = ""
 	}
-	if s.Maximum != "" && isTrue(field(node, "exclusiveMaximum")) {
-		s.ExclusiveMaximum, s.Maximum = s.Maximum, ""
+	if s.Maximum != "" && node.Field("exclusiveMaximum").IsTrue() {
+		s.ExclusiveMaximum = s.Maximum
+		s.Maximum = ""
+	}
+	if node.Field("type").Text() == "file" { // Swagger 2.0
+		s.Format = "binary"
 	}
 	switch {
 	case len(s.Type) > 0:
-	case isMapping(k.properties):
-		s.Type = types{"object"}
-	case !isNull(k.items):
-		s.Type = types{"array"}
+	case k.properties.IsMapping():
+		s.Type = Types{"object"}
+	case !k.items.IsNull():
+		s.Type = Types{"array"}
 	}
 	return k
 }
 
-func (w *walker) note(s *schema, key string, value *yaml.Node) {
+func (w *Walker) annotation(s *Schema, key string, value *yamlnode.Node) {
 	switch key {
 	case "title":
 		s.Title = w.text(value)
@@ -76,24 +81,28 @@ func (w *walker) note(s *schema, key string, value *yaml.Node) {
 		s.Description = w.text(value)
 	case "format":
 		s.Format = w.text(value)
+	case "contentMediaType":
+		s.ContentMediaType = w.text(value)
+	case "contentEncoding":
+		s.ContentEncoding = w.text(value)
 	case "deprecated":
-		s.Deprecated = isTrue(value)
+		s.Deprecated = value.IsTrue()
 	case "readOnly":
-		s.readOnly = isTrue(value)
+		s.readOnly = value.IsTrue()
 	case "default":
 		s.Default = w.typedValue(value, s.Type)
 	case "example":
-		if isScalar(value) && !isNull(value) {
+		if value.IsScalar() && !value.IsNull() {
 			s.Examples = append(s.Examples, w.typedValue(value, s.Type))
 		}
 	case "examples":
-		for _, example := range elements(value) {
-			w.note(s, "example", example)
+		for _, example := range value.Elements() {
+			w.annotation(s, "example", example)
 		}
 	}
 }
 
-func (w *walker) bound(s *schema, key string, value *yaml.Node) {
+func (w *Walker) bound(s *Schema, key string, value *yamlnode.Node) {
 	switch key {
 	case "enum":
 		w.enum(s, value)
@@ -102,15 +111,15 @@ func (w *walker) bound(s *schema, key string, value *yaml.Node) {
 	case "pattern":
 		s.Pattern = w.pattern(value)
 	case "uniqueItems":
-		s.UniqueItems = isTrue(value)
+		s.UniqueItems = value.IsTrue()
 	case "minimum":
 		s.Minimum = w.limit(key, value, anyNumber)
 	case "maximum":
 		s.Maximum = w.limit(key, value, anyNumber)
 	case "exclusiveMinimum":
-		s.ExclusiveMinimum = number(value)
+		s.ExclusiveMinimum = value.Number()
 	case "exclusiveMaximum":
-		s.ExclusiveMaximum = number(value)
+		s.ExclusiveMaximum = value.Number()
 	case "multipleOf":
 		s.MultipleOf = w.limit(key, value, func(f float64) bool { return f > 0 })
 	case "minLength":
@@ -128,47 +137,45 @@ func (w *walker) bound(s *schema, key string, value *yaml.Node) {
 	}
 }
 
-func (w *walker) text(node *yaml.Node) string {
-	w.spend(len(text(node)) + len(`"description":"",`))
-	return strings.TrimSpace(text(node))
+func (w *Walker) text(node *yamlnode.Node) string {
+	w.spend(len(node.Text()) + len(`"description":"",`))
+	return strings.TrimSpace(node.Text())
 }
 
-func (w *walker) required(s *schema, node *yaml.Node) {
-	s.mandatory = s.mandatory || isTrue(node)
-	for _, name := range elements(node) {
-		if text(name) != "" && w.spend(len(name.Value)) {
+func (w *Walker) required(s *Schema, node *yamlnode.Node) {
+	s.mandatory = s.mandatory || node.IsTrue()
+	for _, name := range node.Elements() {
+		if name.Text() != "" && w.spend(len(name.Value)) {
 			s.Required = append(s.Required, name.Value)
 		}
 	}
 }
 
-func (w *walker) enum(s *schema, node *yaml.Node) {
-	for _, member := range elements(node) {
+func (w *Walker) enum(s *Schema, node *yamlnode.Node) {
+	for _, member := range node.Elements() {
 		s.Enum = append(s.Enum, w.typedValue(member, s.Type))
 	}
-	if s.Enum = distinct(s.Enum); len(s.Enum) == 0 {
-		w.problems.mend(node, "an `enum` lists no values; it is left out")
+	s.Enum = Distinct(s.Enum)
+	if len(s.Enum) == 0 {
+		w.warn(node, "an `enum` lists no values; it is left out")
 	}
 }
 
-func (w *walker) types(node *yaml.Node) (names types) {
-	if isNull(node) {
-		return nil
-	}
-	for _, written := range firstList(elements(node), []*yaml.Node{node}) {
+func (w *Walker) types(node *yamlnode.Node) (names Types) {
+	for _, written := range node.OneOrMany() {
 		name := typeName(written.Value)
 		switch {
 		case !w.spend(1):
 			return nil
 		case name == "":
-			w.problems.mend(written, "%q is not a type; any value is taken", written.Value)
+			w.warn(written, "%q is not a type; any value is taken", written.Value)
 			return nil
-		case name != written.Value:
-			w.problems.mend(written, "%q is not a type; it is read as %s", written.Value, name)
+		case name != written.Value && written.Value != "file":
+			w.warn(written, "%q is not a type; it is read as %s", written.Value, name)
 		}
 		names = append(names, name)
 	}
-	return distinct(names)
+	return Distinct(names)
 }
 
 // typeName is the JSON type that people mean by name, or "".
@@ -197,18 +204,18 @@ func typeName(name string) string {
 
 func anyNumber(float64) bool { return true }
 
-func (w *walker) limit(key string, node *yaml.Node, valid func(float64) bool) json.Number {
-	if n := number(node); n != "" && valid(float(n)) {
+func (w *Walker) limit(key string, node *yamlnode.Node, valid func(float64) bool) json.Number {
+	if n := node.Number(); n != "" && valid(float(n)) {
 		w.spend(len(key) + len(n))
 		return n
 	}
-	if !isNull(node) {
-		w.problems.mend(node, "`%s` cannot be %q; it is left out", key, node.Value)
+	if !node.IsNull() {
+		w.warn(node, "`%s` cannot be %q; it is left out", key, node.Value)
 	}
 	return ""
 }
 
-func (w *walker) count(key string, node *yaml.Node) json.Number {
+func (w *Walker) count(key string, node *yamlnode.Node) json.Number {
 	n := w.limit(key, node, func(f float64) bool { return f >= 0 && f == math.Trunc(f) })
 	if n == "" || float(n) > math.MaxInt32 { // no call comes near, and validators refuse it
 		return ""
@@ -216,13 +223,13 @@ func (w *walker) count(key string, node *yaml.Node) json.Number {
 	return json.Number(strconv.Itoa(int(float(n))))
 }
 
-func (w *walker) pattern(node *yaml.Node) string {
-	pattern := text(node)
+func (w *Walker) pattern(node *yamlnode.Node) string {
+	pattern := node.Text()
 	if !w.spend(len(pattern)) {
 		return ""
 	}
 	if strings.HasPrefix(pattern, "/^") && strings.HasSuffix(pattern, "/") {
-		w.problems.mend(node, "a pattern is written between slashes; they are dropped")
+		w.warn(node, "a pattern is written between slashes; they are dropped")
 		pattern = pattern[1 : len(pattern)-1]
 	}
 	portable, known := w.patterns[pattern]
@@ -231,7 +238,7 @@ func (w *walker) pattern(node *yaml.Node) string {
 		w.patterns[pattern] = portable
 	}
 	if !portable {
-		w.problems.mend(node, "the pattern %q does not compile everywhere; it is left out", pattern)
+		w.warn(node, "the pattern %q does not compile everywhere; it is left out", pattern)
 		return ""
 	}
 	return pattern

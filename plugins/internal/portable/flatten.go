@@ -1,4 +1,4 @@
-package openapi
+package portable
 
 import (
 	"reflect"
@@ -7,20 +7,22 @@ import (
 
 // flatten folds the choices of an object into its own properties, since no model API takes a
 // choice at a tool's root. It reports false, and changes nothing, if s may be other than an object.
-func (s *schema) flatten() bool {
+func (s *Schema) flatten() bool {
 	if !s.isObject() {
 		return false
 	}
 	choices := s.choices()
-	s.AnyOf, s.AllOf = nil, nil
+	s.AnyOf = nil
+	s.AllOf = nil
 	for _, branches := range choices {
 		s.merge(union(branches))
 	}
-	s.Type, s.Required = types{"object"}, distinct(s.Required)
+	s.Type = Types{"object"}
+	s.Required = Distinct(s.Required)
 	return true
 }
 
-func (s *schema) choices() (choices [][]*schema) {
+func (s *Schema) choices() (choices [][]*Schema) {
 	if len(s.AnyOf) > 0 {
 		choices = append(choices, s.AnyOf)
 	}
@@ -30,23 +32,23 @@ func (s *schema) choices() (choices [][]*schema) {
 	return choices
 }
 
-func (s *schema) isNull() bool { return len(s.Type) == 1 && s.Type[0] == "null" }
+func (s *Schema) isNull() bool { return len(s.Type) == 1 && s.Type[0] == "null" }
 
-func (s *schema) isObject() bool {
+func (s *Schema) isObject() bool {
 	if len(s.Type) > 0 {
-		return s.Type.only("object")
+		return s.Type.Only("object")
 	}
-	return slices.ContainsFunc(s.choices(), func(branches []*schema) bool {
-		return !slices.ContainsFunc(branches, func(b *schema) bool { return !b.isNull() && !b.isObject() })
+	return slices.ContainsFunc(s.choices(), func(branches []*Schema) bool {
+		return !slices.ContainsFunc(branches, func(b *Schema) bool { return !b.isNull() && !b.isObject() })
 	})
 }
 
 // union is an object that allows what any branch does: it has the properties
 // of them all, and requires those that they all require.
-func union(branches []*schema) *schema {
-	branches = slices.DeleteFunc(branches, (*schema).isNull)
-	all := &schema{}
-	forms := map[string][]*schema{}
+func union(branches []*Schema) *Schema {
+	branches = slices.DeleteFunc(branches, (*Schema).isNull)
+	all := &Schema{}
+	forms := map[string][]*Schema{}
 	votes := map[string]int{}
 	for _, branch := range branches {
 		branch.flatten()
@@ -54,16 +56,17 @@ func union(branches []*schema) *schema {
 			// Only near repeats are dropped, since to compare every pair would be quadratic.
 			const near = 32
 			recent := forms[name][max(len(forms[name])-near, 0):]
-			if !slices.ContainsFunc(recent, func(form *schema) bool { return reflect.DeepEqual(form, property) }) {
+			if !slices.ContainsFunc(recent, func(form *Schema) bool { return reflect.DeepEqual(form, property) }) {
 				forms[name] = append(forms[name], property)
 			}
 			if len(forms[name]) > 1 {
-				property = &schema{AnyOf: forms[name]}
+				property = &Schema{AnyOf: forms[name]}
 			}
 			all.setProperty(name, property)
 		}
 		for _, name := range branch.Required {
-			if votes[name]++; votes[name] == len(branches) {
+			votes[name]++
+			if votes[name] == len(branches) {
 				all.Required = append(all.Required, name)
 			}
 		}
@@ -75,7 +78,7 @@ func union(branches []*schema) *schema {
 }
 
 // isOpen reports whether an object is meant to hold more than the properties that it lists.
-func (s *schema) isOpen() bool {
+func (s *Schema) isOpen() bool {
 	if s.Additional != nil {
 		return s.Additional.allowed
 	}

@@ -1,4 +1,6 @@
-package openapi
+// Package portable puts tools into the form that every model API takes: valid and distinct
+// names, an object at the root with no choices, no $ref, and items on every array.
+package portable
 
 import (
 	"bytes"
@@ -10,11 +12,11 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
-// schema is the part of JSON Schema 2020-12 that tools are given in. It has no references.
+// Schema is the part of JSON Schema 2020-12 that tools are given in. It has no references.
 // Whatever is left out of it only lets more values through, so a valid call is never refused.
 // For that reason it has no oneOf or not: a looser branch would make those stricter.
-type schema struct {
-	Type        types             `json:"type,omitempty"`
+type Schema struct {
+	Type        Types             `json:"type,omitempty"`
 	Title       string            `json:"title,omitempty"`
 	Description string            `json:"description,omitempty"`
 	Deprecated  bool              `json:"deprecated,omitempty"`
@@ -23,6 +25,9 @@ type schema struct {
 	Const       json.RawMessage   `json:"const,omitempty"`
 	Default     json.RawMessage   `json:"default,omitempty"`
 	Examples    []json.RawMessage `json:"examples,omitempty"`
+
+	ContentMediaType string `json:"contentMediaType,omitempty"`
+	ContentEncoding  string `json:"contentEncoding,omitempty"`
 
 	Minimum          json.Number `json:"minimum,omitempty"`
 	Maximum          json.Number `json:"maximum,omitempty"`
@@ -33,8 +38,8 @@ type schema struct {
 	MaxLength        json.Number `json:"maxLength,omitempty"`
 	Pattern          string      `json:"pattern,omitempty"`
 
-	PrefixItems []*schema   `json:"prefixItems,omitempty"`
-	Items       *schema     `json:"items,omitempty"`
+	PrefixItems []*Schema   `json:"prefixItems,omitempty"`
+	Items       *Schema     `json:"items,omitempty"`
 	MinItems    json.Number `json:"minItems,omitempty"`
 	MaxItems    json.Number `json:"maxItems,omitempty"`
 	UniqueItems bool        `json:"uniqueItems,omitempty"`
@@ -45,39 +50,40 @@ type schema struct {
 	MinProperties json.Number `json:"minProperties,omitempty"`
 	MaxProperties json.Number `json:"maxProperties,omitempty"`
 
-	AnyOf []*schema `json:"anyOf,omitempty"`
-	AllOf []*schema `json:"allOf,omitempty"` // only further choices, which one anyOf cannot hold
+	AnyOf []*Schema `json:"anyOf,omitempty"`
+	AllOf []*Schema `json:"allOf,omitempty"` // only further choices, which one anyOf cannot hold
 
 	readOnly  bool // the server sets it, so a request has no use for it
 	mandatory bool // `required: true`, which belongs in the parent's list
 }
 
-// types is one type name, or several.
-type types []string
+// Types is one type name, or several.
+type Types []string
 
-func (t types) MarshalJSON() ([]byte, error) {
+// MarshalJSON writes one name as a string.
+func (t Types) MarshalJSON() ([]byte, error) {
 	if len(t) == 1 {
 		return json.Marshal(t[0])
 	}
 	return json.Marshal([]string(t))
 }
 
-func (t types) has(name string) bool { return slices.Contains(t, name) }
+func (t Types) has(name string) bool { return slices.Contains(t, name) }
 
-// only reports whether name is the one type, null aside.
-func (t types) only(name string) bool {
+// Only reports whether name is the one type, null aside.
+func (t Types) Only(name string) bool {
 	return t.has(name) && (len(t) == 1 || len(t) == 2 && t.has("null"))
 }
 
 // additional is a value of additionalProperties: a schema, or else a boolean.
 type additional struct {
 	allowed bool
-	schema  *schema
+	schema  *Schema
 }
 
 func (a *additional) MarshalJSON() ([]byte, error) {
 	if a.schema != nil {
-		return marshal(a.schema)
+		return Marshal(a.schema)
 	}
 	return json.Marshal(a.allowed)
 }
@@ -85,7 +91,7 @@ func (a *additional) MarshalJSON() ([]byte, error) {
 // properties keep their author's order, which tells a model what matters most.
 type properties struct {
 	names  []string
-	byName map[string]*schema
+	byName map[string]*Schema
 }
 
 func (p *properties) len() int {
@@ -95,8 +101,8 @@ func (p *properties) len() int {
 	return len(p.names)
 }
 
-func (p *properties) all() iter.Seq2[string, *schema] {
-	return func(yield func(string, *schema) bool) {
+func (p *properties) all() iter.Seq2[string, *Schema] {
+	return func(yield func(string, *Schema) bool) {
 		for i := range p.len() {
 			if !yield(p.names[i], p.byName[p.names[i]]) {
 				return
@@ -108,8 +114,8 @@ func (p *properties) all() iter.Seq2[string, *schema] {
 func (p *properties) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
 	for name, property := range p.all() {
-		key, _ := marshal(name) // a string always encodes
-		value, err := marshal(property)
+		key, _ := Marshal(name) // a string always encodes
+		value, err := Marshal(property)
 		if err != nil {
 			return nil, err
 		}
@@ -121,22 +127,25 @@ func (p *properties) MarshalJSON() ([]byte, error) {
 	return append(out, '}'), nil
 }
 
-// marshal is json.Marshal without the escapes for HTML, which descriptions are full of.
-func marshal(v any) ([]byte, error) {
+// Marshal is json.Marshal without the escapes for HTML, which descriptions are full of.
+func Marshal(v any) ([]byte, error) {
 	data, err := textfile.EncodeJSON(v, "")
 	return bytes.TrimSpace(data), err
 }
 
-func (s *schema) property(name string) *schema {
+// Mandatory reports whether s says `required: true` of itself.
+func (s *Schema) Mandatory() bool { return s.mandatory }
+
+func (s *Schema) property(name string) *Schema {
 	if s.Properties == nil {
 		return nil
 	}
 	return s.Properties.byName[name]
 }
 
-func (s *schema) setProperty(name string, property *schema) {
+func (s *Schema) setProperty(name string, property *Schema) {
 	if s.Properties == nil {
-		s.Properties = &properties{byName: map[string]*schema{}}
+		s.Properties = &properties{byName: map[string]*Schema{}}
 	}
 	if s.property(name) == nil {
 		s.Properties.names = append(s.Properties.names, name)
@@ -146,12 +155,13 @@ func (s *schema) setProperty(name string, property *schema) {
 
 // merge narrows s to what other allows too, and takes other apart to do so.
 // Where only one of two values can stay, it is that of s.
-func (s *schema) merge(other *schema) {
+func (s *Schema) merge(other *Schema) {
 	s.Type = commonTypes(s.Type, other.Type)
 	s.mergeNotes(other)
 	s.mergeBounds(other)
 	if s.Items == nil {
-		s.Items, s.PrefixItems = other.Items, other.PrefixItems
+		s.Items = other.Items
+		s.PrefixItems = other.PrefixItems
 	} else if other.Items != nil && s.PrefixItems == nil && other.PrefixItems == nil {
 		s.Items.merge(other.Items)
 	}
@@ -168,10 +178,12 @@ func (s *schema) merge(other *schema) {
 	s.AllOf = append(s.AllOf, other.AllOf...)
 }
 
-func (s *schema) mergeNotes(other *schema) {
+func (s *Schema) mergeNotes(other *Schema) {
 	s.Title = cmp.Or(s.Title, other.Title)
 	s.Description = cmp.Or(s.Description, other.Description)
 	s.Format = cmp.Or(s.Format, other.Format)
+	s.ContentMediaType = cmp.Or(s.ContentMediaType, other.ContentMediaType)
+	s.ContentEncoding = cmp.Or(s.ContentEncoding, other.ContentEncoding)
 	s.Deprecated = s.Deprecated || other.Deprecated
 	s.readOnly = s.readOnly || other.readOnly
 	s.mandatory = s.mandatory || other.mandatory
@@ -179,13 +191,16 @@ func (s *schema) mergeNotes(other *schema) {
 	s.Examples = firstList(s.Examples, other.Examples)
 }
 
-func (s *schema) mergeBounds(other *schema) {
+func (s *Schema) mergeBounds(other *Schema) {
 	s.Enum = firstList(s.Enum, other.Enum)
 	s.Const = firstList(s.Const, other.Const)
 	s.Pattern = cmp.Or(s.Pattern, other.Pattern)
 	s.MultipleOf = cmp.Or(s.MultipleOf, other.MultipleOf)
 	s.UniqueItems = s.UniqueItems || other.UniqueItems
-	const lower, upper = 1, -1
+	const (
+		lower = 1
+		upper = -1
+	)
 	tighten(&s.Minimum, other.Minimum, lower)
 	tighten(&s.Maximum, other.Maximum, upper)
 	tighten(&s.ExclusiveMinimum, other.ExclusiveMinimum, lower)
@@ -206,7 +221,7 @@ func tighten(bound *json.Number, other json.Number, side int) {
 }
 
 func float(n json.Number) float64 {
-	f, _ := n.Float64() // number has checked it
+	f, _ := n.Float64() // Node.Number has checked it
 	return f
 }
 
@@ -218,8 +233,8 @@ func firstList[S ~[]E, E any](a, b S) S {
 }
 
 // commonTypes is what both allow, or a where they contradict each other.
-func commonTypes(a, b types) types {
-	var common types
+func commonTypes(a, b Types) Types {
+	var common Types
 	for _, name := range a {
 		switch {
 		case b.has(name), name == "integer" && b.has("number"):
@@ -231,34 +246,34 @@ func commonTypes(a, b types) types {
 	return firstList(common, firstList(a, b))
 }
 
-func (s *schema) addChoice(branches []*schema) {
+func (s *Schema) addChoice(branches []*Schema) {
 	switch {
 	case len(branches) == 0:
 	case s.AnyOf == nil:
 		s.AnyOf = branches
 	default:
-		s.AllOf = append(s.AllOf, &schema{AnyOf: branches})
+		s.AllOf = append(s.AllOf, &Schema{AnyOf: branches})
 	}
 }
 
 // allowNull is OpenAPI 3.0's nullable.
-func (s *schema) allowNull() {
+func (s *Schema) allowNull() {
 	if len(s.Type) > 0 && !s.Type.has("null") {
 		s.Type = append(s.Type, "null")
 	}
 	if len(s.Enum) > 0 {
-		s.Enum = distinct(append(s.Enum, json.RawMessage("null")))
+		s.Enum = Distinct(append(s.Enum, json.RawMessage("null")))
 	}
 	if len(s.AnyOf) > 0 {
-		s.AnyOf = append(s.AnyOf, &schema{Type: types{"null"}})
+		s.AnyOf = append(s.AnyOf, &Schema{Type: Types{"null"}})
 	}
 	for _, choice := range s.AllOf {
 		choice.allowNull()
 	}
 }
 
-// distinct drops repeats, and keeps the order.
-func distinct[S ~[]E, E ~string | ~[]byte](list S) S {
+// Distinct drops repeats, and keeps the order.
+func Distinct[S ~[]E, E ~string | ~[]byte](list S) S {
 	if len(list) < 2 {
 		return list
 	}
