@@ -123,7 +123,9 @@ func TestLoginPicksTheServerThatWantsOne(t *testing.T) {
 	w.wantState(w.load("pg")["closed"], activity.NeedsAuth)
 	w.must(w.Setup.Login(t.Context(), "pg", paste))
 	w.wantState(w.load("pg")["closed"], activity.Ready)
-	w.must(w.Setup.Logout("pg"))
+	if notices, err := w.Setup.Logout(t.Context(), "pg"); err != nil || len(notices) > 0 {
+		t.Fatal(notices, err)
+	}
 	w.wantState(w.load("pg")["closed"], activity.NeedsAuth)
 
 	w.must(w.set("pg", "CLOSED_CLIENT_ID", mcptest.ClientID))

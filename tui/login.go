@@ -76,8 +76,8 @@ func (m *model) loginDialog(ref, page string, pasted chan<- string) *dialog {
 func (m *model) logoutAction(r *plugins.Report, server *report.Server) action {
 	ref := r.Name + "/" + server.Name
 	return keyLogout.runs(func() tea.Cmd {
-		return m.change("logging out", rowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(context.Context) ([]fault.Notice, error) {
-			return nil, m.manager.Setup.Logout(ref)
+		return m.change("logging out", rowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(ctx context.Context) ([]fault.Notice, error) {
+			return m.manager.Setup.Logout(ctx, ref)
 		}, r.Name)
 	}).quiet().unless(server.Transport == manifest.TransportStdio, "A local program has no login.")
 }

@@ -1,12 +1,13 @@
 package fault
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
-// In each wording, {args} is the fix's arguments and {choice} is any one of them.
+// In each wording, {args} is the fix's arguments, {choice} is any one of them, and {1} is the first.
 var commands = map[Action]string{
 	List:             "plugrack list shows what is installed",
 	ListMarketplaces: "plugrack marketplace list shows those that are added",
@@ -36,9 +37,11 @@ var commands = map[Action]string{
 	Lock:             "make one with plugrack lock",
 	RemoveAndRestore: "remove that, and restore again",
 
-	SetClient: "register your own, and store it with plugrack set {args}",
-	Set:       "run plugrack set {args}",
-	Login:     "run plugrack login {args}",
+	SetClient:    "register your own, and store it with plugrack set {args}",
+	Set:          "run plugrack set {args}",
+	Login:        "run plugrack login {args}",
+	AcceptIssuer: "if you trust that issuer, run plugrack login {1} --accept-issuer {2}; or let each agent log in by itself: plugrack agent direct {1} on",
+	GoDirect:     "let each agent log in by itself with plugrack agent direct {1} on, or register a client of your own and run plugrack set {2} {3}",
 
 	Connect:    "run plugrack agent connect {choice}",
 	Disconnect: "run plugrack agent disconnect {args}",
@@ -51,8 +54,11 @@ var commands = map[Action]string{
 // Command words f for a shell. The command line, the log and the gateway's answers to an agent share these words.
 func (f Fix) Command() string {
 	quoted := make([]string, len(f.Args))
+	var pairs []string
 	for i, arg := range f.Args {
 		quoted[i] = words.Quote(arg)
+		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", quoted[i])
 	}
-	return strings.NewReplacer("{args}", strings.Join(quoted, " "), "{choice}", words.List(quoted, "or")).Replace(commands[f.Action])
+	pairs = append(pairs, "{args}", strings.Join(quoted, " "), "{choice}", words.List(quoted, "or"))
+	return strings.NewReplacer(pairs...).Replace(commands[f.Action])
 }

@@ -51,9 +51,11 @@ const (
 
 // Steps on servers.
 const (
-	Set       Action = "set"        // plugin, key
-	SetClient Action = "set-client" // plugin, key
-	Login     Action = "login"      // plugin or plugin/server
+	Set          Action = "set"           // plugin, key
+	SetClient    Action = "set-client"    // plugin, key
+	Login        Action = "login"         // plugin or plugin/server
+	AcceptIssuer Action = "accept-issuer" // plugin/server, issuer
+	GoDirect     Action = "go-direct"     // plugin/server, plugin, the key of a client id
 )
 
 // Steps on agents.

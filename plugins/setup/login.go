@@ -25,47 +25,88 @@ type LoginPrompt = oauth.Prompt
 // Login runs OAuth for ref, which is "plugin/server", or a plugin in which one server is the clear choice.
 // Every agent's gateway uses the login at once.
 func (s *Service) Login(ctx context.Context, ref string, prompt LoginPrompt) error {
-	p, servers, err := s.remoteServers(ref)
-	if err != nil {
-		return err
-	}
-	if err := s.launcher.CheckLogin(p); err != nil {
-		return err
-	}
-	server, err := s.chooseForLogin(p, servers)
+	p, server, err := s.serverForLogin(ref)
 	if err != nil {
 		return err
 	}
 	spec, err := s.launcher.Spec(p, server)
-	if missing, ok := errors.AsType[*manifest.MissingError](err); ok {
-		err = fault.With(err, fault.Set.Of(p.Name, missing.Names[0]))
-	}
 	if err == nil {
 		err = mcpclient.Login(ctx, spec, prompt)
 	}
-	if errors.Is(err, oauth.ErrNeedsClient) {
-		err = fault.With(err, fault.SetClient.Of(p.Name, launch.ClientKeysOf(server).ID))
+	if err == nil {
+		s.noteLogin(p, server, "logged in")
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("log in to %s/%s: %w", p.Name, server.Name, err)
+	err = withLoginFix(err, p.Name, server)
+	if ctx.Err() == nil {
+		s.board.Record(activity.Event{Level: activity.Warn, Plugin: p.Name, Server: server.Name, Text: "the login failed: " + fault.Explain(err)})
 	}
-	s.noteLogin(p, server, "logged in")
-	return nil
+	return fmt.Errorf("log in to %s/%s: %w", p.Name, server.Name, err)
 }
 
-// Logout forgets the login of "plugin/server", or all those of a plugin.
-func (s *Service) Logout(ref string) error {
-	p, servers, err := s.remoteServers(ref)
+func withLoginFix(err error, plugin string, server manifest.Server) error {
+	ref := plugin + "/" + server.Name
+	clientKey := launch.LoginKeysOf(server).ClientID
+	missing, isMissing := errors.AsType[*manifest.MissingError](err)
+	issuer, isOtherIssuer := errors.AsType[*oauth.IssuerError](err)
+	switch {
+	case isMissing:
+		return fault.With(err, fault.Set.Of(plugin, missing.Names[0]))
+	case isOtherIssuer:
+		return fault.With(err, fault.AcceptIssuer.Of(ref, issuer.Named))
+	case !errors.Is(err, oauth.ErrNeedsClient):
+		return err
+	case server.BuiltIn(): // no agent can reach it without the gateway
+		return fault.With(err, fault.SetClient.Of(plugin, clientKey))
+	default:
+		return fault.With(err, fault.GoDirect.Of(ref, plugin, clientKey))
+	}
+}
+
+// AcceptIssuer lets the logins to one server use OAuth metadata that names this issuer in place of the expected one.
+// ref is as for Login.
+func (s *Service) AcceptIssuer(ref, issuer string) error {
+	p, server, err := s.serverForLogin(ref)
 	if err != nil {
 		return err
 	}
+	if err := s.vault.Set(p, launch.LoginKeysOf(server).Issuer, issuer); err != nil {
+		return err
+	}
+	s.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: "accepted the issuer " + issuer})
+	return nil
+}
+
+// Logout deletes and revokes the login of "plugin/server", or all those of a plugin.
+// A login that its provider has not revoked is a warning.
+func (s *Service) Logout(ctx context.Context, ref string) ([]fault.Notice, error) {
+	p, servers, err := s.remoteServers(ref)
+	if err != nil {
+		return nil, err
+	}
+	var notices []fault.Notice
 	for _, server := range servers {
-		if err := (oauth.Config{TokenFile: s.launcher.LoginPath(p, server)}).Logout(context.Background()); err != nil {
-			return err
+		err := oauth.Config{TokenFile: s.launcher.LoginPath(p, server)}.Logout(ctx)
+		if errors.Is(err, oauth.ErrNotRevoked) {
+			notices = append(notices, fault.Warnings(fmt.Errorf("%s/%s: %w", p.Name, server.Name, err))...)
+		} else if err != nil {
+			return notices, err
 		}
 		s.noteLogin(p, server, "logged out")
 	}
-	return nil
+	return notices, nil
+}
+
+func (s *Service) serverForLogin(ref string) (*store.Plugin, manifest.Server, error) {
+	p, servers, err := s.remoteServers(ref)
+	if err != nil {
+		return nil, manifest.Server{}, err
+	}
+	if err := s.launcher.CheckLogin(p); err != nil {
+		return nil, manifest.Server{}, err
+	}
+	server, err := s.chooseForLogin(p, servers)
+	return p, server, err
 }
 
 func (s *Service) noteLogin(p *store.Plugin, server manifest.Server, text string) {

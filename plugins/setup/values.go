@@ -34,7 +34,7 @@ type Value struct {
 	Required    bool   `json:"required"`
 	Sensitive   bool   `json:"sensitive"` // hide it as it is typed
 	Stored      bool   `json:"stored"`
-	Inherited   bool   `json:"inherited"` // this process's environment has it
+	Inherited   bool   `json:"inherited"` // this process's environment has it, and its servers may take it from there
 }
 
 // Missing reports whether a server needs set-up for want of v.
@@ -53,7 +53,9 @@ func (s *Service) Values(plugin string) ([]Value, error) {
 	byKey := valuesRead(s.contents.Of(p))
 	for key := range stored {
 		v, read := byKey[key]
-		v.Key, v.Stored, v.Sensitive = key, true, v.Sensitive || !read
+		v.Key = key
+		v.Stored = true
+		v.Sensitive = v.Sensitive || !read
 		byKey[key] = v
 	}
 	list := slices.AppendSeq([]Value{}, maps.Values(byKey))
@@ -66,13 +68,18 @@ func valuesRead(contents *manifest.Plugin) map[string]Value {
 	for _, s := range contents.UserConfig {
 		byKey[s.Key] = Value{Key: s.Key, Title: s.Title, Description: s.Description, Default: s.Default, Sensitive: s.Sensitive}
 	}
-	for _, server := range contents.Servers {
+	notInherited := map[string]bool{} // by one server or more
+	for _, server := range contents.AllServers() {
+		inherited := values.Values(nil).Lookup(server)
 		for _, variable := range server.Variables() {
 			v := byKey[variable.Name]
-			v.Key, v.Default = variable.Name, cmp.Or(v.Default, variable.Default)
+			v.Key = variable.Name
+			v.Default = cmp.Or(v.Default, variable.Default)
 			v.Required = v.Required || variable.Required
 			v.Sensitive = v.Sensitive || variable.Sensitive || !variable.Setting
-			_, v.Inherited = values.Values(nil).Lookup(server)(variable.Name)
+			_, found := inherited(v.Key)
+			notInherited[v.Key] = notInherited[v.Key] || !found
+			v.Inherited = !notInherited[v.Key]
 			byKey[v.Key] = v
 		}
 	}
@@ -98,7 +105,7 @@ func (s *Service) Set(ctx context.Context, plugin, key, value string) ([]fault.N
 	if err := s.vault.Set(p, key, value); err != nil {
 		return nil, err
 	}
-	for _, server := range contents.Servers {
+	for _, server := range contents.AllServers() {
 		_ = s.board.ForgetState(p.Name, server.Name) // the next load replaces it in any case
 	}
 	verb := "stored"
@@ -132,10 +139,10 @@ func checkURL(key, value string) error {
 func checkKey(contents *manifest.Plugin, key string) error {
 	known := slices.Collect(maps.Keys(valuesRead(contents)))
 	runsProgram := false
-	for _, server := range contents.Servers {
+	for _, server := range contents.AllServers() {
 		if server.Transport == manifest.TransportStdio {
 			runsProgram = true
-		} else if client := launch.ClientKeysOf(server); slices.Contains([]string{client.ID, client.Secret, client.Port}, key) {
+		} else if launch.LoginKeysOf(server).Has(key) {
 			return nil
 		}
 	}
@@ -156,7 +163,6 @@ func checkKey(contents *manifest.Plugin, key string) error {
 func checkValue(contents *manifest.Plugin, key, value string) error {
 	setting, _ := manifest.FindSetting(contents.UserConfig, key)
 	_, notNumber := strconv.ParseFloat(value, 64)
-	_, notPort := strconv.ParseUint(value, 10, 16)
 	switch {
 	case len(value) > maxValue:
 		return fmt.Errorf("the value of %s is over the limit of 64 KiB", key)
@@ -166,10 +172,28 @@ func checkValue(contents *manifest.Plugin, key, value string) error {
 		return checkURL(key, value)
 	case setting.Type == "number" && notNumber != nil:
 		return fmt.Errorf("%s takes a number", key)
-	case strings.HasSuffix(key, launch.CallbackPortSuffix) && notPort != nil:
-		return fmt.Errorf("%s takes a port number", key)
 	case setting.Type == "boolean" && value != "true" && value != "false":
 		return fmt.Errorf("%s takes true or false", key)
+	}
+	for _, server := range contents.AllServers() {
+		if err := checkLoginValue(launch.LoginKeysOf(server), key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkLoginValue(keys launch.LoginKeys, key, value string) error {
+	switch key {
+	case keys.CallbackPort:
+		if _, err := strconv.ParseUint(value, 10, 16); err != nil {
+			return fmt.Errorf("%s takes a port number", key)
+		}
+	case keys.ClientMetadataURL:
+		u, err := url.Parse(value)
+		if err != nil || u.Scheme != "https" || u.User != nil || len(u.Path) < 2 {
+			return fmt.Errorf("%s takes the https:// URL of a JSON file", key)
+		}
 	}
 	return nil
 }

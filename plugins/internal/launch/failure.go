@@ -17,6 +17,10 @@ func Failure(plugin, server string, err error) activity.ServerState {
 		state.State = activity.NeedsSetup
 		state.Missing = missing.Names
 	}
+	if refused, ok := errors.AsType[*mcpclient.KeyError](err); ok {
+		state.State = activity.NeedsSetup
+		state.Missing = refused.Names
+	}
 	if exit, ok := errors.AsType[*mcpclient.ExitError](err); ok {
 		state.Stderr = exit.Stderr
 	}

@@ -10,11 +10,13 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // OwnCommand in a plugin stands for the running program, wherever that is.
@@ -52,22 +54,32 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 	if err != nil {
 		return mcpclient.Spec{}, err
 	}
+	withheld := stored.Withheld(server)
 	expanded, err := server.Expand(paths)
+	if err != nil && len(withheld) > 0 {
+		err = fmt.Errorf("%w (%s)", err, describeWithheld(withheld))
+	}
 	if err != nil {
 		return mcpclient.Spec{}, err
+	}
+	for _, name := range withheld {
+		warning := fault.Problem{Cause: describeWithheld([]string{name}), Fix: fault.Set.Of(p.Name, name)}
+		l.board.Record(activity.Event{Level: activity.Warn, Plugin: p.Name, Server: server.Name, Text: warning.String()})
 	}
 	contents := l.contents.Of(p)
 	settings := contents.UserConfig
 	spec := mcpclient.Spec{
 		Transport: mcpclient.Transport(server.Transport),
-		Secrets:   secretsOf(expanded, stored, settings),
+		Secrets:   secretsOf(server, expanded, stored, settings),
 		Hold:      func() (func(), error) { return l.store.Hold(p.Current) },
 		Log: func(line string) {
 			l.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: line})
 		},
 	}
 	if server.Transport != manifest.TransportStdio {
-		spec.URL, spec.Headers = expanded.URL, expanded.Headers
+		spec.URL = expanded.URL
+		spec.Headers = expanded.Headers
+		spec.Keys = append(keysSent(expanded), withheld...)
 		spec.OAuth = l.oauth(p, server, expanded.OAuth, stored)
 		if server.BuiltIn() {
 			return l.builtIn(p, spec, expanded.Used), nil
@@ -75,7 +87,9 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 		return spec, checkHeaders(expanded.Headers)
 	}
 
-	spec.Command, spec.Args, spec.Dir = expanded.Command, expanded.Args, expanded.Dir
+	spec.Command = expanded.Command
+	spec.Args = expanded.Args
+	spec.Dir = expanded.Dir
 	spec.Env = append(stored.Environment(settings), expanded.Env...)
 	if spec.Command == OwnCommand {
 		spec.Command = l.executable
@@ -83,9 +97,14 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 	return spec, prepareFolder(server, expanded.Dir, paths)
 }
 
+func describeWithheld(names []string) string {
+	return "the environment's " + words.List(names, "or") + " is never sent to a remote server"
+}
+
 // resolvedFolders returns the version's own folder, which no update moves, and the data folder.
 func (l *Launcher) resolvedFolders(p *store.Plugin) (root, data string, err error) {
-	if root, err = l.store.Locate(p.Current); err != nil {
+	root, err = l.store.Locate(p.Current)
+	if err != nil {
 		return "", "", err
 	}
 	if err := os.MkdirAll(l.store.DataPath(p.Name), 0o700); err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,27 +15,39 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// ClientKeys are the values by which a user brings their own OAuth client for one server.
-type ClientKeys struct{ ID, Secret, Port string }
+// LoginKeys name the values by which a user shapes the login to one server.
+type LoginKeys struct {
+	ClientID, ClientSecret, ClientMetadataURL, CallbackPort, Issuer string
+}
 
-// CallbackPortSuffix ends the key of a login's port.
-const CallbackPortSuffix = "_CALLBACK_PORT"
-
-// ClientKeysOf returns the keys of a server.
-func ClientKeysOf(server manifest.Server) ClientKeys {
+// LoginKeysOf returns the keys of a server.
+func LoginKeysOf(server manifest.Server) LoginKeys {
 	prefix := strings.TrimSuffix(server.URLVariable(), "_MCP_URL")
-	return ClientKeys{prefix + "_CLIENT_ID", prefix + "_CLIENT_SECRET", prefix + CallbackPortSuffix}
+	return LoginKeys{
+		ClientID:          prefix + "_CLIENT_ID",
+		ClientSecret:      prefix + "_CLIENT_SECRET",
+		ClientMetadataURL: prefix + "_CLIENT_METADATA_URL",
+		CallbackPort:      prefix + "_CALLBACK_PORT",
+		Issuer:            prefix + "_ISSUER",
+	}
+}
+
+// Has reports whether key is one of k.
+func (k LoginKeys) Has(key string) bool {
+	return slices.Contains([]string{k.ClientID, k.ClientSecret, k.ClientMetadataURL, k.CallbackPort, k.Issuer}, key)
 }
 
 func (l *Launcher) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored values.Values) oauth.Config {
-	keys := ClientKeysOf(server)
-	port, _ := strconv.Atoi(stored[keys.Port]) // the set-up has checked it
+	keys := LoginKeysOf(server)
+	port, _ := strconv.Atoi(stored[keys.CallbackPort]) // the set-up has checked it
 	return oauth.Config{
-		TokenFile:    l.LoginPath(p, server),
-		ClientID:     cmp.Or(stored[keys.ID], declared.ClientID),
-		ClientSecret: cmp.Or(stored[keys.Secret], declared.ClientSecret),
-		CallbackPort: cmp.Or(port, declared.CallbackPort),
-		Scopes:       declared.Scopes,
+		TokenFile:         l.LoginPath(p, server),
+		ClientID:          cmp.Or(stored[keys.ClientID], declared.ClientID),
+		ClientSecret:      cmp.Or(stored[keys.ClientSecret], declared.ClientSecret),
+		CallbackPort:      cmp.Or(port, declared.CallbackPort),
+		Scopes:            declared.Scopes,
+		ClientMetadataURL: stored[keys.ClientMetadataURL],
+		Issuer:            stored[keys.Issuer],
 	}
 }
 

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -16,27 +15,43 @@ import (
 var harmlessVariables = []string{"HOME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "TERM", "TMPDIR", "USER"}
 
 // secretsOf takes every value that the user gave for a secret, unless it is known to be none.
-// A server also inherits the environment, so what looks like a secret there counts as well.
-func secretsOf(l manifest.Launch, stored values.Values, settings []manifest.Setting) []string {
-	var secrets []string
-	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); redact.SecretName(name) {
-			secrets = append(secrets, value)
-		}
-	}
+// A server also inherits the environment and has variables of its own, so the secrets there count as well.
+func secretsOf(server manifest.Server, l manifest.Launch, stored values.Values, settings []manifest.Setting) []string {
+	secrets := redact.InEnvironment(append(os.Environ(), l.Env...))
+	keys := LoginKeysOf(server)
+	public := append([]string{keys.Issuer, keys.CallbackPort, keys.ClientMetadataURL}, harmlessVariables...)
 	given := map[string]string{}
 	maps.Copy(given, stored)
 	maps.Copy(given, l.Used)
 	for name, value := range given {
 		setting, declared := manifest.FindSetting(settings, name)
-		if slices.Contains(harmlessVariables, name) || declared && !setting.Sensitive && !redact.SecretName(name) {
-			continue
+		if slices.Contains(public, name) || declared && values.IsPlain(setting) {
+			secrets = append(secrets, redact.InEnvironment([]string{name + "=" + value})...)
+		} else {
+			secrets = append(secrets, value)
 		}
-		secrets = append(secrets, value)
-		if u, err := url.Parse(value); err == nil {
-			password, _ := u.User.Password()
-			secrets = append(secrets, password)
+	}
+	for name, value := range l.Headers {
+		words := strings.Fields(value)
+		if redact.SecretName(name) && len(words) > 0 {
+			secrets = append(secrets, words[len(words)-1]) // without a scheme such as Bearer
 		}
 	}
 	return secrets
+}
+
+// keysSent names the user's values that a remote server gets as credentials, in its URL or a header.
+func keysSent(l manifest.Launch) []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(l.Used)) {
+		value := l.Used[name]
+		sent := redact.SecretName(name) && strings.Contains(l.URL, value)
+		for header, text := range l.Headers {
+			sent = sent || strings.Contains(text, value) && (redact.SecretName(header) || redact.SecretName(name))
+		}
+		if sent {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -44,7 +44,7 @@ type Spec struct {
 
 	URL     string
 	Headers map[string]string // sent to URL's origin only
-	// Keys names the user's values that URL or Headers carry as credentials; see [KeyError].
+	// Keys names the user's values that URL or Headers take as credentials; see [KeyError].
 	Keys  []string
 	OAuth oauth.Config
 

@@ -52,14 +52,14 @@ func (e *statusError) describe() string {
 
 func (e *statusError) Is(target error) bool { return e.needsLogin && target == oauth.ErrNeedsLogin }
 
-// KeyError means that a server answered 401 to the user's own values, which a login would not mend.
+// KeyError means that a server wants other values from the user than it got, which a login would not mend.
 type KeyError struct {
 	Names  []string // from [Spec.Keys]
 	status *statusError
 }
 
 func (e *KeyError) Error() string {
-	return fmt.Sprintf("%s refused the value of %s (%s)", e.status.host, words.List(e.Names, "or"), e.status.describe())
+	return fmt.Sprintf("%s wants a valid %s (%s)", e.status.host, words.List(e.Names, "or"), e.status.describe())
 }
 
 func (e *KeyError) Unwrap() error { return e.status }

@@ -98,12 +98,11 @@ func (v *Vault) Plain(p *store.Plugin) (map[string]string, error) {
 // IsPlain reports whether a setting is no secret.
 func IsPlain(s manifest.Setting) bool { return !s.Sensitive && !redact.SecretName(s.Key) }
 
-// Lookup finds a server's variables: a stored value first, then the environment's.
+// Lookup finds a server's variables: a stored value first, then the environment's if the server may have that.
 func (v Values) Lookup(server manifest.Server) func(string) (string, bool) {
 	return func(key string) (string, bool) {
 		value := v[key]
-		// A built-in server's keys, such as "token" and "url", would match a variable only by chance.
-		if value == "" && !server.BuiltIn() {
+		if value == "" && inherits(server, key) {
 			value = os.Getenv(key)
 		}
 		return value, value != ""
