@@ -6,6 +6,7 @@ package redact
 import (
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -19,7 +20,9 @@ var (
 	userInfo = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`([A-Za-z][\w+.-]*)://([^\s"/?#]+|[^\s"/?#:@\[]*:\d*[^\s"\d/?#][^\s"@]*)@`)
 	})
-	assignment = sync.OnceValue(func() *regexp.Regexp {
+	// This is user:password@host:path, and not npm:name@version.
+	scpPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.-]+):.+@([\w.-]+:)`) })
+	assignment  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`([?&]?)([A-Za-z_][\w-]*)=("[^"\n]*"|'[^'\n]*'|[^\s"'&?]*[^\s"'&?:;,])`)
 	})
 	authorization = sync.OnceValue(func() *regexp.Regexp {
@@ -98,7 +101,10 @@ func isReference(value string) bool { return reference().MatchString(value) }
 func URL(address string) string {
 	scheme, rest, isURL := strings.Cut(address, "://")
 	at := strings.LastIndex(rest, "@")
-	if !isURL || at < 0 {
+	if !isURL {
+		return Text(scpPassword().ReplaceAllString(address, "$1@$2"))
+	}
+	if at < 0 {
 		return Text(address)
 	}
 	u, err := url.Parse(address)
@@ -114,6 +120,29 @@ func URL(address string) string {
 		at = before
 	}
 	return Text(scheme + "://" + rest[at+1:])
+}
+
+// Typed returns a replacer of each of a command's arguments that holds a secret, by that argument without it.
+// It also finds an argument in quotes or in JSON. Text that only resembles one stays as it is.
+func Typed(args []string) *strings.Replacer {
+	var pairs []string
+	for _, arg := range args {
+		// A tool's arguments are data, which its result may rightly repeat.
+		if !strings.ContainsAny(arg, "@=:") || strings.HasPrefix(arg, "{") {
+			continue
+		}
+		shown := URL(arg)
+		if shown != arg {
+			pairs = append(pairs, unquoted(arg), unquoted(shown), arg, shown)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// unquoted is text as it stands between quotes, in Go and in most JSON.
+func unquoted(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
 }
 
 // Error returns err with [Text] applied to its message. errors.Is and errors.As see through it.

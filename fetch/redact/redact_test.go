@@ -55,6 +55,8 @@ func TestURL(t *testing.T) {
 		"https://dev:hun ter/2@host/r.git":        "https://host/r.git",
 		"https://ghp_0123456789abcdefghij@host/r": "https://host/r",
 		"https://org@host/r":                      "https://org@host/r",
+		"dev:hunter2@host:r.git":                  "dev@host:r.git",
+		"npm:acme@1.0":                            "npm:acme@1.0",
 		"ssh://git@host/r":                        "ssh://git@host/r",
 		"https://host/a.json?key=hunter2":         "https://host/a.json?key=[redacted]",
 	} {

@@ -45,11 +45,10 @@ func (s *Secrets) Add(values ...string) {
 
 func formsOf(value string) []string {
 	inJSON, _ := json.Marshal(value) // a string always encodes
-	quoted := strconv.Quote(value)   // as other languages write JSON, with < and & left alone
 	inQuery := url.QueryEscape(value)
 	forms := []string{
 		value, inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(value),
-		string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1],
+		string(inJSON[1 : len(inJSON)-1]), unquoted(value),
 	}
 	for line := range strings.Lines(value) {
 		forms = append(forms, strings.TrimSpace(line))

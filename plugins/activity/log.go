@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/plugrack/plugrack/fetch/redact"
 )
 
 // The log is a run of numbered segments. A full one is never written to again,
@@ -36,6 +38,7 @@ func (b *Board) Record(e Event) {
 		e.Time = time.Now()
 	}
 	e.Level = cmp.Or(e.Level, Info)
+	e.Text = redact.Text(e.Text)
 	if len(e.Text) > maxEventText {
 		e.Text = strings.ToValidUTF8(e.Text[:maxEventText], "") + "..."
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -111,12 +112,12 @@ func (p Problem) Word(word func(Fix) string) string {
 // String words the fix as a command.
 func (p Problem) String() string { return p.Word(Fix.Command) }
 
-// Of returns err as one problem. That is zero for nil.
+// Of returns err as one problem, with no secret in its cause. That is zero for nil.
 func Of(err error) Problem {
 	if err == nil {
 		return Problem{}
 	}
-	return Problem{Cause: err.Error(), Fix: FixOf(err)}
+	return Problem{Cause: redact.Text(err.Error()), Fix: FixOf(err)}
 }
 
 // Problems returns a problem for each of the errors that errors.Join has put into err.

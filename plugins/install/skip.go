@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/plugins/fault"
 )
 
@@ -44,7 +45,7 @@ func skipped(name string, kind SkipKind, format string, args ...any) step {
 }
 
 func failed(name string, err error) step {
-	return step{skip: Skip{Name: name, Kind: SkipFailed, Reason: fault.Of(err), Err: err}}
+	return step{skip: Skip{Name: redact.URL(name), Kind: SkipFailed, Reason: fault.Of(err), Err: err}}
 }
 
 func (s step) with(fix fault.Fix) step {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -19,6 +20,7 @@ import (
 type output struct {
 	present.View
 	file     *os.File
+	typed    *strings.Replacer // takes the secrets out of an argument that is echoed
 	terminal bool
 	redraws  bool // it takes the codes that erase a line
 	used     bool
@@ -31,14 +33,14 @@ func newOutput(file *os.File) *output {
 	options := style.Detect(os.Getenv, terminal)
 	return &output{
 		View: present.View{Theme: style.New(options), Width: max(width, 0), Now: time.Now()},
-		file: file, terminal: terminal, redraws: options.Attributes && width > 0,
+		file: file, typed: redact.Typed(os.Args[1:]), terminal: terminal, redraws: options.Attributes && width > 0,
 	}
 }
 
 func (o *output) write(text string) {
 	o.used = true
 	if o.failure == nil {
-		_, o.failure = o.file.WriteString(text)
+		_, o.failure = o.file.WriteString(o.typed.Replace(text))
 	}
 }
 
