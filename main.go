@@ -29,6 +29,9 @@ func main() {
 }
 
 func openManager() (*plugins.Manager, error) {
+	if err := plugins.LeaveRoot(""); err != nil {
+		return nil, err
+	}
 	example, err := fs.Sub(testdata, "testdata/example")
 	if err != nil {
 		return nil, err

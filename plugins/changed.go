@@ -24,6 +24,16 @@ func (m *Manager) afterChange(ctx context.Context, effect change.Effect, events 
 	if effect&change.Prune != 0 {
 		m.pruneCache()
 	}
+	return append(m.Notices(), notices...)
+}
+
+// Notices returns, and logs, what the store has recovered from or failed to clear up since the last call.
+// A change returns them by itself; ask after anything else.
+func (m *Manager) Notices() []fault.Notice {
+	notices := m.store.TakeNotices()
+	for _, notice := range notices {
+		m.Activity.Record(activity.Event{Level: activity.Warn, Text: notice.String()})
+	}
 	return notices
 }
 

@@ -185,7 +185,7 @@ func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
 			t.Fatalf("the store changed under the state %q", damage)
 		}
 	}
-	w.write("state.json", `{"format": 2, "plugins": []}`)
+	w.write("state.json", `{"format": 3, "plugins": []}`)
 	_, err := w.Reports.List()
 	w.refuses(err, "newer plugrack")
 }

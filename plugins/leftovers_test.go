@@ -90,7 +90,7 @@ func TestNextCommandClearsWhatAKilledOneLeft(t *testing.T) {
 	}
 }
 
-func TestLostStateCostsNeitherFilesNorSecrets(t *testing.T) {
+func TestDataAndSecretsAloneFindTheirPluginAgain(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{"plugins/notes/.mcp.json": `{"db": {"command": "serve", "env": {"A": "${TOKEN}"}}}`})
 	w.lone("other/notes", "")
@@ -98,11 +98,7 @@ func TestLostStateCostsNeitherFilesNorSecrets(t *testing.T) {
 	w.must(w.set("notes", "TOKEN", "secret"))
 	w.write("plugin-data/notes/db", "precious")
 	lock := w.lock()
-	w.must(os.Remove(filepath.Join(w.Home(), "state.json")))
-	w.must(w.at(w.Home()).Close())
-	if len(w.tree("versions")) == 0 {
-		t.Error("a command that changed nothing cleared the packages")
-	}
+	w.delete("state.json", "history", "versions")
 
 	namesake, err := w.Install.PlanInstall(t.Context(), []string{"other/notes"}, install.Options{})
 	w.must(err)

@@ -201,7 +201,7 @@ func (s *Service) pluginsForAgents() ([]Plugin, error) {
 	for _, p := range slices.DeleteFunc(records, func(p *store.Plugin) bool { return p.Disabled }) {
 		a := Chosen(s.contents.Of(p), p)
 		a.Version, a.Files, a.FS = p.Current.Folder, s.store.FilesPath(p.Current), s.store.Files(p.Current)
-		a.Root, a.Data = s.store.ActivePath(p.Name), s.store.DataPath(p.Name)
+		a.Root, a.Data = s.store.ActivePath(p.Name), s.store.DataOf(p)
 		if a.Package.Format == "" {
 			a.Err = errors.New(a.Package.Refusal)
 		} else {

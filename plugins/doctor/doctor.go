@@ -52,19 +52,28 @@ type repairable struct {
 
 // Run checks the state, permissions, each package against its digest, the programs that servers
 // need, and the agents. It always fixes what needs neither the network nor a choice. With
-// repair it also fetches damaged packages and snapshots again, keeping copies of edited files.
+// repair it also replaces a damaged state, and fetches damaged packages and snapshots again, keeping
+// copies of edited files.
 func (s *Service) Run(ctx context.Context, repair bool) ([]fault.Finding, error) {
 	findings := []fault.Finding{}
-	state, err := s.store.Read()
-	if err != nil {
-		return nil, err
-	}
 	if _, err := os.Stat(s.store.Root()); errors.Is(err, fs.ErrNotExist) {
 		return findings, nil
 	}
+	state, err := s.store.Read()
+	if repair && errors.Is(err, fault.Damaged) {
+		if err := s.store.Recover(); err != nil {
+			return nil, err
+		}
+		state, err = s.store.Read()
+	}
+	if err != nil {
+		return nil, err
+	}
 	findings = append(findings, s.checkPermissions()...)
 	s.store.Tidy()
-	s.changed(ctx, change.Prune)
+	for _, notice := range s.changed(ctx, change.Prune) {
+		findings = append(findings, storeFinding(notice))
+	}
 
 	damage := slices.Concat(append(parallel.Map(state.Registered(), s.checkSnapshot), parallel.Map(state.Installed(), s.checkPackage)...)...)
 	findings = append(findings, parallel.Map(damage, func(r repairable) fault.Finding {
@@ -82,6 +91,14 @@ func (s *Service) Run(ctx context.Context, repair bool) ([]fault.Finding, error)
 		findings = append(findings, s.checkPrograms(p)...)
 	}
 	return append(findings, s.agents.Check(ctx)...), ctx.Err()
+}
+
+// storeFinding is for something that the store has put right by itself, or else has failed to.
+func storeFinding(notice fault.Notice) fault.Finding {
+	if notice.Fix.Action == "" {
+		return fault.Finding{Subject: "store", Problem: notice.Text, Fixed: true}
+	}
+	return fault.Finding{Subject: "store", Problem: notice.Text, Hint: "remove the cause, or that file"}
 }
 
 func (r repairable) attempt(ctx context.Context) fault.Finding {

@@ -47,8 +47,9 @@ var commands = map[Action]string{
 	Disconnect: "run plugrack agent disconnect {args}",
 	Sync:       "plugrack agent sync tries again",
 
-	Doctor: "run plugrack doctor",
-	Repair: "run plugrack doctor --fix",
+	Doctor:  "run plugrack doctor",
+	Repair:  "run plugrack doctor --fix",
+	Recover: "plugrack doctor --fix returns to the last good state",
 }
 
 // Command words f for a shell. The command line, the log and the gateway's answers to an agent share these words.

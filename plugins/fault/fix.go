@@ -67,6 +67,7 @@ const (
 
 // Steps on the store.
 const (
-	Doctor Action = "doctor"
-	Repair Action = "repair"
+	Doctor  Action = "doctor"
+	Repair  Action = "repair"
+	Recover Action = "recover"
 )

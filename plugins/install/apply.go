@@ -93,14 +93,10 @@ func (s *Service) conclude(c *stagedChange, o ApplyOptions) []fault.Notice {
 		_, err := s.policy.SetRule(policy.Scope{Plugin: c.Name}, policy.Allow)
 		errs = append(errs, err)
 	}
-	var notices []fault.Notice
 	if err := errors.Join(errs...); err != nil {
-		notices = fault.Warnings(fmt.Errorf("%s: %w", c.Name, err))
+		return append(c.notices, fault.Warnings(fmt.Errorf("%s: %w", c.Name, err))...)
 	}
-	if c.keptEdits != "" {
-		notices = append(notices, fault.Notice{Text: fmt.Sprintf("your edits to %s are in %s", c.Name, c.keptEdits)})
-	}
-	return notices
+	return c.notices
 }
 
 // reportDone returns the committed changes, each with the report of the plugin as it is now.

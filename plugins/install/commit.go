@@ -62,7 +62,11 @@ func (c *Change) replace(state *store.State) *store.Plugin {
 		return nil
 	}
 	state.Rename(p, c.Name)
-	p.Switch(c.version)
+	if c.Action == ActionRollback {
+		p.RollBack()
+	} else {
+		p.Switch(c.version)
+	}
 	return p
 }
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
-	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // A planner makes the steps of one plan, against one reading of the state.
@@ -19,6 +19,7 @@ type planner struct {
 	contents *contents.Cache
 	offers   *offer.Finder
 	state    *store.State
+	stored   func() store.Stored
 	reports  *report.Builder
 }
 
@@ -28,7 +29,8 @@ func (s *Service) planner() (*planner, error) {
 		return nil, err
 	}
 	reports, err := s.reports.Builder()
-	return &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, reports: reports}, err
+	stored := sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
+	return &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, stored: stored, reports: reports}, err
 }
 
 func (s *Service) plannerFor(name string) (*planner, *store.Plugin, error) {
@@ -95,6 +97,9 @@ func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
 		Action: ActionInstall, Name: c.Name, To: report.RevisionOf(c.Version()), Warnings: []string{},
 		store: pl.store, candidate: c, contents: c.Contents, version: c.Version(), listing: c.Listing,
 	}
+	if before == nil || c.Digest != before.Current.Digest {
+		pl.reuse(change)
+	}
 	if before == nil {
 		change.Differences = differences(&manifest.Plugin{}, c.Contents, nil)
 		change.Warnings = append(change.Warnings, hostWarnings(nil, c.Contents, c.Source)...)
@@ -111,6 +116,14 @@ func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
 	change.Action = ActionUpdate
 	pl.noteEdits(change)
 	return change
+}
+
+// reuse spares the change a copy of files that some set has already.
+func (pl *planner) reuse(change *Change) {
+	var stored store.Version
+	stored, change.release = pl.store.Reuse(pl.stored(), change.Name, change.version.Digest)
+	change.version.Folder = stored.Folder
+	change.version.Installed = stored.Installed
 }
 
 // keepFiles starts a change that leaves p at its version.
@@ -154,19 +167,4 @@ func (pl *planner) noteData(change *Change) {
 	if (kept == nil || kept.Origin != origin) && pl.store.HasStrayData(pl.state, change.Name) {
 		change.warn("it gets the files that already lie in %s; move them away if they are another plugin's", pl.store.DataPath(change.Name))
 	}
-}
-
-func (pl *planner) noteEdits(change *Change) {
-	edits, err := pl.store.Edits(change.before.Current)
-	if err != nil {
-		change.warn("the installed files could not be checked for edits: %v", err)
-	}
-	warn := func(text string, files []string) {
-		if len(files) > 0 {
-			change.warn("%s: %s", text, words.Some(files))
-		}
-	}
-	warn("this replaces files that were edited by hand, and keeps copies", edits.Changed)
-	warn("this takes away files that were added to the package, and keeps copies", edits.Added)
-	warn("this takes away files that were added to the package, and are too large to keep copies of", edits.Bulky)
 }

@@ -16,10 +16,11 @@ type SkipKind string
 
 // The kinds of Skip. Only SkipFailed is an error.
 const (
-	SkipCurrent  SkipKind = "current"
-	SkipPinned   SkipKind = "pinned"
-	SkipUnlisted SkipKind = "unlisted"
-	SkipFailed   SkipKind = "failed"
+	SkipCurrent    SkipKind = "current"
+	SkipPinned     SkipKind = "pinned"
+	SkipUnlisted   SkipKind = "unlisted"
+	SkipRolledBack SkipKind = "rolled-back"
+	SkipFailed     SkipKind = "failed"
 )
 
 // Skip is a plugin that a plan leaves alone.

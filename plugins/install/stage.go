@@ -12,17 +12,16 @@ import (
 // A stagedChange has its files in the store, held until its plan is closed.
 type stagedChange struct {
 	*Change
-	keptEdits string
-	record    *store.Plugin // once committed
-	err       error
+	notices []fault.Notice
+	record  *store.Plugin // once committed
+	err     error
 }
 
 func (s *Service) stage(ctx context.Context, change *Change) *stagedChange {
 	staged := &stagedChange{Change: change, err: s.writeVersion(ctx, change)}
 	if staged.err == nil && change.before != nil && change.Action != ActionSettings {
-		// Read again, since a review may stay open for long. It has warned if they cannot be read.
-		edits, _ := s.store.Edits(change.before.Current)
-		staged.keptEdits, staged.err = s.store.KeepEdits(ctx, change.before.Current, edits)
+		// They are read again, since a review may stay open for long.
+		staged.notices, staged.err = s.keepEdits(ctx, change.before)
 	}
 	return staged
 }

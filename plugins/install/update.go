@@ -8,13 +8,14 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/report"
 )
 
 // An updatePlanner knows which marketplaces could not be refreshed.
 type updatePlanner struct {
 	*planner
 	unreachable map[string]error
-	// named is set if the user named the plugins, and so may be shown a move to another repository.
+	// named is set if the user named the plugins, and so may be shown a move to another repository, or a version that was rolled back from.
 	named bool
 	// keepNames has a plugin keep its name though its entry was renamed.
 	keepNames bool
@@ -67,6 +68,10 @@ func (pl updatePlanner) update(ctx context.Context, p *store.Plugin) step {
 	if c.Digest == p.Current.Digest && !relabelled {
 		c.Close()
 		return skipped(p.Name, SkipCurrent, "up to date")
+	}
+	if p.RolledBackFrom != "" && c.Digest == p.RolledBackFrom && !pl.named {
+		c.Close()
+		return skipped(p.Name, SkipRolledBack, "you rolled back from %s, which is still the newest", report.RevisionOf(c.Version())).with(fault.Update.Of(p.Name))
 	}
 	return pl.move(p, c)
 }

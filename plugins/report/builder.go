@@ -73,7 +73,7 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	report := describe(contents, p.Current, p.Listing)
 	report.Name, report.Installable = p.Name, report.Reason == ""
 	report.Installed, report.Enabled, report.Pinned = true, !p.Disabled, p.Pinned
-	report.Path, report.DataPath = b.store.ActivePath(p.Name), b.store.DataPath(p.Name)
+	report.Path, report.DataPath = b.store.ActivePath(p.Name), b.store.DataOf(p)
 	report.InstalledAt, report.LimitedTo = p.Current.Installed, p.Agents
 	report.Update, report.UpdateProblem = p.Check.Available, p.Check.Problem
 	report.UpdateFix = p.Check.Fix

@@ -160,7 +160,7 @@ func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manife
 
 func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcpclient.Result, error) {
 	// Not the current folder: npx or python would run what they find in it.
-	spec, err := c.launcher.SpecIn(c.store.DataPath(p.Name), p, server)
+	spec, err := c.launcher.SpecIn(c.store.DataOf(p), p, server)
 	if err != nil {
 		return mcpclient.Result{}, err
 	}

@@ -113,7 +113,9 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		a.manager.Agents.RenewLauncher() // or the old gateway would go on reading what the new commands write
-		return body(cmd.Context(), args)
+		err = body(cmd.Context(), args)
+		a.notify(a.manager.Notices())
+		return err
 	}
 }
 

@@ -68,7 +68,7 @@ func (c *cycle) next() (args []string, result string) {
 	if c.installed == c.latest() {
 		c.publish()
 	}
-	return []string{"update", "--yes"}, c.latest()
+	return []string{"update", "notes", "--yes"}, c.latest()
 }
 
 // onDisk returns the version at plugins/notes, which must be whole or absent.

@@ -107,10 +107,10 @@ func (l *Launcher) resolvedFolders(p *store.Plugin) (root, data string, err erro
 	if err != nil {
 		return "", "", err
 	}
-	if err := os.MkdirAll(l.store.DataPath(p.Name), 0o700); err != nil {
+	if err := os.MkdirAll(l.store.DataOf(p), 0o700); err != nil {
 		return "", "", err
 	}
-	data, err = filepath.EvalSymlinks(l.store.DataPath(p.Name))
+	data, err = filepath.EvalSymlinks(l.store.DataOf(p))
 	return root, data, err
 }
 

@@ -37,7 +37,7 @@ func PlaceOf(p *store.Plugin) Place {
 // Succeeds reports whether the place holds a version of p, which may have its data and secrets:
 // it is p's own, or that of p's entry in the same repository.
 func (at Place) Succeeds(p *store.Plugin) bool {
-	return at.Name == p.Name && (at.Source.Origin() == p.Origin || p.Follows(at.Listing) && !p.MovesTo(at.Source))
+	return at.Name == p.Name && (at.Source.Origin() == p.Origin || p.Current.Source == source.Lost || p.Follows(at.Listing) && !p.MovesTo(at.Source))
 }
 
 // Redirects reports whether the place gives p another entry or ref to follow.
@@ -45,7 +45,7 @@ func (at Place) Redirects(p *store.Plugin) bool {
 	if at.Listing.Marketplace != "" {
 		return at.Listing != p.Listing
 	}
-	return p.Marketplace == "" && at.Source.Ref != p.Current.Source.Ref
+	return p.Marketplace == "" && at.Source.Ref != p.Current.Source.Ref || p.Current.Source == source.Lost
 }
 
 // InstalledIn returns an installed version that came from the same place, or nil.

@@ -1,6 +1,9 @@
 package store
 
 import (
+	"cmp"
+	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +13,14 @@ import (
 // When a namesake from another origin needs that place, it waits in kept-data/.
 
 func dataPlace(name string) string { return filepath.Join(dataDir, name) }
+
+func (id *Identity) keptPlace() string { return filepath.Join(keptDataDir, id.Name+"-"+id.ID) }
+
+// DataPath is the place of the data folder of the user's plugin of this name.
+func (s *Store) DataPath(name string) string { return s.Path(dataPlace(name)) }
+
+// DataOf is the folder that p keeps its own data in. That is its DataPath, unless another owner's data is there.
+func (s *Store) DataOf(p *Plugin) string { return s.Path(cmp.Or(p.Data, p.keptPlace())) }
 
 // dataOwner ignores case, as some disks do.
 func (st *State) dataOwner(place string) *Identity {
@@ -24,26 +35,6 @@ func (st *State) dataOwner(place string) *Identity {
 	return nil
 }
 
-// nextMove depends on the state alone, so after a crash it names the same move again.
-func (st *State) nextMove() (owner *Identity, to string, ok bool) {
-	for _, id := range st.Removed {
-		if id.Purge {
-			return id, filepath.Join(trashDir, id.ID+"-data"), true
-		}
-	}
-	for _, p := range st.Installed() {
-		place := dataPlace(p.Name)
-		if p.Data == place {
-			continue
-		}
-		if occupant := st.dataOwner(place); occupant != nil {
-			return occupant, filepath.Join(keptDataDir, occupant.Name+"-"+occupant.ID), true
-		}
-		return &p.Identity, place, true
-	}
-	return nil, "", false
-}
-
 // prepareData readies each plugin's place, where no move must come first.
 func (s *Store) prepareData(state *State) error {
 	for _, p := range state.Plugins {
@@ -51,6 +42,10 @@ func (s *Store) prepareData(state *State) error {
 		switch {
 		case state.dataOwner(place) != nil:
 		case p.Data == "":
+			if exists(s.Path(p.keptPlace())) { // it had to start there
+				p.Data = p.keptPlace()
+				continue
+			}
 			if err := makeDir(s.Path(place)); err != nil {
 				return err
 			}
@@ -79,30 +74,66 @@ func (s *Store) HasData(id *Identity) bool {
 // Displaced reports whether id's data has made way for a namesake's.
 func (id *Identity) Displaced() bool { return id.Data != dataPlace(id.Name) }
 
-// moveData records each move before it makes the next, which may reuse the place.
+// A dataMove takes an owner's data to another place or, with none, deletes it.
+type dataMove struct {
+	owner *Identity
+	to    string
+}
+
+// pendingMoves depends on the state alone, so after a crash it names the same moves again.
+// Those that wait for a place to be free come once it is.
+func (st *State) pendingMoves() []dataMove {
+	var moves []dataMove
+	for _, id := range st.Removed {
+		if id.Purge {
+			moves = append(moves, dataMove{owner: id})
+		}
+	}
+	for _, p := range st.Installed() {
+		place := dataPlace(p.Name)
+		if p.Data == place {
+			continue
+		}
+		switch occupant := st.dataOwner(place); {
+		case occupant == nil:
+			moves = append(moves, dataMove{&p.Identity, place})
+		case !occupant.Purge:
+			moves = append(moves, dataMove{occupant, occupant.keptPlace()})
+		}
+	}
+	return moves
+}
+
+// moveData records each move before it makes the next, which may reuse the place. One that fails does not hold up the others.
 func (s *Store) moveData(state *State) error {
+	failed := map[*Identity]error{}
 	for {
-		owner, to, ok := state.nextMove()
-		if !ok {
-			return nil
+		moves := slices.DeleteFunc(state.pendingMoves(), func(m dataMove) bool { return failed[m.owner] != nil })
+		if len(moves) == 0 {
+			return errors.Join(slices.Collect(maps.Values(failed))...)
 		}
-		if owner.Data != "" {
-			if err := s.move(owner.Data, to); err != nil {
-				return err
-			}
+		next := moves[0]
+		if err := s.carryOut(next); err != nil {
+			failed[next.owner] = err
+			continue
 		}
-		if err := makeDir(s.Path(to)); err != nil {
-			return err
-		}
-		owner.Data = to
-		if owner.Purge {
-			if err := s.move(filepath.Join(privateDir, owner.ID), filepath.Join(trashDir, owner.ID)); err != nil {
-				return err
-			}
-			state.forget(owner)
+		next.owner.Data = next.to
+		if next.to == "" {
+			state.forget(next.owner)
 		}
 		if err := s.save(state); err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Store) carryOut(m dataMove) error {
+	from := cmp.Or(m.owner.Data, m.owner.keptPlace())
+	if m.to == "" {
+		return errors.Join(removeAll(s.Path(privateDir, m.owner.ID)), removeAll(s.Path(from)))
+	}
+	if err := s.move(from, m.to); err != nil {
+		return err
+	}
+	return makeDir(s.Path(m.to))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -95,19 +96,23 @@ func (s Sums) Digest(entry json.RawMessage) string {
 
 // Published returns the sums that v had when it was installed.
 func (s *Store) Published(v Version) (Sums, error) {
-	path := s.CachePath(v, sumsFile)
-	data, err := os.ReadFile(path)
+	sums, err := s.readSums(v)
+	if err == nil && sums.Digest(v.Manifest) != v.Digest {
+		return nil, fault.Damaged.Errorf("%s does not match the digest in state.json", s.CachePath(v, sumsFile))
+	}
+	return sums, err
+}
+
+func (s *Store) readSums(v Version) (Sums, error) {
+	data, err := os.ReadFile(s.CachePath(v, sumsFile))
 	if err != nil {
 		return nil, err
 	}
 	sums := Sums{}
 	for line := range strings.Lines(string(data)) {
 		sum, quoted, _ := strings.Cut(strings.TrimSpace(line), " ")
-		name, _ := strconv.Unquote(quoted) // a bad line fails the digest below
+		name, _ := strconv.Unquote(quoted) // a bad line fails the digest
 		sums[name] = sum
-	}
-	if sums.Digest(v.Manifest) != v.Digest {
-		return nil, fmt.Errorf("%s does not match the digest in state.json", path)
 	}
 	return sums, nil
 }

@@ -21,6 +21,9 @@ type Edits struct {
 	surviving []manifest.File // of Changed and Added
 }
 
+// None reports whether the files are as published.
+func (e Edits) None() bool { return len(e.Changed)+len(e.Added)+len(e.Bulky) == 0 }
+
 type sizedFile struct {
 	manifest.File
 	size int64
@@ -76,7 +79,8 @@ func (s *Store) Edits(v Version) (Edits, error) {
 			edits.Bulky = append(edits.Bulky, file.Path)
 		default:
 			room -= file.size
-			edits.Added, edits.surviving = append(edits.Added, file.Path), append(edits.surviving, file.File)
+			edits.Added = append(edits.Added, file.Path)
+			edits.surviving = append(edits.surviving, file.File)
 		}
 	}
 	present, err := Sum(fetch.FromFS(fsys), known)
@@ -103,7 +107,7 @@ func (s *Store) KeepEdits(ctx context.Context, v Version, edits Edits) (string, 
 		err = copyFiles(ctx, dir, s.Files(v), edits.surviving, "..")
 	}
 	if err != nil {
-		removeAll(dir)
+		_ = removeAll(dir)
 		return "", err
 	}
 	return dir, nil

@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/plugrack/plugrack/fetch/safefile"
+	"strings"
 )
+
+// tempPrefix marks a link that is ready to take another's place. No plugin's name starts so.
+const tempPrefix = ".tmp-"
 
 // A link is an entry of plugins/ that must change. With no target, it must go.
 type link struct {
@@ -22,13 +24,18 @@ func (s *Store) staleLinks(state *State) []link {
 	entries, _ := os.ReadDir(s.Path(activeDir))
 	for _, entry := range entries {
 		name := entry.Name()
-		if linked[name] = entry.Type() == fs.ModeSymlink; linked[name] && state.Plugins[name] == nil {
+		linked[name] = entry.Type() == fs.ModeSymlink
+		if linked[name] && state.Plugins[name] == nil && !strings.HasPrefix(name, tempPrefix) {
 			stale = append(stale, link{name: name})
 		}
 	}
+	// Relative, so that the store can be moved, unless plugins/ lies elsewhere.
+	root := ".."
+	if _, err := os.Readlink(s.Path(activeDir)); err == nil {
+		root = s.root
+	}
 	for name, p := range state.Plugins {
-		// Relative, so that the store can be moved.
-		want := filepath.Join("..", versionsDir, p.Current.Folder, filesDir)
+		want := filepath.Join(root, versionsDir, p.Current.Folder, filesDir)
 		if got, _ := os.Readlink(s.ActivePath(name)); !linked[name] || got != want {
 			stale = append(stale, link{name, want})
 		}
@@ -36,7 +43,7 @@ func (s *Store) staleLinks(state *State) []link {
 	return stale
 }
 
-func (s *Store) nextLinkPath(name string) string { return s.Path(trashDir, "link-"+name) }
+func (s *Store) nextLinkPath(name string) string { return s.Path(activeDir, tempPrefix+name) }
 
 // prepareLinks makes the new links aside, so that switching is only a rename.
 func (s *Store) prepareLinks(state *State) ([]link, error) {
@@ -46,7 +53,7 @@ func (s *Store) prepareLinks(state *State) ([]link, error) {
 			continue
 		}
 		next := s.nextLinkPath(l.name)
-		if err := errors.Join(makeDir(s.Path(activeDir)), makeDir(s.Path(trashDir)), os.RemoveAll(next)); err != nil {
+		if err := errors.Join(makeDir(s.Path(activeDir)), os.RemoveAll(next)); err != nil {
 			return nil, err
 		}
 		if err := os.Symlink(l.target, next); err != nil {
@@ -70,28 +77,4 @@ func (s *Store) switchLinks(links []link) error {
 		errs = append(errs, os.Rename(s.nextLinkPath(l.name), s.ActivePath(l.name)))
 	}
 	return errors.Join(errs...)
-}
-
-// move renames a folder of the store. It does nothing if that was done already.
-func (s *Store) move(from, to string) error {
-	from, to = s.Path(from), s.Path(to)
-	if !exists(from) {
-		return nil
-	}
-	if err := makeDir(filepath.Dir(to)); err != nil {
-		return err
-	}
-	_ = os.Remove(to) // succeeds only for an empty folder
-	if err := os.Rename(from, to); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return safefile.Sync(filepath.Dir(to))
-}
-
-func makeDir(path string) error { return os.MkdirAll(path, 0o700) }
-
-// exists is false only for a path that surely does not.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }

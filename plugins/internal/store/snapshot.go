@@ -12,6 +12,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
+const snapshotFormat = 1
+
 // Snapshot is a marketplace as it was last read. It browses with no network.
 type Snapshot struct {
 	Format  int               `json:"format"`
@@ -46,7 +48,7 @@ func (s *Store) SnapshotPath(name string) string {
 // Snapshot reads the snapshot of a marketplace.
 func (s *Store) Snapshot(name string) (*Snapshot, error) {
 	snapshot, err := safefile.ReadJSON[Snapshot](s.SnapshotPath(name))
-	if err != nil || snapshot.Format != Format {
+	if err != nil || snapshot.Format != snapshotFormat {
 		return nil, fault.Damaged.Errorf("%s is missing or damaged", s.SnapshotPath(name)).With(fault.Refresh, name)
 	}
 	return &snapshot, nil
@@ -58,7 +60,7 @@ func (s *Store) PutSnapshot(name string, snapshot *Snapshot) error {
 	if !plainName(name) {
 		return fmt.Errorf("%q cannot name a marketplace", name)
 	}
-	snapshot.Format = Format
+	snapshot.Format = snapshotFormat
 	return safefile.Stream(s.SnapshotPath(name), snapshot.encode)
 }
 

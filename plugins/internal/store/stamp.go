@@ -3,27 +3,37 @@ package store
 import (
 	"io/fs"
 	"os"
+	"slices"
 )
 
-// A Stamp tells, for the price of one stat, whether a file has been replaced or written since.
-type Stamp struct {
+// A Stamp tells, for the price of a stat, whether files have been replaced or written since.
+type Stamp []fileStamp
+
+type fileStamp struct {
 	path string
 	info fs.FileInfo
 }
 
-func stampOf(path string) Stamp {
+func stampOf(path string) fileStamp {
 	info, _ := os.Stat(path) // the stamp of a missing file is never fresh
-	return Stamp{path, info}
+	return fileStamp{path, info}
 }
 
-// StateStamp stamps the state. Take it before the read, so that no change is missed.
-func (s *Store) StateStamp() Stamp { return stampOf(s.StatePath()) }
+// StateStamp stamps what Read reads. Take it before the read, so that no change is missed.
+func (s *Store) StateStamp() Stamp {
+	if s.scope.IsProject() {
+		return Stamp{stampOf(s.StatePath()), stampOf(s.projectPath(s.scope))}
+	}
+	return Stamp{stampOf(s.StatePath())}
+}
 
 // SnapshotStamp stamps the snapshot of a marketplace.
-func (s *Store) SnapshotStamp(name string) Stamp { return stampOf(s.SnapshotPath(name)) }
+func (s *Store) SnapshotStamp(name string) Stamp { return Stamp{stampOf(s.SnapshotPath(name))} }
 
-// Fresh reports whether the file is still as it was stamped.
-func (t Stamp) Fresh() bool {
-	now := stampOf(t.path).info
-	return os.SameFile(t.info, now) && t.info.ModTime().Equal(now.ModTime()) && t.info.Size() == now.Size()
+// Fresh reports whether the files are still as they were stamped. The zero Stamp is not.
+func (t Stamp) Fresh() bool { return len(t) > 0 && !slices.ContainsFunc(t, fileStamp.stale) }
+
+func (f fileStamp) stale() bool {
+	now := stampOf(f.path).info
+	return !os.SameFile(f.info, now) || !f.info.ModTime().Equal(now.ModTime()) || f.info.Size() != now.Size()
 }

@@ -32,6 +32,12 @@ func check(t failer, err error) {
 	}
 }
 
+func newStore(t *testing.T) *Store {
+	s, err := Open(t.TempDir())
+	check(t, err)
+	return s
+}
+
 // put installs or updates a plugin whose one file holds text.
 func put(t *testing.T, s *Store, name, text string) Version {
 	t.Helper()
@@ -61,7 +67,7 @@ func contentOf(dir string) string {
 }
 
 func TestHeldVersionStaysUntilItIsReleased(t *testing.T) {
-	s := &Store{t.TempDir()}
+	s := newStore(t)
 	first := put(t, s, "notes", "first")
 	release, err := s.Hold(first)
 	check(t, err)
@@ -78,7 +84,7 @@ func TestHeldVersionStaysUntilItIsReleased(t *testing.T) {
 }
 
 func TestActivePathIsAlwaysAWholeVersion(t *testing.T) {
-	s := &Store{t.TempDir()}
+	s := newStore(t)
 	put(t, s, "notes", "a")
 	put(t, s, "notes", "b")
 	stop, gaps := make(chan struct{}), make(chan int)
@@ -111,7 +117,7 @@ func TestActivePathIsAlwaysAWholeVersion(t *testing.T) {
 // falls after the commit point, each owner finds its own data and no other's.
 func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		s := &Store{t.TempDir()}
+		s := newStore(t)
 		names := rapid.SampledFrom([]string{"a", "b"})
 		written := map[string]bool{}
 		for range rapid.IntRange(1, 6).Draw(r, "steps") {
@@ -130,8 +136,8 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 			}
 			check(r, s.prepareData(state))
 			check(r, s.save(state))
-			if owner, to, ok := state.nextMove(); ok && owner.Data != "" && rapid.Bool().Draw(r, "moved before the crash") {
-				check(r, s.move(owner.Data, to))
+			if moves := state.pendingMoves(); len(moves) > 0 && rapid.Bool().Draw(r, "moved before the crash") {
+				check(r, s.carryOut(moves[0]))
 			}
 
 			state, err = s.Read()
@@ -148,7 +154,7 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 }
 
 func TestSumsSurviveAnyFileName(t *testing.T) {
-	s, v := &Store{t.TempDir()}, Version{Folder: "v"}
+	s, v := newStore(t), Version{Folder: "v"}
 	check(t, makeDir(s.FilesPath(v)))
 	rapid.Check(t, func(r *rapid.T) {
 		sums := Sums(rapid.MapOf(rapid.String(), rapid.Just(plainMode+"0a")).Draw(r, "sums"))

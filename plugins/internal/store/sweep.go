@@ -6,32 +6,52 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"github.com/plugrack/plugrack/fetch/safefile"
 )
+
+// Tidy clears what is no longer needed, as Update does. With nothing to clear it takes no lock.
+// It reports whether the store is sound, so that others may clear their folders in it.
+func (s *Store) Tidy() (sound bool) {
+	state, err := s.load()
+	if err == nil && exists(s.StatePath()) && len(s.leftovers(state))+len(s.unusedVersions(state)) > 0 {
+		_ = s.sweepAfter(func(*State) error { return nil }) // what stays waits for the next time
+	}
+	return err == nil
+}
+
+func (s *Store) sweepAfter(do func(*State) error) error {
+	var unused []claim
+	err := s.locked(func(state *State) error {
+		err := do(state)
+		if err == nil && !state.unsaved {
+			unused = s.claimUnused(state)
+		}
+		return err
+	})
+	// Deleting a large version takes long enough to do outside the lock.
+	for _, c := range unused {
+		s.warnUnfinished(removeAll(c.folder))
+		c.unlock()
+	}
+	return err
+}
 
 // A claim is a version that nothing uses, locked so that nothing starts to.
 type claim struct {
 	folder string
-	hold   *flock.Flock
-}
-
-func (c claim) delete() {
-	removeAll(c.folder)
-	_ = c.hold.Close()
+	unlock func()
 }
 
 // claimUnused clears the leftovers, and claims the versions to delete.
 func (s *Store) claimUnused(state *State) []claim {
 	for _, name := range s.leftovers(state) {
-		removeAll(s.Path(name))
+		s.warnUnfinished(removeAll(s.Path(name)))
 	}
 	var claims []claim
 	for _, name := range s.unusedVersions(state) {
-		hold := flock.New(s.Path(versionsDir, name, holdFile))
-		if free, _ := hold.TryLock(); free {
-			claims = append(claims, claim{s.Path(versionsDir, name), hold})
+		folder := s.Path(versionsDir, name)
+		if unlock, err := safefile.LockPath(filepath.Join(folder, holdFile), safefile.Exclusive|safefile.NoWait); err == nil {
+			claims = append(claims, claim{folder, unlock})
 		}
 	}
 	return claims
@@ -43,7 +63,7 @@ func (s *Store) leftovers(state *State) []string {
 		names, _ := fs.Glob(os.DirFS(s.root), filepath.Join(dir, safefile.TempPattern))
 		return names
 	}
-	paths := temporary(".")
+	paths := slices.Concat(temporary("."), temporary(activeDir), temporary(historyDir), temporary(projectsDir))
 	for _, name := range s.list(trashDir) {
 		paths = append(paths, filepath.Join(trashDir, name))
 	}
@@ -57,37 +77,21 @@ func (s *Store) leftovers(state *State) []string {
 	return paths
 }
 
-// unusedVersions are those that the state does not name. A process may still hold them.
+// unusedVersions are those that no set names. A process may still hold them.
+// While a project's set cannot be read, any version may be its, so there are none.
 func (s *Store) unusedVersions(state *State) []string {
+	plugins, err := s.everyPlugin(state)
+	if err != nil {
+		return nil
+	}
 	used := map[string]bool{}
-	for _, p := range state.Plugins {
-		used[p.Current.Folder] = true
-		if p.Previous != nil {
-			used[p.Previous.Folder] = true
+	for _, folder := range state.Spared {
+		used[folder] = true
+	}
+	for _, p := range plugins {
+		for _, v := range p.versions() {
+			used[v.Folder] = true
 		}
 	}
 	return slices.DeleteFunc(s.list(versionsDir), func(name string) bool { return used[name] })
-}
-
-func (s *Store) list(dir string) []string {
-	entries, _ := os.ReadDir(s.Path(dir))
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
-}
-
-// removeAll also removes the read-only folders that package managers leave in a plugin's data.
-func removeAll(path string) {
-	if os.RemoveAll(path) == nil {
-		return
-	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(path)
 }

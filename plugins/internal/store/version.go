@@ -1,18 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-
-	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -25,9 +18,6 @@ const (
 	holdFile = "hold"
 	sumsFile = "sums"
 )
-
-// Files wait on the disk far more than on the processor, and the kernel commits concurrent syncs together.
-const stageWorkers = 16
 
 // FilesPath is the package of v. Unlike ActivePath, it stays put through an update.
 func (s *Store) FilesPath(v Version) string { return s.Path(versionsDir, v.Folder, filesDir) }
@@ -52,11 +42,42 @@ func (s *Store) CachePath(v Version, name string) string {
 
 // Hold keeps v on disk until release is called or the process ends.
 func (s *Store) Hold(v Version) (release func(), err error) {
-	hold := flock.New(s.CachePath(v, holdFile))
-	if err := hold.RLock(); err != nil {
+	release, err = safefile.LockPath(s.CachePath(v, holdFile), safefile.Shared)
+	if err != nil {
 		return nil, filesGone(err)
 	}
-	return func() { _ = hold.Close() }, nil
+	return release, nil
+}
+
+// Stored is the versions that some set has, by plugin name and digest.
+type Stored map[[2]string][]Version
+
+// Stored lists the versions of all sets.
+func (s *Store) Stored(state *State) Stored {
+	plugins, _ := s.everyPlugin(cmp.Or(state.user, state)) // what is not found is fetched
+	stored := Stored{}
+	for _, p := range plugins {
+		for _, v := range p.versions() {
+			key := [2]string{p.Name, v.Digest}
+			stored[key] = append(stored[key], v)
+		}
+	}
+	return stored
+}
+
+// Reuse holds a stored version of this name and digest whose files are as published. Release is nil if there is none.
+func (s *Store) Reuse(stored Stored, name, digest string) (v Version, release func()) {
+	for _, v := range stored[[2]string{name, digest}] {
+		release, err := s.Hold(v)
+		if err != nil {
+			continue
+		}
+		if edits, err := s.Edits(v); err == nil && edits.None() {
+			return v, release
+		}
+		release()
+	}
+	return Version{}, nil
 }
 
 // Package is the files of one version, and where to read them.
@@ -70,16 +91,18 @@ type Package struct {
 // yet, and sets v.Folder. Once released, it is cleared unless the state names it.
 func (s *Store) Stage(ctx context.Context, name string, v *Version, pkg Package) (release func(), err error) {
 	v.Folder = name + "-" + randomID()
-	if release, err = s.reserve(*v); err == nil {
-		if err = s.writePackage(ctx, *v, pkg); err != nil {
-			release()
-		}
+	release, err = s.reserve(*v)
+	if err == nil {
+		err = s.writePackage(ctx, *v, pkg)
 	}
-	if err != nil {
-		removeAll(s.Path(versionsDir, v.Folder))
-		return nil, err
+	if err == nil {
+		return release, nil
 	}
-	return release, nil
+	_ = removeAll(s.Path(versionsDir, v.Folder)) // the next sweep tries again
+	if release != nil {
+		release()
+	}
+	return nil, err
 }
 
 // reserve takes the state's lock so that no sweep sees the folder before it is held.
@@ -89,9 +112,13 @@ func (s *Store) reserve(v Version) (release func(), err error) {
 		return nil, err
 	}
 	defer unlock()
-	// Tidy leaves a store with no state alone, and must find what this writer leaves if it is killed.
+	// A version in a store with no state would be taken for one to recover, if this writer is killed.
 	if !exists(s.StatePath()) {
-		if err := s.save(newState()); err != nil {
+		state, err := s.load()
+		if err == nil {
+			err = s.commit(state, nil)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -106,69 +133,4 @@ func (s *Store) writePackage(ctx context.Context, v Version, pkg Package) error 
 		return err
 	}
 	return copyFiles(ctx, s.FilesPath(v), pkg.From, pkg.Files, "../"+sumsFile, "..", "../..")
-}
-
-// copyFiles fills the empty folder dir. It makes the copies durable, and with them the paths in also, which start at dir.
-func copyFiles(ctx context.Context, dir string, from fs.FS, files []manifest.File, also ...string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-
-	folders := map[string]bool{".": true}
-	for _, file := range files {
-		if dir := path.Dir(file.Path); !folders[dir] {
-			if err := root.MkdirAll(dir, 0o755); err != nil {
-				return err
-			}
-			for ; !folders[dir]; dir = path.Dir(dir) {
-				folders[dir] = true
-			}
-		}
-	}
-	if err := each(ctx, files, func(file manifest.File) error { return copyFile(root, from, file) }); err != nil {
-		return err
-	}
-	// Sync after all is written: the first sync then carries most of the others.
-	var written []string
-	for _, file := range files {
-		written = append(written, file.Path)
-	}
-	written = append(slices.AppendSeq(written, maps.Keys(folders)), also...)
-	return syncEach(ctx, dir, written)
-}
-
-func syncEach(ctx context.Context, dir string, paths []string) error {
-	return each(ctx, paths, func(name string) error { return safefile.WriteOut(filepath.Join(dir, name)) })
-}
-
-func each[T any](ctx context.Context, items []T, do func(T) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(stageWorkers)
-	for _, item := range items {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() error { return do(item) })
-	}
-	return errors.Join(group.Wait(), ctx.Err())
-}
-
-func copyFile(root *os.Root, from fs.FS, file manifest.File) error {
-	src, err := from.Open(file.Source)
-	if err != nil {
-		return err
-	}
-	defer src.Close()
-	mode := fs.FileMode(0o644)
-	if file.Executable {
-		mode = 0o755
-	}
-	dst, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(dst, src)
-	return errors.Join(err, dst.Close())
 }

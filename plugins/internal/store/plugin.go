@@ -1,0 +1,86 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/source"
+)
+
+// Plugin is an installed plugin.
+type Plugin struct {
+	Identity
+	Listing
+	Switches
+	Current  Version  `json:"current"`
+	Previous *Version `json:"previous,omitempty"`
+	Check    Check    `json:"check,omitzero"`
+	// RolledBackFrom is the digest of a version that an update takes only if the plugin is named.
+	RolledBackFrom string `json:"rolledBackFrom,omitempty"`
+}
+
+// Listing is the catalog entry that a plugin follows. It is zero for one installed straight from a source.
+type Listing struct {
+	Marketplace string `json:"marketplace,omitempty"`
+	Entry       string `json:"entry,omitempty"`
+	Catalog     string `json:"catalog,omitempty"` // whose folder was picked, where catalogs disagree
+}
+
+// Check is what the last look for an update found.
+type Check struct {
+	Available string    `json:"available,omitempty"` // a version, or a short commit
+	Problem   string    `json:"problem,omitempty"`
+	Fix       fault.Fix `json:"fix,omitzero"`
+}
+
+// Version is one package on disk. It is known by its digest; sets that have the same one share its folder.
+type Version struct {
+	Folder    string          `json:"folder"`
+	Version   string          `json:"version,omitempty"`
+	Digest    string          `json:"digest"`
+	Source    source.Source   `json:"source"`
+	Commit    string          `json:"commit,omitempty"`
+	Manifest  json.RawMessage `json:"manifest,omitempty"` // what its catalog entry adds
+	Installed time.Time       `json:"installed"`
+}
+
+// Follows reports whether p was installed from this entry, by whichever of its catalogs.
+func (p *Plugin) Follows(l Listing) bool {
+	return p.Marketplace != "" && p.Marketplace == l.Marketplace && p.Entry == l.Entry
+}
+
+// Switch makes v current, and keeps the version it replaces for a rollback.
+func (p *Plugin) Switch(v Version) {
+	if replaced := p.Current; replaced.Digest != v.Digest {
+		p.Previous = &replaced
+		p.RolledBackFrom = ""
+	}
+	if p.Current.Source == source.Lost {
+		p.ID = idOf(p.Name, v.Source.Origin())
+	}
+	p.Current = v
+	p.Origin = v.Source.Origin()
+}
+
+// RollBack returns to the previous version. A second rollback undoes the first.
+func (p *Plugin) RollBack() {
+	left := p.Current.Digest
+	undoes := p.RolledBackFrom == p.Previous.Digest
+	p.Switch(*p.Previous)
+	if !undoes {
+		p.RolledBackFrom = left
+	}
+}
+
+// MovesTo reports whether to is another repository than the one that p came from.
+func (p *Plugin) MovesTo(to source.Source) bool {
+	return p.Current.Source.Repository() != to.Repository()
+}
+
+func (p *Plugin) versions() []Version {
+	if p.Previous == nil {
+		return []Version{p.Current}
+	}
+	return []Version{p.Current, *p.Previous}
+}
