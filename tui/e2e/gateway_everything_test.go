@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,7 +20,7 @@ import (
 const onLoopback = `
 const { Server } = require("net"), listen = Server.prototype.listen;
 Server.prototype.listen = function (_, ready) {
-  return listen.call(this, 0, "127.0.0.1", () => { console.log("at " + this.address().port + "."); ready(); });
+  return listen.call(this, Number(process.env.LOOPBACK_PORT), "127.0.0.1", () => { console.log("at " + this.address().port + "."); ready(); });
 };`
 
 func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
@@ -31,12 +30,8 @@ func TestGatewayChangesNoAnswerOfServerEverything(t *testing.T) {
 		t.Fatal(err)
 	}
 	listen := func(t *testing.T, transport string) (url string) {
-		dir := harness.WriteFiles(t, t.TempDir(), map[string]string{"loopback.cjs": onLoopback})
-		cmd := exec.CommandContext(t.Context(), node, "--require", filepath.Join(dir, "loopback.cjs"), script, transport)
-		cmd.Env = []string{}
-		server, port := harness.Start(t, cmd), regexp.MustCompile(`at (\d+)\.`)
-		harness.WaitFor(t, "the server to listen", func() bool { return port.MatchString(server.Stdout.String()) })
-		return "http://127.0.0.1:" + port.FindStringSubmatch(server.Stdout.String())[1]
+		_, port := listenEverything(t, node, script, transport, "0")
+		return "http://127.0.0.1:" + port
 	}
 	for name, serve := range map[string]func(*testing.T) (entry string, direct mcp.Transport){
 		"stdio": func(t *testing.T) (string, mcp.Transport) {
