@@ -42,6 +42,12 @@ linters:
           files: ["${base-path}/tui/*/**", "!$test"]
           deny:
             - { pkg: github.com/plugrack/plugrack/tui$, desc: no sub-package imports its parent }
+        shell:
+          files: ["${base-path}/tui/shell/**", "${base-path}/tui/keys/**", "${base-path}/tui/widget/**", "${base-path}/tui/style/**"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins, desc: the shell knows no plugin }
+            - { pkg: github.com/plugrack/plugrack/marketplace, desc: the shell knows no plugin }
+            - { pkg: github.com/plugrack/plugrack/tui/present, desc: the shell knows no plugin }
         no-terminal:
           files: ["${base-path}/plugins/**", "${base-path}/marketplace/**", "${base-path}/fetch/**", "!$test"]
           deny:

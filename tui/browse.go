@@ -12,16 +12,25 @@ import (
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/fault"
-	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
-// browseView lists what the enabled marketplaces offer.
-type browseView struct {
+// browsePage lists what the enabled marketplaces offer.
+type browsePage struct {
 	*filter
-	m       *model
-	catalog *offerings
+	*ui
+	checks   *prechecks
+	plugins  *pluginFlow
+	installs *installFlow
+	agents   *agentFlow
+	details  *detailFlow
+
+	catalog *catalogState
 	all     []browseItem
 	list    *widget.List[browseItem]
 
@@ -36,188 +45,203 @@ type browseItem struct {
 	matched []int
 }
 
-func newBrowseView(m *model) *browseView {
-	v := &browseView{m: m, list: widget.NewList(func(item browseItem) string { return item.Target() })}
-	v.filter = newRankingFilter(m.theme, v.list, v.narrow)
-	return v
+func newBrowsePage(u *ui, checks *prechecks, plugins *pluginFlow, installs *installFlow, agents *agentFlow, details *detailFlow) *browsePage {
+	p := &browsePage{ui: u, checks: checks, plugins: plugins, installs: installs, agents: agents, details: details}
+	p.list = widget.NewList(func(item browseItem) string { return item.Target() })
+	p.filter = newRankingFilter(u.Theme, p.list, p.narrow)
+	return p
 }
 
-func (v *browseView) refresh() tea.Cmd {
-	if v.catalog == v.m.store.catalog {
+func (p *browsePage) Refresh() tea.Cmd {
+	if p.catalog == p.store.catalog {
 		return nil
 	}
-	v.catalog = v.m.store.catalog
-	v.all = make([]browseItem, len(v.catalog.entries))
-	for i := range v.all {
-		v.all[i].Entry = &v.catalog.entries[i]
+	p.catalog = p.store.catalog
+	p.all = make([]browseItem, len(p.catalog.entries))
+	for i := range p.all {
+		p.all[i].Entry = &p.catalog.entries[i]
 	}
-	v.nameWidth = widest(v.all, func(item browseItem) string { return item.Name }, len("PLUGIN"), 30)
-	v.marketplaceWidth = widest(v.all, func(item browseItem) string { return item.Marketplace }, len("MARKETPLACE"), 23)
-	if market := v.m.store.marketplace(v.marketplace); market == nil || !market.Enabled {
-		v.marketplace = ""
+	p.nameWidth = widest(p.all, func(item browseItem) string { return item.Name }, len("PLUGIN"), 30)
+	p.marketplaceWidth = widest(p.all, func(item browseItem) string { return item.Marketplace }, len("MARKETPLACE"), 23)
+	if market := p.store.marketplace(p.marketplace); market == nil || !market.Enabled {
+		p.marketplace = ""
 	}
-	if v.catalog.err != nil {
-		v.m.complain(v.catalog.err)
+	if p.catalog.err != nil {
+		p.Fail(p.catalog.err)
 	}
-	v.narrow()
+	p.narrow()
 	return nil
 }
 
-func (v *browseView) narrow() {
-	if v.catalog == nil {
+func (p *browsePage) narrow() {
+	if p.catalog == nil {
 		return
 	}
-	matches := v.catalog.index.Search(v.query())
+	matches := p.catalog.index.Search(p.query())
 	found := make([]browseItem, 0, len(matches))
 	for _, match := range matches {
-		e := v.all[match.Index].Entry
-		if (v.marketplace == "" || e.Marketplace == v.marketplace) && (v.category == "" || strings.EqualFold(e.Category, v.category)) &&
-			(!v.usableOnly || e.Reason == "") {
+		e := p.all[match.Index].Entry
+		if (p.marketplace == "" || e.Marketplace == p.marketplace) && (p.category == "" || strings.EqualFold(e.Category, p.category)) &&
+			(!p.usableOnly || e.Reason == "") {
 			found = append(found, browseItem{e, match.Positions})
 		}
 	}
-	v.list.Set(found)
+	p.list.Set(found)
 }
 
 // showOnly lifts every filter but that by marketplace, where "" means all.
-func (v *browseView) showOnly(marketplace string) {
-	v.marketplace, v.category, v.usableOnly = marketplace, "", false
-	v.clear()
-	v.narrow()
+func (p *browsePage) showOnly(marketplace string) {
+	p.marketplace = marketplace
+	p.category = ""
+	p.usableOnly = false
+	p.Clear()
+	p.narrow()
 }
 
-func (v *browseView) narrowedTo() []string {
+func (p *browsePage) narrowedTo() []string {
 	usable := ""
-	if v.usableOnly {
+	if p.usableOnly {
 		usable = "usable here"
 	}
-	return slices.DeleteFunc([]string{v.marketplace, style.Clean(v.category), usable}, func(s string) bool { return s == "" })
+	return slices.DeleteFunc([]string{p.marketplace, style.Clean(p.category), usable}, func(s string) bool { return s == "" })
 }
 
-func (v *browseView) actions() []action {
-	if v.typing() {
-		return v.typingActions(v.list)
+func (p *browsePage) Actions() []keys.Action {
+	if p.Typing() {
+		return p.typingActions(p.list)
 	}
-	m := v.m
-	current, has := v.list.Current()
+	current, has := p.list.Current()
 	var entries []*catalog.Entry
 	var reports []*plugins.Report
-	for _, item := range targets(v.list, v.all) {
+	for _, item := range targets(p.list, p.all) {
 		entries = append(entries, item.Entry)
-		if r := m.store.installedFrom(item.Entry); r != nil {
+		if r := p.store.installedFrom(item.Entry); r != nil {
 			reports = append(reports, r)
 		}
 	}
-	var mishaps []action
+	var failures []keys.Action
 	var failed string // an entry whose name is taken can be installed under another
 	if has {
-		if mishaps = m.mishapActions(m.rowOfEntry(current.Entry)); mishaps != nil {
+		failures = p.FailureActions(p.rowOfEntry(current.Entry))
+		if failures != nil {
 			failed = current.Target()
 		}
 	}
-	own := m.pluginActions(reports)
+	own := p.plugins.pluginActions(reports)
 	for i := range own {
-		own[i] = own[i].quietIf(own[i].name() != keySetUp.name() || len(reports) == 0 || !reports[0].State.NeedsUser())
+		own[i] = own[i].QuietIf(own[i].Name() != keys.SetUp.Name() || len(reports) == 0 || !reports[0].State.NeedsUser())
 	}
-	return slices.Concat(mishaps,
-		spending(m, v.list, m.installAction(entries)),
-		spending(m, v.list, unlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
-		[]action{keyOpen.as("open", "show all that it holds").runs(func() tea.Cmd { return m.openEntry(current.Entry) }).unless(!has, noPlugin)},
-		[]action{m.connectAction().quietIf(len(m.store.connectedAgents()) > 0)},
-		unlessAll(m.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
-			v.startAction(),
-			keyMarketplace.does(func() {
-				v.pickFrom("Marketplace", &v.marketplace, func(e *catalog.Entry) string { return e.Marketplace })
+	return slices.Concat(failures,
+		clearingMarks(p.ui, p.list, p.installs.installAction(entries)),
+		clearingMarks(p.ui, p.list, keys.UnlessAll(has && len(reports) == 0, "It is not installed; i installs it.", own...)...),
+		[]keys.Action{keys.Open.As("open", "show all that it holds").Runs(func() tea.Cmd { return p.details.openEntry(current.Entry) }).Unless(!has, noPlugin)},
+		[]keys.Action{p.agents.connectAction().QuietIf(len(p.store.connectedAgents()) > 0)},
+		keys.UnlessAll(p.store.entryCount() == 0, "There is nothing to filter yet; 3 adds a marketplace.",
+			p.startAction(),
+			keys.Marketplace.Does(func() {
+				p.pickFrom("Marketplace", &p.marketplace, func(e *catalog.Entry) string { return e.Marketplace })
 			}),
-			keyCategory.does(func() {
-				v.pickFrom("Category", &v.category, func(e *catalog.Entry) string { return strings.ToLower(e.Category) })
+			keys.Category.Does(func() {
+				p.pickFrom("Category", &p.category, func(e *catalog.Entry) string { return strings.ToLower(e.Category) })
 			}),
-			keyUsable.does(func() {
-				v.usableOnly = !v.usableOnly
-				v.narrow()
+			keys.Usable.Does(func() {
+				p.usableOnly = !p.usableOnly
+				p.narrow()
 			})),
-		[]action{m.installFromAction(failed), m.updateAllAction().quiet()},
-		listActions(v.list, v.all),
-		[]action{v.clearAction(), keyBack.as("show all", "show all marketplaces and categories").does(func() { v.showOnly("") }).
-			unless(len(v.narrowedTo()) == 0, nothingBehind)})
+		[]keys.Action{p.installs.installFromAction(failed), p.installs.updateAllAction().Quiet()},
+		listActions(p.list, p.all),
+		[]keys.Action{p.clearAction(), keys.Back.As("show all", "show all marketplaces and categories").Does(func() { p.showOnly("") }).
+			Unless(len(p.narrowedTo()) == 0, nothingBehind)})
 }
 
 // pickFrom lets the user set a filter to one of the values that entries have.
-func (v *browseView) pickFrom(title string, chosen *string, value func(*catalog.Entry) string) {
+func (p *browsePage) pickFrom(title string, chosen *string, value func(*catalog.Entry) string) {
 	counts := map[string]int{}
-	for _, item := range v.all {
+	for _, item := range p.all {
 		counts[value(item.Entry)]++
 	}
 	delete(counts, "")
-	options := []option{{value: "", label: "all", note: style.Count(len(v.all), "plugin")}}
+	options := []option{{value: "", label: "all", note: words.Count(len(p.all), "plugin")}}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		options = append(options, option{name, name, style.Count(counts[name], "plugin")})
+		options = append(options, option{name, name, words.Count(counts[name], "plugin")})
 	}
-	v.m.pick(title, options, *chosen, func(value string) tea.Cmd {
+	p.pick(title, options, *chosen, func(value string) tea.Cmd {
 		*chosen = value
-		v.narrow()
+		p.narrow()
 		return nil
 	})
 }
 
-func (v *browseView) lines(width, height int) []string {
-	m, t, items := v.m, v.m.theme, v.list.Items()
+func (p *browsePage) Lines(width, height int) []string {
+	t := p.Theme
+	items := p.list.Items()
 	switch {
-	case v.catalog == nil:
-		return m.advice(width, "Reading the marketplaces"+t.Ellipsis)
-	case len(v.all) == 0:
-		return m.advice(width, "No marketplace offers a plugin yet.", "Press 3 to add one, or to turn one on.")
+	case p.catalog == nil:
+		return p.emptyText(width, "Reading the marketplaces"+t.Ellipsis)
+	case len(p.all) == 0:
+		return p.emptyText(width, "No marketplace offers a plugin yet.", "Press 3 to add one, or to turn one on.")
 	case len(items) == 0:
-		return m.advice(width, "No plugin matches. Esc clears the filter; R refreshes the marketplaces.")
+		return p.emptyText(width, "No plugin matches. Esc clears the filter; R refreshes the marketplaces.")
 	}
-	columns := table{min(v.nameWidth, width*3/8), min(v.marketplaceWidth, max(width/5, 15))}
-	if v.marketplace != "" || len(m.store.marketplaces) == 1 {
+	columns := table{min(p.nameWidth, width*3/8), min(p.marketplaceWidth, max(width/5, 15))}
+	if p.marketplace != "" || len(p.store.marketplaces) == 1 {
 		columns[1] = 0
 	}
 	header := columns.header(t, "PLUGIN", "MARKETPLACE", "DESCRIPTION")
-	if only := v.narrowedTo(); len(only) > 0 {
+	if only := p.narrowedTo(); len(only) > 0 {
 		header = t.Spread(header, t.Warn.Render("only "+strings.Join(only, ", ")), width)
 	}
-	return append([]string{header}, v.list.View(height-1, func(i int) widget.Row {
-		item, s := items[i], m.entryStanding(items[i].Entry)
-		name, look := highlight(t, style.Clean(item.Name), item.matched), t.Plain
+	return append([]string{header}, p.list.View(height-1, func(i int) widget.Row {
+		item := items[i]
+		s := p.checks.entryStatus(items[i].Entry)
+		name := highlight(t, style.Clean(item.Name), item.matched)
+		look := t.Plain
 		if s.group == off && s.word == "" {
-			name, look = t.Dim.Render(style.Clean(item.Name)), t.Dim
+			name = t.Dim.Render(style.Clean(item.Name))
+			look = t.Dim
 		}
-		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), v.query(), look)
+		about := highlightWords(t, t.Cut(style.Clean(item.Description), width-columns[0]), p.query(), look)
 		if s.word != "" {
 			about = s.word
 		}
 		text := columns.line(t, name, t.Dim.Render(item.Marketplace), about)
-		return m.drawRow(lookOf(v.list, i), s, text, width)
+		return p.drawRow(lookOf(p.list, i), s, text, width)
 	})...)
 }
 
-func (v *browseView) preview(width int) []string {
-	m := v.m
-	item, ok := v.list.Current()
+func (p *browsePage) Preview(width int) []string {
+	item, ok := p.list.Current()
 	if !ok {
 		return nil
 	}
-	if r := m.reportOf(item.Entry); r != nil {
-		return m.previewOf(r, width)
+	if r := p.checks.reportOf(item.Entry); r != nil {
+		return p.previewOf(r, width)
 	}
-	title := m.theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, style.ShortCommit(item.Commit))))
-	return append([]string{title}, m.prose(item.Description, fault.Problem{Cause: item.Reason, Fix: item.Fix}.Word(present.FixInKeys), m.unread(item.Entry))(width)...)
+	title := p.Theme.Bold.Render(style.Clean(item.Name + " " + cmp.Or(item.Version, report.ShortCommit(item.Commit))))
+	return append([]string{title}, p.Prose(item.Description, fault.Problem{Cause: item.Reason, Fix: item.Fix}.Word(p.wordFix), p.checks.whyUnread(item.Entry))(width)...)
 }
 
-func (v *browseView) caption(width int) string {
-	m, t := v.m, v.m.theme
-	place := fmt.Sprintf("%d/%d", min(v.list.Index()+1, len(v.list.Items())), len(v.list.Items()))
-	right := strings.TrimSpace(m.markedNote(len(v.list.Marked(v.all))) + "  " + t.Dim.Render(place))
-	left := v.line(width - style.Width(right) - 2)
-	if item, ok := v.list.Current(); ok && !v.typing() {
+func (p *browsePage) Caption(width int) string {
+	t := p.Theme
+	place := fmt.Sprintf("%d/%d", min(p.list.Index()+1, len(p.list.Items())), len(p.list.Items()))
+	right := strings.TrimSpace(p.markedNote(len(p.list.Marked(p.all))) + "  " + t.Dim.Render(place))
+	left := p.line(width - style.Width(right) - 2)
+	if item, ok := p.list.Current(); ok && !p.Typing() {
 		if left != "" {
-			left = t.Accent.Render("/") + " " + v.query() + "   "
+			left = t.Accent.Render("/") + " " + p.query() + "   "
 		}
-		if m.width < previewFrom {
-			left += t.Dim.Render(m.contentsOf(item.Entry))
+		if p.Width() < shell.PreviewFrom {
+			left += t.Dim.Render(p.checks.contentsOf(item.Entry))
 		}
 	}
 	return t.Spread(left, right, width)
+}
+
+// restingOn returns the entry under the cursor, unless it is installed or a job is reading it.
+func (p *browsePage) restingOn() string {
+	item, ok := p.list.Current()
+	if !ok || p.Front() != shell.Page(p) || p.store.installedFrom(item.Entry) != nil || p.Jobs.At(shell.Row{Kind: entryRow, Name: item.Target()}) != nil {
+		return ""
+	}
+	return item.Target()
 }

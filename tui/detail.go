@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -14,14 +13,29 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
+// detailFlow opens a plugin's detail, from where all that can be done to it is one key away.
+type detailFlow struct {
+	*ui
+	loader   *loader
+	checks   *prechecks
+	plugins  *pluginFlow
+	installs *installFlow
+	setups   *setupFlow
+	agents   *agentFlow
+	policies *policyFlow
+	skills   *skillFlow
+}
+
 // detailPage is one plugin: the pre-check of an entry, and the load state once it is installed.
 type detailPage struct {
-	m       *model
+	*detailFlow
 	name    string         // of an installed plugin,
 	entry   *catalog.Entry // or else the entry that was opened
 	outline widget.Outline
@@ -32,54 +46,44 @@ type detailPage struct {
 // pluginKey is the outline's key for the plugin as a whole.
 const pluginKey = " "
 
-func (m *model) openPlugin(r *plugins.Report) tea.Cmd {
-	m.open(&detailPage{m: m, name: r.Name})
-	return m.look(r)
+func (f *detailFlow) openPlugin(r *plugins.Report) tea.Cmd {
+	f.Open(&detailPage{detailFlow: f, name: r.Name})
+	return f.loader.look(r)
 }
 
-func (m *model) openEntry(e *catalog.Entry) tea.Cmd {
-	m.open(&detailPage{m: m, entry: e})
-	target := e.Target()
-	if r := m.reportOf(e); r != nil {
-		return m.look(r)
+func (f *detailFlow) openEntry(e *catalog.Entry) tea.Cmd {
+	f.Open(&detailPage{detailFlow: f, entry: e})
+	if r := f.checks.reportOf(e); r != nil {
+		return f.loader.look(r)
 	}
-	if m.jobs.at(row{entryRow, target}) != nil {
-		return nil
-	}
-	return m.start(&job{verb: "reading", rows: rowsOf(entryRow, target), passive: true, do: func(ctx context.Context) (followUp, error) {
-		report, err := m.manager.Reports.Info(ctx, target, report.Options{})
-		if err != nil {
-			return nil, err
-		}
-		return effect(func() { m.checks.keep(target, &precheck{report: report}) }), nil
-	}})
+	return f.checks.read(e.Target())
 }
 
 // report returns nil while an entry is unread, and once a plugin is removed.
 func (p *detailPage) report() *plugins.Report {
 	if p.entry != nil {
-		return p.m.reportOf(p.entry)
+		return p.checks.reportOf(p.entry)
 	}
-	return p.m.store.plugin(p.name)
+	return p.store.plugin(p.name)
 }
 
-func (p *detailPage) row() row {
+func (p *detailPage) row() shell.Row {
 	if p.entry != nil {
-		return p.m.rowOfEntry(p.entry)
+		return p.rowOfEntry(p.entry)
 	}
-	return row{pluginRow, p.name}
+	return shell.Row{Kind: pluginRow, Name: p.name}
 }
 
-func (p *detailPage) refresh() tea.Cmd {
+func (p *detailPage) Refresh() tea.Cmd {
 	if p.entry == nil && p.report() == nil {
-		p.m.close(p)
+		p.Close(p)
 	}
-	p.layOut(p.m.width - 1)
+	p.layOut(p.Width() - 1)
 	return nil
 }
 
 func (p *detailPage) layOut(width int) {
-	m, r := p.m, p.report()
+	r := p.report()
 	var lines []widget.Line
 	addText := func(text ...string) {
 		for _, line := range text {
@@ -87,17 +91,17 @@ func (p *detailPage) layOut(width int) {
 		}
 	}
 	if r != nil {
-		lines = append(lines, widget.Line{Text: m.theme.Bold.Render(present.Title(*r)), Key: pluginKey})
+		lines = append(lines, widget.Line{Text: p.Theme.Bold.Render(present.Title(*r)), Key: pluginKey})
 	} else if p.entry != nil {
-		lines = append(lines, widget.Line{Text: m.theme.Bold.Render(style.Clean(p.entry.Name)), Key: pluginKey})
+		lines = append(lines, widget.Line{Text: p.Theme.Bold.Render(style.Clean(p.entry.Name)), Key: pluginKey})
 	}
-	if s, _ := m.jobStanding(p.row()); s.trouble != "" {
-		addText(style.Hang(s.mark+" ", style.Clean(s.trouble), width-1)...)
+	if s, _ := p.jobStatus(p.row()); s.problem != "" {
+		addText(style.Hang(s.mark+" ", style.Clean(s.problem), width-1)...)
 	}
 	if r != nil {
-		lines = append(lines, m.presenter(width-1).Report(*r)...)
+		lines = append(lines, p.presenter(width-1).Report(*r)...)
 	} else if p.entry != nil {
-		addText(m.prose(p.entry.Description)(width - 1)...)
+		addText(p.Prose(p.entry.Description)(width - 1)...)
 	}
 	p.width = width
 	p.outline.Set(lines)
@@ -110,68 +114,70 @@ func (p *detailPage) part(r *plugins.Report) (*report.Skill, *report.Server) {
 		find(r.MCPServers, func(s *report.Server) bool { return r.Name+"/"+s.Name == key })
 }
 
-func (p *detailPage) actions() []action {
-	m, r := p.m, p.report()
-	actions := []action{m.backAction(p)}
+func (p *detailPage) Actions() []keys.Action {
+	r := p.report()
+	actions := []keys.Action{p.BackAction(p)}
 	switch {
 	case r != nil && r.Installed:
-		actions = slices.Concat(p.partActions(r), actions, m.pluginActions([]*plugins.Report{r}))
+		actions = slices.Concat(p.partActions(r), actions, p.plugins.pluginActions([]*plugins.Report{r}))
 	case p.entry != nil:
-		actions = append([]action{m.installAction([]*catalog.Entry{p.entry})}, actions...)
+		actions = append([]keys.Action{p.installs.installAction([]*catalog.Entry{p.entry})}, actions...)
 		if r != nil {
 			skill, _ := p.part(r)
 			actions = append(actions,
-				keyOpen.as("read", "read the skill").runs(func() tea.Cmd { return m.openOfferedSkill(p.entry.Target(), skill) }).
-					unless(skill == nil, "Move to a skill to read it; a server's tools show once it is installed."),
-				keyCopy.runs(func() tea.Cmd { return m.copyReport(r) }))
+				keys.Open.As("read", "read the skill").Runs(func() tea.Cmd { return p.skills.openOfferedSkill(p.entry.Target(), skill) }).
+					Unless(skill == nil, "Move to a skill to read it; a server's tools show once it is installed."),
+				keys.Copy.Runs(func() tea.Cmd { return p.copyReport(r) }))
 		}
 	}
-	return slices.Concat(m.mishapActions(p.row()), actions, movement(&p.outline))
+	return slices.Concat(p.FailureActions(p.row()), actions, keys.Movement(&p.outline))
 }
 
 // partActions come before the plugin's own, and take their keys.
-func (p *detailPage) partActions(r *plugins.Report) []action {
-	m, owner, ref := p.m, []string{r.Name}, []string{p.outline.Key()}
-	busy := m.jobs.busy(row{pluginRow, r.Name})
-	toggle := func(state activity.State) action {
+func (p *detailPage) partActions(r *plugins.Report) []keys.Action {
+	owner := []string{r.Name}
+	ref := []string{p.outline.Key()}
+	busy := p.Jobs.Busy(shell.Row{Kind: pluginRow, Name: r.Name})
+	toggle := func(state activity.State) keys.Action {
 		if !r.Enabled {
-			return m.switchAction(owner, owner, true).unless(busy, r.Name+stillBusy)
+			return p.installs.switchAction(owner, owner, true).Unless(busy, r.Name+stillBusy)
 		}
-		a := m.switchAction(owner, ref, state == activity.Off)
-		return a.as(strings.Replace(a.label, " ", " part ", 1), "turn this part on or off").unless(busy, r.Name+stillBusy)
+		a := p.installs.switchAction(owner, ref, state == activity.Off)
+		return a.As(strings.Replace(a.Label, " ", " part ", 1), "turn this part on or off").Unless(busy, r.Name+stillBusy)
 	}
 	switch skill, server := p.part(r); {
 	case skill != nil:
-		return []action{keyOpen.as("read", "read the skill").runs(func() tea.Cmd { return m.openSkill(skill.Ref) }), toggle(skill.State)}
+		return []keys.Action{keys.Open.As("read", "read the skill").Runs(func() tea.Cmd { return p.skills.openSkill(skill.Ref) }), toggle(skill.State)}
 	case server != nil:
 		scope := policy.Scope{Plugin: r.Name, Server: server.Name}
 		remote := server.Transport == manifest.TransportHTTP || server.Transport == manifest.TransportSSE
-		return []action{
-			m.setUpAction(r, server),
-			keyOpen.as("tools", "list its tools, with their schemas and rules").does(func() { m.openTools(scope) }),
+		return []keys.Action{
+			p.setups.setUpAction(r, server),
+			keys.Open.As("tools", "list its tools, with their schemas and rules").Does(func() { p.policies.openTools(scope) }),
 			toggle(server.State),
-			m.ruleAction(scope),
-			keyDirect.runs(func() tea.Cmd { return m.switchDirect(scope, !server.Direct) }).quietIf(!server.Direct && server.State != activity.NeedsAuth).
-				unless(!remote, "Only a remote MCP server can be reached directly."),
-			m.logoutAction(r, server),
+			p.policies.ruleAction(scope),
+			keys.Direct.Runs(func() tea.Cmd { return p.agents.switchDirect(scope, !server.Direct) }).QuietIf(!server.Direct && server.State != activity.NeedsAuth).
+				Unless(!remote, "Only a remote MCP server can be reached directly."),
+			p.setups.logoutAction(r, server),
 		}
 	}
-	return []action{
-		keyOpen.unless(true, "Move to a skill or a server to open it."),
-		m.ruleAction(policy.Scope{Plugin: r.Name}).quiet().unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
+	return []keys.Action{
+		keys.Open.Unless(true, "Move to a skill or a server to open it."),
+		p.policies.ruleAction(policy.Scope{Plugin: r.Name}).Quiet().Unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
 	}
 }
 
-func (p *detailPage) lines(width, height int) []string {
+func (p *detailPage) Lines(width, height int) []string {
 	if width != p.width {
 		p.layOut(width)
 	}
-	t := p.m.theme
+	t := p.Theme
 	var visible []widget.Line
 	visible, p.more = p.outline.View(height)
 	lines := make([]string, len(visible))
 	for i, line := range visible {
-		text, current := strings.TrimPrefix(line.Text, "  "), line.Key != "" && line.Key == p.outline.Key()
+		text := strings.TrimPrefix(line.Text, "  ")
+		current := line.Key != "" && line.Key == p.outline.Key()
 		switch {
 		case line.Key == pluginKey && current:
 			lines[i] = t.Spread(" "+t.Accent.Render(t.Cursor)+" "+t.Selected.Render(ansi.Strip(text)), p.verdict(), width)
@@ -189,20 +195,24 @@ func (p *detailPage) lines(width, height int) []string {
 
 func (p *detailPage) verdict() string {
 	r := p.report()
-	s, ok := p.m.jobStanding(p.row())
+	s, ok := p.jobStatus(p.row())
 	if r != nil && r.Installed {
-		s, ok = p.m.pluginStanding(r), true
-	} else if j := p.m.jobs.at(p.row()); j != nil {
-		s, ok = p.m.spinningAt(j.state()), true
+		s = p.pluginStatus(r)
+		ok = true
+	} else if j := p.Jobs.At(p.row()); j != nil {
+		s = p.busyStatus(j.State())
+		ok = true
 	}
 	if r == nil || ok && s.group == working {
 		return s.mark + " " + s.word
 	}
-	return p.m.presenter(0).Verdict(*r)
+	return p.presenter(0).Verdict(*r)
 }
 
-func (p *detailPage) caption(width int) string {
-	t, place, more := p.m.theme, keyTabs[p.m.tab].label, ""
+func (p *detailPage) Caption(width int) string {
+	t := p.Theme
+	place := p.Tab().Key.Label
+	more := ""
 	if p.more {
 		more = t.Dim.Render("more below")
 	}

@@ -17,13 +17,14 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/example"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 var rewrite = flag.Bool("update", false, "redraw the golden screens and the screenshot")
 
-// patience bounds every wait. It is long because a passing test never reaches it.
-const patience = 60 * time.Second
+// timeout bounds every wait. It is long because a passing test never reaches it.
+const timeout = 60 * time.Second
 
 func TestMain(m *testing.M) {
 	// The command "plugrack" stands for the running program, which here is the test.
@@ -38,7 +39,7 @@ func TestMain(m *testing.M) {
 
 // A driver plays Bubble Tea's part for a real model on a real Manager.
 type driver struct {
-	*model
+	*app
 	t         testing.TB
 	messages  chan tea.Msg
 	clipboard lockedBuffer
@@ -51,13 +52,11 @@ func drive(t testing.TB, manager *plugins.Manager) *driver {
 	t.Helper()
 	d := &driver{t: t, messages: make(chan tea.Msg)}
 	var err error
-	d.model, err = newModel(t.Context(), manager, surroundings{theme: style.New(colourful), host: "dev-07", terminal: &d.clipboard, now: time.Now})
+	d.app, err = newApp(t.Context(), manager, d.options())
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(d.workers.stop)
-	d.launch(d.Init())
-	d.resize(100, 30)
+	d.start()
 	d.until("the catalog", func() bool { return d.store.catalog != nil })
 	return d
 }
@@ -69,7 +68,7 @@ func (d *driver) launch(cmd tea.Cmd) {
 	go func() {
 		select {
 		case d.messages <- cmd():
-		case <-d.workers.ctx.Done():
+		case <-d.Context().Done():
 		}
 	}()
 }
@@ -117,7 +116,7 @@ func (d *driver) screen() string { return ansi.Strip(d.View()) }
 
 func (d *driver) until(what string, cond func() bool) {
 	d.t.Helper()
-	for giveUp := time.After(patience); !cond(); {
+	for giveUp := time.After(timeout); !cond(); {
 		select {
 		case msg := <-d.messages:
 			d.send(msg)
@@ -157,14 +156,15 @@ func (d *driver) lacks(text string) {
 
 func (d *driver) rest() {
 	d.t.Helper()
-	d.until("the work to end", func() bool { return !d.working() })
+	d.until("the work to end", func() bool { return !d.Working() })
 }
 
 // goTo puts the cursor of Installed on a plugin.
 func (d *driver) goTo(name string) {
 	d.t.Helper()
 	d.rest()
-	if d.press("1"); !d.installed.list.Select(name) {
+	d.press("1")
+	if !d.installed.list.Select(name) {
 		d.t.Fatalf("%s is not listed:\n%s", name, d.screen())
 	}
 }
@@ -196,4 +196,14 @@ func (d *driver) poll(what string, cond func() bool) {
 		}
 		return done
 	})
+}
+
+func (d *driver) options() shell.Options {
+	return shell.Options{Theme: style.New(colourful), Host: "dev-07", Terminal: &d.clipboard, Now: time.Now}
+}
+
+func (d *driver) start() {
+	d.t.Cleanup(d.Stop)
+	d.launch(d.Init())
+	d.resize(100, 30)
 }

@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -23,10 +24,11 @@ func newFilter(theme *style.Theme, hint string, changed func() tea.Cmd) *filter 
 }
 
 // newRankingFilter is for a list that narrow sorts best first, which is where the cursor then belongs.
-func newRankingFilter(theme *style.Theme, list scroller, narrow func()) (f *filter) {
+func newRankingFilter(theme *style.Theme, list keys.Scroller, narrow func()) (f *filter) {
 	return newFilter(theme, "name, tag or description", func() tea.Cmd {
-		if narrow(); f.query() != "" {
-			list.Move(-farthest)
+		narrow()
+		if f.query() != "" {
+			list.Move(-keys.Farthest)
 		}
 		return nil
 	})
@@ -34,17 +36,18 @@ func newRankingFilter(theme *style.Theme, list scroller, narrow func()) (f *filt
 
 func (f *filter) query() string { return f.input.Value() }
 
-func (f *filter) typing() bool { return f.focused }
+func (f *filter) Typing() bool { return f.focused }
 
-func (f *filter) typeKey(pressed tea.KeyMsg) tea.Cmd {
+func (f *filter) TypeKey(pressed tea.KeyMsg) tea.Cmd {
 	before := f.query()
-	if f.input.Type(pressed); f.query() == before {
+	f.input.Type(pressed)
+	if f.query() == before {
 		return nil
 	}
 	return f.changed()
 }
 
-func (f *filter) clear() tea.Cmd {
+func (f *filter) Clear() tea.Cmd {
 	f.focused = false
 	if f.query() == "" {
 		return nil
@@ -54,17 +57,17 @@ func (f *filter) clear() tea.Cmd {
 }
 
 // typingActions are the keys that still act while the filter is being typed.
-func (f *filter) typingActions(list scroller) []action {
-	return append([]action{
-		keyOpen.as("done", "keep the filter").does(func() { f.focused = false }),
-		keyBack.as("clear", "clear the filter").runs(f.clear),
-	}, whileTyping(movement(list))...)
+func (f *filter) typingActions(list keys.Scroller) []keys.Action {
+	return append([]keys.Action{
+		keys.Open.As("done", "keep the filter").Does(func() { f.focused = false }),
+		keys.Back.As("clear", "clear the filter").Runs(f.Clear),
+	}, keys.WhileTyping(keys.Movement(list))...)
 }
 
-func (f *filter) startAction() action { return keyFilter.does(func() { f.focused = true }) }
+func (f *filter) startAction() keys.Action { return keys.Filter.Does(func() { f.focused = true }) }
 
-func (f *filter) clearAction() action {
-	return keyBack.as("clear filter", "clear the filter").runs(f.clear).unless(f.query() == "", nothingBehind)
+func (f *filter) clearAction() keys.Action {
+	return keys.Back.As("clear filter", "clear the filter").Runs(f.Clear).Unless(f.query() == "", nothingBehind)
 }
 
 // line shows the filter, or "" if there is none.

@@ -6,33 +6,35 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
-// A listing is a list with a filter, whose items are not in the snapshot and so are read while it is shown.
+// A listing is a list with a filter, whose items are not in the storeState and so are read while it is shown.
 type listing[T any] struct {
 	*filter
-	m        *model
+	*ui
 	read     func() ([]T, error)
 	searched func(T) string
 	all      []T
-	version  int // of the snapshot that called for the last reading
+	version  int // of the storeState that called for the last reading
 	list     *widget.List[T]
 }
 
-func newListing[T any](m *model, read func() ([]T, error), key, searched func(T) string) *listing[T] {
-	l := &listing[T]{m: m, read: read, searched: searched, list: widget.NewList(key)}
-	l.filter = newFilter(m.theme, "name or description", l.narrow)
+func newListing[T any](u *ui, read func() ([]T, error), key, searched func(T) string) *listing[T] {
+	l := &listing[T]{ui: u, read: read, searched: searched, list: widget.NewList(key)}
+	l.filter = newFilter(u.Theme, "name or description", l.narrow)
 	return l
 }
 
-func (l *listing[T]) refresh() tea.Cmd {
-	version := l.m.store.version
-	return l.m.background(func(context.Context) (followUp, error) {
+func (l *listing[T]) Refresh() tea.Cmd {
+	version := l.store.version
+	return l.Background(func(context.Context) (shell.FollowUp, error) {
 		all, err := l.read()
 		return func() tea.Cmd {
 			if version >= l.version { // readings may end out of order
-				l.all, l.version = all, version
+				l.all = all
+				l.version = version
 			}
 			return l.narrow()
 		}, err
@@ -52,5 +54,5 @@ func (l *listing[T]) emptyLines(title, none string, width int) []string {
 	case len(l.all) > 0:
 		none = "Nothing matches. Esc clears the filter."
 	}
-	return append([]string{title}, l.m.advice(width, none)...)
+	return append([]string{title}, l.emptyText(width, none)...)
 }

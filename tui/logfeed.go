@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/tui/shell"
 )
 
 // logWindow is how many of the newest matching events are held. The rest stay on disk, where a filter finds them.
@@ -18,7 +19,8 @@ type logLine struct {
 
 // A logFeed keeps the newest events that a query selects, with one read under way at most.
 type logFeed struct {
-	m       *model
+	*ui
+	service *activity.Board
 	query   activity.Query
 	changed func()
 
@@ -32,7 +34,8 @@ type logFeed struct {
 
 // ask changes the query. What is held narrows at once; the disk's answer follows.
 func (f *logFeed) ask(query activity.Query) tea.Cmd {
-	f.query, f.read = query, false
+	f.query = query
+	f.read = false
 	f.lines = slices.DeleteFunc(slices.Clone(f.lines), func(line *logLine) bool { return !query.Matches(line.Event) })
 	f.changed()
 	return f.pull()
@@ -40,25 +43,28 @@ func (f *logFeed) ask(query activity.Query) tea.Cmd {
 
 // pull reads what is new.
 func (f *logFeed) pull() tea.Cmd {
-	if f.behind = f.reading; f.reading {
+	f.behind = f.reading
+	if f.reading {
 		return nil
 	}
 	f.reading = true
-	query, from, continuing := f.query, f.cursor, f.read
-	return f.m.command(func() followUp {
+	query := f.query
+	from := f.cursor
+	continuing := f.read
+	return f.Command(func() shell.FollowUp {
 		var events []activity.Event
 		var err error
 		if continuing {
-			events, from, err = f.m.manager.Activity.Since(from, query)
+			events, from, err = f.service.Since(from, query)
 		} else {
 			newest := query
 			newest.Limit = logWindow
-			events, from, err = f.m.manager.Activity.Tail(newest)
+			events, from, err = f.service.Tail(newest)
 		}
 		return func() tea.Cmd {
 			f.reading = false
 			if err != nil {
-				f.m.complain(err)
+				f.Fail(err)
 			} else if query == f.query && continuing == f.read {
 				f.add(events, from)
 			}
@@ -74,7 +80,8 @@ func (f *logFeed) add(events []activity.Event, next activity.Cursor) {
 	if !f.read {
 		f.lines = nil
 	}
-	f.cursor, f.read = next, true
+	f.cursor = next
+	f.read = true
 	for _, e := range events[max(len(events)-logWindow, 0):] {
 		f.count++
 		f.lines = append(f.lines, &logLine{e, f.count})

@@ -10,15 +10,18 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // logIn runs OAuth with no browser on this machine: it shows the page to open,
 // and takes the callback or the address that the user pastes, whichever comes first.
-func (m *model) logIn(plugin, server string) tea.Cmd {
+func (f *setupFlow) logIn(plugin, server string) tea.Cmd {
 	ref := plugin + "/" + server
-	pages, pasted := make(chan string, 1), make(chan string, 1)
+	pages := make(chan string, 1)
+	pasted := make(chan string, 1)
 	prompt := func(ctx context.Context, page string) (string, error) {
 		pages <- page
 		select {
@@ -28,27 +31,28 @@ func (m *model) logIn(plugin, server string) tea.Cmd {
 			return "", nil
 		}
 	}
-	var d *dialog
-	j := &job{verb: "logging in", rows: rowsOf(pluginRow, plugin), once: true}
-	j.do = func(ctx context.Context) (followUp, error) {
-		err := m.manager.Setup.Login(ctx, ref, prompt)
+	var d *shell.Dialog
+	j := &shell.Job{Verb: "logging in", Rows: shell.RowsOf(pluginRow, plugin), Once: true}
+	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
+		err := f.service.Login(ctx, ref, prompt)
 		return func() tea.Cmd {
-			if m.withdraw(d); err != nil {
+			f.Withdraw(d)
+			if err != nil {
 				return nil
 			}
-			m.say("Logged in to " + ref + ".")
-			return m.loadNamed(plugin)
+			f.Say("Logged in to " + ref + ".")
+			return f.loader.loadNamed(plugin)
 		}, err
 	}
-	ctx := m.begin(j)
-	return tea.Batch(m.command(func() followUp { return m.perform(ctx, j) }), m.command(func() followUp {
+	ctx, run := f.StartWatched(j)
+	return tea.Batch(run, f.Command(func() shell.FollowUp {
 		select {
 		case page := <-pages:
-			return effect(func() {
+			return shell.Effect(func() {
 				if ctx.Err() == nil {
-					d = m.loginDialog(ref, page, pasted)
-					d.declined = j.cancel
-					m.offer(d, j.askedAt)
+					d = f.loginDialog(ref, page, pasted)
+					d.Declined = j.Cancel
+					f.Offer(d, j)
 				}
 			})
 		case <-ctx.Done():
@@ -57,27 +61,27 @@ func (m *model) logIn(plugin, server string) tea.Cmd {
 	}))
 }
 
-func (m *model) loginDialog(ref, page string, pasted chan<- string) *dialog {
+func (f *setupFlow) loginDialog(ref, page string, pasted chan<- string) *shell.Dialog {
 	text := func(width int) []string {
 		return slices.Concat(
-			m.prose("Open this page in a browser, on any machine:")(width), []string{""},
-			style.Break([]string{m.theme.Accent.Render(style.Clean(page))}, width), []string{""},
-			m.prose("If the browser then cannot reach localhost, paste the address that it ended at.")(width))
+			f.Prose("Open this page in a browser, on any machine:")(width), []string{""},
+			style.Break([]string{f.Theme.Accent.Render(style.Clean(page))}, width), []string{""},
+			f.Prose("If the browser then cannot reach localhost, paste the address that it ended at.")(width))
 	}
-	d := m.newForm("Log in to "+ref, "finish", text, []widget.Field{{Label: "Address", Hint: "waiting for the browser"}}, func(values []string) tea.Cmd {
+	d := f.NewForm("Log in to "+ref, "finish", text, []widget.Field{{Label: "Address", Hint: "waiting for the browser"}}, func(values []string) tea.Cmd {
 		pasted <- values[0]
 		return nil
 	})
-	d.bare = true
-	d.extras = append(d.extras, keyCopyField.as("copy the link", "").runs(func() tea.Cmd { return m.copyText("the link", page) }))
+	d.Bare = true
+	d.Extras = append(d.Extras, keys.CopyField.As("copy the link", "").Runs(func() tea.Cmd { return f.CopyText("the link", page) }))
 	return d
 }
 
-func (m *model) logoutAction(r *plugins.Report, server *report.Server) action {
+func (f *setupFlow) logoutAction(r *plugins.Report, server *report.Server) keys.Action {
 	ref := r.Name + "/" + server.Name
-	return keyLogout.runs(func() tea.Cmd {
-		return m.change("logging out", rowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(ctx context.Context) ([]fault.Notice, error) {
-			return m.manager.Setup.Logout(ctx, ref)
+	return keys.Logout.Runs(func() tea.Cmd {
+		return f.loader.changeAndLoad("logging out", shell.RowsOf(pluginRow, r.Name), "Logged out of "+ref+".", func(ctx context.Context) ([]fault.Notice, error) {
+			return f.service.Logout(ctx, ref)
 		}, r.Name)
-	}).quiet().unless(server.Transport == manifest.TransportStdio, "A local program has no login.")
+	}).Quiet().Unless(server.Transport == manifest.TransportStdio, "A local program has no login.")
 }

@@ -9,89 +9,101 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
+// marketFlow adds, refreshes and removes marketplaces.
+type marketFlow struct {
+	*ui
+	service      *catalog.Service
+	agents       *agentFlow
+	selectRow    func(key string) // in Marketplaces
+	narrowBrowse func(marketplace string)
+}
+
 // accept takes up some offers of the first-run screen, side by side.
-func (m *model) accept(offers []row) tea.Cmd {
+func (f *marketFlow) accept(offers []shell.Row) tea.Cmd {
 	var cmds []tea.Cmd
 	for _, offer := range offers {
 		switch {
-		case offer.kind == agentRow:
-			cmds = append(cmds, m.connect(offer.name))
-		case offer.name == ownSource:
-			m.askForMarketplace()
+		case offer.Kind == agentRow:
+			cmds = append(cmds, f.agents.connect(offer.Name))
+		case offer.Name == ownSource:
+			f.askForMarketplace()
 		default:
-			cmds = append(cmds, m.addMarketplace(offer.name, catalog.Options{}, len(offers) == 1))
+			cmds = append(cmds, f.addMarketplace(offer.Name, catalog.Options{}, len(offers) == 1))
 		}
 	}
 	return tea.Batch(cmds...)
 }
 
-func (m *model) askForMarketplace() {
-	text := m.prose("A git repository or a folder with a Claude Code, Codex or Copilot catalog. Adding it installs nothing.")
-	m.askFor("Add a marketplace", "add", text, m.refilled(sourceRow, []widget.Field{
+func (f *marketFlow) askForMarketplace() {
+	text := f.Prose("A git repository or a folder with a Claude Code, Codex or Copilot catalog. Adding it installs nothing.")
+	f.AskFor("Add a marketplace", "add", text, f.refill(sourceRow, []widget.Field{
 		{Label: "Source", Hint: "owner/repo, a git URL or ./folder"},
 		{Label: "Ref", Hint: "optional: a branch, tag or commit"},
 		{Label: "Sparse paths", Hint: "optional: folders to limit it to, with commas"},
 		{Label: "Name", Hint: "optional: in place of the catalog's own"},
 		{Label: "Catalog", Hint: "optional: codex, claude or copilot alone"},
 	}), func(values []string) tea.Cmd {
-		m.remember(sourceRow, values)
+		f.remember(sourceRow, values)
 		o := catalog.Options{Ref: values[1], Name: values[3], Catalog: values[4]}
 		for folder := range strings.SplitSeq(values[2], ",") {
-			if folder = strings.TrimSpace(folder); folder != "" {
+			folder = strings.TrimSpace(folder)
+			if folder != "" {
 				o.Sparse = append(o.Sparse, folder)
 			}
 		}
-		cmd := m.addMarketplace(values[0], o, true)
-		m.marketplaces.refresh()
-		m.marketplaces.list.Select(suggestedSection + values[0])
+		cmd := f.addMarketplace(values[0], o, true)
+		f.selectRow(suggestedSection + values[0])
 		return cmd
 	})
 }
 
 // addMarketplace ends in Browse, if the user has waited: adding is easily taken for installing.
 // It shows that marketplace's plugins, unless it came with others.
-func (m *model) addMarketplace(source string, o catalog.Options, alone bool) tea.Cmd {
-	j := &job{verb: "adding", rows: rowsOf(sourceRow, source)}
-	j.do = func(ctx context.Context) (followUp, error) {
-		market, err := m.manager.Catalog.Add(ctx, source, o)
+func (f *marketFlow) addMarketplace(source string, o catalog.Options, alone bool) tea.Cmd {
+	j := &shell.Job{Verb: "adding", Rows: shell.RowsOf(sourceRow, source)}
+	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
+		market, err := f.service.Add(ctx, source, o)
 		if err != nil {
 			return nil, err
 		}
-		return effect(func() {
-			m.marketplaces.refresh()
-			m.marketplaces.list.Select(addedSection + market.Name)
-			added := "Added " + market.Name + ", with " + style.Count(market.Entries, "plugin")
+		return shell.Effect(func() {
+			f.selectRow(addedSection + market.Name)
+			added := "Added " + market.Name + ", with " + words.Count(market.Entries, "plugin")
 			switch {
-			case !m.awaited(j.askedAt) || len(m.jobs.running)+len(m.jobs.failed) > 0:
-				m.say(added + "; 2 browses them.")
+			case !f.Awaited(j) || !f.Jobs.Idle():
+				f.Say(added + "; 2 browses them.")
 			case alone:
-				m.browseOnly(market.Name)
-				m.say(added + "; i installs one.")
+				f.browseOnly(market.Name)
+				f.Say(added + "; i installs one.")
 			default:
-				m.browseOnly("")
-				m.say("There are " + style.Count(m.store.entryCount(), "plugin") + " to browse; i installs one.")
+				f.browseOnly("")
+				f.Say("There are " + words.Count(f.store.entryCount(), "plugin") + " to browse; i installs one.")
 			}
 		}), nil
 	}
-	return m.start(j)
+	return f.Start(j)
 }
 
-func (m *model) browseOnly(marketplace string) {
-	if len(m.store.marketplaces) == 1 {
+func (f *marketFlow) browseOnly(marketplace string) {
+	if len(f.store.marketplaces) == 1 {
 		marketplace = ""
 	}
-	m.show(browseTab)
-	m.browse.showOnly(marketplace)
+	f.Show(keys.Browse)
+	f.narrowBrowse(marketplace)
 }
 
-// refreshing leaves a failure to the store, which keeps it at its marketplace.
-func (m *model) refreshing(names []string) *job {
-	return &job{verb: "refreshing", rows: rowsOf(marketplaceRow, names...), do: func(ctx context.Context) (followUp, error) {
-		refreshed, err := m.manager.Catalog.Refresh(ctx, names...)
+// refreshJob leaves a failure to the store, which keeps it at its marketplace.
+func (f *marketFlow) refreshJob(names []string) *shell.Job {
+	return &shell.Job{Verb: "refreshing", Rows: shell.RowsOf(marketplaceRow, names...), Do: func(ctx context.Context) (shell.FollowUp, error) {
+		refreshed, err := f.service.Refresh(ctx, names...)
 		if refreshed == nil {
 			return nil, err
 		}
@@ -99,44 +111,44 @@ func (m *model) refreshing(names []string) *job {
 		if slices.ContainsFunc(refreshed, func(market catalog.Marketplace) bool { return market.Changed }) {
 			news = "; U looks for updates to your plugins."
 		}
-		return m.outcome("Refreshed "+listed(names, "marketplace")+news, err), nil
+		return f.Outcome("Refreshed "+nameOrCount(names, "marketplace")+news, err), nil
 	}}
 }
 
-func (m *model) switchMarketplaces(names []string, on bool) tea.Cmd {
+func (f *marketFlow) switchMarketplaces(names []string, on bool) tea.Cmd {
 	done := "Browse hides the plugins of "
 	if on {
 		done = "Browse shows the plugins of "
 	}
-	return m.change("switching", rowsOf(marketplaceRow, names...), done+listed(names, "marketplace")+".",
+	return f.change("switching", shell.RowsOf(marketplaceRow, names...), done+nameOrCount(names, "marketplace")+".",
 		forEach(names, func(_ context.Context, name string) ([]fault.Notice, error) {
-			return nil, m.manager.Catalog.SetEnabled(name, on)
+			return nil, f.service.SetEnabled(name, on)
 		}))
 }
 
-func (m *model) askToRemoveMarketplaces(names []string) {
-	which := listed(names, "marketplace")
-	m.ask("Remove "+which+"?", m.prose("Plugins that you installed from "+strings.Join(names, ", ")+" stay, and get no more updates."),
-		keyYes.as("remove", "").runs(func() tea.Cmd {
-			return m.change("removing", rowsOf(marketplaceRow, names...), "Removed "+which+".",
+func (f *marketFlow) askToRemoveMarketplaces(names []string) {
+	which := nameOrCount(names, "marketplace")
+	f.Ask("Remove "+which+"?", f.Prose("Plugins that you installed from "+strings.Join(names, ", ")+" stay, and get no more updates."),
+		keys.Yes.As("remove", "").Runs(func() tea.Cmd {
+			return f.change("removing", shell.RowsOf(marketplaceRow, names...), "Removed "+which+".",
 				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
-					return nil, m.manager.Catalog.Remove(ctx, name)
+					return nil, f.service.Remove(ctx, name)
 				}))
-		}), keyNo)
+		}), keys.No)
 }
 
-func (m *model) openMarketplace(market *catalog.Marketplace) {
-	m.openText(market.Name, market.Source, func(width int) []string {
-		lines := m.presenter(width).Fields(
+func (u *ui) openMarketplace(market *catalog.Marketplace) {
+	u.OpenText(market.Name, market.Source, func(width int) []string {
+		lines := u.presenter(width).Fields(
 			"About", market.Description,
 			"Source", sourceOf(market),
-			"Commit", style.ShortCommit(market.Commit),
-			"Refreshed", style.Age(market.Refreshed, m.now()),
+			"Commit", report.ShortCommit(market.Commit),
+			"Refreshed", style.Age(market.Refreshed, u.Now()),
 			"Sparse", strings.Join(market.Sparse, ", "),
 			"Catalogs", strings.Join(market.Catalogs, ", "),
 			"Error", market.Error)
 		for _, warning := range market.Warnings {
-			lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(warning), width)...)
+			lines = append(lines, style.Hang(u.Theme.Warn.Render("!")+" ", style.Clean(warning), width)...)
 		}
 		return lines
 	})

@@ -10,19 +10,24 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
-// marketplacesView lists the marketplaces that are added, and those that could
+// marketplacesPage lists the marketplaces that are added, and those that could
 // be. With nothing added it is the first-run screen, and offers the agents too.
-type marketplacesView struct {
-	m    *model
-	list *widget.List[marketItem]
+type marketplacesPage struct {
+	*ui
+	markets *marketFlow
+	openLog func(marketplace string)
+	list    *widget.List[marketItem]
 }
 
 type marketItem struct {
-	row     row // named by its source until it is added
+	row     shell.Row // named by its source until it is added
 	section string
 	about   string
 	market  *catalog.Marketplace // nil until it is added
@@ -43,139 +48,144 @@ var suggestions = []struct{ source, about string }{
 	{ownSource, "a git repository or a folder"},
 }
 
-func newMarketplacesView(m *model) *marketplacesView {
-	return &marketplacesView{m, widget.NewList(func(item marketItem) string { return item.section + item.row.name })}
+func newMarketplacesPage(u *ui, markets *marketFlow, openLog func(string)) *marketplacesPage {
+	return &marketplacesPage{u, markets, openLog, widget.NewList(func(item marketItem) string { return item.section + item.row.Name })}
 }
 
-func (v *marketplacesView) refresh() tea.Cmd {
-	store := v.m.store
+func (p *marketplacesPage) Refresh() tea.Cmd {
+	store := p.store
 	var items []marketItem
 	for i, market := range store.marketplaces {
-		items = append(items, marketItem{row{marketplaceRow, market.Name}, addedSection, "", &store.marketplaces[i]})
+		items = append(items, marketItem{shell.Row{Kind: marketplaceRow, Name: market.Name}, addedSection, "", &store.marketplaces[i]})
 	}
 	var offers []marketItem
 	for _, s := range suggestions {
-		if !slices.ContainsFunc(store.marketplaces, func(market catalog.Marketplace) bool { return comesFrom(market, s.source) }) {
-			offers = append(offers, marketItem{row: row{sourceRow, s.source}, section: suggestedSection, about: s.about})
+		if !slices.ContainsFunc(store.marketplaces, func(market catalog.Marketplace) bool { return hasSource(market, s.source) }) {
+			offers = append(offers, marketItem{row: shell.Row{Kind: sourceRow, Name: s.source}, section: suggestedSection, about: s.about})
 		}
 	}
-	for _, source := range v.m.jobs.names(sourceRow) {
-		if at := (row{sourceRow, source}); !slices.ContainsFunc(offers, func(item marketItem) bool { return item.row == at }) {
+	for _, source := range p.Jobs.Names(sourceRow) {
+		if at := (shell.Row{Kind: sourceRow, Name: source}); !slices.ContainsFunc(offers, func(item marketItem) bool { return item.row == at }) {
 			offers = append(offers, marketItem{row: at, section: suggestedSection})
 		}
 	}
 	items = append(items, offers...)
 	for _, a := range store.agents {
 		if a.Found && !a.Connected {
-			items = append(items, marketItem{row: row{agentRow, a.Name}, section: agentsSection, about: "hand your plugins to " + a.Title})
+			items = append(items, marketItem{row: shell.Row{Kind: agentRow, Name: a.Name}, section: agentsSection, about: "hand your plugins to " + a.Title})
 		}
 	}
-	v.list.Set(items)
+	p.list.Set(items)
 	return nil
 }
 
-// comesFrom tells whether a marketplace is a suggested one, however its URL is spelt.
-func comesFrom(market catalog.Marketplace, source string) bool {
+// hasSource tells whether a marketplace is a suggested one, however its URL is spelt.
+func hasSource(market catalog.Marketplace, source string) bool {
 	spelt := strings.TrimSuffix(strings.ToLower(market.Source), ".git")
 	return spelt == source || strings.HasSuffix(spelt, "github.com/"+source) || strings.HasSuffix(spelt, "github.com:"+source)
 }
 
-func (v *marketplacesView) actions() []action {
-	m := v.m
-	current, _ := v.list.Current()
+func (p *marketplacesPage) Actions() []keys.Action {
+	current, _ := p.list.Current()
 	var added []string
-	var offers []row
+	var offers []shell.Row
 	anyOff := false
-	for _, item := range targets(v.list, v.list.Items()) {
+	for _, item := range targets(p.list, p.list.Items()) {
 		if item.market != nil {
-			added, anyOff = append(added, item.market.Name), anyOff || !item.market.Enabled
-		} else if !m.jobs.busy(item.row) {
+			added = append(added, item.market.Name)
+			anyOff = anyOff || !item.market.Enabled
+		} else if !p.Jobs.Busy(item.row) {
 			offers = append(offers, item.row)
 		}
 	}
-	open := keyOpen.as("add", "add it, or connect the agent").runs(func() tea.Cmd { return m.accept(offers) }).
-		unless(len(offers) == 0, current.row.name+stillBusy)
+	open := keys.Open.As("add", "add it, or connect the agent").Runs(func() tea.Cmd { return p.markets.accept(offers) }).
+		Unless(len(offers) == 0, current.row.Name+stillBusy)
 	switch {
 	case len(offers) == 0 && current.market != nil:
-		open = keyOpen.as("browse", "browse its plugins").does(func() { m.browseOnly(current.row.name) }).
-			unless(!current.market.Enabled, "It is off; space turns it on.")
-	case len(offers) == 1 && offers[0].kind == agentRow:
-		open.label = "connect"
+		open = keys.Open.As("browse", "browse its plugins").Does(func() { p.markets.browseOnly(current.row.Name) }).
+			Unless(!current.market.Enabled, "It is off; space turns it on.")
+	case len(offers) == 1 && offers[0].Kind == agentRow:
+		open.Label = "connect"
 	}
-	own := unlessAll(len(added) == 0, "It is not added yet; enter adds it.",
-		keyGitLogin.runs(func() tea.Cmd { return m.handOver(m.refreshing(added)) }).
-			unless(current.market == nil || !current.market.NeedsAuth, "It needs no login."),
-		keyRetry.as("refresh", "refresh it").runs(func() tea.Cmd { return m.start(m.refreshing(added)) }),
-		keySwitch.as("turn "+onOrOff(anyOff), "show or hide its plugins in Browse").
-			runs(func() tea.Cmd { return m.switchMarketplaces(added, anyOff) }),
-		keyRemove.as("remove", "remove it; its plugins stay installed").does(func() { m.askToRemoveMarketplaces(added) }),
-		keyDiff.as("details", "show its source, commit and warnings").does(func() { m.openMarketplace(m.store.marketplace(added[0])) }),
-		keyLog.does(func() { m.open(newLogView(m, added[0])) }).quiet(),
-		keyCopy.as("copy", "copy its source").runs(func() tea.Cmd { return m.copyText("its source", m.store.marketplace(added[0]).Source) }).quiet())
-	return slices.Concat(m.mishapActions(current.row), spending(m, v.list, open), spending(m, v.list, own...),
-		[]action{keyAdd.as("add your own", "").does(m.askForMarketplace)},
-		[]action{keySwitch.does(v.list.ToggleMark).as("mark", "mark a row that is not added yet").quiet()},
-		listActions(v.list, v.list.Items()))
+	own := keys.UnlessAll(len(added) == 0, "It is not added yet; enter adds it.",
+		keys.GitLogin.Runs(func() tea.Cmd { return p.HandOver(p.markets.refreshJob(added)) }).
+			Unless(current.market == nil || !current.market.NeedsAuth, "It needs no login."),
+		keys.Retry.As("refresh", "refresh it").Runs(func() tea.Cmd { return p.Start(p.markets.refreshJob(added)) }),
+		keys.Switch.As("turn "+onOrOff(anyOff), "show or hide its plugins in Browse").
+			Runs(func() tea.Cmd { return p.markets.switchMarketplaces(added, anyOff) }),
+		keys.Remove.As("remove", "remove it; its plugins stay installed").Does(func() { p.markets.askToRemoveMarketplaces(added) }),
+		keys.Diff.As("details", "show its source, commit and warnings").Does(func() { p.openMarketplace(p.store.marketplace(added[0])) }),
+		keys.Log.Does(func() { p.openLog(added[0]) }).Quiet(),
+		keys.Copy.As("copy", "copy its source").Runs(func() tea.Cmd { return p.CopyText("its source", p.store.marketplace(added[0]).Source) }).Quiet())
+	return slices.Concat(p.FailureActions(current.row), clearingMarks(p.ui, p.list, open), clearingMarks(p.ui, p.list, own...),
+		[]keys.Action{keys.Add.As("add your own", "").Does(p.markets.askForMarketplace)},
+		[]keys.Action{keys.Switch.Does(p.list.ToggleMark).As("mark", "mark a row that is not added yet").Quiet()},
+		listActions(p.list, p.list.Items()))
 }
 
-func (v *marketplacesView) standing(item marketItem) standing {
-	m, market := v.m, item.market
-	if s, ok := m.jobStanding(item.row); ok || market == nil {
+func (p *marketplacesPage) status(item marketItem) rowStatus {
+	market := item.market
+	if s, ok := p.jobStatus(item.row); ok || market == nil {
 		return s
 	}
 	switch {
 	case !market.Enabled:
-		return m.inState(activity.Off, off, "")
+		return p.stateStatus(activity.Off, off, "")
 	case market.NeedsAuth:
-		return m.wantsGitLogin(market.Error)
+		return p.gitLoginStatus(market.Error)
 	case market.Error != "":
-		return m.inState(activity.Failed, needsYou, "the last snapshot stays, because "+market.Error)
+		return p.stateStatus(activity.Failed, needsYou, "the last snapshot stays, because "+market.Error)
 	}
-	s := m.inState(activity.Ready, ready, "")
-	if s.word = style.Age(market.Refreshed, m.now()); len(market.Warnings) > 0 {
-		s.trouble = style.Count(len(market.Warnings), "warning") + "; d shows them"
+	s := p.stateStatus(activity.Ready, ready, "")
+	s.word = style.Age(market.Refreshed, p.Now())
+	if len(market.Warnings) > 0 {
+		s.problem = words.Count(len(market.Warnings), "warning") + "; d shows them"
 	}
 	return s
 }
 
-func (v *marketplacesView) lines(width, height int) []string {
-	m, t, items := v.m, v.m.theme, v.list.Items()
-	added, offers := items[:len(m.store.marketplaces)], items[len(m.store.marketplaces):]
-	name := func(item marketItem) string { return item.row.name }
-	columns, offerColumns := table{widest(added, name, len("MARKETPLACE"), width/3), 7, 14}, table{widest(offers, name, 1, width*3/5)}
+func (p *marketplacesPage) Lines(width, height int) []string {
+	t := p.Theme
+	items := p.list.Items()
+	added := items[:len(p.store.marketplaces)]
+	offers := items[len(p.store.marketplaces):]
+	name := func(item marketItem) string { return item.row.Name }
+	columns := table{widest(added, name, len("MARKETPLACE"), width/3), 7, 14}
+	offerColumns := table{widest(offers, name, 1, width*3/5)}
 	top := []string{columns.header(t, "MARKETPLACE", "PLUGINS", "REFRESHED", "SOURCE")}
 	if len(added) == 0 {
-		top = v.welcome(width, height)
+		top = p.welcome(width, height)
 	}
-	return append(top, v.list.View(height-len(top), func(i int) widget.Row {
-		item, s := items[i], v.standing(items[i])
-		text := offerColumns.line(t, style.Clean(item.row.name), cmp.Or(s.word, t.Dim.Render(item.about)))
+	return append(top, p.list.View(height-len(top), func(i int) widget.Row {
+		item := items[i]
+		s := p.status(items[i])
+		text := offerColumns.line(t, style.Clean(item.row.Name), cmp.Or(s.word, t.Dim.Render(item.about)))
 		if market := item.market; market != nil {
 			text = columns.line(t, market.Name, fmt.Sprint(market.Entries), s.word, t.Dim.Render(sourceOf(market)))
 		}
-		drawn := m.drawRow(lookOf(v.list, i), s, text, width)
+		drawn := p.drawRow(lookOf(p.list, i), s, text, width)
 		if item.market == nil && (i == 0 || items[i-1].section != item.section) {
-			drawn.Above = m.heading(i == 0, item.section, 0)
+			drawn.Above = p.heading(i == 0, item.section, 0)
 		}
 		return drawn
 	})...)
 }
 
-func (v *marketplacesView) welcome(width, height int) []string {
+func (p *marketplacesPage) welcome(width, height int) []string {
 	if height < 14 {
 		return nil
 	}
-	return slices.Concat([]string{" " + v.m.theme.Bold.Render("Welcome to plugrack")}, v.m.advice(width,
+	return slices.Concat([]string{" " + p.Theme.Bold.Render("Welcome to plugrack")}, p.emptyText(width,
 		"Install a plugin once, and use it in Claude Code, Codex and Copilot. Plugins come from marketplaces, and none is added until you say so: "+
 			"press enter on one, or mark several with m first.")[1:], []string{""})
 }
 
-func (v *marketplacesView) caption(width int) string {
+func (p *marketplacesPage) Caption(width int) string {
 	var about string
-	if current, _ := v.list.Current(); current.market != nil {
-		about = v.m.theme.Dim.Render(style.Clean(current.market.Description))
+	if current, _ := p.list.Current(); current.market != nil {
+		about = p.Theme.Dim.Render(style.Clean(current.market.Description))
 	}
-	return v.m.theme.Spread(about, v.m.markedNote(len(v.list.Marked(v.list.Items()))), width)
+	return p.Theme.Spread(about, p.markedNote(len(p.list.Marked(p.list.Items()))), width)
 }
 
 func sourceOf(market *catalog.Marketplace) string {
@@ -183,4 +193,10 @@ func sourceOf(market *catalog.Marketplace) string {
 		return style.Clean(market.Source)
 	}
 	return style.Clean(market.Source + "#" + market.Ref)
+}
+
+// selectRow puts the cursor on a row that has only just come.
+func (p *marketplacesPage) selectRow(key string) {
+	p.Refresh()
+	p.list.Select(key)
 }

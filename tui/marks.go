@@ -5,15 +5,16 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 // markedNote says how many rows the next key acts on.
-func (m *model) markedNote(count int) string {
+func (u *ui) markedNote(count int) string {
 	if count == 0 {
 		return ""
 	}
-	return m.theme.Title.Render(fmt.Sprint(m.theme.Marked, " ", count, " marked"))
+	return u.Theme.Title.Render(fmt.Sprint(u.Theme.Marked, " ", count, " marked"))
 }
 
 // targets returns the marked items, or else the one under the cursor.
@@ -28,24 +29,24 @@ func targets[T any](list *widget.List[T], all []T) []T {
 }
 
 // listActions are the keys that every list with marks has.
-func listActions[T any](list *widget.List[T], all []T) []action {
-	return append([]action{
-		keyMark.does(list.ToggleMark).unless(len(list.Items()) == 0, "There is no row to mark."),
-		keyBack.as("unmark", "unmark all rows").does(list.ClearMarks).unless(len(list.Marked(all)) == 0, nothingBehind),
-	}, movement(list)...)
+func listActions[T any](list *widget.List[T], all []T) []keys.Action {
+	return append([]keys.Action{
+		keys.Mark.Does(list.ToggleMark).Unless(len(list.Items()) == 0, "There is no row to mark."),
+		keys.Back.As("unmark", "unmark all rows").Does(list.ClearMarks).Unless(len(list.Marked(all)) == 0, nothingBehind),
+	}, keys.Movement(list)...)
 }
 
 const nothingBehind = "There is nothing to go back to; q quits."
 
-// spending makes actions use up a list's marks. One that asks first uses them when it gets a yes.
-func spending[T any](m *model, list *widget.List[T], actions ...action) []action {
+// clearingMarks makes actions use up a list's marks. One that asks first uses them when it gets a yes.
+func clearingMarks[T any](u *ui, list *widget.List[T], actions ...keys.Action) []keys.Action {
 	for i, a := range actions {
-		actions[i] = a.runs(func() tea.Cmd {
-			cmd := a.run()
-			if m.dialog == nil {
+		actions[i] = a.Runs(func() tea.Cmd {
+			cmd := a.Run()
+			if u.Dialog() == nil {
 				list.ClearMarks()
 			} else {
-				m.dialog.accepted = list.ClearMarks
+				u.Dialog().Accepted = list.ClearMarks
 			}
 			return cmd
 		})

@@ -34,7 +34,10 @@ func (p *pen) apply(codes string, colours palette) {
 		case n >= 31 && n <= 36:
 			p.colour = colours.colours[n-31]
 		default:
-			p.bold, p.faint, p.underline, p.reverse = p.bold || n == 1, p.faint || n == 2, p.underline || n == 4, p.reverse || n == 7
+			p.bold = p.bold || n == 1
+			p.faint = p.faint || n == 2
+			p.underline = p.underline || n == 4
+			p.reverse = p.reverse || n == 7
 		}
 	}
 }
@@ -44,13 +47,15 @@ const cellWidth, cellHeight, pictureMargin = 9, 19, 14
 // picture draws a frame as SVG. Each word is placed at its cell, so that any font keeps the columns.
 func picture(frame string, columns, rows int, colours palette) string {
 	var svg strings.Builder
-	width, height := columns*cellWidth+2*pictureMargin, rows*cellHeight+2*pictureMargin
+	width := columns*cellWidth + 2*pictureMargin
+	height := rows*cellHeight + 2*pictureMargin
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-size="15" `+
 		`font-family="ui-monospace, Menlo, 'DejaVu Sans Mono', Consolas, monospace">`+"\n"+
 		`<title>plugrack's list of installed plugins</title>`+"\n"+
 		`<rect width="%[1]d" height="%[2]d" rx="8" fill="%s"/>`+"\n", width, height, colours.background)
 	for row, line := range strings.Split(frame, "\n") {
-		x, y := pictureMargin, pictureMargin+row*cellHeight
+		x := pictureMargin
+		y := pictureMargin + row*cellHeight
 		var p pen
 		for run := range strings.SplitSeq("0m"+line, "\x1b[") {
 			codes, text, _ := strings.Cut(run, "m")

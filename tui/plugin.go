@@ -1,58 +1,71 @@
 package tui
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 )
+
+// pluginFlow gathers the keys of an installed plugin.
+type pluginFlow struct {
+	*ui
+	loader   *loader
+	installs *installFlow
+	setups   *setupFlow
+	agents   *agentFlow
+	openLog  func(plugin string)
+}
 
 const (
 	noPlugin  = "No plugin is under the cursor."
 	stillBusy = " is being worked on; wait, or cancel with ctrl+c."
 )
 
-// pluginActions are the keys for installed plugins, in whichever view shows them.
-func (m *model) pluginActions(reports []*plugins.Report) []action {
+// pluginActions are the keys for installed plugins, in whichever page shows them.
+func (f *pluginFlow) pluginActions(reports []*plugins.Report) []keys.Action {
 	first := &plugins.Report{}
 	if len(reports) > 0 {
 		first = reports[0]
 	}
-	names, name := namesOf(reports), first.Name
-	single := func(a action) action {
-		return a.unless(len(reports) > 1, "That takes one plugin; esc unmarks the others.")
+	names := namesOf(reports)
+	name := first.Name
+	single := func(a keys.Action) keys.Action {
+		return a.Unless(len(reports) > 1, "That takes one plugin; esc unmarks the others.")
 	}
 	anyOff := slices.ContainsFunc(reports, func(r *plugins.Report) bool { return !r.Enabled })
-	pin := keyPin
+	pin := keys.Pin
 	if first.Pinned {
-		pin.label = "unpin"
+		pin.Label = "unpin"
 	}
-	changes := []action{
-		keyUpdate.runs(func() tea.Cmd { return m.update(names...) }).quietIf(first.Update == "").
-			unless(len(reports) == 1 && first.Pinned, name+" is pinned; P unpins it."),
-		single(keyDiff.runs(func() tea.Cmd { return m.diff(name) }).quietIf(first.Update == "")),
-		m.switchAction(names, names, anyOff),
-		keyAgents.does(func() { m.openAgents(names) }),
-		keyRemove.as("remove", "remove it; its data stays unless you say otherwise").does(func() { m.askToRemove(names) }),
-		single(keyRollback.runs(func() tea.Cmd { return m.rollBack(name) })).unless(first.Previous == nil, name+" has no earlier version here; P pins it to any ref."),
-		single(pin.runs(func() tea.Cmd { return m.togglePin(first) })),
+	changes := []keys.Action{
+		keys.Update.Runs(func() tea.Cmd { return f.installs.update(names...) }).QuietIf(first.Update == "").
+			Unless(len(reports) == 1 && first.Pinned, name+" is pinned; P unpins it."),
+		single(keys.Diff.Runs(func() tea.Cmd { return f.installs.diff(name) }).QuietIf(first.Update == "")),
+		f.installs.switchAction(names, names, anyOff),
+		keys.Agents.Does(func() { f.agents.openAgents(names) }),
+		keys.Remove.As("remove", "remove it; its data stays unless you say otherwise").Does(func() { f.installs.askToRemove(names) }),
+		single(keys.Rollback.Runs(func() tea.Cmd { return f.installs.rollBack(name) })).Unless(first.Previous == nil, name+" has no earlier version here; P pins it to any ref."),
+		single(pin.Runs(func() tea.Cmd { return f.installs.togglePin(first) })),
 	}
-	if busy := slices.IndexFunc(names, func(name string) bool { return m.jobs.busy(row{pluginRow, name}) }); busy >= 0 {
-		unlessAll(true, names[busy]+stillBusy, changes...)
+	if busy := slices.IndexFunc(names, func(name string) bool { return f.Jobs.Busy(shell.Row{Kind: pluginRow, Name: name}) }); busy >= 0 {
+		keys.UnlessAll(true, names[busy]+stillBusy, changes...)
 	}
-	return unlessAll(len(reports) == 0, noPlugin, slices.Concat([]action{
-		single(m.setUpAction(first, neediest(first))),
-		m.reloadAction(reports),
-		single(keyLog.does(func() { m.open(newLogView(m, name)) })).quietIf(!first.State.NeedsUser()),
-	}, changes, []action{
-		single(m.valueAction(first)),
-		single(keyCopy.as("copy", "copy what is known of it, also over SSH").runs(func() tea.Cmd { return m.copyReport(first) })),
+	return keys.UnlessAll(len(reports) == 0, noPlugin, slices.Concat([]keys.Action{
+		single(f.setups.setUpAction(first, worstServer(first))),
+		f.reloadAction(reports),
+		single(keys.Log.Does(func() { f.openLog(name) })).QuietIf(!first.State.NeedsUser()),
+	}, changes, []keys.Action{
+		single(f.setups.valueAction(first)),
+		single(keys.Copy.As("copy", "copy what is known of it, also over SSH").Runs(func() tea.Cmd { return f.copyReport(first) })),
 	})...)
 }
 
@@ -64,63 +77,23 @@ func namesOf(reports []*plugins.Report) []string {
 	return names
 }
 
-// listed names a few things, or counts many.
-func listed(names []string, noun string) string {
+// nameOrCount names a few things, or counts many.
+func nameOrCount(names []string, noun string) string {
 	if len(names) > 3 {
-		return style.Count(len(names), noun)
+		return words.Count(len(names), noun)
 	}
 	return strings.Join(names, ", ")
 }
 
-// switchAction turns refs on or off: whole plugins, or parts of them.
-func (m *model) switchAction(owners, refs []string, on bool) action {
-	word := onOrOff(on)
-	var reload []string
-	if on {
-		reload = owners
-	}
-	return keySwitch.as("turn "+word, "").runs(func() tea.Cmd {
-		rows := rowsOf(pluginRow, owners...)
-		m.jobs.stopLoading(rows)
-		return m.change("turning "+word, rows, "Turned "+word+" "+listed(refs, "plugin")+".",
-			forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
-				return m.manager.Install.SetEnabled(ctx, ref, on)
-			}), reload...)
-	})
+func (u *ui) copyReport(r *plugins.Report) tea.Cmd {
+	view := u.presenter(0)
+	view.Theme = style.New(style.Options{})
+	view.Keys = false
+	return u.CopyText("the report on "+r.Name, strings.Join(reportLines(view, r), "\n")+"\n")
 }
 
-func onOrOff(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
-}
-
-func (m *model) askToRemove(names []string) {
-	remove := func(purge bool) func() tea.Cmd {
-		return func() tea.Cmd {
-			rows := rowsOf(pluginRow, names...)
-			m.jobs.stopLoading(rows)
-			return m.change("removing", rows, "Removed "+listed(names, "plugin")+".",
-				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
-					return m.manager.Install.Remove(ctx, name, purge)
-				}))
-		}
-	}
-	m.ask("Remove "+listed(names, "plugin")+"?",
-		m.prose(strings.Join(names, ", ")+" will leave this machine and every connected agent.",
-			"Data, secrets and tool rules stay for a later install, unless you delete them too."),
-		keyYes.as("remove", "").runs(remove(false)), keyYesPurge.runs(remove(true)), keyNo)
-}
-
-func (m *model) copyReport(r *plugins.Report) tea.Cmd {
-	view := m.presenter(0)
-	view.Theme, view.Keys = style.New(style.Options{}), false
-	return m.copyText("the report on "+r.Name, strings.Join(reportLines(view, r), "\n")+"\n")
-}
-
-func (m *model) previewOf(r *plugins.Report, width int) []string {
-	view := m.presenter(width)
+func (u *ui) previewOf(r *plugins.Report, width int) []string {
+	view := u.presenter(width)
 	view.Brief = true
 	return reportLines(view, r)
 }
@@ -131,4 +104,16 @@ func reportLines(view present.View, r *plugins.Report) []string {
 		lines = append(lines, line.Text)
 	}
 	return lines
+}
+
+func (f *pluginFlow) reloadAction(reports []*plugins.Report) keys.Action {
+	a := keys.Retry.Runs(func() tea.Cmd { return f.loader.load(reports) })
+	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.State == activity.Failed }) {
+		a.Label = "retry"
+	}
+	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return agentProblem(r) != "" }) {
+		return a.As("retry", "").Runs(func() tea.Cmd { return tea.Batch(f.agents.syncAgents(), f.loader.load(reports)) })
+	}
+	return a.Unless(!slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.Enabled }), "It is off; space turns it on.").
+		Unless(!slices.ContainsFunc(reports, startable), "It has no server to start; its skills are read where they are.")
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/tui/shell"
 )
 
 const (
 	// restBeforeCheck keeps a cursor that is passing by from starting downloads.
-	restBeforeCheck = 120 * time.Millisecond
-	precheckBudget  = 4 << 20
-	keptPrechecks   = 256
+	precheckDelay  = 120 * time.Millisecond
+	precheckBudget = 4 << 20
+	keptPrechecks  = 256
 )
 
 // A precheck is what looking at an entry found.
@@ -26,14 +27,17 @@ type precheck struct {
 
 // prechecks looks at the entry under the cursor, one at a time.
 type prechecks struct {
-	catalog *offerings // the results hold as long as it does
+	*ui
+	service *report.Service
+
+	catalog *catalogState // the results hold as long as it does
 	results map[string]*precheck
 	target  string
 	cancel  context.CancelFunc
 }
 
-func newPrechecks() *prechecks {
-	return &prechecks{results: map[string]*precheck{}, cancel: func() {}}
+func newPrechecks(u *ui, service *report.Service) *prechecks {
+	return &prechecks{ui: u, service: service, results: map[string]*precheck{}, cancel: func() {}}
 }
 
 func (c *prechecks) keep(target string, result *precheck) {
@@ -44,10 +48,10 @@ func (c *prechecks) keep(target string, result *precheck) {
 }
 
 // followCursor cancels the pre-check of the row that the cursor has left, and starts that of its new row.
-func (m *model) followCursor() tea.Cmd {
-	c, target := m.checks, m.restingOn()
-	if c.catalog != m.store.catalog {
-		c.catalog, c.target = m.store.catalog, ""
+func (c *prechecks) followCursor(target string) tea.Cmd {
+	if c.catalog != c.store.catalog {
+		c.catalog = c.store.catalog
+		c.target = ""
 		c.cancel()
 		clear(c.results)
 	}
@@ -55,15 +59,16 @@ func (m *model) followCursor() tea.Cmd {
 		return nil
 	}
 	c.cancel()
-	if c.target = target; target == "" || c.results[target] != nil {
+	c.target = target
+	if target == "" || c.results[target] != nil {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(m.workers.ctx)
+	ctx, cancel := context.WithCancel(c.Context())
 	c.cancel = cancel
-	return m.after(ctx, restBeforeCheck, func() tea.Cmd {
-		return m.command(func() followUp {
-			report, err := m.manager.Reports.Info(fetch.WithBudget(ctx, precheckBudget), target, report.Options{})
-			return effect(func() {
+	return c.After(ctx, precheckDelay, func() tea.Cmd {
+		return c.Command(func() shell.FollowUp {
+			report, err := c.service.Info(fetch.WithBudget(ctx, precheckBudget), target, report.Options{})
+			return shell.Effect(func() {
 				if ctx.Err() == nil {
 					c.keep(target, &precheck{report, err})
 				}
@@ -72,11 +77,16 @@ func (m *model) followCursor() tea.Cmd {
 	})
 }
 
-// restingOn returns the entry under Browse's cursor, unless it is installed or a job is reading it.
-func (m *model) restingOn() string {
-	item, ok := m.browse.list.Current()
-	if !ok || m.front() != view(m.browse) || m.store.installedFrom(item.Entry) != nil || m.jobs.at(row{entryRow, item.Target()}) != nil {
-		return ""
+// read looks inside an entry that the user has opened, with no limit.
+func (c *prechecks) read(target string) tea.Cmd {
+	if c.Jobs.At(shell.Row{Kind: entryRow, Name: target}) != nil {
+		return nil
 	}
-	return item.Target()
+	return c.Start(&shell.Job{Verb: "reading", Rows: shell.RowsOf(entryRow, target), Passive: true, Do: func(ctx context.Context) (shell.FollowUp, error) {
+		found, err := c.service.Info(ctx, target, report.Options{})
+		if err != nil {
+			return nil, err
+		}
+		return shell.Effect(func() { c.keep(target, &precheck{report: found}) }), nil
+	}})
 }

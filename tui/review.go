@@ -11,33 +11,36 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
-// planning returns the job that makes a plan and offers its review.
-func (m *model) planning(verb string, rows []row, makePlan func(context.Context) (*install.Plan, error)) *job {
-	j := &job{verb: verb, rows: rows}
-	j.do = func(ctx context.Context) (followUp, error) {
+// planJob returns the job that makes a plan and offers its review.
+func (f *installFlow) planJob(verb string, rows []shell.Row, makePlan func(context.Context) (*install.Plan, error)) *shell.Job {
+	j := &shell.Job{Verb: verb, Rows: rows}
+	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
 		plan, err := makePlan(ctx)
 		if err != nil {
 			return nil, err
 		}
 		failed := failedSkips(plan.Skipped)
 		if plan.Empty() {
-			return m.says(whyUnchanged(plan.Skipped)), failed
+			return shell.Effect(func() { f.Say(f.whyUnchanged(plan.Skipped)) }), failed
 		}
-		return effect(func() { m.offer(m.review(plan), j.askedAt) }), failed
+		return shell.Effect(func() { f.Offer(f.review(plan), j) }), failed
 	}
 	return j
 }
 
-func whyUnchanged(skips []install.Skip) string {
+func (u *ui) whyUnchanged(skips []install.Skip) string {
 	switch len(skips) {
 	case 0:
 		return "There is nothing to change."
 	case 1:
-		return skips[0].Name + ": " + skips[0].Reason.Word(present.FixInKeys)
+		return skips[0].Name + ": " + skips[0].Reason.Word(u.wordFix)
 	}
 	counts := map[install.SkipKind]int{}
 	for _, skip := range skips {
@@ -53,52 +56,52 @@ func whyUnchanged(skips []install.Skip) string {
 }
 
 // review is the dialog that asks for consent to a plan. Enter never gives it.
-func (m *model) review(plan *install.Plan) *dialog {
+func (f *installFlow) review(plan *install.Plan) *shell.Dialog {
 	var adopt bool
 	answer := func(o install.ApplyOptions) func() tea.Cmd {
 		return func() tea.Cmd {
 			o.AdoptData = adopt
-			return m.apply(plan, o)
+			return f.apply(plan, o)
 		}
 	}
 	has := func(is func(*install.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
 	installs := present.Installs(plan)
-	d := m.newDialog(present.Question(plan), m.reviewText(plan),
-		keyYes.as(strings.ToLower(present.Verb(plan)), "").runs(answer(install.ApplyOptions{})),
-		keyYesOff.runs(answer(install.ApplyOptions{Disabled: true})).unless(!installs, "What is on stays on, and what is off stays off."),
-		keyYesTrust.runs(answer(install.ApplyOptions{AllowTools: true})).
-			unless(!installs || !has(func(c *install.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
-		keyNo)
-	d.declined = plan.Close
-	d.extras = []action{keyDiff.as("show diff", "").runs(func() tea.Cmd { return m.diffPlan(plan, d) })}
+	d := f.NewDialog(present.Question(plan), f.reviewText(plan),
+		keys.Yes.As(strings.ToLower(present.Verb(plan)), "").Runs(answer(install.ApplyOptions{})),
+		keys.YesOff.Runs(answer(install.ApplyOptions{Disabled: true})).Unless(!installs, "What is on stays on, and what is off stays off."),
+		keys.YesTrust.Runs(answer(install.ApplyOptions{AllowTools: true})).
+			Unless(!installs || !has(func(c *install.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
+		keys.No)
+	d.Declined = plan.Close
+	d.Extras = []keys.Action{keys.Diff.As("show diff", "").Runs(func() tea.Cmd { return f.diffPlan(plan, d) })}
 	if installs {
-		d.extras[0].label = "read the files"
+		d.Extras[0].Label = "read the files"
 	}
 	if has(func(c *install.Change) bool { return c.KeptDataFrom != "" }) {
-		d.extras = append(d.extras, keyAdopt.does(func() { adopt = !adopt }))
-		d.footnote = func() string {
+		d.Extras = append(d.Extras, keys.Adopt.Does(func() { adopt = !adopt }))
+		d.Footnote = func() string {
 			if adopt {
-				return m.theme.Warn.Render("It will get its namesake's data and secrets.")
+				return f.Theme.Warn.Render("It will get its namesake's data and secrets.")
 			}
 			return "It will start with no data and no secrets."
 		}
 	}
 	if len(plan.Changes) == 1 && installs && len(plan.Changes[0].Report.Alternatives) > 0 {
-		d.choices = append(d.choices, m.catalogAction(plan.Changes[0].Report, plan.Close))
+		d.Choices = append(d.Choices, f.catalogAction(plan.Changes[0].Report, plan.Close))
 	}
 	return d
 }
 
-func (m *model) reviewText(plan *install.Plan) layout {
+func (f *installFlow) reviewText(plan *install.Plan) shell.Layout {
 	return func(width int) []string {
-		lines := m.presenter(width).Review(plan)
+		lines := f.presenter(width).Review(plan)
 		for _, skip := range plan.Skipped {
 			if skip.Kind != install.SkipCurrent {
-				lines = append(lines, style.Hang(m.theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason.Word(present.FixInKeys)), width)...)
+				lines = append(lines, style.Hang(f.Theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason.Word(f.wordFix)), width)...)
 			}
 		}
 		if slices.ContainsFunc(plan.Changes, isUpdate) {
-			lines = append(lines, "", m.theme.Dim.Render("The version before stays on disk; z rolls back."))
+			lines = append(lines, "", f.Theme.Dim.Render("The version before stays on disk; z rolls back."))
 		}
 		return lines
 	}
@@ -107,51 +110,51 @@ func (m *model) reviewText(plan *install.Plan) layout {
 func isUpdate(c *install.Change) bool { return c.Action == install.ActionUpdate }
 
 // diffPlan shows a plan's files in place of its review, which comes back on Esc.
-func (m *model) diffPlan(plan *install.Plan, review *dialog) tea.Cmd {
-	m.dialog = nil
-	askedAt := m.keyCount
-	return m.start(&job{verb: "comparing the files", passive: true, do: func(context.Context) (followUp, error) {
+func (f *installFlow) diffPlan(plan *install.Plan, review *shell.Dialog) tea.Cmd {
+	f.Withdraw(review)
+	j := &shell.Job{Verb: "comparing the files", Passive: true}
+	j.Do = func(context.Context) (shell.FollowUp, error) {
 		var diff strings.Builder
 		for _, change := range plan.Changes {
 			text, err := change.Diff()
 			if err != nil {
-				return effect(func() { m.offered = append(m.offered, review) }), err
+				return shell.Effect(func() { f.Postpone(review) }), err
 			}
 			diff.WriteString(text)
 		}
-		return effect(func() {
-			// It waits on the status line, should the user leave the page by another way.
-			if m.offered = append(m.offered, review); !m.awaited(askedAt) {
-				return
+		return shell.Effect(func() {
+			f.Postpone(review) // the user may leave the page by another way than Esc
+			if f.Awaited(j) {
+				f.OpenDiff(review.Title, diff.String()).Review = review
 			}
-			m.openDiff(review.title, diff.String()).review = review
 		}), nil
-	}})
+	}
+	return f.Start(j)
 }
 
 // apply carries out a plan, and then loads the plugins that are on.
-func (m *model) apply(plan *install.Plan, o install.ApplyOptions) tea.Cmd {
-	j := &job{verb: "switching", once: true}
+func (f *installFlow) apply(plan *install.Plan, o install.ApplyOptions) tea.Cmd {
+	j := &shell.Job{Verb: "switching", Once: true}
 	if present.Installs(plan) {
-		j.verb = "installing"
+		j.Verb = "installing"
 	}
 	for _, change := range plan.Changes {
-		j.rows = append(j.rows, row{pluginRow, change.Name})
+		j.Rows = append(j.Rows, shell.Row{Kind: pluginRow, Name: change.Name})
 		if r := change.Report; change.Action == install.ActionInstall && r.Marketplace != "" {
-			j.rows = append(j.rows, row{entryRow, r.Entry + "@" + r.Marketplace})
+			j.Rows = append(j.Rows, shell.Row{Kind: entryRow, Name: r.Entry + "@" + r.Marketplace})
 		}
 	}
-	j.do = func(ctx context.Context) (followUp, error) {
-		outcome, err := m.manager.Install.Apply(ctx, plan, o)
+	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
+		outcome, err := f.service.Apply(ctx, plan, o)
 		if len(outcome.Failed) > 0 {
 			err = failedSkips(outcome.Failed)
 		}
-		return func() tea.Cmd { return m.applied(outcome) }, err
+		return func() tea.Cmd { return f.applied(outcome) }, err
 	}
-	return m.start(j)
+	return f.Start(j)
 }
 
-func (m *model) applied(outcome install.Outcome) tea.Cmd {
+func (f *installFlow) applied(outcome install.Outcome) tea.Cmd {
 	var moved []string
 	for _, change := range outcome.Done {
 		if change.Action != install.ActionSettings {
@@ -159,14 +162,14 @@ func (m *model) applied(outcome install.Outcome) tea.Cmd {
 		}
 	}
 	if len(moved) == 1 {
-		m.installed.selectRow(moved[0])
+		f.selectRow(moved[0])
 	}
 	notices := outcome.Notices
 	if slices.ContainsFunc(outcome.Done, isUpdate) {
 		notices = append(notices, fault.Notice{Text: "z rolls back"})
 	}
-	m.tell(whatWasDone(outcome.Done), notices)
-	return m.loadNamed(moved...)
+	f.tell(whatWasDone(outcome.Done), notices)
+	return f.loader.loadNamed(moved...)
 }
 
 func whatWasDone(changes []*install.Change) string {
@@ -179,10 +182,10 @@ func whatWasDone(changes []*install.Change) string {
 		}
 	}
 	if len(others) > 2 {
-		others = []string{style.Count(len(others), "plugin") + " changed"}
+		others = []string{words.Count(len(others), "plugin") + " changed"}
 	}
 	if len(installs) > 0 {
-		others = slices.Insert(others, 0, "Installed "+listed(installs, "plugin"))
+		others = slices.Insert(others, 0, "Installed "+nameOrCount(installs, "plugin"))
 	}
 	return cmp.Or(strings.Join(others, "; "), "No plugin changed")
 }

@@ -97,15 +97,18 @@ func TestRemoteServerGoesDirectAfterAWarningAndBack(t *testing.T) {
 	d.see("Only a remote MCP server")
 	d.press("k", "D")
 	d.see("no longer see the calls")
-	if d.press("enter", "n"); direct() {
+	d.press("enter", "n")
+	if direct() {
 		t.Fatal("it went direct unasked")
 	}
 	d.press("D", "y")
-	if d.see("remote/api is direct", "D direct"); !direct() {
+	d.see("remote/api is direct", "D direct")
+	if !direct() {
 		t.Fatal("it is not direct")
 	}
 	d.press("D")
-	if d.see("behind the gateway again"); direct() {
+	d.see("behind the gateway again")
+	if direct() {
 		t.Fatal("it is still direct")
 	}
 }
@@ -134,7 +137,8 @@ func TestOpeningBringsConnectedAgentsUpToDate(t *testing.T) {
 		launcher, _ := os.ReadFile(filepath.Join(w.Home(), "bin", "plugrack"))
 		return strings.Contains(string(launcher), "a newer one")
 	})
-	if d.see("not checked"); w.server.Requests() > 0 {
+	d.see("not checked")
+	if w.server.Requests() > 0 {
 		t.Error("it used the network")
 	}
 }

@@ -6,19 +6,15 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
 const (
 	gutter        = 5 // the columns before a row's name: mark, cursor and state
-	troubleIndent = "       "
+	problemIndent = "       "
 )
-
-func (m *model) presenter(width int) present.View {
-	return present.View{Theme: m.theme, Width: width, Now: m.now(), Keys: true}
-}
 
 // A rowLook says how a row stands out.
 type rowLook struct{ current, marked bool }
@@ -29,33 +25,39 @@ func lookOf[T any](list *widget.List[T], i int) rowLook {
 
 // drawRow puts the gutter before a row's text, and its trouble below. The
 // cursor is a glyph and reverse video, which show on any background.
-func (m *model) drawRow(look rowLook, s standing, text string, width int) widget.Row {
-	t := m.theme
-	mark, cursor, limit, troubleStyle := " ", " ", 2, t.Dim
+func (u *ui) drawRow(look rowLook, s rowStatus, text string, width int) widget.Row {
+	t := u.Theme
+	mark := " "
+	cursor := " "
+	limit := 2
+	problemStyle := t.Dim
 	if look.marked {
 		mark = t.Title.Render(t.Marked)
 	}
-	if text = t.Cut(text, width-gutter); look.current {
-		cursor, limit, troubleStyle = t.Accent.Render(t.Cursor), 4, t.Plain
+	text = t.Cut(text, width-gutter)
+	if look.current {
+		cursor = t.Accent.Render(t.Cursor)
+		limit = 4
+		problemStyle = t.Plain
 		text = t.Selected.Render(style.Pad(ansi.Strip(text), width-gutter))
 	}
 	drawn := widget.Row{Line: mark + cursor + " " + style.Pad(s.mark, 1) + " " + text}
-	if s.trouble != "" {
-		for _, line := range m.clip(style.Wrap(style.Clean(s.trouble), width-len(troubleIndent)-1), limit) {
-			drawn.Below = append(drawn.Below, troubleIndent+troubleStyle.Render(line))
+	if s.problem != "" {
+		for _, line := range u.Clip(style.Wrap(style.Clean(s.problem), width-len(problemIndent)-1), limit) {
+			drawn.Below = append(drawn.Below, problemIndent+problemStyle.Render(line))
 		}
 	}
-	if s.consolation != "" {
-		drawn.Below = append(drawn.Below, troubleIndent+t.Dim.Render(t.Cut(style.Clean(s.consolation), width-len(troubleIndent))))
+	if s.note != "" {
+		drawn.Below = append(drawn.Below, problemIndent+t.Dim.Render(t.Cut(style.Clean(s.note), width-len(problemIndent))))
 	}
 	return drawn
 }
 
 // heading returns the lines above the first row of a group.
-func (m *model) heading(first bool, title string, count int) []string {
-	line := " " + m.theme.Title.Render(title)
+func (u *ui) heading(first bool, title string, count int) []string {
+	line := " " + u.Theme.Title.Render(title)
 	if count > 0 {
-		line += m.theme.Dim.Render(fmt.Sprint("  ", count))
+		line += u.Theme.Dim.Render(fmt.Sprint("  ", count))
 	}
 	if first {
 		return []string{line}
@@ -93,7 +95,7 @@ func widest[T any](items []T, cell func(T) string, least, most int) int {
 	return min(least, most)
 }
 
-// advice fills an empty view with what to do next.
-func (m *model) advice(width int, paragraphs ...string) []string {
-	return append([]string{""}, indented(m.prose(paragraphs...)(min(width-1, maxDialogWidth)))...)
+// emptyText fills an empty page with what to do next.
+func (u *ui) emptyText(width int, paragraphs ...string) []string {
+	return append([]string{""}, shell.Indented(u.Prose(paragraphs...)(min(width-1, shell.MaxTextWidth)))...)
 }

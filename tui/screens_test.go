@@ -16,6 +16,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -43,10 +44,11 @@ func lived(t *testing.T) *world {
 // still draws the screen with what differs from run to run replaced: times and temporary folders.
 func (d *driver) still(width, height int) string {
 	now := time.Now().Add(3*time.Hour + 30*time.Minute)
-	d.now = func() time.Time { return now }
+	d.Now = func() time.Time { return now }
 	for i := range d.store.installed {
 		r := &d.store.installed[i]
-		r.Path, r.DataPath = "~/.plugrack/plugins/"+r.Name, "~/.plugrack/plugin-data/"+r.Name
+		r.Path = "~/.plugrack/plugins/" + r.Name
+		r.DataPath = "~/.plugrack/plugin-data/" + r.Name
 	}
 	for i := range d.store.approvals {
 		d.store.approvals[i].Expires = now.Add(102 * time.Second)
@@ -159,12 +161,12 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 	plan, err := w.Install.CheckUpdates(t.Context())
 	w.must(err)
 	defer plan.Close()
-	keys := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y tab 日本語日本語日本語 ctrl+c")
+	names := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y tab 日本語日本語日本語 ctrl+c")
 
 	rapid.Check(t, func(t *rapid.T) {
-		s := source.surroundings
-		s.theme = style.New(style.Options{Attributes: true, Color: rapid.Bool().Draw(t, "colour"), Unicode: rapid.Bool().Draw(t, "unicode")})
-		m, err := newModel(source.workers.ctx, w.Manager, s)
+		o := source.Options
+		o.Theme = style.New(style.Options{Attributes: true, Color: rapid.Bool().Draw(t, "colour"), Unicode: rapid.Bool().Draw(t, "unicode")})
+		m, err := newApp(source.Context(), w.Manager, o)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -172,42 +174,45 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 		m.log.feed.lines = source.log.feed.lines
 		m.log.show()
 		if rapid.Bool().Draw(t, "review") {
-			m.dialog = m.review(&install.Plan{Changes: plan.Changes})
-			m.dialog.declined = func() {}
+			review := m.installs.review(&install.Plan{Changes: plan.Changes})
+			review.Declined = func() {}
+			m.Offer(review, &shell.Job{})
 		}
-		for _, name := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 25).Draw(t, "keys") {
-			width, height := rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 25).Draw(t, "keys") {
+			width := rapid.IntRange(1, 200).Draw(t, "width")
+			height := rapid.IntRange(1, 60).Draw(t, "height")
 			if rapid.IntRange(0, 3).Draw(t, "roomy") > 0 {
-				width, height = width+minWidth-1, height+minHeight-1
+				width = width + shell.MinWidth - 1
+				height = height + shell.MinHeight - 1
 			}
 			m.Update(tea.WindowSizeMsg{Width: width, Height: height})
-			checkFits(t, m)
+			checkFits(t, m, width, height)
 			m.Update(keyMsg(name))
-			m.holding = false // the read that it waits for was dropped
-			checkFits(t, m)
+			checkFits(t, m, width, height)
 		}
 	})
 }
 
-func checkFits(t *rapid.T, m *model) {
+func checkFits(t *rapid.T, m *app, width, height int) {
 	view := m.View()
+	roomy := width >= shell.MinWidth && height >= shell.MinHeight
 	lines := strings.Split(view, "\n")
-	if len(lines) > m.height || !m.tooSmall() && len(m.frame()) != m.height {
-		t.Fatalf("%d lines on a screen of %d:\n%s", len(lines), m.height, view)
+	if len(lines) > height || roomy && len(lines) != height {
+		t.Fatalf("%d lines on a screen of %d:\n%s", len(lines), height, view)
 	}
 	for _, line := range lines {
-		if style.Width(line) > m.width {
-			t.Fatalf("%q is wider than %d", line, m.width)
+		if style.Width(line) > width {
+			t.Fatalf("%q is wider than %d", line, width)
 		}
 		// Clean takes out colour codes, and would change the text if any other code were left.
 		if text := strings.TrimSpace(ansi.Strip(line)); style.Clean(line) != text || strings.ContainsFunc(text, unicode.IsControl) {
 			t.Fatalf("%q holds foreign control characters", line)
 		}
 	}
-	if d := m.dialog; d != nil && !m.tooSmall() {
-		for _, a := range d.actions() {
-			if !a.hidden && a.why == "" && !strings.Contains(view, m.theme.Accent.Render(a.name())+" "+a.label[:2]) {
-				t.Fatalf("the dialog hides its key %s:\n%s", a.name(), view)
+	if d := m.Dialog(); d != nil && roomy {
+		for _, a := range d.Actions() {
+			if !a.Hidden && a.Why == "" && !strings.Contains(view, m.Theme.Accent.Render(a.Name())+" "+a.Label[:2]) {
+				t.Fatalf("the dialog hides its key %s:\n%s", a.Name(), view)
 			}
 		}
 	}

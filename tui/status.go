@@ -1,81 +1,142 @@
 package tui
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
 
-	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/present"
+	"github.com/plugrack/plugrack/tui/shell"
 )
 
-// maxNoticeLines leaves the smallest screen a few rows.
-const maxNoticeLines = 3
+// A rowStatus is what a row says about its thing right now.
+type rowStatus struct {
+	mark    string // one styled cell
+	word    string // styled
+	problem string // the cause and fix, for below the row
+	group   group
 
-// status returns the lines between the body and the footer: what waits for the
-// user, if anything does, then a notice, running work or the view's caption.
-func (m *model) status() []string {
-	var lines []string
-	if waiting := m.waitingLine(); waiting != "" {
-		lines = append(lines, waiting)
-	}
-	caption := ""
-	if c, ok := m.front().(captioner); ok {
-		caption = c.caption(m.width - 2)
-	}
-	switch running := m.jobs.running; {
-	case m.typist() != nil:
-	case m.notice.text != "":
-		return append(lines, m.noticeLines(maxNoticeLines)...)
-	case len(running) > 0:
-		caption = m.workLine(running)
-	}
-	return append(lines, " "+caption)
+	note string // what works in spite of the problem
 }
 
-func (m *model) dialogStatus() string {
-	if m.notice.text == "" {
-		return ""
+// A group gathers rows by what they need. Groups are listed in this order.
+type group int
+
+const (
+	needsYou group = iota
+	working
+	ready
+	unchecked
+	off
+)
+
+func (g group) String() string {
+	return [...]string{"Needs you", "Working", "Ready", "Not checked", "Off"}[g]
+}
+
+func (u *ui) stateStatus(state activity.State, g group, problem string) rowStatus {
+	look := u.Theme.State(string(state))
+	return rowStatus{mark: look.Mark(), word: look.Label(), problem: problem, group: g}
+}
+
+func (u *ui) busyStatus(text string) rowStatus {
+	return rowStatus{mark: u.SpinnerMark(), word: u.Theme.Accent.Render(text), group: working}
+}
+
+// jobStatus is the standing of a row that is being changed, or whose change failed.
+func (u *ui) jobStatus(r shell.Row) (s rowStatus, ok bool) {
+	if u.Jobs.Busy(r) {
+		return u.busyStatus(u.Jobs.At(r).State()), true
 	}
-	return m.noticeLines(1)[0]
-}
-
-func (m *model) noticeLines(limit int) []string {
-	t := m.theme
-	mark := [...]string{success: t.Good.Render(t.Check), refusal: t.Warn.Render("!"), failure: t.Bad.Render(t.Cross)}[m.notice.tone]
-	return m.clip(style.Hang(" "+mark+" ", style.Clean(m.notice.text), m.width-2), limit)
-}
-
-// clip keeps the first lines of a text, and shows that there were more.
-func (m *model) clip(lines []string, limit int) []string {
-	if len(lines) > limit {
-		lines = lines[:limit]
-		lines[limit-1] += m.theme.Ellipsis
+	failed, ok := u.Jobs.Failure(r)
+	if !ok {
+		return rowStatus{}, false
 	}
-	return lines
-}
-
-func (m *model) workLine(running []*job) string {
-	text := running[0].title()
-	if len(running) > 1 {
-		text += fmt.Sprintf(", and %d more", len(running)-1)
+	cause := strings.TrimPrefix(u.explain(failed.Err), r.Name+": ")
+	if failed.NeedsAuth() {
+		return u.gitLoginStatus(cause), true
 	}
-	return m.theme.Spread(m.spinnerMark()+" "+text+"  "+m.theme.Dim.Render(running[0].progress()), keyCancel.hint(m.theme), m.width-2)
+	return u.stateStatus(activity.Failed, needsYou, cause), true
 }
 
-func (m *model) waitingLine() string {
-	var text, left string
-	switch approvals := m.store.approvals; {
-	case len(approvals) > 0:
-		first := approvals[0]
-		text = style.Clean(fmt.Sprintf("%s is waiting to run %s/%s", first.Agent, first.Plugin, first.Tool))
-		if len(approvals) > 1 {
-			text += fmt.Sprintf(", and %d more", len(approvals)-1)
-		}
-		left = ", " + style.Countdown(first.Expires.Sub(m.now())) + " left"
-	case len(m.offered) > 0 && !m.reading(m.offered[0]):
-		text = "Ready for you: " + m.offered[0].title
+func (u *ui) gitLoginStatus(cause string) rowStatus {
+	return u.stateStatus(activity.NeedsAuth, needsYou, "press s to answer git: "+cause)
+}
+
+func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
+	at := shell.Row{Kind: pluginRow, Name: r.Name}
+	if s, ok := u.jobStatus(at); ok {
+		return s
+	}
+	if r.State == activity.Loading || r.State == activity.Queued && u.Jobs.At(at) != nil {
+		return u.busyStatus("loading")
+	}
+	t := u.Theme
+	status := present.Status(*r)
+	look := t.State(string(r.State))
+	s := rowStatus{mark: look.Mark(), word: look.Style.Render(status), problem: u.presenter(0).Trouble(*r)}
+	switch {
+	case r.State.NeedsUser():
+		s.group = needsYou
+		s.note = readyServers(r)
+	case r.State == activity.Off:
+		s.group = off
+	case r.State == activity.Queued:
+		s.mark = t.Dim.Render(t.Pending)
+		s.word = t.Dim.Render(status)
+		s.group = unchecked
 	default:
-		return ""
+		s.group = ready
+		s.word = look.Label() + strings.TrimPrefix(status, look.Word)
+		if r.Update != "" {
+			s.word = t.Accent.Render(r.Update + " available")
+		}
 	}
-	return m.theme.Spread(" "+m.theme.Warn.Render("!")+" "+m.theme.Bold.Render(text), keyPending.hint(m.theme)+left, m.width-1)
+	if problem := agentProblem(r); problem != "" && s.problem == "" {
+		s.mark = t.Warn.Render("!")
+		s.problem = problem
+		s.group = needsYou
+	}
+	return s
 }
 
-func (m *model) spinnerMark() string { return m.theme.Accent.Render(m.spinner.View()) }
+func readyServers(r *plugins.Report) string {
+	var lines []string
+	for _, server := range r.MCPServers {
+		if server.State == activity.Ready {
+			lines = append(lines, server.Name+": ready, "+words.Count(server.Tools, "tool"))
+		}
+	}
+	return strings.Join(lines, "; ")
+}
+
+// agentProblem says what keeps a plugin from a connected agent, or "".
+func agentProblem(r *plugins.Report) string {
+	for _, a := range r.Agents {
+		if a.State == activity.Failed {
+			return a.Name + " did not get it: " + a.Error + "; r tries again"
+		}
+	}
+	return ""
+}
+
+// agentsCell names the agents that have a plugin.
+func (u *ui) agentsCell(r *plugins.Report) string {
+	var names []string
+	failed := false
+	for _, a := range r.Agents {
+		switch a.State {
+		case activity.Ready:
+			names = append(names, a.Name)
+		case activity.Failed:
+			names = append(names, u.Theme.Bad.Render(u.Theme.Cross+a.Name))
+			failed = true
+		}
+	}
+	if len(names) == len(r.Agents) && !failed {
+		return "all"
+	}
+	return cmp.Or(strings.Join(names, " "), u.Theme.Dim.Render("none"))
+}

@@ -1,24 +1,22 @@
-// Package tui is plugrack's full-screen interface.
+// Package tui is plugrack's full-screen interface: the pages that fill a [shell.Shell].
 //
-// Update and View do no I/O. A key runs an action; an action starts work in the
-// background; the work ends with a follow-up that changes the model. What the
-// views show comes from a snapshot of the store, which is read again whenever
-// any process changes it.
+// A page draws the last reading of the store, which is taken again whenever any process
+// changes it. A flow is a group of keys and dialogs around one of the Manager's services,
+// which several pages may offer. Only app.go knows them all, and hands each what it needs.
 package tui
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"runtime/debug"
 	"strings"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -36,28 +34,14 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
-	m, err := newModel(ctx, manager, surroundings{
-		theme:    style.New(style.Detect(os.Getenv, true)),
-		host:     style.Clean(host),
-		terminal: os.Stdout,
-		now:      time.Now,
+	a, err := newApp(ctx, manager, shell.Options{
+		Theme:    style.New(style.Detect(os.Getenv, true)),
+		Host:     style.Clean(host),
+		Terminal: os.Stdout,
+		Now:      time.Now,
 	})
 	if err != nil {
 		return err
 	}
-	return m.run()
-}
-
-func (m *model) run() error {
-	ctx := m.workers.ctx
-	m.interrupts.listen(ctx, m.workers.cancel)
-	dismiss, err := guard(os.Stdout)
-	if err == nil {
-		_, err = tea.NewProgram(display{model: m}, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithFPS(1),
-			tea.WithoutSignalHandler(), tea.WithoutCatchPanics()).Run()
-		dismiss() // not deferred: after a panic the guard has work to do
-	}
-	err = cmp.Or(ctx.Err(), err)
-	m.workers.stop()
-	return err
+	return a.Run()
 }

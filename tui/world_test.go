@@ -101,7 +101,8 @@ func (w *world) report(name string) plugins.Report {
 func (w *world) call(plugin, text string) <-chan string {
 	arguments, err := json.Marshal(map[string]string{"text": text})
 	w.must(err)
-	outcome, done := make(chan string, 1), make(chan struct{})
+	outcome := make(chan string, 1)
+	done := make(chan struct{})
 	ctx, cancel := context.WithCancel(w.t.Context())
 	go func() {
 		defer close(done)

@@ -73,7 +73,7 @@ func (a *app) printAgents(agents []agent.Agent) {
 func (a *app) agentChange(verb, short string, change func(*agent.Service, context.Context, string) ([]fault.Notice, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " " + strings.Join(agentNames(), "|"), Short: short,
-		Args: takes(1, 1), ValidArgsFunction: a.completes(words(agentNames()...)),
+		Args: takes(1, 1), ValidArgsFunction: a.completes(oneOf(agentNames()...)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := checkAgents(args[0]); err != nil {
 				return err
@@ -96,7 +96,7 @@ func (a *app) agentSync() *cobra.Command {
 }
 
 func (a *app) agentLimit() *cobra.Command {
-	agents := words(agentNames()...)
+	agents := oneOf(agentNames()...)
 	return &cobra.Command{
 		Use: "limit PLUGIN [AGENT]...", Short: "Give a plugin to these agents only; with none, to all",
 		Args: takes(1, unlimited), ValidArgsFunction: a.completes(installed(pluginName), agents, agents, agents),
@@ -117,7 +117,7 @@ func (a *app) agentDirect() *cobra.Command {
 		Long: `Let agents reach a remote server without the gateway. Use this where a provider
 will not log plugrack in, but knows the agent. Approval is then up to the agent:
 plugrack's rules and log do not apply.`,
-		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), words("on", "off")),
+		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), oneOf("on", "off")),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			plugin, server, _ := strings.Cut(args[0], "/")
 			route, known := map[string]string{"on": "directly", "off": "through the gateway"}[args[1]]

@@ -67,26 +67,17 @@ With no command, on a terminal, it opens its full-screen interface.`
   plugrack install notes`
 	root.Version = a.version()
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.RunE = a.openTUI
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "consent without being asked")
 
-	section := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, cmd := range commands {
-			cmd.GroupID = title
-		}
-		root.AddCommand(commands...)
-	}
-	section("Find plugins", a.marketplace(), a.search(), a.info())
-	section("Install and remove", a.install(), a.list(), a.status(), a.setEnabled(true), a.setEnabled(false), a.remove())
-	section("Update", a.update(), a.diff(), a.pin(), a.unpin(), a.rollback(), a.lock(), a.restore())
-	section("Use", a.agent(), a.skills(), a.set(), a.login(), a.logout(), a.tools(), a.call(), a.policy(), a.approvals(), a.mcp(), a.logs())
-	root.AddCommand(a.doctor(), a.versionCommand(), a.man(), a.exampleServer())
+	a.addCommands(root)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Args, completion.RunE = noSubcommand, showHelp // or an unknown shell would get help as its script
+		completion.Args = noSubcommand
+		completion.RunE = showHelp // or an unknown shell would get help as its script
 	}
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
@@ -109,7 +100,8 @@ func (a *app) openTUI(cmd *cobra.Command, args []string) error {
 func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		a.started = true
-		if a.manager, err = a.Open(); err != nil {
+		a.manager, err = a.Open()
+		if err != nil {
 			return err
 		}
 		a.manager.Agents.RenewLauncher() // or the old gateway would go on reading what the new commands write

@@ -59,7 +59,7 @@ func (a *app) completesTargets() cobra.CompletionFunc {
 	}
 }
 
-func words(list ...string) completer {
+func oneOf(list ...string) completer {
 	return func(*plugins.Manager, []string, string) []string { return slices.Clone(list) }
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins/fault"
-	"github.com/plugrack/plugrack/tui/style"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 			if left > 0 {
-				return fmt.Errorf("%s left", style.Count(left, "problem"))
+				return fmt.Errorf("%s left", words.Count(left, "problem"))
 			}
 			return nil
 		}),

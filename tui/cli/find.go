@@ -14,7 +14,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/present"
-	"github.com/plugrack/plugrack/tui/style"
 )
 
 func (a *app) search() *cobra.Command {
@@ -48,7 +47,7 @@ func (a *app) printEntries(entries []catalog.Entry, query string) {
 		case e.Reason != "":
 			state = styled("unusable", a.out.Dim)
 		}
-		t.add(plain(e.Name), plain(e.Marketplace), plain(cmp.Or(e.Version, style.ShortCommit(e.Commit))), state, plain(e.Description))
+		t.add(plain(e.Name), plain(e.Marketplace), plain(cmp.Or(e.Version, report.ShortCommit(e.Commit))), state, plain(e.Description))
 	}
 	t.print()
 }

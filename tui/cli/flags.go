@@ -10,8 +10,8 @@ import (
 
 // An enum is a flag that takes one of a few words.
 type enum struct {
-	value *string
-	words []string
+	value   *string
+	choices []string
 }
 
 func (e enum) String() string { return *e.value }
@@ -19,17 +19,17 @@ func (e enum) String() string { return *e.value }
 func (e enum) Type() string { return "WORD" }
 
 func (e enum) Set(word string) error {
-	if !slices.Contains(e.words, word) {
-		return fmt.Errorf("choose one of %s", strings.Join(e.words, ", "))
+	if !slices.Contains(e.choices, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(e.choices, ", "))
 	}
 	*e.value = word
 	return nil
 }
 
-func enumFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
-	cmd.Flags().Var(enum{value, words}, name, usage+":\n"+strings.Join(words, ", "))
+func enumFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	cmd.Flags().Var(enum{value, choices}, name, usage+":\n"+strings.Join(choices, ", "))
 	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func catalogFlag(cmd *cobra.Command, value *string, usage string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -46,7 +47,7 @@ func (a *app) marketplaceAdd() *cobra.Command {
 				return err
 			}
 			a.show(market, func() {
-				a.succeed("%s added, with %s", market.Name, style.Count(market.Entries, "plugin"))
+				a.succeed("%s added, with %s", market.Name, words.Count(market.Entries, "plugin"))
 				for _, warning := range market.Warnings {
 					a.warn(warning)
 				}
@@ -117,7 +118,7 @@ func (a *app) printRefreshed(markets []catalog.Marketplace) {
 		switch {
 		case market.Error != "": // the command's error tells of it
 		case market.Changed:
-			a.succeed("%s refreshed, with %s", market.Name, style.Count(market.Entries, "plugin"))
+			a.succeed("%s refreshed, with %s", market.Name, words.Count(market.Entries, "plugin"))
 		default:
 			a.succeed("%s is up to date", market.Name)
 		}

@@ -21,7 +21,7 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 		Example: `  plugrack policy github allow
   plugrack policy github/api/delete_repository deny`,
 		Args:              takes(0, 2),
-		ValidArgsFunction: a.completes(scopes, words("allow", "ask", "deny", "default")),
+		ValidArgsFunction: a.completes(scopes, oneOf("allow", "ask", "deny", "default")),
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if len(args) == 0 {
 				rules, err := a.manager.Policy.Rules()

@@ -40,7 +40,8 @@ func downloading[T any](ctx context.Context, a *app, work func(context.Context) 
 // cursor stays at the start of the line, so that a question of git's replaces the word.
 func (a *app) busy() *meter {
 	m := newMeter(a.err)
-	if m.drawn = a.err.redraws; m.drawn {
+	m.drawn = a.err.redraws
+	if m.drawn {
 		a.err.write(a.err.Dim.Render("working"+a.err.Ellipsis) + "\r")
 	}
 	return m
@@ -78,7 +79,9 @@ func (m *meter) show(line string) {
 	if m.stopped || time.Since(m.shown) < m.every {
 		return
 	}
-	m.shown, m.drawn, line = time.Now(), m.out.redraws, style.Clean(line)
+	m.shown = time.Now()
+	m.drawn = m.out.redraws
+	line = style.Clean(line)
 	if m.out.redraws {
 		m.out.write("\r" + m.out.Dim.Render(m.out.Cut(line, m.out.Width-1)) + ansi.EraseLineRight)
 	} else {

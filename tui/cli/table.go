@@ -85,7 +85,8 @@ func (t *table) aligned() []string {
 
 // line never cuts the first cell to its column: that is the name which the user will type.
 func (t *table) line(r row, widths []int) string {
-	line, end := "", 0
+	line := ""
+	end := 0
 	for i, c := range r.cells {
 		if widths[i] == 0 {
 			continue
@@ -100,7 +101,8 @@ func (t *table) line(r row, widths []int) string {
 		line = style.Pad(line+text, end+widths[i]) + columnGap
 		end += widths[i] + len(columnGap)
 	}
-	if line = strings.TrimRight(line, " "); t.out.Width > 0 {
+	line = strings.TrimRight(line, " ")
+	if t.out.Width > 0 {
 		return t.out.Cut(line, t.out.Width)
 	}
 	return line

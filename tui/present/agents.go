@@ -7,6 +7,7 @@ import (
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -23,7 +24,8 @@ func (v View) agents(o *outline, r plugins.Report) {
 			return group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
 		})
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], a)
 	}
@@ -62,8 +64,8 @@ func (v View) agentText(a report.Agent) []string {
 
 func gets(a report.Agent) string {
 	parts := []string{
-		when(len(a.Skills) > 0, style.Count(len(a.Skills), "skill")),
-		when(len(a.Servers) > 0, style.Count(len(a.Servers), "server")),
+		when(len(a.Skills) > 0, words.Count(len(a.Skills), "skill")),
+		when(len(a.Servers) > 0, words.Count(len(a.Servers), "server")),
 	}
 	for _, kind := range a.Parts {
 		parts = append(parts, string(kind))

@@ -4,7 +4,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-// Findings lists what the doctor found, each with its cure unless it is mended.
+// Findings lists what the doctor found, each with its fix unless it is repaired.
 func (v View) Findings(findings []fault.Finding) []string {
 	var lines []string
 	for _, f := range findings {

@@ -1,29 +1,82 @@
 package present
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/tui/keys"
 )
 
-// The fixes that have a key in the TUI. It words the others as commands.
-var fixKeys = map[fault.Action]string{
-	fault.Connect:           "press a to connect",
-	fault.Sync:              "r tries again",
-	fault.RenamePlugin:      "remove that, or press + to give this one another name",
-	fault.UpdateOrRename:    "remove that, or press + to give this one another name",
-	fault.RenameMarketplace: "remove that, or press + to give this one another name",
+// A keyFix words a fix as keys. In text, {1} is the fix's first argument.
+type keyFix struct {
+	text string
+	tabs []keys.Action // where its key works, the best first; none is everywhere
 }
 
-// FixInKeys words a fix for a user who has keys, and no command line.
-func FixInKeys(fix fault.Fix) string { return cmp.Or(fixKeys[fix.Action], fix.Command()) }
+var (
+	inInstalled    = []keys.Action{keys.Installed}
+	inPluginLists  = []keys.Action{keys.Installed, keys.Browse}
+	inBrowse       = []keys.Action{keys.Browse}
+	inMarketplaces = []keys.Action{keys.Marketplaces}
+)
 
-// Fix words a fix for the view's front end.
+// The fixes that have a key. The TUI words any other as a command.
+var keyFixes = map[fault.Action]keyFix{
+	fault.List:             {text: keys.Installed.Name() + " shows what is installed"},
+	fault.ListMarketplaces: {text: keys.Marketplaces.Name() + " shows those that are added"},
+	fault.ListSkills:       {text: keys.Skills.Name() + " lists them"},
+	fault.Search:           {text: keys.Browse.Name() + " shows what is on offer"},
+	fault.SearchOrFolder:   {text: "press " + keys.Browse.Name() + " to find one, or write a folder as ./{1}"},
+	fault.Info:             {keys.Open.Name() + " on {1} shows what it holds", inPluginLists},
+	fault.Status:           {keys.Open.Name() + " on {1} shows which of its servers have loaded", inInstalled},
+
+	fault.AddAnyMarketplace: {text: "press " + keys.Marketplaces.Name() + " to add a marketplace first, or write a folder as ./{1}"},
+	fault.AddMarketplace:    {keys.Add.Name() + " adds it", inMarketplaces},
+	fault.EnableMarketplace: {keys.Switch.Name() + " on {1} turns it on", inMarketplaces},
+	fault.Refresh:           {keys.Retry.Name() + " on {1} refreshes it", inMarketplaces},
+	fault.RenameMarketplace: {"remove that, or press " + keys.Add.Name() + " to give this one another name", inMarketplaces},
+
+	fault.Install:        {keys.Install.Name() + " installs it", inBrowse},
+	fault.InstallSingle:  {keys.Add.Name() + " installs a single plugin", inPluginLists},
+	fault.InstallApart:   {keys.Add.Name() + " installs it apart, under another name", inPluginLists},
+	fault.UpdateOrRename: {keys.Update.Name() + " on {1} reviews the move, or press " + keys.Add.Name() + " to give this one another name", inInstalled},
+	fault.RenamePlugin:   {"remove that, or press " + keys.Add.Name() + " to give this one another name", inPluginLists},
+	fault.Update:         {keys.Update.Name() + " on {1} alone reviews that", inInstalled},
+	fault.Pin:            {keys.Pin.Name() + " on {1} goes to any ref", inInstalled},
+	fault.Unpin:          {keys.Pin.Name() + " on {1} unpins it", inInstalled},
+	fault.Enable:         {keys.Switch.Name() + " on {1} turns it on", inInstalled},
+	fault.Lock:           {text: keys.Lock.Name() + " shows this store's"},
+
+	fault.Set:       {keys.Value.Name() + " on {1} sets {2}", inInstalled},
+	fault.SetClient: {"register your own; " + keys.Value.Name() + " on {1} stores it as {2}", inInstalled},
+	fault.Login:     {keys.SetUp.Name() + " on {1} logs in", inInstalled},
+
+	fault.Connect:    {text: "press " + keys.Agents.Name() + " to connect"},
+	fault.Disconnect: {text: "press " + keys.Agents.Name() + ", then " + keys.Remove.Name() + " on {1} to disconnect it"},
+	fault.Sync:       {text: keys.Agents.Name() + ", then " + keys.Retry.Name() + " tries again"},
+
+	fault.Doctor: {text: "press " + keys.Doctor.Name() + " to check the store"},
+	fault.Repair: {text: keys.Doctor.Name() + ", then " + keys.Retry.Name() + " repairs it"},
+}
+
+// Fix words a fix for the view's front end. Keys that belong to another tab come with the way there.
 func (v View) Fix(fix fault.Fix) string {
-	if v.Keys {
-		return FixInKeys(fix)
+	wording, ok := keyFixes[fix.Action]
+	if !v.Keys || !ok {
+		return fix.Command()
 	}
-	return fix.Command()
+	text := wording.text
+	for i, arg := range fix.Args {
+		text = strings.ReplaceAll(text, "{"+strconv.Itoa(i+1)+"}", arg)
+	}
+	if len(wording.tabs) == 0 || slices.ContainsFunc(wording.tabs, func(tab keys.Action) bool { return tab.Label == v.Tab }) {
+		return text
+	}
+	tab := wording.tabs[0]
+	return fmt.Sprintf("in %s (%s), %s", tab.Label, tab.Name(), text)
 }
 
 // Problem words a cause with its fix, for the view's front end.

@@ -20,8 +20,10 @@ type View struct {
 	Width int
 	// Now is what ages are counted from.
 	Now time.Time
-	// Keys makes cures name the TUI's keys, not commands.
+	// Keys makes fixes name the TUI's keys, not commands.
 	Keys bool
+	// Tab is the title of the TUI's tab, while that has the keys and not a page or a dialog over it.
+	Tab string
 	// Brief leaves out what a preview has no room for, such as the skills' descriptions.
 	Brief bool
 }

@@ -44,8 +44,10 @@ func expect(t *testing.T, got []string, want string) {
 
 func failingPlugin() plugins.Report {
 	gets := report.Agent{State: activity.Ready, Skills: []string{"explain"}, Servers: []string{"postgres", "docs"}}
-	claude, codex := gets, gets
-	claude.Name, codex.Name = "claude", "codex"
+	claude := gets
+	codex := gets
+	claude.Name = "claude"
+	codex.Name = "codex"
 	return plugins.Report{
 		Name: "pg-tools", Version: "0.9.2", Description: "Query plans for PostgreSQL.", Format: manifest.FormatClaude,
 		Source: "acme/plugins", Marketplace: "acme", Commit: "9f31c2e55",
@@ -91,8 +93,10 @@ Format     claude`)
 
 func TestCureNamesAKeyOrACommand(t *testing.T) {
 	r := failingPlugin()
-	r.State, r.MCPServers[1].State = activity.NeedsAuth, activity.NeedsAuth
-	commands, keys := plainView(0), plainView(0)
+	r.State = activity.NeedsAuth
+	r.MCPServers[1].State = activity.NeedsAuth
+	commands := plainView(0)
+	keys := plainView(0)
 	keys.Keys = true
 	expect(t, []string{commands.Trouble(r), keys.Trouble(r)}, `
 docs: needs auth; run plugrack login pg-tools/docs
@@ -143,12 +147,23 @@ func foreignText() *rapid.Generator[string] {
 
 func TestEveryLineFitsAndHoldsNoControlCharacter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, v := foreignText().Draw(t, "text"), plainView(rapid.IntRange(1, 120).Draw(t, "width"))
+		text := foreignText().Draw(t, "text")
+		v := plainView(rapid.IntRange(1, 120).Draw(t, "width"))
 		r := failingPlugin()
-		r.Description, r.Reason, r.Source, r.Author, r.Tags = text, text, text, text, []string{text}
-		r.Skills[0].Name, r.Skills[0].Description, r.Skills[0].ShadowedBy = text, text, text
+		r.Description = text
+		r.Reason = text
+		r.Source = text
+		r.Author = text
+		r.Tags = []string{text}
+		r.Skills[0].Name = text
+		r.Skills[0].Description = text
+		r.Skills[0].ShadowedBy = text
 		server := &r.MCPServers[0]
-		server.Name, server.Target, server.Error, server.SeenBy, server.Stderr = text, text, text, text, []string{text, text}
+		server.Name = text
+		server.Target = text
+		server.Error = text
+		server.SeenBy = text
+		server.Stderr = []string{text, text}
 		r.OtherParts = []report.Part{{Kind: manifest.PartHooks, Path: text, Runs: []string{text}}}
 		r.Diagnostics = []manifest.Diagnostic{{Path: text, Message: text}}
 		r.OpenAI = &manifest.OpenAI{Operations: []manifest.Operation{{Name: text, Path: text, Summary: text}}}
@@ -163,18 +178,21 @@ func TestEveryLineFitsAndHoldsNoControlCharacter(t *testing.T) {
 
 func TestWhatTheUserMustJudgeIsNeverCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, v := foreignText().Draw(t, "text"), plainView(rapid.IntRange(20, 120).Draw(t, "width"))
+		text := foreignText().Draw(t, "text")
+		v := plainView(rapid.IntRange(20, 120).Draw(t, "width"))
 		plan := planThatRuns("plain")
 		plan.Changes[0].Differences[0].Detail = text
 		call := approvalOf("plain")
 		call.Arguments, _ = json.Marshal(map[string]string{"command": text})
 
 		squeezed := func(lines ...string) string { return strings.ReplaceAll(strings.Join(lines, ""), " ", "") }
-		if want, shown := squeezed(style.Clean(text)), squeezed(v.Review(plan)...); !strings.Contains(shown, want) {
+		want := squeezed(style.Clean(text))
+		shown := squeezed(v.Review(plan)...)
+		if !strings.Contains(shown, want) {
 			t.Fatalf("%q is not whole in %q", want, shown)
 		}
 		// Of an argument, even what cannot be seen is shown.
-		shown := squeezed(v.Approval(call)...)
+		shown = squeezed(v.Approval(call)...)
 		if !strings.Contains(shown, strings.Join(strings.Fields(text), "")) && !strings.Contains(shown, squeezed(strconv.Quote(text))) {
 			t.Fatalf("%q is not whole in %q", text, shown)
 		}

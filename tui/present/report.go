@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -133,7 +134,7 @@ func (v View) loadState(server report.Server) string {
 	if server.State == activity.Queued && server.Seen.IsZero() {
 		return v.Dim.Render("not checked" + when(!v.Keys, "; plugrack status does that"))
 	}
-	text := v.State(string(server.State)).Label() + when(server.State == activity.Ready, ", "+style.Count(server.Tools, "tool"))
+	text := v.State(string(server.State)).Label() + when(server.State == activity.Ready, ", "+words.Count(server.Tools, "tool"))
 	var witness string
 	switch {
 	case len(server.RunningIn) > 0:
@@ -167,7 +168,7 @@ func (v View) serverFields(r plugins.Report, server report.Server) []field {
 	if server.State == activity.Failed && !strings.HasSuffix(server.Error, stderr) {
 		fields = append(fields, field{"Stderr", stderr})
 	}
-	return append(fields, field{"Fix", v.cure(r, server)})
+	return append(fields, field{"Fix", v.serverFix(r, server)})
 }
 
 // operations lists the tools of an OpenAI plugin, which are known with nothing started.
@@ -201,7 +202,8 @@ func (v View) otherParts(o *outline, r plugins.Report) {
 
 func (v View) diagnostics(o *outline, r plugins.Report) {
 	var lines []string
-	alike, more := map[string]int{}, 0
+	alike := map[string]int{}
+	more := 0
 	for _, d := range r.Diagnostics {
 		alike[d.Message]++
 		switch {
@@ -239,7 +241,7 @@ func (v View) facts(r plugins.Report) []string {
 	}
 	fields := []field{
 		{"Source", v.source(r)},
-		{"Commit", style.ShortCommit(r.Commit)},
+		{"Commit", report.ShortCommit(r.Commit)},
 		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Pinned, ", pinned"))},
 		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), v.Problem(r.UpdateProblem, r.UpdateFix))},
 	}

@@ -8,15 +8,16 @@ import (
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
 // Question asks for consent to a plan: "Install pg-tools?", "Update 3 plugins?".
 func Question(plan *install.Plan) string {
-	object := style.Count(len(plan.Changes), "plugin")
+	object := words.Count(len(plan.Changes), "plugin")
 	switch len(plan.Changes) {
 	case 0:
-		object = style.Count(len(plan.Marketplaces), "marketplace")
+		object = words.Count(len(plan.Marketplaces), "marketplace")
 	case 1:
 		object = style.Clean(plan.Changes[0].Name)
 	}
@@ -67,16 +68,18 @@ func (v View) Review(plan *install.Plan) []string {
 func (v View) change(c *install.Change) []string {
 	versions := c.To.String()
 	if c.From != nil && c.Action != install.ActionSettings {
-		from, to := c.From.String(), versions
+		from := c.From.String()
+		to := versions
 		if from == to {
-			from, to = from+" ("+unversioned(*c.From)+")", to+" ("+unversioned(c.To)+")"
+			from = from + " (" + unversioned(*c.From) + ")"
+			to = to + " (" + unversioned(c.To) + ")"
 		}
 		versions = from + " " + v.Arrow + " " + to
 	}
 	lines := v.hang("", style.Clean(c.Name+" "+versions), v.Bold)
 	lines = append(lines, v.hang("  ", joined(", ",
 		"from "+v.source(c.Report),
-		when(c.To.Version != "", prefixed("at ", style.ShortCommit(c.To.Commit))),
+		when(c.To.Version != "", prefixed("at ", report.ShortCommit(c.To.Commit))),
 		prefixed("needed by ", c.RequiredBy),
 		prefixed("renamed from ", c.OldName)), v.Dim)...)
 	lines = append(lines, v.differences(c.Differences)...)
@@ -114,7 +117,8 @@ func (v View) differences(list []install.Difference) []string {
 	}
 	var lines []string
 	for _, d := range list {
-		sign, what := v.Warn, v.Plain
+		sign := v.Warn
+		what := v.Plain
 		switch d.Sign {
 		case install.Added:
 			sign = v.Good
@@ -143,10 +147,11 @@ func merged(list []install.Difference) []install.Difference {
 			details = append(details, d.Detail)
 		}
 		if len(details) > 1 && !strings.HasSuffix(line.What, "s") {
-			line.What = style.Count(len(details), line.What)
+			line.What = words.Count(len(details), line.What)
 		}
 		line.Detail = strings.Join(details, ", ")
-		lines, list = append(lines, line), list[len(details):]
+		lines = append(lines, line)
+		list = list[len(details):]
 	}
 	return lines
 }

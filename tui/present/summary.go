@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -47,7 +48,7 @@ func Status(r plugins.Report) string {
 		tools += server.Tools
 	}
 	return style.Clean(joined(", ", stateWord(r),
-		when(r.State == activity.Ready && tools > 0, style.Count(tools, "tool")),
+		when(r.State == activity.Ready && tools > 0, words.Count(tools, "tool")),
 		when(r.Pinned, "pinned"),
 		when(r.Update != "", r.Update+" available"),
 		when(r.UpdateProblem != "", "cannot update")))
@@ -76,7 +77,7 @@ func readyOf[T any](parts []T, state func(T) activity.State) string {
 	return fmt.Sprintf("%d/%d", ready, len(parts))
 }
 
-// Trouble is the cause and cure of a plugin's worst part, on one line, or "" if nothing needs the user.
+// Trouble is the cause and fix of a plugin's worst part, on one line, or "" if nothing needs the user.
 func (v View) Trouble(r plugins.Report) string {
 	if !r.State.NeedsUser() {
 		return ""
@@ -84,14 +85,14 @@ func (v View) Trouble(r plugins.Report) string {
 	for _, server := range r.MCPServers {
 		if server.State == r.State {
 			cause := cmp.Or(server.Error, v.State(string(server.State)).Word)
-			return style.Clean(server.Name + ": " + joined("; ", cause, v.cure(r, server)))
+			return style.Clean(server.Name + ": " + joined("; ", cause, v.serverFix(r, server)))
 		}
 	}
 	return style.Clean(r.Reason)
 }
 
-// cure says what to do about a server's state.
-func (v View) cure(r plugins.Report, server report.Server) string {
+// serverFix says what to do about a server's state.
+func (v View) serverFix(r plugins.Report, server report.Server) string {
 	var key, command string
 	switch server.State {
 	case activity.NeedsSetup:
@@ -103,9 +104,11 @@ func (v View) cure(r plugins.Report, server report.Server) string {
 		command = prefixed("run ", strings.Join(commands, " and "))
 	case activity.NeedsAuth:
 		scope := policy.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
-		key, command = "press s to log in", "run plugrack login "+scope.Quoted()
+		key = "press s to log in"
+		command = "run plugrack login " + scope.Quoted()
 	case activity.Failed:
-		key, command = "press L for the log, r to retry", "see plugrack logs "+r.Name
+		key = "press L for the log, r to retry"
+		command = "see plugrack logs " + r.Name
 		if server.Transport == manifest.TransportStdio {
 			key = "press s to set a variable, L for the log, r to retry"
 		}

@@ -51,7 +51,8 @@ func Break(lines []string, width int) []string {
 		text := ansi.Strip(line)
 		var open, reset string
 		if end := strings.LastIndex(line, "\x1b["); end > 0 {
-			open, reset = line[:strings.Index(line, "m")+1], line[end:]
+			open = line[:strings.Index(line, "m")+1]
+			reset = line[end:]
 		}
 		for piece := range strings.SplitSeq(ansi.Hardwrap(text, width, true), "\n") {
 			pieces = append(pieces, open+piece+reset)

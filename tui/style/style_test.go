@@ -70,9 +70,9 @@ func TestUnits(t *testing.T) {
 	got := []string{
 		Age(time.Time{}, now), Age(now.Add(-12*time.Second), now), Age(now.Add(-90*time.Minute), now), Age(now.Add(-72*time.Hour), now),
 		Took(11 * time.Millisecond), Took(900 * time.Millisecond), Countdown(102 * time.Second), Countdown(-time.Second),
-		Size(512), Size(1258291), Count(1, "tool"), Count(0, "tool"), Count(2, "entry"),
+		Size(512), Size(1258291),
 	}
-	want := []string{"never", "just now", "1h ago", "3d ago", "11ms", "0.9s", "1:42", "0:00", "512 B", "1.2 MiB", "1 tool", "0 tools", "2 entries"}
+	want := []string{"never", "just now", "1h ago", "3d ago", "11ms", "0.9s", "1:42", "0:00", "512 B", "1.2 MiB"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -2,7 +2,6 @@ package style
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -50,23 +49,11 @@ func Size(bytes int64) string {
 	if bytes < 1<<10 {
 		return fmt.Sprintf("%d B", bytes)
 	}
-	size, units := float64(bytes)/(1<<10), "KMGT"
+	size := float64(bytes) / (1 << 10)
+	units := "KMGT"
 	for size >= 1<<10 && len(units) > 1 {
-		size, units = size/(1<<10), units[1:]
+		size = size / (1 << 10)
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f %ciB", size, units[0])
 }
-
-// Count puts a number before a noun whose plural is regular: "1 tool", "6 tools", "2 entries".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "ry"); ok {
-		return fmt.Sprintf("%d %sries", n, stem)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// ShortCommit abbreviates a commit hash as git does.
-func ShortCommit(commit string) string { return commit[:min(len(commit), 7)] }

@@ -12,7 +12,8 @@ const BoxMargin = 4
 // Box frames lines of width cells, with a title in the top edge and a note,
 // if there is one, in the bottom edge.
 func Box(t *style.Theme, title, note string, lines []string, width int) []string {
-	b, edge := t.Border, t.Accent.Render
+	b := t.Border
+	edge := t.Accent.Render
 	rule := func(label string) string { return strings.Repeat(b.Top, max(width+1-style.Width(label), 0)) }
 	title = " " + t.Bold.Render(t.Cut(title, width-2)) + " "
 	if note != "" {

@@ -32,7 +32,8 @@ func NewForm(theme *style.Theme, fields ...Field) *Form {
 		if field.Secret {
 			input.Hide()
 		}
-		f.labels, f.inputs = append(f.labels, field.Label), append(f.inputs, input)
+		f.labels = append(f.labels, field.Label)
+		f.inputs = append(f.inputs, input)
 	}
 	return f
 }
@@ -66,9 +67,11 @@ func (f *Form) View(width, height int) []string {
 	}
 	var lines []string
 	for i := max(f.focus-height+1, 0); i < f.Len() && len(lines) < height; i++ {
-		cursor, label := " ", f.theme.Fit(f.labels[i], labelWidth)
+		cursor := " "
+		label := f.theme.Fit(f.labels[i], labelWidth)
 		if i == f.focus {
-			cursor, label = f.theme.Accent.Render(f.theme.Cursor), f.theme.Bold.Render(label)
+			cursor = f.theme.Accent.Render(f.theme.Cursor)
+			label = f.theme.Bold.Render(label)
 		}
 		lines = append(lines, cursor+" "+label+"  "+f.inputs[i].View(width-labelWidth-4, i == f.focus))
 	}

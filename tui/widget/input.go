@@ -20,8 +20,11 @@ type Input struct {
 func NewInput(theme *style.Theme, hint string) *Input {
 	model := textinput.New()
 	model.Prompt = ""
-	model.Placeholder, model.PlaceholderStyle = hint, theme.Dim
-	model.TextStyle, model.Cursor.Style, model.Cursor.TextStyle = theme.Plain, theme.Plain, theme.Plain
+	model.Placeholder = hint
+	model.PlaceholderStyle = theme.Dim
+	model.TextStyle = theme.Plain
+	model.Cursor.Style = theme.Plain
+	model.Cursor.TextStyle = theme.Plain
 	model.Cursor.SetMode(cursor.CursorStatic) // a blink would redraw an idle screen
 	model.KeyMap.Paste.SetEnabled(false)      // it reads this host's clipboard, not the user's
 	return &Input{theme: theme, model: model}

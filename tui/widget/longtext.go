@@ -35,7 +35,9 @@ func (t *LongText) Move(rows int) {
 	last := len(t.lines) - 1
 	switch {
 	case rows <= -jump:
-		t.top, t.piece, rows = 0, 0, 0
+		t.top = 0
+		t.piece = 0
+		rows = 0
 	case rows >= jump:
 		t.top = last
 	}
@@ -53,8 +55,10 @@ func (t *LongText) Page() int { return t.height }
 
 // View returns at most height rows.
 func (t *LongText) View(width, height int) []string {
-	if t.height = height; width != t.width {
-		t.width, t.piece = width, 0
+	t.height = height
+	if width != t.width {
+		t.width = width
+		t.piece = 0
 		clear(t.wrapped)
 	}
 	t.Move(len(t.inSight()) - height) // the end of the text stays at the bottom
@@ -65,7 +69,8 @@ func (t *LongText) inSight() (rows []string) {
 	skip := t.piece
 	for t.bottom = t.top; t.bottom < len(t.lines) && len(rows) < t.height; t.bottom++ {
 		pieces := t.pieces(t.bottom)[skip:]
-		rows, skip = append(rows, pieces[:min(len(pieces), t.height-len(rows))]...), 0
+		rows = append(rows, pieces[:min(len(pieces), t.height-len(rows))]...)
+		skip = 0
 	}
 	return rows
 }

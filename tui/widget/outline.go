@@ -43,7 +43,8 @@ func (o *Outline) Select(key string) {
 func (o *Outline) Move(steps int) {
 	direction := 1
 	if steps < 0 {
-		direction, steps = -1, -steps
+		direction = -1
+		steps = -steps
 	}
 	at := o.cursor()
 	for range min(steps, 2*len(o.lines)) {
@@ -52,7 +53,8 @@ func (o *Outline) Move(steps int) {
 			o.scroll(direction)
 		}
 		if o.inSight(next) {
-			at, o.key = next, o.lines[next].Key
+			at = next
+			o.key = o.lines[next].Key
 		}
 	}
 }

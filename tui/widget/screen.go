@@ -35,7 +35,8 @@ func (s *Screen) Paint(frame string) string {
 			continue
 		}
 		// In the last column the cursor stays on its cell, and erasing would take that too.
-		if out.WriteString(atRow(i) + row); ansi.StringWidth(row) < s.width {
+		out.WriteString(atRow(i) + row)
+		if ansi.StringWidth(row) < s.width {
 			out.WriteString(ansi.EraseLineRight)
 		}
 	}
@@ -48,10 +49,14 @@ type shift struct{ from, to, count, saves int }
 
 func (s *Screen) bestShift(rows []string) (best shift) {
 	for by := 1 - len(rows); by < len(rows); by++ {
-		first, last, saves := len(rows), 0, 0
+		first := len(rows)
+		last := 0
+		saves := 0
 		for i := max(-by, 0); i < min(len(rows)-by, len(rows)); i++ {
 			if rows[i] != s.rows[i] && rows[i] == s.rows[i+by] {
-				first, last, saves = min(first, i), i, saves+len(rows[i])
+				first = min(first, i)
+				last = i
+				saves = saves + len(rows[i])
 			}
 		}
 		switch {

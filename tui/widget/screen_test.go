@@ -16,12 +16,15 @@ func TestScreenLeavesEachFrameOnTheTerminal(t *testing.T) {
 	line := rapid.SampledFrom([]string{"", "a", "bb", "ccc", "\x1b[7mdddd\x1b[0m", "日本語", "12345678"})
 	rapid.Check(t, func(t *rapid.T) {
 		height := rapid.IntRange(1, 9).Draw(t, "height")
-		screen, terminal := NewScreen(width, height), vt.NewEmulator(width, height)
+		screen := NewScreen(width, height)
+		terminal := vt.NewEmulator(width, height)
 		fmt.Fprint(terminal, "debris")
 		for _, lines := range rapid.SliceOfN(rapid.SliceOfN(line, 1, height), 1, 6).Draw(t, "frames") {
 			frame := strings.Join(lines, "\n")
 			fmt.Fprint(terminal, screen.Paint(frame))
-			if got, want := strings.TrimRight(terminal.String(), "\n"), strings.TrimRight(ansi.Strip(frame), "\n"); got != want {
+			got := strings.TrimRight(terminal.String(), "\n")
+			want := strings.TrimRight(ansi.Strip(frame), "\n")
+			if got != want {
 				t.Fatalf("the terminal shows %q, want %q", got, want)
 			}
 			if again := screen.Paint(frame); again != "" {

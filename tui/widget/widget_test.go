@@ -57,14 +57,16 @@ func TestOutlineSkipsNoLineAndNoKey(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var lines []Line
 		for i, keyed := range rapid.SliceOfN(rapid.Bool(), 1, 60).Draw(t, "keyed") {
-			if lines = append(lines, Line{Text: strconv.Itoa(i)}); keyed {
+			lines = append(lines, Line{Text: strconv.Itoa(i)})
+			if keyed {
 				lines[i].Key = lines[i].Text
 			}
 		}
 		var outline Outline
 		outline.Set(lines)
 		height := rapid.IntRange(1, 10).Draw(t, "height")
-		shown, visited := map[string]bool{}, map[string]bool{"": true}
+		shown := map[string]bool{}
+		visited := map[string]bool{"": true}
 		for range 2 * len(lines) {
 			visible, _ := outline.View(height)
 			for _, line := range visible {
@@ -91,12 +93,16 @@ func TestLongTextScrollsAsIfLaidOutWhole(t *testing.T) {
 			}
 			lines = append(lines, strings.Join(whole[len(whole)-pieces:], ","))
 		}
-		text, height, top := NewLongText(strings.Join(lines, "\n"), wrap), rapid.IntRange(1, 12).Draw(t, "height"), 0
+		text := NewLongText(strings.Join(lines, "\n"), wrap)
+		height := rapid.IntRange(1, 12).Draw(t, "height")
+		top := 0
 		text.View(80, height)
 		for _, rows := range rapid.SliceOf(rapid.SampledFrom([]int{-1 << 31, -9, -1, 1, 2, 9, 1 << 30})).Draw(t, "moves") {
 			text.Move(rows)
 			top = max(min(top+rows, len(whole)-height), 0)
-			if got, want := text.View(80, height), whole[top:min(top+height, len(whole))]; !slices.Equal(got, want) {
+			got := text.View(80, height)
+			want := whole[top:min(top+height, len(whole))]
+			if !slices.Equal(got, want) {
 				t.Fatalf("got %q, want %q", got, want)
 			}
 		}

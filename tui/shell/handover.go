@@ -1,4 +1,4 @@
-package tui
+package shell
 
 import (
 	"cmp"
@@ -16,21 +16,21 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 )
 
-// handOver leaves the screen and runs a job with git and ssh free to ask for a
+// HandOver leaves the screen and runs a job with git and ssh free to ask for a
 // password, a passphrase or a host key. Then the TUI goes on from its result.
-func (m *model) handOver(j *job) tea.Cmd {
-	ctx := fetch.WithPrompts(m.begin(j))
+func (s *Shell) HandOver(j *Job) tea.Cmd {
+	ctx := fetch.WithPrompts(s.begin(j))
 	var result tea.Msg
 	return tea.Exec(onTerminal(func() {
-		defer m.interrupts.divert(j.cancel)()
-		fmt.Fprintf(m.terminal, "plugrack: %s; git or ssh may ask you now, and ctrl+c cancels\n", j.title())
-		result = m.command(func() followUp { return m.perform(ctx, j) })()
+		defer s.interrupts.divert(j.Cancel)()
+		fmt.Fprintf(s.Terminal, "plugrack: %s; git or ssh may ask you now, and ctrl+c cancels\n", j.title())
+		result = s.Command(func() FollowUp { return s.perform(ctx, j) })()
 		if ctx.Err() != nil {
-			fmt.Fprintln(m.terminal) // the prompt's line was left open
+			fmt.Fprintln(s.Terminal) // the prompt's line was left open
 		}
 	}), func(err error) tea.Msg {
 		if result == nil {
-			return m.finish(j, nil, err)
+			return s.finish(j, nil, err)
 		}
 		return result
 	})

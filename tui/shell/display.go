@@ -1,4 +1,4 @@
-package tui
+package shell
 
 import (
 	"io"
@@ -9,11 +9,11 @@ import (
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
-// A display sends each of the model's frames as soon as it is made. Bubble Tea's
+// A display sends each of the shell's frames as soon as it is made. Bubble Tea's
 // own renderer waits for a tick, which delays keys if it is slow and costs an
 // idle processor if it is fast, and it sends every line of a list that scrolls.
 type display struct {
-	*model
+	*Shell
 	screen *widget.Screen
 }
 
@@ -22,9 +22,9 @@ func (d display) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if size, ok := msg.(tea.WindowSizeMsg); ok {
 		d.screen = widget.NewScreen(size.Width, size.Height)
 	}
-	_, cmd := d.model.Update(msg)
+	_, cmd := d.Shell.Update(msg)
 	if d.screen != nil {
-		_, _ = io.WriteString(d.terminal, d.screen.Paint(d.model.View())) // a terminal that is gone ends the input too
+		_, _ = io.WriteString(d.Terminal, d.screen.Paint(d.Shell.View())) // a terminal that is gone ends the input too
 	}
 	return d, cmd
 }

@@ -1,4 +1,4 @@
-package tui
+package shell
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// guardScript waits for a crash report. It mends the terminal's modes while the
+// guardScript waits for a crash report. It restores the terminal's modes while the
 // dying process still waits to write the rest, and so before the shell prompts.
 const guardScript = `trap '' INT TTOU
 IFS= read -r first
@@ -30,7 +30,8 @@ func guard(terminal *os.File) (dismiss func(), err error) {
 	}
 	syscall.CloseOnExec(ends[0])
 	syscall.CloseOnExec(ends[1])
-	report, reader := os.NewFile(uintptr(ends[0]), "crash"), os.NewFile(uintptr(ends[1]), "crash")
+	report := os.NewFile(uintptr(ends[0]), "crash")
+	reader := os.NewFile(uintptr(ends[1]), "crash")
 	defer report.Close()
 	defer reader.Close()
 	if err := syscall.SetsockoptInt(ends[0], syscall.SOL_SOCKET, syscall.SO_SNDBUF, 1); err != nil {
@@ -40,7 +41,9 @@ func guard(terminal *os.File) (dismiss func(), err error) {
 		return nil, err
 	}
 	cmd := exec.CommandContext(context.Background(), "/bin/sh", "-c", guardScript, leaveScreen)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = reader, terminal, terminal
+	cmd.Stdin = reader
+	cmd.Stdout = terminal
+	cmd.Stderr = terminal
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

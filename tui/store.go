@@ -1,13 +1,10 @@
 package tui
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
-
-	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
@@ -17,30 +14,30 @@ import (
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-// A snapshot is one reading of the store. It never changes, so views and work may share it.
-type snapshot struct {
+// A storeState is one reading of the store. It never changes, so pages and work may share it.
+type storeState struct {
 	version      int
 	installed    []plugins.Report
 	marketplaces []catalog.Marketplace
 	approvals    []policy.Approval
 	agents       []agent.Agent
-	catalog      *offerings // nil in the first snapshot, so that the first frame does not wait for it
+	catalog      *catalogState // nil in the first reading, so that the first frame does not wait for it
 
 	loading       bool // some process is starting a server
 	runningAgents int
 }
 
-// offerings are what the enabled marketplaces offer.
-type offerings struct {
+// catalogState is what the enabled marketplaces offer.
+type catalogState struct {
 	basis   string // what it was read from; it holds until that changes
 	entries []catalog.Entry
 	index   *marketplace.Index
 	err     error
 }
 
-func (s *snapshot) empty() bool { return len(s.installed)+len(s.marketplaces) == 0 }
+func (s *storeState) empty() bool { return len(s.installed)+len(s.marketplaces) == 0 }
 
-func (s *snapshot) entryCount() (n int) {
+func (s *storeState) entryCount() (n int) {
 	for _, market := range s.marketplaces {
 		if market.Enabled {
 			n += market.Entries
@@ -50,20 +47,20 @@ func (s *snapshot) entryCount() (n int) {
 }
 
 // plugin returns the installed plugin of this name, or nil.
-func (s *snapshot) plugin(name string) *plugins.Report {
+func (s *storeState) plugin(name string) *plugins.Report {
 	return find(s.installed, func(r *plugins.Report) bool { return r.Name == name })
 }
 
 // installedFrom returns the plugin that was installed from an entry, or nil.
-func (s *snapshot) installedFrom(e *catalog.Entry) *plugins.Report {
+func (s *storeState) installedFrom(e *catalog.Entry) *plugins.Report {
 	return find(s.installed, func(r *plugins.Report) bool { return r.Entry == e.Name && r.Marketplace == e.Marketplace })
 }
 
-func (s *snapshot) marketplace(name string) *catalog.Marketplace {
+func (s *storeState) marketplace(name string) *catalog.Marketplace {
 	return find(s.marketplaces, func(market *catalog.Marketplace) bool { return market.Name == name })
 }
 
-func (s *snapshot) connectedAgents() (names []string) {
+func (s *storeState) connectedAgents() (names []string) {
 	for _, a := range s.agents {
 		if a.Connected {
 			names = append(names, a.Name)
@@ -81,37 +78,39 @@ func find[T any](items []T, is func(*T) bool) *T {
 	return nil
 }
 
-// A reader takes snapshots one at a time, so that their versions give their order.
-type reader struct {
+// A storeReader takes one reading at a time, so that their versions give their order.
+type storeReader struct {
 	manager *plugins.Manager
 
 	mu      sync.Mutex
 	version int
-	catalog *offerings
+	catalog *catalogState
 }
 
-func (r *reader) read() (*snapshot, error) {
+func (r *storeReader) read() (*storeState, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.version++
-	s := &snapshot{version: r.version}
+	s := &storeState{version: r.version}
 	var err, approvalsErr, agentsErr error
-	if s.marketplaces, err = r.manager.Catalog.List(); err != nil {
+	s.marketplaces, err = r.manager.Catalog.List()
+	if err != nil {
 		return nil, err
 	}
-	if s.installed, err = r.manager.Reports.List(); err != nil {
+	s.installed, err = r.manager.Reports.List()
+	if err != nil {
 		return nil, err
 	}
 	s.approvals, approvalsErr = r.manager.Policy.Approvals()
 	s.agents, agentsErr = r.manager.Agents.List()
-	s.tallyServers()
+	s.countServers()
 	if r.version > 1 {
 		s.catalog = r.catalogFor(s)
 	}
 	return s, errors.Join(approvalsErr, agentsErr)
 }
 
-func (s *snapshot) tallyServers() {
+func (s *storeState) countServers() {
 	var agents []string
 	for i := range s.installed {
 		for _, server := range s.installed[i].MCPServers {
@@ -123,44 +122,14 @@ func (s *snapshot) tallyServers() {
 	s.runningAgents = len(slices.Compact(agents))
 }
 
-func (r *reader) catalogFor(s *snapshot) *offerings {
+func (r *storeReader) catalogFor(s *storeState) *catalogState {
 	basis := fmt.Sprint(s.connectedAgents())
 	for _, market := range s.marketplaces {
 		basis += fmt.Sprintln(market.Name, market.Enabled, market.Refreshed.UnixNano())
 	}
 	if r.catalog == nil || r.catalog.basis != basis {
 		entries, err := r.manager.Catalog.Entries()
-		r.catalog = &offerings{basis, entries, catalog.Index(entries), err}
+		r.catalog = &catalogState{basis, entries, catalog.Index(entries), err}
 	}
 	return r.catalog
-}
-
-// reread takes a snapshot, off the UI's goroutine, and returns the follow-up that shows it.
-func (m *model) reread() func() {
-	s, err := m.reader.read()
-	return func() {
-		if s != nil && s.version > m.store.version {
-			m.store = s
-			m.closeAnswered()
-		}
-		if err != nil {
-			m.complain(err)
-		}
-	}
-}
-
-// followStore takes a snapshot after each change by any process. Given nil, it starts to watch.
-func (m *model) followStore(changes <-chan struct{}) tea.Cmd {
-	return m.background(func(ctx context.Context) (followUp, error) {
-		if changes == nil {
-			changes = m.manager.Watch(ctx)
-		} else if _, open := <-changes; !open {
-			return nil, nil
-		}
-		show := m.reread()
-		return func() tea.Cmd {
-			show()
-			return m.followStore(changes)
-		}, nil
-	})
 }

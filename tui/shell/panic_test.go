@@ -1,4 +1,4 @@
-package tui
+package shell
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 
-	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -23,28 +23,28 @@ const panicVariable = "TUI_TEST_PANIC_IN"
 
 // A faultyPage panics where it is told to.
 type faultyPage struct {
-	m     *model
+	shell *Shell
 	where string
 }
 
-func (p *faultyPage) actions() []action { return nil }
+func (p *faultyPage) Actions() []keys.Action { return nil }
 
-func (p *faultyPage) lines(int, int) []string {
+func (p *faultyPage) Lines(int, int) []string {
 	if p.where == "view" {
 		panic("a fault in the view")
 	}
 	return nil
 }
 
-func (p *faultyPage) refresh() tea.Cmd {
-	return p.m.background(func(context.Context) (followUp, error) {
+func (p *faultyPage) Refresh() tea.Cmd {
+	return p.shell.Background(func(context.Context) (FollowUp, error) {
 		switch p.where {
 		case "work":
 			panic("a fault in the work")
 		case "goroutine":
 			go panic("a fault in the goroutine")
 		}
-		return effect(func() {
+		return Effect(func() {
 			if p.where == "update" {
 				panic("a fault in the update")
 			}
@@ -54,16 +54,9 @@ func (p *faultyPage) refresh() tea.Cmd {
 
 // runFaulty is the child process of the test below.
 func runFaulty(t *testing.T, where string) {
-	manager, err := plugins.Open(plugins.Options{Home: t.TempDir()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := newModel(t.Context(), manager, surroundings{theme: style.New(colourful), terminal: os.Stdout, now: time.Now})
-	if err != nil {
-		t.Fatal(err)
-	}
-	m.open(&faultyPage{m, where})
-	t.Fatal(m.run())
+	s := New(t.Context(), Options{Theme: style.New(style.Options{}), Terminal: os.Stdout, Now: time.Now})
+	s.SetTabs(Tab{Key: keys.Installed, Page: &faultyPage{s, where}})
+	t.Fatal(s.Run())
 }
 
 func TestPanicRestoresTheTerminalAndStaysReadable(t *testing.T) {
@@ -79,11 +72,12 @@ func TestPanicRestoresTheTerminalAndStaysReadable(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		giveUp := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+		giveUp := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 		var output []byte
 		for buf, shown := make([]byte, 4096), false; !shown; {
 			n, err := terminal.Read(buf)
-			if output = append(output, buf[:n]...); err != nil {
+			output = append(output, buf[:n]...)
+			if err != nil {
 				t.Fatalf("%s: the panic is not on the main screen: %q", where, output)
 			}
 			_, after, _ := strings.Cut(string(output), ansi.ResetModeAltScreenSaveCursor)
@@ -91,7 +85,9 @@ func TestPanicRestoresTheTerminalAndStaysReadable(t *testing.T) {
 		}
 		_, _ = terminal.WriteString("\n")
 		_, _ = io.Copy(io.Discard, terminal) // ends with EIO when the shell exits
-		_, _, _ = giveUp.Stop(), cmd.Wait(), terminal.Close()
+		_ = giveUp.Stop()
+		_ = cmd.Wait()
+		_ = terminal.Close()
 		modes, _ := os.ReadFile(filepath.Join(home, "modes"))
 		if words := strings.Fields(string(modes)); !slices.Contains(words, "echo") || !slices.Contains(words, "icanon") {
 			t.Errorf("%s: the terminal is left raw: %s", where, modes)

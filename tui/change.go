@@ -8,21 +8,31 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/tui/shell"
 )
 
 // A mutation changes the store at once, with no plan to review.
 type mutation func(ctx context.Context) ([]fault.Notice, error)
 
-// change runs a mutation as a job, says done, and loads the plugins named in reload.
-func (m *model) change(verb string, rows []row, done string, do mutation, reload ...string) tea.Cmd {
-	return m.start(&job{verb: verb, rows: rows, do: func(ctx context.Context) (followUp, error) {
+// change runs a mutation as a job, and then says done.
+func (u *ui) change(verb string, rows []shell.Row, done string, do mutation) tea.Cmd {
+	return u.changeThen(verb, rows, done, do, func() tea.Cmd { return nil })
+}
+
+// changeAndLoad is change that then loads the named plugins.
+func (l *loader) changeAndLoad(verb string, rows []shell.Row, done string, do mutation, names ...string) tea.Cmd {
+	return l.changeThen(verb, rows, done, do, func() tea.Cmd { return l.loadNamed(names...) })
+}
+
+func (u *ui) changeThen(verb string, rows []shell.Row, done string, do mutation, then shell.FollowUp) tea.Cmd {
+	return u.Start(&shell.Job{Verb: verb, Rows: rows, Do: func(ctx context.Context) (shell.FollowUp, error) {
 		notices, err := do(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return func() tea.Cmd {
-			m.tell(done, notices)
-			return m.loadNamed(reload...)
+			u.tell(done, notices)
+			return then()
 		}, nil
 	}})
 }

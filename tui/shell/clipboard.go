@@ -1,4 +1,4 @@
-package tui
+package shell
 
 import (
 	"context"
@@ -11,17 +11,17 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 )
 
-// copyText puts text on the clipboard of the user's terminal, which over SSH is on another machine.
-func (m *model) copyText(what, text string) tea.Cmd {
-	return m.background(func(ctx context.Context) (followUp, error) {
+// CopyText puts text on the clipboard of the user's terminal, which over SSH is on another machine.
+func (s *Shell) CopyText(what, text string) tea.Cmd {
+	return s.Background(func(ctx context.Context) (FollowUp, error) {
 		if os.Getenv("TMUX") != "" {
 			// As it comes, tmux ignores the sequence from programs but obeys this command.
 			load := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
 			load.Stdin = strings.NewReader(text)
 			_ = load.Run() // the sequence may still get through
 		}
-		_, err := io.WriteString(m.terminal, clipboardSequence(text))
-		return m.says("Copied " + what + "."), err
+		_, err := io.WriteString(s.Terminal, clipboardSequence(text))
+		return s.Saying("Copied " + what + "."), err
 	})
 }
 

@@ -1,0 +1,53 @@
+package tui
+
+import (
+	"context"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
+)
+
+// switchAction turns refs on or off: whole plugins, or parts of them.
+func (f *installFlow) switchAction(owners, refs []string, on bool) keys.Action {
+	word := onOrOff(on)
+	var reload []string
+	if on {
+		reload = owners
+	}
+	return keys.Switch.As("turn "+word, "").Runs(func() tea.Cmd {
+		rows := shell.RowsOf(pluginRow, owners...)
+		f.Jobs.CancelPassive(rows)
+		return f.loader.changeAndLoad("turning "+word, rows, "Turned "+word+" "+nameOrCount(refs, "plugin")+".",
+			forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
+				return f.service.SetEnabled(ctx, ref, on)
+			}), reload...)
+	})
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}
+
+func (f *installFlow) askToRemove(names []string) {
+	remove := func(purge bool) func() tea.Cmd {
+		return func() tea.Cmd {
+			rows := shell.RowsOf(pluginRow, names...)
+			f.Jobs.CancelPassive(rows)
+			return f.change("removing", rows, "Removed "+nameOrCount(names, "plugin")+".",
+				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
+					return f.service.Remove(ctx, name, purge)
+				}))
+		}
+	}
+	f.Ask("Remove "+nameOrCount(names, "plugin")+"?",
+		f.Prose(strings.Join(names, ", ")+" will leave this machine and every connected agent.",
+			"Data, secrets and tool rules stay for a later install, unless you delete them too."),
+		keys.Yes.As("remove", "").Runs(remove(false)), keys.YesPurge.Runs(remove(true)), keys.No)
+}
