@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
-
 	"github.com/plugrack/plugrack/plugins/internal/portable"
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
@@ -77,7 +75,7 @@ type payload struct {
 	bodiless    bool // its method has no body as a rule
 	fieldsOnly  bool // it has no schema, since its fields are parameters
 	schema      *yamlnode.Node
-	media       *v3.MediaType // nil unless it says how fields are written
+	fields      map[string]serialization
 }
 
 func newPayload(e endpoint, source *yamlnode.Node, required *bool) payload {
@@ -100,17 +98,21 @@ func (p *payload) setMediaType(mediaType string) {
 
 // payload chooses among the media types of an operation's body.
 func (c *converter) payload(e endpoint) payload {
-	model := e.RequestBody
-	if model == nil {
+	if e.body == nil {
 		return c.parameterPayload(e)
 	}
-	source := c.outline.source(model.Extensions)
-	p := newPayload(e, source, model.Required)
-	p.setMediaType(bestMediaType(slices.Collect(model.Content.KeysFromOldest())))
+	source := e.body.source
+	p := newPayload(e, source, e.body.required)
+	var offered []string
+	for _, media := range e.body.content {
+		offered = append(offered, media.mediaType)
+	}
+	p.setMediaType(bestMediaType(offered))
 	switch {
 	case p.MediaType != "":
-		p.media = model.Content.GetOrZero(p.MediaType)
-		p.schema = c.outline.source(p.media.Extensions).Field("schema")
+		chosen := e.body.content[slices.Index(offered, p.MediaType)]
+		p.schema = chosen.schema
+		p.fields = chosen.fields
 	case source.Field("schema") != nil:
 		c.report.repair(source, "a body has `schema` in place of `content`; it is sent as JSON")
 		p.setMediaType(mediaJSON)
@@ -177,15 +179,12 @@ func (c *converter) bodySchema(p *payload, depth int) *portable.Schema {
 
 func (c *converter) fieldInput(p payload, name string) input {
 	in := plainField(name)
-	if p.Encoding == encodeJSON || p.media == nil || p.media.Encoding == nil {
-		return in
-	}
-	switch written, ok := p.media.Encoding.Get(name); {
-	case !ok:
-	case written.Style != "" || written.Explode != nil:
-		in.Style, in.Explode = c.style(p.schema, inField, written.Style, written.Explode)
-		in.Reserved = written.AllowReserved
-	case encodingOf(written.ContentType) == encodeJSON && !strings.Contains(written.ContentType, "*"):
+	switch written := p.fields[name]; {
+	case p.Encoding == encodeJSON:
+	case written.style != "" || written.explode != nil:
+		in.Style, in.Explode = c.style(p.schema, inField, written)
+		in.Reserved = written.reserved
+	case encodingOf(written.contentType) == encodeJSON && !strings.Contains(written.contentType, "*"):
 		in.Style = styleJSON
 	}
 	return in

@@ -25,7 +25,6 @@ var errToolsTooLarge = fmt.Errorf("the document's tools are past their limit of 
 
 // convert turns the snapshot's document into tools. It reads nothing but the snapshot.
 func (s *Snapshot) convert() (*API, []*Operation, error) {
-	defer limitMemory()()
 	document, err := parse(s)
 	if err != nil {
 		return nil, nil, err
@@ -58,7 +57,7 @@ func (s *Snapshot) convert() (*API, []*Operation, error) {
 type converter struct {
 	document *document
 	report   *diagnostics
-	outline  *outliner
+	refs     *yamlnode.Resolver
 	walker   *portable.Walker
 	security security
 	address  *url.URL // the document's, or nil
@@ -74,7 +73,7 @@ func newConverter(d *document) *converter {
 	return &converter{
 		document: d,
 		report:   report,
-		outline:  &outliner{refs: refs, report: report},
+		refs:     refs,
 		walker:   walker,
 		security: readSecurity(d.root, refs),
 		address:  absoluteURL(d.snapshot.Origin.DocumentURL),
@@ -82,22 +81,28 @@ func newConverter(d *document) *converter {
 }
 
 func (c *converter) model() (*model, error) {
-	outline, err := c.outline.document(c.document.root)
+	read := originals.readModel
+	if c.document.swagger {
+		read = originals.readSwaggerModel
+	}
+	whole := &model{}
+	outliner := &outliner{refs: c.refs, report: c.report}
+	err := outliner.outlines(c.document.root, func(outline *yamlnode.Node, from originals) error {
+		part, err := read(from, outline)
+		if part == nil {
+			return err
+		}
+		if err != nil {
+			c.report.repair(nil, "%v", err)
+		}
+		whole.servers = part.servers
+		whole.endpoints = append(whole.endpoints, part.endpoints...)
+		return nil
+	})
 	if err != nil {
 		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Cure: "split it", Err: err}
 	}
-	build := buildModel
-	if c.document.swagger {
-		build = buildSwaggerModel
-	}
-	built, err := build(outline)
-	if built == nil {
-		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Err: err}
-	}
-	if err != nil {
-		c.report.repair(nil, "%v", err)
-	}
-	return built, nil
+	return whole, nil
 }
 
 // toolNames gives each endpoint a name of its own.
@@ -108,8 +113,8 @@ func toolNames(endpoints []endpoint) []string {
 	}
 	reserved := len(candidates)
 	for _, e := range endpoints {
-		candidate := portable.Candidate{Name: e.OperationId}
-		if !strings.ContainsFunc(e.OperationId, portable.IsAlphanumeric) {
+		candidate := portable.Candidate{Name: e.id}
+		if !strings.ContainsFunc(e.id, portable.IsAlphanumeric) {
 			candidate = portable.Candidate{Fallback: strings.ToLower(e.method) + " " + e.path}
 		}
 		candidates = append(candidates, candidate)
@@ -120,19 +125,18 @@ func toolNames(endpoints []endpoint) []string {
 func (c *converter) operations(endpoints []endpoint) (operations []*Operation) {
 	for i, name := range toolNames(endpoints) {
 		e := endpoints[i]
-		source := c.outline.source(e.Extensions)
 		c.report.operation = name
 		switch {
-		case e.OperationId == "":
-			c.report.repair(source, "an operation has no operationId; its method and path name it")
-		case e.OperationId != portable.ToolNames.Clean(e.OperationId):
-			c.report.repair(source, "an operationId is not 1 to %d ASCII letters, digits, _ and -; the tool has another name", portable.MaxName)
-		case e.OperationId != name:
-			c.report.repair(source, "an operationId is repeated; the later tool has a number")
+		case e.id == "":
+			c.report.repair(e.source, "an operation has no operationId; its method and path name it")
+		case e.id != portable.ToolNames.Clean(e.id):
+			c.report.repair(e.source, "an operationId is not 1 to %d ASCII letters, digits, _ and -; the tool has another name", portable.MaxName)
+		case e.id != name:
+			c.report.repair(e.source, "an operationId is repeated; the later tool has a number")
 		}
 		operation, err := c.operation(name, e)
 		if err != nil {
-			c.report.skip(source, operationLabel(e.OperationId, e.method, e.path), err)
+			c.report.skip(e.source, operationLabel(e.id, e.method, e.path), err)
 			continue
 		}
 		operations = append(operations, operation)
@@ -144,11 +148,10 @@ func (c *converter) operation(name string, e endpoint) (op *Operation, err error
 	if c.written > maxToolsBytes || c.walker.Spent() > maxWork {
 		return nil, errToolsTooLarge
 	}
-	source := c.outline.source(e.Extensions)
 	op = &Operation{Tool: toolschema.Tool{Name: name, Description: describe(e)}, Method: e.method}
-	op.ReadOnly = (e.method == http.MethodGet || e.method == http.MethodHead) && !source.Field("x-openai-isConsequential").IsTrue()
-	op.Request.Security = c.security.of(source)
-	op.Request.BasePath, err = c.basePath(e.servers())
+	op.ReadOnly = (e.method == http.MethodGet || e.method == http.MethodHead) && !e.source.Field("x-openai-isConsequential").IsTrue()
+	op.Request.Security = c.security.of(e.source)
+	op.Request.BasePath, err = c.basePath(e.servers)
 	if err != nil {
 		return nil, err
 	}
@@ -185,12 +188,13 @@ func (c *converter) operation(name string, e endpoint) (op *Operation, err error
 }
 
 func describe(e endpoint) string {
-	summary, description := strings.TrimSpace(e.Summary), strings.TrimSpace(e.Description)
+	summary := strings.TrimSpace(e.summary)
+	description := strings.TrimSpace(e.description)
 	if summary != "" && !strings.HasPrefix(description, summary) {
 		description = strings.TrimSpace(summary + "\n\n" + description)
 	}
-	description = cmp.Or(description, e.item.Summary, e.item.Description, e.method+" "+e.path)
-	if e.Deprecated != nil && *e.Deprecated {
+	description = cmp.Or(description, e.pathSummary, e.method+" "+e.path)
+	if e.deprecated {
 		return "Deprecated. " + description
 	}
 	return description
@@ -198,20 +202,19 @@ func describe(e endpoint) string {
 
 // template is an operation's path as it follows the base URL.
 func (c *converter) template(e endpoint) (string, error) {
-	source := c.outline.source(e.Extensions)
 	// A fragment is how people give one path two operations of a method.
 	path, _, _ := strings.Cut(strings.TrimSpace(e.path), "#")
 	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
 		return "", errors.New("its path is a whole URL; name the host under `servers`")
 	}
 	if !strings.HasPrefix(path, "/") {
-		c.report.repair(source, "a path does not start with a slash; one is added")
+		c.report.repair(e.source, "a path does not start with a slash; one is added")
 		path = "/" + path
 	}
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
 		if name, ok := strings.CutPrefix(segment, ":"); ok && e.hasPathParameter(name) {
-			c.report.repair(source, "a path has :name for {name}; it is read as that")
+			c.report.repair(e.source, "a path has :name for {name}; it is read as that")
 			segments[i] = "{" + name + "}"
 		}
 	}

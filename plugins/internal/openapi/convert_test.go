@@ -88,6 +88,7 @@ func TestSchemas(t *testing.T) {
 		{"nullable allOf", `{nullable: true, allOf: [{$ref: '#/components/schemas/Id'}, {type: number, minimum: 5}]}`, `{type: [integer, "null"], minimum: 5, description: An id}`, ""},
 		{"allOf", `{allOf: [{$ref: '#/components/schemas/Named'}, {required: [age, name], properties: {age: {type: integer}, name: {maxLength: 9}}}]}`,
 			`{type: object, required: [age, name], properties: {name: {type: string, maxLength: 9}, age: {type: integer}}}`, ""},
+		{"allOf of nested objects", `{allOf: [{properties: {p: {required: [a]}}}, {properties: {p: {required: [a]}}}]}`, `{type: object, properties: {p: {required: [a]}}}`, ""},
 		{"oneOf", `{oneOf: [{type: string}, {type: number}], nullable: true}`, `{anyOf: [{type: string}, {type: number}, {type: "null"}]}`, ""},
 		{"two choices", `{oneOf: [{type: string}], anyOf: [{minLength: 1}]}`, `{anyOf: [{type: string}], allOf: [{anyOf: [{minLength: 1}]}]}`, ""},
 		{"a cycle", `{$ref: '#/components/schemas/Tree'}`, `{type: object, description: A tree, properties: {kids: {type: array, items: {type: object, description: A tree}}}}`, ""},

@@ -3,6 +3,7 @@ package openapi
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,67 +20,108 @@ import (
 // and say nothing. The copy has none: they are followed here, where a fault costs one operation
 // and names it. It also has no schemas or responses, which are most of the time and memory.
 type outliner struct {
-	refs    *yamlnode.Resolver
-	report  *diagnostics
-	sources []*yamlnode.Node // each copy's original
+	refs      *yamlnode.Resolver
+	report    *diagnostics
+	originals originals // of the copies in the outline being made
 }
 
-// sourceKey is the extension in which a copy has the index of its original. The models of both versions keep it.
-const sourceKey = "x-source"
+// originals are the nodes that copies were made from.
+type originals []*yamlnode.Node
 
-// source is the original of the part of the model that has these extensions.
-func (o *outliner) source(extensions *orderedmap.Map[string, *yaml.Node]) *yamlnode.Node {
+// originalKey is the extension in which a copy has the index of its original. The models of both versions keep it.
+const originalKey = "x-original"
+
+// of returns the original of the part of a model that has these extensions.
+func (o originals) of(extensions *orderedmap.Map[string, *yaml.Node]) *yamlnode.Node {
 	if extensions == nil {
 		return nil
 	}
-	index, err := strconv.Atoi((*yamlnode.Node)(extensions.GetOrZero(sourceKey)).Text())
+	index, err := strconv.Atoi((*yamlnode.Node)(extensions.GetOrZero(originalKey)).Text())
 	if err != nil {
 		return nil
 	}
-	return o.sources[index]
+	return o[index]
 }
 
-// maxCopies bounds the model, which takes kilobytes for each part, however small the document.
-const maxCopies = 50_000
+// Numbers of copies: of paths, operations, parameters and bodies. References can multiply them, however small the document.
+const (
+	outlineCopies    = 1000   // an outline ends with the path that passes this
+	maxOutlineCopies = 10_000 // so this bounds one path
+	maxCopies        = 100_000
+)
 
-var errTooMany = fmt.Errorf("its paths, operations, parameters and bodies are past their limit of %d together", maxCopies)
+var errTooMany = fmt.Errorf("its paths, operations, parameters and bodies are past their limit of %d together, or %d in one path",
+	maxCopies, maxOutlineCopies-outlineCopies)
+
+func (o *outliner) isFull() bool { return len(o.originals) > maxOutlineCopies }
 
 func isMethod(key string) bool {
 	return slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}, key)
 }
 
-// document copies the keys of both versions, since each model passes over those of the other.
-func (o *outliner) document(root *yamlnode.Node) (*yamlnode.Node, error) {
-	out := o.copy(root, "host", "basePath")
-	copyLists(out, root, "schemes", "consumes")
-	out.Put("servers", o.servers(root))
-	paths := yamlnode.Mapping()
-	seen := map[string]int{}
-	// Azure lists apart the paths that differ only in their queries.
-	for _, section := range []string{"paths", "x-ms-paths"} {
-		for path, node := range root.Field(section).Pairs() {
-			if strings.HasPrefix(path, "x-") {
-				continue
+// outlines gives use the document as several outlines, each with some of its paths.
+func (o *outliner) outlines(root *yamlnode.Node, use func(*yamlnode.Node, originals) error) error {
+	outline, paths := o.start(root)
+	copies := 0
+	for key, path := range o.paths(root) {
+		if len(o.originals) > outlineCopies && len(paths.Content) > 0 {
+			if err := use(outline, o.originals); err != nil {
+				return err
 			}
-			item, err := o.refs.Follow(node, "pathItems")
-			if err != nil {
-				o.report.skip(node, path, err)
-				continue
-			}
-			key := path
-			seen[path]++
-			if seen[path] > 1 {
-				o.report.repair(node, "a path is listed twice; the operations of both are kept")
-				key += "#" + strconv.Itoa(seen[path]) // which no call sends
-			}
-			paths.Put(key, o.pathItem(path, item))
-			if len(o.sources) > maxCopies {
-				return nil, errTooMany
+			copies += len(o.originals)
+			outline, paths = o.start(root)
+		}
+		paths.Put(key, o.pathItem(path.template, path.item))
+		if o.isFull() || copies+len(o.originals) > maxCopies {
+			return errTooMany
+		}
+	}
+	return use(outline, o.originals)
+}
+
+// start copies the keys of both versions, since each model passes over those of the other.
+func (o *outliner) start(root *yamlnode.Node) (outline, paths *yamlnode.Node) {
+	o.originals = nil
+	outline = o.copy(root, "host", "basePath")
+	copyLists(outline, root, "schemes", "consumes")
+	outline.Put("servers", o.servers(root))
+	paths = yamlnode.Mapping()
+	outline.Put("paths", paths)
+	return outline, paths
+}
+
+type pathEntry struct {
+	template string
+	item     *yamlnode.Node
+}
+
+// paths yields each path with a key of its own.
+func (o *outliner) paths(root *yamlnode.Node) iter.Seq2[string, pathEntry] {
+	return func(yield func(string, pathEntry) bool) {
+		seen := map[string]int{}
+		// Azure lists apart the paths that differ only in their queries.
+		for _, section := range []string{"paths", "x-ms-paths"} {
+			for template, node := range root.Field(section).Pairs() {
+				if strings.HasPrefix(template, "x-") {
+					continue
+				}
+				item, err := o.refs.Follow(node, "pathItems")
+				if err != nil {
+					o.report.skip(node, template, err)
+					continue
+				}
+				key := template
+				seen[template]++
+				if seen[template] > 1 {
+					o.report.repair(node, "a path is listed twice; the operations of both are kept")
+					key += "#" + strconv.Itoa(seen[template]) // which no call sends
+				}
+				if !yield(key, pathEntry{template: template, item: item}) {
+					return
+				}
 			}
 		}
 	}
-	out.Put("paths", paths)
-	return out, nil
 }
 
 func (o *outliner) pathItem(path string, item *yamlnode.Node) *yamlnode.Node {
@@ -157,7 +199,7 @@ func (o *outliner) parameters(owner *yamlnode.Node) (*yamlnode.Node, error) {
 	for _, written := range list.Elements() {
 		node, err := o.refs.Follow(written, "parameters")
 		switch {
-		case len(o.sources) > maxCopies:
+		case o.isFull():
 			return nil, errTooMany
 		case err != nil:
 			return nil, fmt.Errorf("a parameter's %w", err)
@@ -179,7 +221,7 @@ func (o *outliner) content(owner *yamlnode.Node) *yamlnode.Node {
 	}
 	out := yamlnode.Mapping()
 	for mediaType, media := range content.Pairs() {
-		if len(o.sources) > maxCopies {
+		if o.isFull() {
 			break
 		}
 		encodings := yamlnode.Mapping()
@@ -200,7 +242,7 @@ func (o *outliner) servers(owner *yamlnode.Node) *yamlnode.Node {
 	var out []*yamlnode.Node
 	for _, server := range owner.Field("servers").OneOrMany() {
 		address := server.Field("url").Text() + server.Text() // the second is a list of bare URLs
-		if address == "" {
+		if address == "" || o.isFull() {
 			continue
 		}
 		var defaults []string
@@ -217,8 +259,8 @@ func (o *outliner) servers(owner *yamlnode.Node) *yamlnode.Node {
 // copy starts a copy of node with those of keys that hold text.
 func (o *outliner) copy(node *yamlnode.Node, keys ...string) *yamlnode.Node {
 	out := yamlnode.Mapping()
-	out.Put(sourceKey, yamlnode.String(strconv.Itoa(len(o.sources))))
-	o.sources = append(o.sources, node)
+	out.Put(originalKey, yamlnode.String(strconv.Itoa(len(o.originals))))
+	o.originals = append(o.originals, node)
 	for _, key := range keys {
 		if value := node.Field(key).Text(); value != "" {
 			out.Put(key, yamlnode.String(value))

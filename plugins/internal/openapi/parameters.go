@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/plugrack/plugrack/plugins/internal/portable"
@@ -15,13 +14,12 @@ import (
 // parameter is an input, with its schema not yet walked.
 type parameter struct {
 	input
-	model  *v3.Parameter
-	source *yamlnode.Node
+	model  declared
 	schema *yamlnode.Node
 }
 
 func (e endpoint) hasPathParameter(name string) bool {
-	return slices.ContainsFunc(e.allParameters(), func(p *v3.Parameter) bool { return p.Name == name && p.In == string(inPath) })
+	return slices.ContainsFunc(e.parameters, func(p declared) bool { return p.name == name && p.in == string(inPath) })
 }
 
 func (c *converter) parameters(e endpoint, template string) (list []parameter) {
@@ -31,9 +29,9 @@ func (c *converter) parameters(e endpoint, template string) (list []parameter) {
 	}
 	placeholders := placeholders(template)
 	index := map[identity]int{}
-	for _, model := range e.allParameters() {
+	for _, model := range e.parameters {
 		p, ok := c.parameter(model, placeholders)
-		if !ok || p.In == inField && e.RequestBody != nil {
+		if !ok || p.In == inField && e.body != nil {
 			continue
 		}
 		id := identity{p.Name, p.In}
@@ -48,11 +46,11 @@ func (c *converter) parameters(e endpoint, template string) (list []parameter) {
 		list = append(list, p)
 	}
 	for _, name := range placeholders {
-		if _, declared := index[identity{name, inPath}]; !declared {
-			c.report.repair(c.outline.source(e.Extensions), "a {name} in a path has no parameter; it takes a string")
+		if _, listed := index[identity{name, inPath}]; !listed {
+			c.report.repair(e.source, "a {name} in a path has no parameter; it takes a string")
 			schema := yamlnode.Mapping()
 			schema.Put("type", yamlnode.String("string"))
-			list = append(list, parameter{input: input{Name: name, In: inPath, Style: styleSimple}, model: &v3.Parameter{}, schema: schema})
+			list = append(list, parameter{input: input{Name: name, In: inPath, Style: styleSimple}, schema: schema})
 		}
 	}
 	return list
@@ -82,19 +80,19 @@ func expand(template string, literal, placeholder func(string) string) string {
 }
 
 // parameter reports false for one that is not an argument.
-func (c *converter) parameter(model *v3.Parameter, placeholders []string) (parameter, bool) {
-	source := c.outline.source(model.Extensions)
-	p := parameter{model: model, source: source, schema: source.Field("schema")}
-	p.Name = model.Name
-	p.Reserved = model.AllowReserved
+func (c *converter) parameter(model declared, placeholders []string) (parameter, bool) {
+	source := model.source
+	p := parameter{model: model, schema: source.Field("schema")}
+	p.Name = model.name
+	p.Reserved = model.reserved
 	p.In = c.location(p, placeholders)
 	if p.In == "" {
 		return p, false
 	}
-	p.Style, p.Explode = c.style(source, p.In, model.Style, model.Explode)
-	for mediaType, media := range model.Content.FromOldest() {
-		p.schema = c.outline.source(media.Extensions).Field("schema")
-		if encodingOf(mediaType) == encodeJSON {
+	p.Style, p.Explode = c.style(source, p.In, model.serialization)
+	for _, media := range model.content {
+		p.schema = media.schema
+		if encodingOf(media.mediaType) == encodeJSON {
 			p.Style = styleJSON
 		}
 	}
@@ -108,13 +106,13 @@ func (c *converter) parameter(model *v3.Parameter, placeholders []string) (param
 }
 
 func (c *converter) location(p parameter, placeholders []string) location {
-	in := location(strings.ToLower(p.model.In))
+	in := location(strings.ToLower(p.model.in))
 	inTemplate := slices.Contains(placeholders, p.Name)
 	declaredInPath := in == inPath
 	switch {
 	case in == inHeader:
 		if isManagedHeader(p.Name) || !httpguts.ValidHeaderFieldName(p.Name) {
-			c.report.repair(p.source, "the header %q cannot be a parameter; it is left out", p.Name)
+			c.report.repair(p.model.source, "the header %q cannot be a parameter; it is left out", p.Name)
 			return ""
 		}
 		return in
@@ -125,12 +123,12 @@ func (c *converter) location(p parameter, placeholders []string) location {
 	case isBodyParameter(p.model):
 		return inField
 	case inTemplate:
-		c.report.repair(p.source, "a parameter does not say where it goes; it is in the path")
+		c.report.repair(p.model.source, "a parameter does not say where it goes; it is in the path")
 		return inPath
 	case declaredInPath:
-		c.report.repair(p.source, "a path parameter is not in its path; it is sent in the query")
+		c.report.repair(p.model.source, "a path parameter is not in its path; it is sent in the query")
 	default:
-		c.report.repair(p.source, "a parameter does not say where it goes; it is sent in the query")
+		c.report.repair(p.model.source, "a parameter does not say where it goes; it is sent in the query")
 	}
 	return inQuery
 }
@@ -144,29 +142,29 @@ func isManagedHeader(name string) bool {
 }
 
 // style is how a value is written at a location, with OpenAPI's defaults.
-func (c *converter) style(at *yamlnode.Node, in location, written string, explode *bool) (style, bool) {
+func (c *converter) style(at *yamlnode.Node, in location, written serialization) (style, bool) {
 	if c.document.swagger {
-		return collectionStyle(in, written)
+		return collectionStyle(in, written.style)
 	}
 	allowed := stylesAt(in)
-	chosen := cmp.Or(style(written), allowed[0])
+	chosen := cmp.Or(style(written.style), allowed[0])
 	if !slices.Contains(allowed, chosen) {
-		c.report.repair(at, "a %s value cannot have the style %q; it has %s", in, written, allowed[0])
+		c.report.repair(at, "a %s value cannot have the style %q; it has %s", in, written.style, allowed[0])
 		chosen = allowed[0]
 	}
-	if explode == nil {
+	if written.explode == nil {
 		return chosen, chosen == styleForm
 	}
-	return chosen, *explode
+	return chosen, *written.explode
 }
 
 func (c *converter) addParameter(all *arguments, p parameter, depth int) {
 	s := c.walker.Schema(p.schema, depth)
-	c.walker.Annotate(s, p.source)
-	s.Deprecated = s.Deprecated || p.model.Deprecated
+	c.walker.Annotate(s, p.model.source)
+	s.Deprecated = s.Deprecated || p.model.deprecated
 	required := s.Mandatory()
-	if p.model.Required != nil {
-		required = *p.model.Required
+	if p.model.required != nil {
+		required = *p.model.required
 	}
 	all.add(p.input, s, required || p.In == inPath)
 }

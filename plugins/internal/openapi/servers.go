@@ -6,17 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
-
 	"github.com/plugrack/plugrack/fetch/web"
 )
 
 // baseURL chooses the one place that calls go to. If no host is known, it has only a path.
 func (c *converter) baseURL(m *model) *url.URL {
 	servers := m.servers
-	inherits := func(e endpoint) bool { return len(e.servers()) == 0 }
+	inherits := func(e endpoint) bool { return len(e.servers) == 0 }
 	if len(servers) == 0 && len(m.endpoints) > 0 && !slices.ContainsFunc(m.endpoints, inherits) {
-		servers = m.endpoints[0].servers()
+		servers = m.endpoints[0].servers
 	}
 	candidates := c.serverURLs(servers)
 	if len(candidates) == 0 {
@@ -55,7 +53,7 @@ func OwnURL(set, basePath string) string {
 
 // basePath is the path of an operation's own server, or nil if it has none.
 // It must be at the base URL's origin, the only one that the user is shown.
-func (c *converter) basePath(servers []*v3.Server) (*string, error) {
+func (c *converter) basePath(servers []server) (*string, error) {
 	candidates := c.serverURLs(servers)
 	for _, candidate := range candidates {
 		if candidate.Host == "" || web.SameOrigin(candidate, c.base) {
@@ -68,7 +66,7 @@ func (c *converter) basePath(servers []*v3.Server) (*string, error) {
 	return nil, nil
 }
 
-func (c *converter) serverURLs(servers []*v3.Server) (urls []*url.URL) {
+func (c *converter) serverURLs(servers []server) (urls []*url.URL) {
 	for _, server := range servers {
 		if u := c.serverURL(server); u != nil {
 			urls = append(urls, u)
@@ -78,9 +76,9 @@ func (c *converter) serverURLs(servers []*v3.Server) (urls []*url.URL) {
 }
 
 // serverURL is a server's URL, or nil if it has none. It is only a path if the document's address is not known.
-func (c *converter) serverURL(server *v3.Server) *url.URL {
-	at := c.outline.source(server.Extensions)
-	written := strings.TrimSpace(server.URL)
+func (c *converter) serverURL(server server) *url.URL {
+	at := server.source
+	written := strings.TrimSpace(server.url)
 	first, _, _ := strings.Cut(written, "/")
 	if host, _, _ := strings.Cut(first, ":"); !strings.Contains(written, "://") && (web.IsLoopback(host) || strings.Index(host, ".") > 0) {
 		c.report.repair(at, "the server %q has no scheme; one is added", written)

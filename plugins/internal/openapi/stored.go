@@ -34,6 +34,7 @@ func (s *Snapshot) Load(stored fs.FS) (api *API, converted []byte, err error) {
 	if header, err := (Definitions{stored}).header(); err == nil && header.Snapshot == digest {
 		return header.API, nil, nil
 	}
+	defer limitMemory()()
 	api, operations, err := s.convert()
 	if err != nil {
 		return nil, nil, err

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	v2 "github.com/pb33f/libopenapi/datamodel/high/v2"
-	v3 "github.com/pb33f/libopenapi/datamodel/high/v3"
 
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
-// buildSwaggerModel is buildModel for Swagger 2.0, of which libopenapi has a model of its own.
-func buildSwaggerModel(outline *yamlnode.Node) (*model, error) {
+// readSwaggerModel is readModel for Swagger 2.0, of which libopenapi has a model of its own.
+func (o originals) readSwaggerModel(outline *yamlnode.Node) (*model, error) {
 	document, err := openModel("swagger: '2.0'", outline)
 	if err != nil {
 		return nil, err
@@ -22,24 +21,25 @@ func buildSwaggerModel(outline *yamlnode.Node) (*model, error) {
 		return nil, err
 	}
 	swagger := &built.Model
-	m := &model{servers: swaggerServers(swagger)}
+	m := &model{servers: []server{{url: swaggerURL(swagger), source: o.of(swagger.Extensions)}}}
 	if swagger.Paths == nil {
 		return m, err
 	}
 	for path, item := range swagger.Paths.PathItems.FromOldest() {
-		shared := &v3.PathItem{Parameters: swaggerParameters(item.Parameters)}
 		for method, op := range item.GetOperations().FromOldest() {
-			e := endpoint{method: strings.ToUpper(method), path: path, item: shared, consumes: op.Consumes}
+			e := endpoint{
+				id:          op.OperationId,
+				method:      strings.ToUpper(method),
+				path:        path,
+				summary:     op.Summary,
+				description: op.Description,
+				deprecated:  op.Deprecated,
+				parameters:  o.swaggerParameters(slices.Concat(item.Parameters, op.Parameters)),
+				consumes:    op.Consumes,
+				source:      o.of(op.Extensions),
+			}
 			if len(e.consumes) == 0 {
 				e.consumes = swagger.Consumes
-			}
-			e.Operation = &v3.Operation{
-				OperationId: op.OperationId,
-				Summary:     op.Summary,
-				Description: op.Description,
-				Deprecated:  &op.Deprecated,
-				Parameters:  swaggerParameters(op.Parameters),
-				Extensions:  op.Extensions,
 			}
 			m.endpoints = append(m.endpoints, e)
 		}
@@ -47,7 +47,7 @@ func buildSwaggerModel(outline *yamlnode.Node) (*model, error) {
 	return m, err
 }
 
-func swaggerServers(swagger *v2.Swagger) []*v3.Server {
+func swaggerURL(swagger *v2.Swagger) string {
 	address := "/" + strings.TrimLeft(swagger.BasePath, "/")
 	host := strings.TrimRight(swagger.Host, "/")
 	switch {
@@ -61,22 +61,20 @@ func swaggerServers(swagger *v2.Swagger) []*v3.Server {
 	default:
 		address = defaultScheme(host) + "://" + host + address
 	}
-	return []*v3.Server{{URL: address, Extensions: swagger.Extensions}}
+	return address
 }
 
-// swaggerParameters puts each collectionFormat in the place of a style. Bodies stay among them.
-func swaggerParameters(parameters []*v2.Parameter) []*v3.Parameter {
-	list := make([]*v3.Parameter, len(parameters))
-	for i, p := range parameters {
-		list[i] = &v3.Parameter{
-			Name:       p.Name,
-			In:         p.In,
-			Required:   p.Required,
-			Style:      cmp.Or(p.CollectionFormat, "csv"),
-			Extensions: p.Extensions,
-		}
+func (o originals) swaggerParameters(list []*v2.Parameter) (parameters []declared) {
+	for _, p := range list {
+		parameters = append(parameters, declared{
+			name:          p.Name,
+			in:            p.In,
+			serialization: serialization{style: p.CollectionFormat},
+			required:      copyFlag(p.Required),
+			source:        o.of(p.Extensions),
+		})
 	}
-	return list
+	return parameters
 }
 
 // collectionStyle is the style that a collectionFormat stands for.
@@ -93,34 +91,34 @@ func collectionStyle(in location, format string) (s style, explode bool) {
 }
 
 // isBodyParameter reports whether p is Swagger's way to write a body, which is also a common mistake in OpenAPI 3.
-func isBodyParameter(p *v3.Parameter) bool {
-	return strings.EqualFold(p.In, "body") || strings.EqualFold(p.In, "formData")
+func isBodyParameter(p declared) bool {
+	return strings.EqualFold(p.in, "body") || strings.EqualFold(p.in, "formData")
 }
 
 // isWholeBody tells the parameter that is the body from one that is a field of it.
-func (c *converter) isWholeBody(p *v3.Parameter) bool {
-	schema := c.outline.source(p.Extensions).Field("schema")
+func (c *converter) isWholeBody(p declared) bool {
+	schema := p.source.Field("schema")
 	isObject := schema.Field("properties") != nil || schema.Field("$ref") != nil
-	return strings.EqualFold(p.In, "body") && (isObject || c.document.swagger && schema != nil)
+	return strings.EqualFold(p.in, "body") && (isObject || c.document.swagger && schema != nil)
 }
 
 // parameterPayload is the body that an operation's parameters describe, if any.
 // It has a schema only if one of them is the whole body; fields are read as parameters.
 func (c *converter) parameterPayload(e endpoint) (p payload) {
-	for _, parameter := range e.allParameters() {
+	for _, parameter := range e.parameters {
 		if !isBodyParameter(parameter) {
 			continue
 		}
-		source := c.outline.source(parameter.Extensions)
+		source := parameter.source
 		if !c.document.swagger {
-			c.report.repair(source, "a parameter is `in: %s`, which OpenAPI 3 writes as `requestBody`; it is sent in the body", parameter.In)
+			c.report.repair(source, "a parameter is `in: %s`, which OpenAPI 3 writes as `requestBody`; it is sent in the body", parameter.in)
 		}
 		switch {
 		case c.isWholeBody(parameter):
-			p = newPayload(e, source, parameter.Required)
+			p = newPayload(e, source, parameter.required)
 			p.schema = source.Field("schema")
 			p.setMediaType(cmp.Or(bestMediaType(e.consumes), mediaJSON))
-		case strings.EqualFold(parameter.In, "body"):
+		case strings.EqualFold(parameter.in, "body"):
 			p.fieldsOnly = true
 			p.setMediaType(mediaJSON)
 		case p.Encoding != encodeMultipart:

@@ -45,7 +45,7 @@ type Schema struct {
 	UniqueItems bool        `json:"uniqueItems,omitempty"`
 
 	Properties    *properties `json:"properties,omitempty"`
-	Required      []string    `json:"required,omitempty"`
+	Required      nameSet     `json:"required,omitempty"`
 	Additional    *additional `json:"additionalProperties,omitempty"`
 	MinProperties json.Number `json:"minProperties,omitempty"`
 	MaxProperties json.Number `json:"maxProperties,omitempty"`
@@ -74,6 +74,11 @@ func (t Types) has(name string) bool { return slices.Contains(t, name) }
 func (t Types) Only(name string) bool {
 	return t.has(name) && (len(t) == 1 || len(t) == 2 && t.has("null"))
 }
+
+// nameSet may have repeats while schemas are merged, and is written without them.
+type nameSet []string
+
+func (n nameSet) MarshalJSON() ([]byte, error) { return Marshal(Distinct(slices.Clone([]string(n)))) }
 
 // additional is a value of additionalProperties: a schema, or else a boolean.
 type additional struct {
