@@ -1,7 +1,7 @@
 package fetch
 
 import (
-	"cmp"
+	"context"
 	"net/url"
 
 	"github.com/plugrack/plugrack/fetch/web"
@@ -9,16 +9,18 @@ import (
 
 // The endpoint rules of package web, under the names that callers still use.
 var (
-	CheckEndpoint = web.CheckEndpoint
-	IsLoopback    = web.IsLoopback
-	OnThisMachine = web.OnThisMachine
-	WebOrigin     = web.Origin
-	SameOrigin    = web.SameOrigin
+	CheckEndpoint  = web.CheckEndpoint
+	IsLoopback     = web.IsLoopback
+	OnThisMachine  = web.OnThisMachine
+	WebOrigin      = web.Origin
+	SameOrigin     = web.SameOrigin
+	WithoutAddress = web.WithoutAddress
 )
 
-func portOf(u *url.URL) string {
-	if u.Scheme == "http" {
-		return cmp.Or(u.Port(), "80")
-	}
-	return cmp.Or(u.Port(), "443")
+// StatusError is web.StatusError.
+type StatusError = web.StatusError
+
+// Get is web.Transport.Get.
+func (c *Client) Get(ctx context.Context, rawURL string, limit int64) ([]byte, *url.URL, error) {
+	return web.DefaultTransport.Get(ctx, rawURL, limit)
 }

@@ -1,14 +1,28 @@
 package fetch
 
 import (
+	"flag"
 	"io/fs"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/plugrack/plugrack/fetch/git"
+
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
 
 func TestParseSource(t *testing.T) {
 	t.Setenv("HOME", "/home/acme")
@@ -53,18 +67,18 @@ func TestBadSourceNamesItsCauseAndNoSecret(t *testing.T) {
 		"https://github.com/acme":              "not a repository",
 		"https://github.com/acme/tools/pull/1": "not a repository",
 		"https://me:s3cret@acme.example/r":     "credential helper",
-		"https://s3cret@acme.example/r":        "credential helper",
-		"https://me:s3cret/x@acme.example/r":   "not a valid URL",
-		"https://me:s3cret#x@acme.example/r":   "not a valid URL",
-		"ssh://me:s3cret@acme.example/r":       "password",
-		"me:s3cret@acme.example/r":             "password",
-		"http://acme.example/r":                "https://",
-		"git://acme.example/r":                 "not supported",
-		"ext::run":                             "not a git URL",
-		"-oProxyCommand=x:r":                   "dash",
-		"ssh://-oProxyCommand=x/r":             "dash",
-		"forge:--help":                         "dash",
-		"a$(b):r":                              "not a git URL",
+		"https://s3cret-0123456789abcdef@acme.example/r": "credential helper",
+		"https://me:s3cret/x@acme.example/r":             "not a valid URL",
+		"https://me:s3cret#x@acme.example/r":             "not a valid URL",
+		"ssh://me:s3cret@acme.example/r":                 "password",
+		"me:s3cret@acme.example/r":                       "password",
+		"http://acme.example/r":                          "https://",
+		"git://acme.example/r":                           "not supported",
+		"ext::run":                                       "insteadOf",
+		"-oProxyCommand=x:r":                             "dash",
+		"ssh://-oProxyCommand=x/r":                       "dash",
+		"forge:--help":                                   "dash",
+		"a$(b):r":                                        "not a git URL",
 	} {
 		_, err := ParseSource(text)
 		if err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "s3cret") {
@@ -82,23 +96,11 @@ func TestOriginIsTheSameForEverySpelling(t *testing.T) {
 		"acme.example:8443/Group/r": {"https://acme.example:8443/Group/r"},
 	} {
 		for _, text := range spellings {
-			if got := source(t, text).Origin(); got != want {
+			src, err := ParseSource(text)
+			must(t, err)
+			if got := src.Origin(); got != want {
 				t.Errorf("origin of %s is %s, want %s", text, got, want)
 			}
-		}
-	}
-}
-
-func TestCheckEndpoint(t *testing.T) {
-	for text, want := range map[string]bool{
-		"https://acme.example/x": true, "http://localhost:1/x": true, "http://127.9.9.9/": true, "http://[::1]:1/": true,
-		"http://acme.example/": false, "http://localhost.acme.example/": false, "http://127.0.0.1.acme.example/": false,
-		"http://0.0.0.0/": false, "ftp://localhost/": false, "https:///x": false, "https://me@acme.example/": false,
-	} {
-		u, err := url.Parse(text)
-		must(t, err)
-		if err := CheckEndpoint(u); (err == nil) != want {
-			t.Errorf("CheckEndpoint(%s) = %v", text, err)
 		}
 	}
 }
@@ -111,8 +113,8 @@ func checkSource(t fataler, text string) {
 	if err != nil || src.Local() {
 		return
 	}
-	addr, err := parseAddress(src.URL)
-	if err != nil || (addr.web == nil && (addr.destination()[0] == '-' || addr.path[0] == '-')) || (src.Path != "" && !fs.ValidPath(src.Path)) {
+	addr, err := git.ParseAddress(src.URL)
+	if err != nil || strings.HasPrefix(addr.User+addr.Host, "-") && addr.Web == nil || (src.Path != "" && !fs.ValidPath(src.Path)) {
 		t.Fatalf("%q gave the unsafe %#v (%v)", text, src, err)
 	}
 	again, err := ParseSource(src.String())
@@ -123,7 +125,7 @@ func checkSource(t fataler, text string) {
 
 func TestSourcesReadBackAsThemselves(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
-		"https://", "ssh://", "github.com", "acme.example", "/", "/acme/tools", "/tree/", "git@", ":", "#", "-", "..", ".git", "x", "%20", "%2F", " ", "é",
+		"https://", "ssh://", "github.com", "acme.example", "/", "/acme/tools", "/tree/", "/-", "/src/tag/", "/_git/", "?path=", "/SKILL.md", "git@", ":", "#", "-", "..", ".git", "x", "%20", "%2F", " ", "é",
 	})
 	rapid.Check(t, func(t *rapid.T) { checkSource(t, strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "pieces"), "")) })
 }

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	gitsync "github.com/go-git/go-git/v5/utils/sync"
+	"github.com/plugrack/plugrack/fetch/git"
+	"github.com/plugrack/plugrack/fetch/internal/transfer"
 )
 
 // Tree is the files of one commit or one local folder, rooted at the top of the source.
@@ -20,7 +19,7 @@ import (
 type Tree struct {
 	fsys   fs.FS
 	source Source
-	git    *gitFS   // nil unless from a repository
+	git    *git.FS  // nil unless from a repository
 	root   *os.Root // nil unless from a folder
 }
 
@@ -35,11 +34,11 @@ func FromFS(fsys fs.FS) *Tree { return &Tree{fsys: fsys} }
 
 func openFolder(src Source) (*Tree, error) {
 	if src.Ref != "" {
-		return nil, because(ErrNoRef, "%s is a local folder, which is read as it stands; leave out the ref %q", src.Dir, src.Ref)
+		return nil, transfer.Errorf(ErrNoRef, "%s is a local folder, which is read as it stands; leave out the ref %q", src.Dir, src.Ref)
 	}
 	info, err := os.Stat(src.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, because(fs.ErrNotExist, "the folder %s does not exist; check the path", src.Dir)
+		return nil, transfer.Errorf(fs.ErrNotExist, "the folder %s does not exist; check the path", src.Dir)
 	}
 	if err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; name the folder that holds the plugin or marketplace", src.Dir)
@@ -67,7 +66,7 @@ func (t *Tree) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(t.fsys,
 func (t *Tree) ReadLink(name string) (string, error) { return fs.ReadLink(t.fsys, name) }
 
 // Source returns what was opened. Its Ref and Path differ from those asked for in one case:
-// a pasted /tree/ URL does not show where a ref with slashes ends, and the server does.
+// a pasted link does not show where a ref with slashes ends, and the server does.
 func (t *Tree) Source() Source { return t.source }
 
 // Commit returns the full commit hash, or "" for files that are not from a repository.
@@ -75,7 +74,7 @@ func (t *Tree) Commit() string {
 	if t.git == nil {
 		return ""
 	}
-	return t.git.top.commit.String()
+	return t.git.Commit()
 }
 
 // Fetch brings, in one request, each missing file at or under paths, and then what
@@ -84,7 +83,7 @@ func (t *Tree) Fetch(ctx context.Context, paths ...string) error {
 	if t.git == nil {
 		return nil
 	}
-	return t.git.fetch(ctx, paths, allContent)
+	return t.git.Fetch(ctx, paths...)
 }
 
 // FetchLinks is Fetch for symlinks alone: afterwards each one at or under paths can be followed.
@@ -92,14 +91,14 @@ func (t *Tree) FetchLinks(ctx context.Context, paths ...string) error {
 	if t.git == nil {
 		return nil
 	}
-	return t.git.fetch(ctx, paths, linksOnly)
+	return t.git.FetchLinks(ctx, paths...)
 }
 
 // Borrow has Fetch look among these files, usually an installed version, before it
 // asks the network. Files are matched by hash, wherever they lie.
 func (t *Tree) Borrow(have fs.FS) {
 	if t.git != nil {
-		t.git.borrow(have)
+		t.git.Borrow(have)
 	}
 }
 
@@ -108,7 +107,7 @@ func (t *Tree) Submodules() []string {
 	if t.git == nil {
 		return nil
 	}
-	return t.git.submodules()
+	return t.git.Submodules()
 }
 
 // Mount lists the files of the submodule at path as part of the tree. Their content comes with Fetch.
@@ -116,48 +115,19 @@ func (t *Tree) Mount(ctx context.Context, path string) error {
 	if t.git == nil {
 		return fmt.Errorf("%s is not a submodule", path)
 	}
-	return t.git.mount(ctx, path)
+	return t.git.Mount(ctx, path)
 }
 
 // Hash returns the git blob id of a file or symlink. It needs nothing fetched.
 func (t *Tree) Hash(name string) (string, error) {
-	info, err := t.Lstat(name)
-	if err != nil {
-		return "", err
-	}
-	if id, ok := info.Sys().(plumbing.Hash); ok && !info.IsDir() {
-		return id.String(), nil
-	}
-	id, err := hashFile(t.fsys, name, info)
-	if err != nil {
-		return "", err
-	}
-	return id.String(), nil
-}
-
-func hashFile(fsys fs.FS, name string, info fs.FileInfo) (plumbing.Hash, error) {
-	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := fs.ReadLink(fsys, name)
-		return plumbing.ComputeHash(plumbing.BlobObject, []byte(target)), err
-	}
-	if !info.Mode().IsRegular() {
-		return plumbing.ZeroHash, &fs.PathError{Op: "hash", Path: name, Err: errors.New("not a regular file")}
-	}
-	f, err := fsys.Open(name)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	defer f.Close()
-	hasher := plumbing.NewHasher(plumbing.BlobObject, info.Size())
-	_, err = copyPooled(hasher, f)
-	return hasher.Sum(), err
+	return git.Hash(t.fsys, name)
 }
 
 // Release says that what the tree fetched is installed now, so that Prune may drop it at once.
 // The tree stays readable, and Release may follow Close.
 func (t *Tree) Release() {
 	if t.git != nil {
-		t.git.release()
+		t.git.Release()
 	}
 }
 
@@ -165,17 +135,9 @@ func (t *Tree) Release() {
 func (t *Tree) Close() error {
 	switch {
 	case t.git != nil:
-		t.git.close()
+		t.git.Close()
 	case t.root != nil:
 		return t.root.Close()
 	}
 	return nil
-}
-
-// copyPooled is io.Copy without a new buffer for each of many small files.
-func copyPooled(w io.Writer, r io.Reader) (int64, error) {
-	buf := gitsync.GetByteSlice()
-	defer gitsync.PutByteSlice(buf)
-	// The wrappers hide WriteTo and ReadFrom, which would bring a buffer of their own.
-	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, *buf)
 }

@@ -36,8 +36,11 @@ func LockFile(f *os.File, mode Mode) (unlock func(), err error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "lock", Path: f.Name(), Err: err}
 	}
-	return func() { _ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) }, nil
+	return func() { UnlockFile(f) }, nil
 }
+
+// UnlockFile ends any lock that was taken through f.
+func UnlockFile(f *os.File) { _ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) }
 
 // LockPath locks the file at path. It creates the file, but not its folder.
 func LockPath(path string, mode Mode) (unlock func(), err error) {

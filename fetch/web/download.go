@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/plugrack/plugrack/fetch/redact"
+
 	"github.com/plugrack/plugrack/fetch/internal/transfer"
 )
 
@@ -22,7 +24,7 @@ const maxRedirects = 10
 func (t *Transport) Get(ctx context.Context, rawURL string, limit int64) (body []byte, finalURL *url.URL, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
 	if err != nil {
-		return nil, nil, errors.New("the address is not a valid URL") // It is not shown, as it may hold a password.
+		return nil, nil, fmt.Errorf("%q is not a valid URL", redact.URL(rawURL))
 	}
 	if err := CheckEndpoint(req.URL); err != nil {
 		return nil, nil, err

@@ -7,16 +7,18 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/plugrack/plugrack/fetch/redact"
 )
 
 // CheckEndpoint accepts an HTTPS URL, or an HTTP one on this machine, that holds no credentials.
 func CheckEndpoint(u *url.URL) error {
 	bare := *u
 	bare.User = nil
-	shown := bare.String()
+	shown := redact.Text(bare.String())
 	switch {
 	case u.User != nil:
-		return fmt.Errorf("%s: the URL holds credentials; take them out (for git, use a credential helper or GH_TOKEN)", shown)
+		return fmt.Errorf("%s: the URL holds credentials; take them out", shown)
 	case u.Hostname() == "":
 		return fmt.Errorf("%q names no host; write it as https://host/path", shown)
 	case u.Scheme == "https", u.Scheme == "http" && IsLoopback(u.Hostname()):
