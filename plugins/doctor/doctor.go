@@ -138,6 +138,9 @@ func (s *Service) checkPackage(p *store.Plugin) []repairable {
 		finding.Problem = "its files cannot be checked: " + err.Error()
 	case len(edits.Changed) > 0:
 		finding.Problem = "files differ from its digest: " + words.Some(edits.Changed)
+	case s.contents.Of(p).NPM != nil && !s.store.HasModules(p.Current):
+		finding.Problem = "its npm packages are not installed"
+		finding.Hint = "a repair runs npm ci --ignore-scripts"
 	default:
 		return nil
 	}

@@ -40,14 +40,15 @@ type Change struct {
 	// Warnings must be seen before consent: hand edits, a moved source, a missing dependency.
 	Warnings []string `json:"warnings"`
 
-	store     *store.Store
-	before    *store.Plugin    // the record as planned against; nil for an install
-	candidate *offer.Candidate // nil if the files are in the store already
-	contents  *manifest.Plugin
-	version   store.Version
-	listing   store.Listing
-	switches  func(*store.Switches) // nil if they stay
-	release   func()                // lets go of the staged version, once there is one
+	store       *store.Store
+	before      *store.Plugin    // the record as planned against; nil for an install
+	candidate   *offer.Candidate // nil if the files are in the store already
+	contents    *manifest.Plugin
+	version     store.Version
+	listing     store.Listing
+	switches    func(*store.Switches) // nil if they stay
+	oldContents *manifest.Plugin      // of the version that it replaces, if the files change
+	release     func()                // lets go of the staged version, once there is one
 }
 
 func (c *Change) close() {
@@ -67,6 +68,7 @@ func (c *Change) nextSwitches() store.Switches {
 	if c.before != nil {
 		switches = c.before.Switches
 	}
+	c.applyShippedSwitches(&switches)
 	if c.switches != nil {
 		c.switches(&switches)
 	}

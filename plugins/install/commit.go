@@ -33,6 +33,7 @@ func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, err
 	}
 	p.Listing = c.listing
 	p.Check = store.Check{}
+	c.applyShippedSwitches(&p.Switches)
 	if c.switches != nil {
 		c.switches(&p.Switches)
 	}

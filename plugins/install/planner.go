@@ -21,6 +21,8 @@ type planner struct {
 	state    *store.State
 	stored   func() store.Stored
 	reports  *report.Builder
+
+	dependants func() []*store.Plugin // findDependants, once
 }
 
 func (s *Service) planner() (*planner, error) {
@@ -29,8 +31,10 @@ func (s *Service) planner() (*planner, error) {
 		return nil, err
 	}
 	reports, err := s.reports.Builder()
-	stored := sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
-	return &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, stored: stored, reports: reports}, err
+	pl := &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, reports: reports}
+	pl.stored = sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
+	pl.dependants = sync.OnceValue(pl.findDependants)
+	return pl, err
 }
 
 func (s *Service) plannerFor(name string) (*planner, *store.Plugin, error) {
@@ -50,6 +54,7 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 	}
 	for _, c := range plan.Changes {
 		c.Report = pl.report(c)
+		c.warnOfLacks()
 	}
 	return plan, nil
 }
@@ -143,6 +148,7 @@ func (pl *planner) compare(change *Change, before *store.Plugin, sums store.Sums
 		change.OldName = before.Name
 	}
 	old := pl.contents.Of(before)
+	change.oldContents = old
 	from := change.version.Source
 	published, _ := pl.store.Published(before.Current) // without them, every file counts as changed
 	change.Differences = differences(old, change.contents, published.Differences(sums))

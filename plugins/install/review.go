@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,43 +46,122 @@ func facts(p *manifest.Plugin) []fact {
 		return builtInFacts(p)
 	}
 	var list []fact
-	for _, server := range p.Servers {
-		reader := server.Name
-		if server.Transport == manifest.TransportStdio {
-			list = append(list, fact{"runs a program", server.Target(), true})
-		} else {
-			reader = cmp.Or(server.Host(), reader)
-			list = append(list, fact{"connects to", cmp.Or(server.Target(), "a URL that you set"), true})
-		}
-		for _, variable := range server.Variables() {
-			list = append(list, fact{"reads a variable", variable.Name + ", for " + reader, true})
-		}
-		list = append(list, fact{what: "server", detail: server.Name})
+	for _, server := range p.AllServers() {
+		list = append(list, serverFacts(server)...)
 	}
-	for _, part := range p.Parts {
-		runs := "runs a program"
-		if part.Kind == manifest.PartHooks {
-			runs = "runs a hook"
-		}
-		for _, command := range part.Runs {
-			list = append(list, fact{runs, command, true})
-		}
-		list = append(list, partFact(part))
+	for _, part := range p.AllParts() {
+		list = append(list, partFacts(part)...)
 	}
-	for _, skill := range p.Skills {
+	if p.NPM != nil {
+		list = append(list, fact{"installs", "the npm packages in " + p.NPM.Lockfile + ", with npm ci --ignore-scripts", true})
+		for _, name := range slices.Concat(p.NPM.Needed, p.NPM.ForDevelopment) {
+			list = append(list, fact{what: "npm package", detail: name})
+		}
+	}
+	for _, skill := range p.AllSkills() {
 		list = append(list, fact{what: "skill", detail: skill.Name})
 	}
 	return list
 }
 
-func partFact(part manifest.Part) fact {
-	return fact{what: string(part.Kind), detail: cmp.Or(part.Path, "in the catalog entry")}
+func serverFacts(server manifest.Server) []fact {
+	var list []fact
+	reader := server.Name
+	if server.Transport == manifest.TransportStdio {
+		list = append(list, fact{"runs a program", server.Target(), true})
+	} else {
+		reader = cmp.Or(server.Host(), reader)
+		list = append(list, fact{"connects to", cmp.Or(server.Target(), "a URL that you set"), true})
+	}
+	for _, variable := range server.Variables() {
+		list = append(list, fact{"reads a variable", variable.Name + ", for " + reader, true})
+	}
+	return append(list, fact{what: "server", detail: server.Name})
+}
+
+// partWords are how a review words a kind of part: each command that it runs, and each thing that it holds.
+var partWords = map[manifest.PartKind]struct {
+	runs, holds string
+	risky       bool
+}{
+	manifest.PartCommands:     {holds: "command"},
+	manifest.PartAgents:       {holds: "agent"},
+	manifest.PartOutputStyles: {holds: "output style"},
+	manifest.PartThemes:       {holds: "theme"},
+	manifest.PartApps:         {holds: "hosted app"},
+	manifest.PartHooks:        {runs: "runs a hook"},
+	manifest.PartLSP:          {runs: "runs a program", holds: "language server"},
+	manifest.PartMonitors:     {runs: "runs a monitor", holds: "monitor"},
+	manifest.PartSettings:     {runs: "runs a program", holds: "sets for a session", risky: true},
+	manifest.PartChannels:     {holds: "takes messages from", risky: true},
+	manifest.PartWorkflows:    {holds: "runs a workflow", risky: true},
+	manifest.PartBin:          {holds: "puts on the PATH", risky: true},
+}
+
+func partFacts(part manifest.Part) []fact {
+	wording := partWords[part.Kind]
+	var list []fact
+	for _, command := range part.Runs {
+		list = append(list, fact{wording.runs, command, true})
+	}
+	held := slices.Concat(part.Names, part.Files)
+	if len(held) == 0 {
+		return append(list, fact{string(part.Kind), placeOf(part), part.Kind == manifest.PartExtensions})
+	}
+	for i, name := range held {
+		if isFile := i >= len(part.Names); isFile && !wording.risky {
+			name = strings.TrimSuffix(path.Base(name), path.Ext(name))
+		}
+		list = append(list, fact{wording.holds, name, wording.risky})
+	}
+	return list
+}
+
+func placeOf(part manifest.Part) string { return cmp.Or(part.Path, "in the catalog entry") }
+
+// harmlessTools only read, or talk to the user.
+var harmlessTools = []string{"Read", "Grep", "Glob", "LS", "TodoWrite", "AskUserQuestion"}
+
+// newGrants returns what skills, commands and subagents come to do unasked: each thing once, with the files that do it.
+func newGrants(old, next *manifest.Plugin) []Difference {
+	had := map[string]manifest.Grant{}
+	for _, grant := range old.Grants {
+		had[grant.Path] = grant
+	}
+	var order []fact
+	files := map[fact][]string{}
+	add := func(f fact, file string) {
+		if files[f] == nil {
+			order = append(order, f)
+		}
+		files[f] = append(files[f], file)
+	}
+	for _, grant := range next.Grants {
+		before := had[grant.Path]
+		tools := slices.DeleteFunc(slices.Clone(grant.Tools), func(tool string) bool {
+			return slices.Contains(harmlessTools, tool) || slices.Contains(before.Tools, tool)
+		})
+		if len(tools) > 0 {
+			add(fact{what: "allows unasked", detail: strings.Join(tools, ", ")}, grant.Path)
+		}
+		for _, command := range grant.Runs {
+			if !slices.Contains(before.Runs, command) {
+				add(fact{what: "runs when used", detail: command}, grant.Path)
+			}
+		}
+	}
+	var list []Difference
+	for _, f := range order {
+		list = append(list, Difference{Added, f.what, fmt.Sprintf("%s (in %s)", f.detail, words.Some(files[f])), true})
+	}
+	return list
 }
 
 // differences compares two versions, given the paths whose content differs.
 func differences(old, next *manifest.Plugin, files []string) []Difference {
-	before, after := facts(old), facts(next)
-	list := slices.Concat(onlyIn(after, before, Added), changedParts(old, next, files), changedTools(old, next), onlyIn(before, after, Gone))
+	before := facts(old)
+	after := facts(next)
+	list := slices.Concat(onlyIn(after, before, Added), newGrants(old, next), changedParts(old, next, files), changedTools(old, next), onlyIn(before, after, Gone))
 	if len(files) > 0 {
 		list = append(list, Difference{Sign: Changed, What: words.Count(len(files), "file"), Detail: words.Some(files)})
 	}
@@ -112,27 +192,35 @@ func changedParts(old, next *manifest.Plugin, files []string) []Difference {
 		return isFile || dir == "." && len(files) > 0 || i < len(files) && source.Within(files[i], dir)
 	}
 	var list []Difference
-	for _, server := range next.Servers {
-		i := slices.IndexFunc(old.Servers, func(s manifest.Server) bool { return s.Name == server.Name })
+	oldServers := old.AllServers()
+	for _, server := range next.AllServers() {
+		i := slices.IndexFunc(oldServers, func(s manifest.Server) bool { return s.Name == server.Name && s.Path == server.Path })
+		if i < 0 {
+			i = slices.IndexFunc(oldServers, func(s manifest.Server) bool { return s.Name == server.Name })
+		}
 		if i < 0 {
 			continue
 		}
-		if fields := changedFields(old.Servers[i], server); len(fields) > 0 {
+		if fields := changedFields(oldServers[i], server); len(fields) > 0 {
 			list = append(list, Difference{Changed, "server", fmt.Sprintf("%s (%s)", server.Name, strings.Join(fields, ", ")), true})
 		}
 	}
-	for _, part := range next.Parts {
-		f := partFact(part)
-		i := slices.IndexFunc(old.Parts, func(p manifest.Part) bool { return partFact(p) == f })
-		if i >= 0 && (part.Inline == nil && touched(part.Path) || !sameJSON(part.Inline, old.Parts[i].Inline)) {
-			list = append(list, Difference{Changed, f.what, f.detail, len(part.Runs) > 0})
+	oldParts := old.AllParts()
+	for _, part := range next.AllParts() {
+		samePlace := func(p manifest.Part) bool { return p.Kind == part.Kind && p.Path == part.Path }
+		sameText := func(p manifest.Part) bool { return samePlace(p) && sameJSON(p.Inline, part.Inline) }
+		if slices.ContainsFunc(oldParts, samePlace) && (part.Inline == nil && touched(part.Path) || !slices.ContainsFunc(oldParts, sameText)) {
+			list = append(list, Difference{Changed, string(part.Kind), placeOf(part), len(part.Runs) > 0 || partWords[part.Kind].risky})
 		}
 	}
+	if old.NPM != nil && next.NPM != nil && touched(next.NPM.Lockfile) {
+		list = append(list, Difference{Changed, "npm packages", next.NPM.Lockfile, true})
+	}
 	had := map[string]bool{}
-	for _, skill := range old.Skills {
+	for _, skill := range old.AllSkills() {
 		had[skill.Name] = true
 	}
-	for _, skill := range next.Skills {
+	for _, skill := range next.AllSkills() {
 		if had[skill.Name] && touched(skill.Path) {
 			list = append(list, Difference{Sign: Changed, What: "skill", Detail: skill.Name})
 		}
@@ -154,6 +242,8 @@ func changedFields(old, next manifest.Server) []string {
 		{"environment", maps.Equal(old.Env, next.Env) && slices.Equal(old.EnvVars, next.EnvVars)},
 		{"headers", maps.Equal(old.Headers, next.Headers) && maps.Equal(old.HeaderVars, next.HeaderVars) && old.BearerTokenVar == next.BearerTokenVar},
 		{"login", reflect.DeepEqual(old.OAuth, next.OAuth)},
+		{"tools", reflect.DeepEqual(old.EnabledTools, next.EnabledTools) && slices.Equal(old.DisabledTools, next.DisabledTools)},
+		{"other fields", maps.EqualFunc(old.Other, next.Other, sameJSON)},
 		{"settings", slices.Equal(old.Settings, next.Settings)},
 	} {
 		if !field.same {
@@ -168,4 +258,17 @@ func sameJSON(a, b json.RawMessage) bool {
 	compactA, _ := json.Marshal(a)
 	compactB, _ := json.Marshal(b)
 	return bytes.Equal(compactA, compactB)
+}
+
+// warnOfLacks puts what the plugin would be without before the user.
+func (c *Change) warnOfLacks() {
+	if c.Action == ActionSettings {
+		return
+	}
+	for _, lack := range c.Report.Lacks {
+		c.warn("%s", lack.Problem)
+	}
+	if c.before == nil && c.nextSwitches().Disabled && c.switches == nil {
+		c.warn("its author ships it turned off, and it stays off until you enable it")
+	}
 }

@@ -19,9 +19,14 @@ type stagedChange struct {
 
 func (s *Service) stage(ctx context.Context, change *Change) *stagedChange {
 	staged := &stagedChange{Change: change, err: s.writeVersion(ctx, change)}
+	if staged.err == nil {
+		staged.notices, staged.err = s.installPackages(ctx, change)
+	}
 	if staged.err == nil && change.before != nil && change.Action != ActionSettings {
 		// They are read again, since a review may stay open for long.
-		staged.notices, staged.err = s.keepEdits(ctx, change.before)
+		kept, err := s.keepEdits(ctx, change.before)
+		staged.notices = append(staged.notices, kept...)
+		staged.err = err
 	}
 	return staged
 }

@@ -51,6 +51,11 @@ func (pl updatePlanner) update(ctx context.Context, p *store.Plugin) step {
 		err := fault.Changed.Errorf("its source moved from %s to %s", p.Current.Source.Repository(), at.Source.Repository())
 		return failed(p.Name, err.With(fault.Update, p.Name))
 	}
+	asked := pl.rangesOn(p.Listing, nil)
+	at, err := pl.withinRanges(ctx, at, asked)
+	if err != nil {
+		return failed(p.Name, fmt.Errorf("check for an update: %w", err))
+	}
 	relabelled := at.Name != p.Name || at.Listing != p.Listing || at.Source.Origin() != p.Origin
 	if !relabelled {
 		same, err := pl.offers.Unchanged(ctx, &at, p.Current)
@@ -72,6 +77,10 @@ func (pl updatePlanner) update(ctx context.Context, p *store.Plugin) step {
 	if p.RolledBackFrom != "" && c.Digest == p.RolledBackFrom && !pl.named {
 		c.Close()
 		return skipped(p.Name, SkipRolledBack, "you rolled back from %s, which is still the newest", report.RevisionOf(c.Version())).with(fault.Update.Of(p.Name))
+	}
+	if version := releaseOf(c); c.Contents.Refusal == "" && !asked.accept(version) {
+		c.Close()
+		return heldByRange(p, version, asked)
 	}
 	return pl.move(p, c)
 }

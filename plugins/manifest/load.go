@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -132,9 +133,11 @@ func (l *loader) load() {
 	l.notePassedOver()
 	l.noteUnreadServers()
 	l.findServerSites()
+	l.readPrompts()
 	l.noteApps()
+	l.readNPM()
 	l.readOpenAIManifest()
-	if len(p.AllSkills())+len(p.AllServers())+len(p.AllParts()) == 0 && p.Refusal == "" {
+	if len(p.AllSkills())+len(p.AllServers())+len(p.AllParts())+len(p.Dependencies) == 0 && p.Refusal == "" {
 		l.report(SeverityWarning, CodeEmpty, place{path: p.ManifestPath}, "the plugin has no skill, server or other part that loads")
 	}
 }
@@ -213,15 +216,35 @@ func (l *loader) settleName() {
 }
 
 func (l *loader) noteSubmodules() {
-	l.plugin.Submodules = slices.Sorted(maps.Keys(l.sought))
+	p := l.plugin
+	p.Submodules = slices.Sorted(maps.Keys(l.sought))
 	for _, submodule := range slices.Sorted(maps.Keys(l.unmounted)) {
-		at := place{path: strings.TrimPrefix(submodule, l.root+"/")}
-		if l.sought[submodule] {
-			l.report(SeverityWarning, CodeSubmodule, at, "this submodule holds a part of the plugin, and has not been fetched")
-		} else if l.root != "" && under(l.root, submodule) {
-			l.report(SeverityInfo, CodeSubmodule, at, "this submodule holds no declared part, and is left out")
+		name := strings.TrimPrefix(submodule, l.root+"/")
+		switch {
+		case l.sought[submodule]:
+			l.report(SeverityWarning, CodeSubmodule, place{path: name}, "this submodule holds a part of the plugin, and has not been fetched")
+		case l.root == "" || !under(l.root, submodule):
+		case l.mayRead(name):
+			p.OptionalSubmodules = append(p.OptionalSubmodules, submodule)
+			l.addGap(GapSubmodule, name)
+			l.report(SeverityWarning, CodeSubmodule, place{path: name}, "this submodule is left out, though the plugin may read it")
+		default:
+			l.report(SeverityInfo, CodeSubmodule, place{path: name}, "this submodule holds no declared part, and is left out")
 		}
 	}
+}
+
+// mayRead reports whether the plugin could use a folder that no part names. Its code could read any,
+// and a skill those that lie in it or that it mentions.
+func (l *loader) mayRead(dir string) bool {
+	p := l.plugin
+	runs := func(part Part) bool { return len(part.Runs) > 0 || part.Kind == PartBin || part.Kind == PartWorkflows }
+	local := func(s Server) bool { return s.Transport == TransportStdio }
+	refers := func(skill Skill) bool {
+		text, _ := l.read(path.Join(skill.Path, skillFile))
+		return under(skill.Path, dir) || bytes.Contains(text, []byte(dir+"/"))
+	}
+	return slices.ContainsFunc(p.AllParts(), runs) || slices.ContainsFunc(p.AllServers(), local) || slices.ContainsFunc(p.AllSkills(), refers)
 }
 
 // locate finds a path that a manifest's field names, or reports why it cannot.

@@ -56,6 +56,8 @@ type Plugin struct {
 	// Readings are by the format of each agent that gets other parts than those above. See [Plugin.For].
 	Readings    map[Format]Reading `json:"readings,omitempty"`
 	ServerSites []ServerSite       `json:"serverSites,omitempty"`
+	Grants      []Grant            `json:"grants,omitempty"`
+	NPM         *NPM               `json:"npm,omitempty"`
 	Gaps        []Gap              `json:"gaps,omitempty"`
 
 	// Refusal says why the package can never be installed: a rejected manifest, an
@@ -64,8 +66,10 @@ type Plugin struct {
 	// Submodules are those that hold a declared part and are not mounted, as paths in the
 	// repository. Mount them and load again.
 	Submodules []string `json:"submodules,omitempty"`
-	Files      []File   `json:"-"`
-	Derived    Derived  `json:"-"`
+	// OptionalSubmodules are others that the plugin's code or skills could read. It installs without them.
+	OptionalSubmodules []string `json:"-"`
+	Files              []File   `json:"-"`
+	Derived            Derived  `json:"-"`
 }
 
 // File is one file of a package.

@@ -40,6 +40,11 @@ func (p *Plugin) For(format Format) *Plugin {
 		q.Servers = reading.Servers
 		q.Parts = reading.Parts
 	}
+	// The user's switch is by name, so it cannot hold off one agent's server alone.
+	if slices.ContainsFunc(q.Servers, func(s Server) bool { return s.Off }) {
+		off := p.OffServers()
+		q.Servers = slices.DeleteFunc(slices.Clone(q.Servers), func(s Server) bool { return s.Off && !slices.Contains(off, s.Name) })
+	}
 	if agent.startsInRoot {
 		q.Servers = slices.Clone(q.Servers)
 		for i := range q.Servers {
@@ -75,6 +80,20 @@ func (p *Plugin) AllSkills() []Skill {
 // AllServers returns each server that some agent gets. Two may have one name.
 func (p *Plugin) AllServers() []Server {
 	return union(p, p.Servers, func(r Reading) []Server { return r.Servers }, func(s Server) string { return s.Path + "\x00" + s.Name })
+}
+
+// OffServers names the servers that the plugin ships turned off for every agent.
+func (p *Plugin) OffServers() []string {
+	var off []string
+	on := map[string]bool{}
+	for _, s := range p.AllServers() {
+		if s.Off {
+			off = append(off, s.Name)
+		} else {
+			on[s.Name] = true
+		}
+	}
+	return slices.DeleteFunc(distinct(off), func(name string) bool { return on[name] })
 }
 
 // AllParts returns each part that some agent gets.

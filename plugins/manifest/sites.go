@@ -1,9 +1,7 @@
 package manifest
 
 import (
-	"bytes"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -47,9 +45,6 @@ func (l *loader) findServerSites() {
 		l.addDeclaredSites(SiteManifest, l.vendors[m.Path])
 	}
 	l.addDeclaredSites(SiteEntry, l.entry)
-	for _, file := range l.agentFiles() {
-		l.addAgentSites(file)
-	}
 }
 
 // addSite reports whether the site is new.
@@ -92,23 +87,7 @@ func (l *loader) addBundle(d document, v textfile.Value, name string) {
 	}
 }
 
-// agentFiles returns the subagents that any agent could find, in a declared place or the default one.
-func (l *loader) agentFiles() []string {
-	files := l.markdownUnder("agents")
-	for _, part := range l.plugin.AllParts() {
-		if part.Kind == PartAgents {
-			files = append(files, part.Files...)
-		}
-	}
-	return distinct(files)
-}
-
-func (l *loader) addAgentSites(file string) {
-	text, err := l.read(file)
-	if err != nil || !slices.ContainsFunc(agentServerKeys, func(key string) bool { return bytes.Contains(text, []byte(key)) }) {
-		return
-	}
-	fields, _, _ := new(skillText).readFrontMatter(text)
+func (l *loader) addAgentSites(file string, fields map[string]field) {
 	for _, key := range agentServerKeys {
 		if f := fields[key]; f.given() {
 			l.addSite(ServerSite{Kind: SiteAgent, Path: file, Field: key})

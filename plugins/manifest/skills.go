@@ -155,6 +155,7 @@ func (l *loader) readSkill(dir, file string) *Skill {
 	for _, fault := range text.faults {
 		l.report(SeverityWarning, CodeLenientSkill, place{path: file, line: fault.Line}, "%s", fault.Message())
 	}
+	l.addGrant(file, text.grant)
 	if text.Name == "" {
 		text.Name = MakeName(cmp.Or(l.plugin.Name, l.options.Name, "skill"))
 	}

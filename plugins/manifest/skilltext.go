@@ -23,6 +23,7 @@ const (
 // skillText is a SKILL.md as far as it could be read.
 type skillText struct {
 	Skill
+	grant       Grant
 	faults      []*textfile.Error // its departures from the Agent Skills specification
 	badIdentity bool              // one of them is in the name or the description
 }
@@ -51,6 +52,7 @@ func parseSkill(data []byte, dir string) (skillText, error) {
 		return fault.Line == description.line || fault.Line == fields["name"].line
 	})
 	s.checkOptional(fields)
+	s.grant = grantOf(fields, body)
 	s.Tokens = tokens(s.Name + ": " + s.Description)
 	s.BodyTokens = tokens(strings.TrimSpace(body))
 	return s, nil

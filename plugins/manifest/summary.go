@@ -64,7 +64,7 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	switch {
 	case len(l.skillDirs()) > 0 || len(l.mcpConfigs()) > 0:
 		s.Usability = Usable
-	case len(l.sought) > 0: // a submodule may hold anything
+	case len(l.sought) > 0 || l.declares("dependencies"): // a submodule or a dependency may hold anything
 	case slices.ContainsFunc(s.Parts, PartKind.Transferable):
 		s.Usability = OtherPartsOnly
 	case l.openAIManifest() != "":

@@ -56,10 +56,10 @@ func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 	return nil
 }
 
-// launchFields say how to reach a server, or how to log in to it.
+// launchFields say whether and how to reach a server, and how to log in to it.
 var launchFields = []string{
 	"type", "command", "args", "env", "env_vars", "cwd", "url", "headers", "http_headers", "env_http_headers", "headersHelper",
-	"bearer_token_env_var", "oauth", "oauth_resource", "oauthClientId", "oauthPublicClient", "scopes",
+	"bearer_token_env_var", "oauth", "oauth_resource", "oauthClientId", "oauthPublicClient", "scopes", "enabled",
 }
 
 // fillSwitches reads the time limits and tool filters, in each vendor's spelling.

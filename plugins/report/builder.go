@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
@@ -18,6 +19,7 @@ type Builder struct {
 	store  *store.Store
 	states activity.Snapshot
 	agents agent.Overview
+	onPath sync.Map // from a program's name to whether it was found
 }
 
 // Offered is the pre-check of a plugin that was read from its source. Switches are those that it is to get, or nil.
@@ -38,6 +40,7 @@ func (b *Builder) Offered(c *offer.Candidate, switches *store.Switches) Report {
 		report.Pinned = switches.Pinned
 	}
 	b.addAgents(&report, c.Contents, nil)
+	b.addLacks(&report, c.Contents, nil)
 	return report
 }
 
@@ -46,11 +49,12 @@ func (b *Builder) CheckInstallable(c *offer.Candidate) error {
 	if refusal := strings.TrimSpace(c.Contents.Refusal); refusal != "" {
 		return fault.Invalid.Errorf("%s", refusal)
 	}
-	if len(c.Contents.Skills)+len(c.Contents.Servers) > 0 {
+	// A plugin of dependencies alone is a bundle of them.
+	if len(c.Contents.AllSkills())+len(c.Contents.AllServers())+len(c.Contents.Dependencies) > 0 {
 		return nil
 	}
 	var kinds []manifest.PartKind
-	for _, part := range c.Contents.Parts {
+	for _, part := range c.Contents.AllParts() {
 		kinds = append(kinds, part.Kind)
 	}
 	err := b.agents.CheckUsable(kinds)
@@ -71,11 +75,17 @@ func (b *Builder) CheckInstallable(c *offer.Candidate) error {
 // Installed is the load state of p.
 func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	report := describe(contents, p.Current, p.Listing)
-	report.Name, report.Installable = p.Name, report.Reason == ""
-	report.Installed, report.Enabled, report.Pinned = true, !p.Disabled, p.Pinned
-	report.Path, report.DataPath = b.store.ActivePath(p.Name), b.store.DataOf(p)
-	report.InstalledAt, report.LimitedTo = p.Current.Installed, p.Agents
-	report.Update, report.UpdateProblem = p.Check.Available, p.Check.Problem
+	report.Name = p.Name
+	report.Installable = report.Reason == ""
+	report.Installed = true
+	report.Enabled = !p.Disabled
+	report.Pinned = p.Pinned
+	report.Path = b.store.ActivePath(p.Name)
+	report.DataPath = b.store.DataOf(p)
+	report.InstalledAt = p.Current.Installed
+	report.LimitedTo = p.Agents
+	report.Update = p.Check.Available
+	report.UpdateProblem = p.Check.Problem
 	report.UpdateFix = p.Check.Fix
 	if p.Previous != nil {
 		previous := RevisionOf(*p.Previous)
@@ -90,6 +100,7 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 		b.addLoadState(&report.MCPServers[i], p)
 	}
 	b.addAgents(&report, contents, p)
+	b.addLacks(&report, contents, p)
 	report.State = overallState(report)
 	return report
 }
@@ -124,6 +135,9 @@ func overallState(report Report) activity.State {
 	for _, server := range report.MCPServers {
 		states = append(states, server.State)
 	}
+	for _, lack := range report.Lacks {
+		states = append(states, lack.State)
+	}
 	return activity.Worst(states...)
 }
 
@@ -151,7 +165,7 @@ func describe(contents *manifest.Plugin, v store.Version, listing store.Listing)
 			Target: server.Target(), Variables: orEmpty(server.Variables()),
 		})
 	}
-	for _, part := range contents.Parts {
+	for _, part := range contents.AllParts() {
 		report.OtherParts = append(report.OtherParts, Part{
 			Kind: part.Kind, Path: part.Path, Agents: agent.Names(agent.Users(part.Kind)), Runs: part.Runs,
 		})

@@ -47,6 +47,9 @@ type Report struct {
 	UpdateProblem string    `json:"updateProblem,omitempty"`
 	UpdateFix     fault.Fix `json:"updateFix,omitzero"`
 
+	// Lacks are what keeps it from working in full. Before install, they are what would.
+	Lacks []Lack `json:"lacks,omitempty"`
+
 	Skills       []Skill               `json:"skills"`
 	MCPServers   []Server              `json:"mcpServers"`
 	OtherParts   []Part                `json:"otherParts"`
@@ -106,7 +109,7 @@ type Part struct {
 	Kind   manifest.PartKind `json:"kind"`
 	Path   string            `json:"path"`
 	Agents []string          `json:"agents"`
-	Runs   []string          `json:"runs,omitempty"` // the commands of hooks and language servers
+	Runs   []string          `json:"runs,omitempty"` // the commands that it starts
 }
 
 // Alternative is the folder that another of the marketplace's catalogs gives for the same plugin.

@@ -49,6 +49,7 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	if r.Reason != "" {
 		o.section(v.hang(v.Bad.Render(v.Cross)+" ", v.Problem(r.Reason, r.Fix), v.Bad)...)
 	}
+	v.lacks(&o, r)
 	// Servers come first: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)
 	v.operations(&o, r)
@@ -58,6 +59,16 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	v.diagnostics(&o, r)
 	o.section(v.facts(r)...)
 	return o
+}
+
+func (v View) lacks(o *outline, r plugins.Report) {
+	var lines []string
+	for _, lack := range r.Lacks {
+		lines = append(lines, v.hang(v.Warn.Render("!")+" ", v.Problem(lack.Cause, lack.Fix), v.Warn)...)
+	}
+	if len(lines) > 0 {
+		o.section(lines...)
+	}
 }
 
 func (v View) heading(title, note string) string {

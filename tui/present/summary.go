@@ -35,8 +35,11 @@ func (v View) Verdict(r plugins.Report) string {
 
 // stateWord names a plugin's state; "queued" would promise a check that nobody has asked for.
 func stateWord(r plugins.Report) string {
-	if r.State == activity.Queued {
+	switch r.State {
+	case activity.Queued:
 		return "not checked"
+	case activity.Skipped:
+		return "incomplete"
 	}
 	return strings.ReplaceAll(string(r.State), "-", " ")
 }
@@ -79,16 +82,16 @@ func readyOf[T any](parts []T, state func(T) activity.State) string {
 
 // Trouble is the cause and fix of a plugin's worst part, on one line, or "" if nothing needs the user.
 func (v View) Trouble(r plugins.Report) string {
-	if !r.State.NeedsUser() {
-		return ""
-	}
 	for _, server := range r.MCPServers {
-		if server.State == r.State {
+		if server.State == r.State && r.State.NeedsUser() {
 			cause := cmp.Or(server.Error, v.State(string(server.State)).Word)
 			return style.Clean(server.Name + ": " + joined("; ", cause, v.serverFix(r, server)))
 		}
 	}
-	return style.Clean(r.Reason)
+	if len(r.Lacks) > 0 && r.Installed {
+		return v.Problem(r.Lacks[0].Cause, r.Lacks[0].Fix)
+	}
+	return when(r.State.NeedsUser(), style.Clean(r.Reason))
 }
 
 // serverFix says what to do about a server's state.

@@ -24,8 +24,9 @@ type Candidate struct {
 	Sums     store.Sums
 	Digest   string
 
-	indexOnce sync.Once
-	index     map[string]string // from a path in the package to one in Tree
+	hasOptional bool // a submodule that holds no declared part is mounted
+	indexOnce   sync.Once
+	index       map[string]string // from a path in the package to one in Tree
 }
 
 // Close lets go of the candidate's files. It may be called on nil.
@@ -66,6 +67,8 @@ type ReadOptions struct {
 	Strict bool
 	// Have is an installed version, whose unchanged files need no download.
 	Have *store.Version
+
+	declaredOnly bool // fetch only the submodules that hold a declared part
 }
 
 // Read fetches the plugin at a place and loads it.
@@ -96,28 +99,35 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 	if o.Have != nil {
 		c.Tree.Borrow(os.DirFS(f.store.FilesPath(*o.Have)))
 	}
-	if err := c.load(ctx, o.Strict); err != nil {
+	if err := c.load(ctx, o); err != nil {
 		c.Close()
 		return nil, err
+	}
+	if c.Contents.Refusal != "" && c.hasOptional {
+		c.Close()
+		o.declaredOnly = true
+		return f.Read(ctx, at, o)
 	}
 	return c, nil
 }
 
-// load fetches the files, and the submodules that hold a declared part.
-func (c *Candidate) load(ctx context.Context, strict bool) error {
+// load fetches the files, and the submodules that the plugin may use.
+func (c *Candidate) load(ctx context.Context, o ReadOptions) error {
 	dir := c.Source.Root()
-	options := manifest.Options{Dir: dir, Name: c.Name, Folder: c.Source.BaseName(), Entry: c.Entry, Strict: strict}
+	options := manifest.Options{Dir: dir, Name: c.Name, Folder: c.Source.BaseName(), Entry: c.Entry, Strict: o.Strict}
 	// A package that is past a limit by its file list alone is refused before its download.
 	if _, err := manifest.Files(c.Tree, dir); errors.Is(err, manifest.ErrLimit) {
 		c.Contents = &manifest.Plugin{Name: cmp.Or(c.Name, UsableName(options.Folder)), Refusal: err.Error()}
 		return nil
 	}
+	tried := map[string]bool{}
 	for range manifest.MaxDepth {
 		if err := c.Tree.Fetch(ctx, dir); err != nil {
 			return err
 		}
 		c.Contents = manifest.Load(c.Tree, options)
-		if len(c.Contents.Submodules) == 0 {
+		mounted := !o.declaredOnly && c.mountOptional(ctx, tried)
+		if len(c.Contents.Submodules) == 0 && !mounted {
 			break
 		}
 		for _, submodule := range c.Contents.Submodules {
@@ -133,8 +143,23 @@ func (c *Candidate) load(ctx context.Context, strict bool) error {
 	if c.Contents.Refusal != "" {
 		return nil
 	}
+	if err := ctx.Err(); err != nil {
+		return err // or a cancelled submodule would pass for one that cannot be had
+	}
 	var err error
 	c.Sums, err = store.Sum(c.Tree, c.Contents.Files)
 	c.Digest = c.Sums.Digest(c.Entry)
 	return err
+}
+
+// mountOptional reports whether it has mounted any submodule. One that cannot be had stays among the plugin's gaps.
+func (c *Candidate) mountOptional(ctx context.Context, tried map[string]bool) (mounted bool) {
+	for _, submodule := range c.Contents.OptionalSubmodules {
+		if !tried[submodule] && c.Tree.Mount(ctx, submodule) == nil {
+			mounted = true
+			c.hasOptional = true
+		}
+		tried[submodule] = true
+	}
+	return mounted
 }

@@ -57,6 +57,11 @@ func (f *Finder) ReadExactly(ctx context.Context, at Place, digest, pinnedRef st
 	tracked := at.Source.Ref
 	at.Source.Ref = cmp.Or(pinnedRef, tracked)
 	c, err := f.Read(ctx, at, ReadOptions{})
+	// The digest may have been taken without a submodule that can be had now.
+	if err == nil && c.Digest != digest && c.hasOptional {
+		c.Close()
+		c, err = f.Read(ctx, at, ReadOptions{declaredOnly: true})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,12 @@
+package store
+
+import (
+	"path/filepath"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// HasModules reports whether v has a node_modules.
+func (s *Store) HasModules(v Version) bool {
+	return exists(filepath.Join(s.FilesPath(v), manifest.ModulesDir))
+}
