@@ -48,13 +48,13 @@ const pluginKey = " "
 
 func (f *detailFlow) openPlugin(r *plugins.Report) tea.Cmd {
 	f.Open(&detailPage{detailFlow: f, name: r.Name})
-	return f.loader.look(r)
+	return f.loader.loadOpened(r)
 }
 
 func (f *detailFlow) openEntry(e *catalog.Entry) tea.Cmd {
 	f.Open(&detailPage{detailFlow: f, entry: e})
 	if r := f.checks.reportOf(e); r != nil {
-		return f.loader.look(r)
+		return f.loader.loadOpened(r)
 	}
 	return f.checks.read(e.Target())
 }

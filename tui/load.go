@@ -39,7 +39,7 @@ func (l *loader) load(reports []*plugins.Report) tea.Cmd {
 	}})
 }
 
-// loadNamed loads plugins as the latest snapshot has them.
+// loadNamed loads plugins as the last reading of the store has them.
 func (l *loader) loadNamed(names ...string) tea.Cmd {
 	var reports []*plugins.Report
 	for _, name := range names {
@@ -50,8 +50,8 @@ func (l *loader) loadNamed(names ...string) tea.Cmd {
 	return l.load(reports)
 }
 
-// look loads a plugin that the user has opened, unless something is at work on it.
-func (l *loader) look(r *plugins.Report) tea.Cmd {
+// loadOpened loads a plugin that the user has opened, unless something is at work on it.
+func (l *loader) loadOpened(r *plugins.Report) tea.Cmd {
 	if l.Jobs.At(shell.Row{Kind: pluginRow, Name: r.Name}) != nil {
 		return nil
 	}

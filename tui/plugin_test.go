@@ -35,7 +35,7 @@ func TestGoodAndCrashingServerShowInListDetailAndLog(t *testing.T) {
 	d.lacks("connected")
 }
 
-func TestSetUpCuresAServerAndHidesTheSecret(t *testing.T) {
+func TestSetUpFixesAServerAndHidesTheSecret(t *testing.T) {
 	d := drive(t, stocked(t, "tracker", "pg-tools").Manager)
 	d.press("R")
 	d.goTo("tracker")
@@ -281,5 +281,5 @@ func TestLockfileIsShownAndRestored(t *testing.T) {
 	d.press("!")
 	d.see("Doctor", "suggest-fix")
 	d.press("r")
-	d.see("mended")
+	d.see("repaired")
 }

@@ -23,7 +23,7 @@ func lookOf[T any](list *widget.List[T], i int) rowLook {
 	return rowLook{current: i == list.Index(), marked: list.IsMarked(list.Items()[i])}
 }
 
-// drawRow puts the gutter before a row's text, and its trouble below. The
+// drawRow puts the gutter before a row's text, and its problem below. The
 // cursor is a glyph and reverse video, which show on any background.
 func (u *ui) drawRow(look rowLook, s rowStatus, text string, width int) widget.Row {
 	t := u.Theme

@@ -59,7 +59,7 @@ func (d *driver) still(width, height int) string {
 			line.Took = 300 * time.Millisecond
 		}
 	}
-	d.resize(width+1, height) // makes the views lay themselves out again
+	d.resize(width+1, height) // makes the pages lay themselves out again
 	d.resize(width, height)
 	return d.View()
 }

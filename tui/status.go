@@ -45,7 +45,7 @@ func (u *ui) busyStatus(text string) rowStatus {
 	return rowStatus{mark: u.SpinnerMark(), word: u.Theme.Accent.Render(text), group: working}
 }
 
-// jobStatus is the standing of a row that is being changed, or whose change failed.
+// jobStatus is the status of a row that is being changed, or whose change failed.
 func (u *ui) jobStatus(r shell.Row) (s rowStatus, ok bool) {
 	if u.Jobs.Busy(r) {
 		return u.busyStatus(u.Jobs.At(r).State()), true

@@ -46,7 +46,7 @@ func (a Action) Does(do func()) Action {
 	})
 }
 
-// As words the action for one view. An empty help keeps the table's.
+// As words the action for one page. An empty help keeps the table's.
 func (a Action) As(label, help string) Action {
 	a.Label = label
 	a.Help = cmp.Or(help, a.Help)
@@ -95,7 +95,7 @@ func UnlessAll(blocked bool, why string, actions ...Action) []Action {
 	return actions
 }
 
-// winner returns the index of the action that a key runs: the first that can act,
+// Match returns the index of the action that a key runs: the first that can act,
 // or else the first that has the key, or else -1.
 func Match(actions []Action, pressed string) int {
 	first := -1
@@ -117,7 +117,7 @@ type Scroller interface {
 	Page() int
 }
 
-// farthest is more steps than any list has, yet safe to add to.
+// Farthest is more steps than any list has, yet safe to add to.
 const Farthest = math.MaxInt32
 
 // Movement returns the movement keys for s.

@@ -9,7 +9,7 @@ func (v View) Findings(findings []fault.Finding) []string {
 	var lines []string
 	for _, f := range findings {
 		if f.Fixed {
-			lines = append(lines, v.hang(v.Good.Render(v.Check)+" ", f.Subject+": "+f.Problem+"; mended", v.Plain)...)
+			lines = append(lines, v.hang(v.Good.Render(v.Check)+" ", f.Subject+": "+f.Problem+"; repaired", v.Plain)...)
 			continue
 		}
 		lines = append(lines, v.hang(v.Bad.Render(v.Cross)+" ", f.Subject+": "+f.Problem, v.Plain)...)

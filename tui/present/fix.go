@@ -54,6 +54,8 @@ var keyFixes = map[fault.Action]keyFix{
 	fault.SetClient: {"register your own; " + keys.Value.Name() + " on {1} stores it as {2}", inInstalled},
 	fault.Login:     {keys.SetUp.Name() + " on {1} logs in", inInstalled},
 
+	fault.GoDirect: {"open {2} and press " + keys.Direct.Name() + " on the server to let each agent log in by itself, or register a client of your own and set {3} with " + keys.Value.Name(), inInstalled},
+
 	fault.Connect:    {text: "press " + keys.Agents.Name() + " to connect"},
 	fault.Disconnect: {text: "press " + keys.Agents.Name() + ", then " + keys.Remove.Name() + " on {1} to disconnect it"},
 	fault.Sync:       {text: keys.Agents.Name() + ", then " + keys.Retry.Name() + " tries again"},

@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
 )
@@ -226,7 +227,7 @@ func (v View) diagnostics(o *outline, r plugins.Report) {
 		}
 	}
 	if more > 0 {
-		lines = append(lines, v.hang("    ", fmt.Sprintf("and %d more like these, which plugrack info --json lists", more), v.Dim)...)
+		lines = append(lines, v.hang("    ", fmt.Sprintf("and %d more like these", more)+when(!v.Keys, ", which --json lists"), v.Dim)...)
 	}
 	if len(lines) > 0 {
 		o.section(v.heading("Diagnostics", ""))
@@ -270,7 +271,7 @@ func (v View) facts(r plugins.Report) []string {
 			field{"Files", r.Path},
 			field{"Data", r.DataPath})
 		for _, other := range r.Alternatives {
-			fields = append(fields, field{"Also", fmt.Sprintf("%s, with --catalog %s", other.Source, other.Catalog)})
+			fields = append(fields, field{"Also", v.alternative(other)})
 		}
 	}
 	return v.fields("", fields...)
@@ -281,4 +282,11 @@ func (v View) source(r plugins.Report) string {
 		r.Source = strings.Replace(r.Source, "#:", ", ", 1)
 	}
 	return r.Source + when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
+}
+
+func (v View) alternative(other report.Alternative) string {
+	if v.Keys {
+		return fmt.Sprintf("%s, in the %s catalog; %s in the review takes it", other.Source, other.Catalog, keys.Catalog.Name())
+	}
+	return fmt.Sprintf("%s, with --catalog %s", other.Source, other.Catalog)
 }

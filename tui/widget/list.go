@@ -1,4 +1,4 @@
-// Package widget holds the parts that the TUI's views are built from: a list,
+// Package widget holds the parts that the TUI's pages are built from: a list,
 // an outline, a pager, a form and a box. They know nothing of plugins, and bind
 // no keys: the TUI's one table of keys drives them.
 package widget
