@@ -78,7 +78,7 @@ func Open(o Options) (*Manager, error) {
 	m.Agents = agent.New(s, loaded, vault, m.Activity, launchable, m.afterChange)
 	m.Policy = policy.New(s, loaded, m.Activity)
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
-	m.Reports = report.New(s, loaded, offers, m.Agents, m.Activity)
+	m.Reports = report.New(s, loaded, vault, offers, m.Agents, m.Activity)
 	m.Skills = skills.New(s, offers, m.Agents, m.Reports)
 	m.Setup = setup.New(s, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{

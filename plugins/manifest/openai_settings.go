@@ -52,6 +52,20 @@ func (x *expander) api() Launch {
 	}
 }
 
+// BuiltInURL is where the calls of p's built-in server go, given the values that the user has set.
+// A URL of theirs with no path, not even a slash, gets the document's.
+func (p *Plugin) BuiltInURL(values map[string]string) string {
+	own := values[openapi.KeyURL]
+	u, err := url.Parse(own)
+	switch {
+	case own == "":
+		return p.OpenAI.BaseURL
+	case err == nil && u.Path == "" && u.RawQuery == "":
+		return own + p.OpenAI.BasePath
+	}
+	return own
+}
+
 // Recipient is the origin that p sends a secret to, given the values that the user has set.
 // It is "" for any other value, and while no host is known.
 func (p *Plugin) Recipient(key string, values map[string]string) string {
@@ -61,7 +75,7 @@ func (p *Plugin) Recipient(key string, values map[string]string) string {
 	case key == openapi.KeyClientSecret:
 		address = api.Credentials.TokenURL
 	case slices.ContainsFunc(api.Credentials.Tokens(), func(t openapi.Token) bool { return t.Key == key }):
-		address = cmp.Or(values[openapi.KeyURL], api.BaseURL)
+		address = p.BuiltInURL(values)
 	}
 	if u, err := url.Parse(address); err == nil && u.Host != "" {
 		return web.Origin(u)

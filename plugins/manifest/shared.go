@@ -52,7 +52,7 @@ func (s Server) dependsOnPlugin() bool {
 		}
 	}
 	switch {
-	case x.readsFolders || s.Transport == TransportOpenAPI:
+	case x.readsFolders || s.BuiltIn():
 		return true
 	case s.Transport != TransportStdio:
 		return s.URL == "" // a placeholder, which the user fills in for this plugin

@@ -11,12 +11,14 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 // A Builder makes reports from one reading of the things that all plugins share.
 type Builder struct {
 	store  *store.Store
+	vault  *values.Vault
 	states activity.Snapshot
 	agents agent.Overview
 	onPath sync.Map // from a program's name to whether it was found
@@ -98,6 +100,10 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	}
 	for i := range report.MCPServers {
 		b.addLoadState(&report.MCPServers[i], p)
+		if contents.DeclaresTools() {
+			given, _ := b.vault.Of(p) // the load state reports a file that cannot be read
+			report.MCPServers[i].Target = contents.BuiltInURL(given)
+		}
 	}
 	b.addAgents(&report, contents, p)
 	b.addLacks(&report, contents, p)

@@ -9,20 +9,22 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 )
 
 // Service reports on the plugins of one store, and on those that could be installed there.
 type Service struct {
 	store    *store.Store
 	contents *contents.Cache
+	vault    *values.Vault
 	offers   *offer.Finder
 	agents   *agent.Service
 	board    *activity.Board
 }
 
 // New returns a Service. It is made by the Manager.
-func New(s *store.Store, c *contents.Cache, offers *offer.Finder, agents *agent.Service, board *activity.Board) *Service {
-	return &Service{store: s, contents: c, offers: offers, agents: agents, board: board}
+func New(s *store.Store, c *contents.Cache, vault *values.Vault, offers *offer.Finder, agents *agent.Service, board *activity.Board) *Service {
+	return &Service{store: s, contents: c, vault: vault, offers: offers, agents: agents, board: board}
 }
 
 // Builder reads what all reports share.
@@ -31,7 +33,7 @@ func (s *Service) Builder() (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Builder{store: s.store, states: states, agents: s.agents.Overview()}, nil
+	return &Builder{store: s.store, vault: s.vault, states: states, agents: s.agents.Overview()}, nil
 }
 
 // List reports on the named installed plugins, or on all, by name. It uses no network and starts nothing.

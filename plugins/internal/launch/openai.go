@@ -22,11 +22,9 @@ import (
 // builtIn turns the spec of an OpenAI plugin's host into that of a server in this process that calls it.
 // Given holds the values that the user has set.
 func (l *Launcher) builtIn(p *store.Plugin, remote mcpclient.Spec, given map[string]string) mcpclient.Spec {
-	api := l.contents.Of(p).OpenAI
-	auth := api.Credentials
-	if given[openapi.KeyURL] != "" {
-		remote.URL = openapi.OwnURL(given[openapi.KeyURL], api.BasePath)
-	}
+	contents := l.contents.Of(p)
+	auth := contents.OpenAI.Credentials
+	remote.URL = contents.BuiltInURL(given)
 	client := &openapi.Client{Auth: auth, Tokens: given, Unauthorized: func(key string) fault.Fix { return fault.Set.Of(p.Name, key) }}
 	if auth.Type == openapi.AuthOAuth && given[openapi.KeyToken] == "" {
 		client.Unauthorized = func(string) fault.Fix { return fault.Login.Of(p.Name) }

@@ -14,7 +14,7 @@ import (
 )
 
 // maxListed is how many operations an agent gets as tools of their own. More would fill
-// a model's context, and past 128 tools some agents refuse every prompt.
+// a model's context, and can make an agent refuse every prompt.
 const maxListed = 100
 
 // The tools that stand in for the operations of a large API.

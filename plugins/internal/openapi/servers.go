@@ -43,14 +43,6 @@ func (c *converter) callableURL() string {
 	return c.base.String()
 }
 
-// OwnURL is the base URL for a URL that the user has set. One with no path, not even a slash, gets the document's.
-func OwnURL(set, basePath string) string {
-	if u, err := url.Parse(set); err == nil && u.Path == "" && u.RawQuery == "" {
-		return set + basePath
-	}
-	return set
-}
-
 // basePath is the path of an operation's own server, or nil if it has none.
 // It must be at the base URL's origin, the only one that the user is shown.
 func (c *converter) basePath(servers []server) (*string, error) {

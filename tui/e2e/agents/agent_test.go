@@ -28,7 +28,7 @@ type call struct {
 	args args
 }
 
-type args map[string]string
+type args map[string]any
 
 var agents = []*agent{claude, codex, copilot}
 
