@@ -20,6 +20,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
@@ -73,16 +74,17 @@ func Open(o Options) (*Manager, error) {
 	offers := offer.New(s, sources)
 	loaded := contents.New(s)
 	vault := values.New(s, loaded)
-	launcher := launch.New(s, loaded, vault, m.Activity, executable)
+	shares := share.New(s, loaded, vault)
+	launcher := launch.New(s, loaded, vault, shares, m.Activity, executable)
 
 	m.Agents = agent.New(s, loaded, vault, m.Activity, launchable, m.afterChange)
-	m.Policy = policy.New(s, loaded, m.Activity)
+	m.Policy = policy.New(s, loaded, shares, m.Activity)
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
 	m.Reports = report.New(s, loaded, vault, offers, m.Agents, m.Activity)
 	m.Skills = skills.New(s, offers, m.Agents, m.Reports)
 	m.Setup = setup.New(s, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
-		Store: s, Contents: loaded, Offers: offers, Launcher: launcher, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
+		Store: s, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
 	})
 	m.Install = install.New(install.Parts{
 		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: m.afterChange,

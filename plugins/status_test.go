@@ -128,8 +128,9 @@ func TestStatusStartsNothingThatIsOffOrRunning(t *testing.T) {
 
 	w.turn("pg", true)
 	w.turn("pg/off", false)
-	gateway, err := activity.Open(filepath.Join(w.Home(), "activity")).
-		Hold(activity.ServerState{Plugin: "pg", Server: "running", State: activity.Ready, Tools: 9, By: "codex"})
+	reports, err := w.Reports.List("pg")
+	w.must(err)
+	gateway, err := w.Activity.Hold(activity.ServerState{Plugin: "pg", Server: "running", Version: reports[0].Digest, State: activity.Ready, Tools: 9, By: "codex"})
 	w.must(err)
 	defer func() { w.must(gateway.Release()) }()
 	servers := w.load("pg")

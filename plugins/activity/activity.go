@@ -17,6 +17,7 @@ type Board struct {
 	serverDir string
 	liveDir   string
 	toolDir   string
+	replayDir string
 
 	segment atomic.Int64 // the log segment last written to
 }
@@ -28,6 +29,7 @@ func Open(dir string) *Board {
 		serverDir: filepath.Join(dir, "servers"),
 		liveDir:   filepath.Join(dir, "live"),
 		toolDir:   filepath.Join(dir, "tools"),
+		replayDir: filepath.Join(dir, "replays"),
 	}
 }
 

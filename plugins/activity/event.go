@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -39,6 +40,7 @@ type Event struct {
 	Level  Level         `json:"level"`
 	Plugin string        `json:"plugin,omitempty"` // or a marketplace
 	Server string        `json:"server,omitempty"`
+	Also   []Ref         `json:"also,omitempty"` // the same server in other plugins
 	Agent  string        `json:"agent,omitempty"`
 	Text   string        `json:"text"`
 	Took   time.Duration `json:"took,omitempty"`
@@ -55,7 +57,8 @@ type Query struct {
 
 // Matches reports whether q selects e.
 func (q Query) Matches(e Event) bool {
-	if q.Plugin != "" && q.Plugin != e.Plugin || q.Server != "" && q.Server != e.Server || !e.Level.AtLeast(q.Level) {
+	named := q.names(Ref{Plugin: e.Plugin, Server: e.Server}) || slices.ContainsFunc(e.Also, q.names)
+	if !named || !e.Level.AtLeast(q.Level) {
 		return false
 	}
 	if q.Text == "" {
@@ -63,6 +66,10 @@ func (q Query) Matches(e Event) bool {
 	}
 	words := strings.Join([]string{e.Plugin, e.Server, e.Agent, e.Text}, " ")
 	return strings.Contains(strings.ToLower(words), strings.ToLower(q.Text))
+}
+
+func (q Query) names(ref Ref) bool {
+	return (q.Plugin == "" || q.Plugin == ref.Plugin) && (q.Server == "" || q.Server == ref.Server)
 }
 
 // About returns q for one plugin, or for "plugin/server".

@@ -21,7 +21,6 @@ type Holder struct {
 	stem  string // the path of its two files, less their extensions
 
 	mu     sync.Mutex
-	state  ServerState
 	unlock func() // nil once released
 }
 
@@ -40,24 +39,21 @@ func (b *Board) Hold(s ServerState) (*Holder, error) {
 	return h, nil
 }
 
-// Set replaces the published state.
+// Set replaces the published state. An outcome also becomes the server's last known state.
 func (h *Holder) Set(s ServerState) error {
-	return h.Update(func(state *ServerState) { *state = s })
-}
-
-// Update changes the published state. An outcome also becomes the server's last known state.
-func (h *Holder) Update(change func(*ServerState)) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.unlock == nil {
 		return nil
 	}
-	change(&h.state)
-	h.state.Seen, h.state.PID, h.state.Live = time.Now(), os.Getpid(), false
-	if err := writeCache(h.stem+stateExt, h.state); err != nil || h.state.State.Busy() {
+	s.Seen = time.Now()
+	s.PID = os.Getpid()
+	s.Live = false
+	err := writeCache(h.stem+stateExt, s)
+	if err != nil || s.State.Busy() || s.Idle {
 		return err
 	}
-	return h.board.keep(h.state)
+	return h.board.keep(s)
 }
 
 // Release withdraws the state. A load that had no outcome leaves the last known state as it was.
@@ -85,7 +81,7 @@ func (b *Board) readHeld() (held []ServerState, reaped bool, err error) {
 			reaped = true
 		case ok:
 			s.Live = s.By != ByCheck
-			held = append(held, s)
+			held = append(held, s.perPlugin()...)
 		}
 	}
 	slices.SortFunc(held, func(a, b ServerState) int { return a.Seen.Compare(b.Seen) })
@@ -94,8 +90,9 @@ func (b *Board) readHeld() (held []ServerState, reaped bool, err error) {
 
 func (b *Board) reap(stem string, s ServerState) {
 	// Only one reader can remove the file, and none after a proper Release, so this is logged once.
-	if os.Remove(stem+stateExt) == nil && s.Plugin != "" && s.By != ByCheck {
-		b.Record(Event{Level: Warn, Plugin: s.Plugin, Server: s.Server, Agent: s.By, Text: "the gateway was killed"})
+	removed := os.Remove(stem+stateExt) == nil
+	if removed && s.Plugin != "" && s.By != ByCheck && !s.Idle {
+		b.Record(Event{Level: Warn, Plugin: s.Plugin, Server: s.Server, Also: s.Also, Agent: s.By, Text: "the gateway was killed"})
 	}
 	_ = os.Remove(stem + lockExt)
 }

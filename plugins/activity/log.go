@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/redact"
+	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 // The log is a run of numbered segments. A full one is never written to again,
@@ -63,11 +63,11 @@ func (b *Board) appendTo(segment int64, line []byte) error {
 		return err
 	}
 	defer f.Close()
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
+	unlock, err := safefile.LockFile(f, safefile.Exclusive)
+	if err != nil {
 		return err
 	}
-	// Closing is not enough: a child being forked shares the descriptor for a moment.
-	defer func() { _ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) }()
+	defer unlock()
 	info, err := f.Stat()
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 	"time"
 )
 
+var pg = Ref{Plugin: "pg", Server: "../db"}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -32,8 +34,8 @@ func shown(t *testing.T, b *Board) string {
 	t.Helper()
 	snapshot, err := b.Snapshot()
 	must(t, err)
-	s, _ := snapshot.Server("pg", "../db")
-	return fmt.Sprintf("%s by %s, %d live", s.State, s.By, len(snapshot.Live("pg", "../db")))
+	s, _ := snapshot.Server(pg)
+	return fmt.Sprintf("%s by %s, %d live", s.State, s.By, len(snapshot.Live(pg)))
 }
 
 func TestWhichStateIsShown(t *testing.T) {
@@ -64,13 +66,13 @@ func TestForgetDropsOnePlugin(t *testing.T) {
 	b := Open(t.TempDir())
 	for _, plugin := range []string{"pg", "pg-tools"} {
 		must(t, b.keep(ServerState{Plugin: plugin, Server: "db", State: Ready}))
-		must(t, b.PutTools(plugin, "db", []json.RawMessage{[]byte(`{"n":9007199254740993}`)}))
+		must(t, b.PutTools([]json.RawMessage{[]byte(`{"n":9007199254740993}`)}, Ref{Plugin: plugin, Server: "db"}))
 	}
 	must(t, b.Forget("pg"))
 	snapshot, err := b.Snapshot()
 	must(t, err)
-	_, known := b.Tools("pg", "db")
-	tools, _ := b.Tools("pg-tools", "db")
+	_, known := b.Tools(Ref{Plugin: "pg", Server: "db"})
+	tools, _ := b.Tools(Ref{Plugin: "pg-tools", Server: "db"})
 	if known || len(snapshot.Last) != 1 || fmt.Sprintf("%s", tools) != `[{"n":9007199254740993}]` {
 		t.Errorf("left %+v and %s", snapshot, tools)
 	}

@@ -43,6 +43,11 @@ var commands = map[Action]string{
 	AcceptIssuer: "if you trust that issuer, run plugrack login {1} --accept-issuer {2}; or let each agent log in by itself: plugrack agent direct {1} on",
 	GoDirect:     "let each agent log in by itself with plugrack agent direct {1} on, or register a client of your own and run plugrack set {2} {3}",
 
+	ChangeRule:      "the user can change that with: plugrack policy {args}",
+	AllowTool:       "the user can keep plugrack open to answer such calls, or allow this tool for good with: plugrack policy {args} allow",
+	ListApprovals:   "see: plugrack approvals",
+	DropDefaultRule: "drop it with plugrack policy '*' default, or keep it with plugrack policy '*' ask-writes",
+
 	Connect:    "run plugrack agent connect {choice}",
 	Disconnect: "run plugrack agent disconnect {args}",
 	Sync:       "plugrack agent sync tries again",

@@ -58,6 +58,14 @@ const (
 	GoDirect     Action = "go-direct"     // plugin/server, plugin, the key of a client id
 )
 
+// Steps on the rules for tool calls.
+const (
+	ChangeRule      Action = "change-rule" // scope, rule
+	AllowTool       Action = "allow-tool"  // plugin/server/tool
+	ListApprovals   Action = "list-approvals"
+	DropDefaultRule Action = "drop-default-rule"
+)
+
 // Steps on agents.
 const (
 	Connect    Action = "connect"    // the agents to choose from

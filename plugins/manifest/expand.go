@@ -15,6 +15,8 @@ type Values struct {
 	Root    string // the installed package; absolute
 	Data    string // the plugin's data folder; absolute
 	Project string // the folder that the agent works in
+	// Folders are the variables that tell a server Root and Data. Nil means every vendor's.
+	Folders []string
 	// Lookup returns a variable, or a setting by its bare key. Nil means that none is set.
 	Lookup func(name string) (string, bool)
 }
@@ -147,6 +149,11 @@ func (x *expander) process() Launch {
 	paths := PathVariables(x.values.Root, x.values.Data)
 	if s.Portable {
 		paths = paths[len(paths)-2:] // PLUGIN_ROOT and PLUGIN_DATA
+	} else if x.values.Folders != nil {
+		paths = slices.DeleteFunc(paths, func(pair string) bool {
+			name, _, _ := strings.Cut(pair, "=")
+			return !slices.Contains(x.values.Folders, name)
+		})
 	}
 	l.Env = append(l.Env, paths...)
 	return l

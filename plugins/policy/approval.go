@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // Approval is a tool call that waits for the user. Its agent, tool and
@@ -51,7 +53,7 @@ func (a Approval) Fields() []Field {
 }
 
 func field(name string, value json.RawMessage) Field {
-	return Field{revealed(name), revealed(cmp.Or(text(value), string(value)))}
+	return Field{revealed(name), revealed(cmp.Or(rawjson.Unquote(value), string(value)))}
 }
 
 // revealed quotes a text of which a screen would drop something, so that the user judges all of it.
@@ -86,18 +88,23 @@ func (a Answer) Check() error {
 // A Question is an Approval with what it takes to remember the answer.
 type Question struct {
 	Approval
-	Rules      RuleFile `json:"policy"`
-	Definition string   `json:"definition"`
+	// Owners are the plugins whose rules ask, and that an "always" must therefore reach.
+	Owners     []Owner `json:"owners"`
+	Definition string  `json:"definition"`
 }
 
 // Remember turns an "always" into a rule.
 func (q Question) Remember(answer Answer) error {
-	switch answer {
-	case AlwaysTool:
-		return q.Rules.put(Setting{Scope{Server: q.Server, Tool: q.Tool}, Allow, q.Definition})
-	case AlwaysServer:
-		return q.Rules.Set(q.Server, "", Allow)
-	default:
-		return nil
+	var errs []error
+	for _, owner := range q.Owners {
+		setting := Setting{Scope: Scope{Server: owner.Server}, Rule: Allow}
+		if answer == AlwaysTool {
+			setting.Tool = q.Tool
+			setting.Definition = q.Definition
+		}
+		if answer == AlwaysTool || answer == AlwaysServer {
+			errs = append(errs, owner.Rules.put(setting))
+		}
 	}
+	return errors.Join(errs...)
 }

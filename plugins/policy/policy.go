@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
@@ -17,12 +19,13 @@ import (
 type Service struct {
 	store    *store.Store
 	contents *contents.Cache
+	shares   *share.Finder
 	board    *activity.Board
 }
 
 // New returns a Service. It is made by the Manager.
-func New(s *store.Store, c *contents.Cache, board *activity.Board) *Service {
-	return &Service{store: s, contents: c, board: board}
+func New(s *store.Store, c *contents.Cache, shares *share.Finder, board *activity.Board) *Service {
+	return &Service{store: s, contents: c, shares: shares, board: board}
 }
 
 // RuleFile is where p's rules are kept.
@@ -39,7 +42,7 @@ func (s *Service) ParseScope(text string) (Scope, error) {
 	var servers []string
 	name, _, _ := strings.Cut(text, "/")
 	if p, err := s.store.Plugin(name); err == nil {
-		for _, server := range s.contents.Of(p).Servers {
+		for _, server := range s.contents.Of(p).AllServers() {
 			servers = append(servers, server.Name)
 		}
 		rules, _ := s.RuleFile(p).Read() // a rule outlasts its server, and can still be removed
@@ -50,22 +53,55 @@ func (s *Service) ParseScope(text string) (Scope, error) {
 	return ParseScope(text, servers...)
 }
 
-// Rules returns the rules that the user has set for the named plugins, or for
-// all. With an error that names a damaged file, it still returns the others'.
-func (s *Service) Rules(names ...string) ([]Setting, error) {
-	installed, err := s.store.Plugins(names...)
-	entries := []Setting{}
-	for _, p := range installed {
-		rules, readErr := s.RuleFile(p).Read()
-		entries, err = append(entries, rules...), errors.Join(err, readErr)
+// Guard returns the rules of a server that these members declare.
+func (s *Service) Guard(state *store.State, members []share.Member) Guard {
+	guard := Guard{Everything: Rule(state.DefaultRule)}
+	for _, member := range members {
+		guard.Owners = append(guard.Owners, Owner{Rules: s.RuleFile(member.Plugin), Server: member.Server.Name})
 	}
-	return entries, err
+	return guard
 }
 
-// SetRule gives a plugin, a server or a tool a rule, which holds at once in
+// DefaultRule returns the rule for [Everything], which is Inherit if there is none.
+func (s *Service) DefaultRule() (Setting, error) {
+	state, err := s.store.Read()
+	if err != nil {
+		return Setting{}, err
+	}
+	return defaultRuleOf(state), nil
+}
+
+func defaultRuleOf(state *store.State) Setting {
+	return Setting{Scope: Everything, Rule: cmp.Or(Rule(state.DefaultRule), Inherit), Migrated: state.DefaultRuleMigrated}
+}
+
+// Rules returns the rules that are set for the named plugins or, with the one for [Everything],
+// for all. With an error that names a damaged file, it still returns the others'.
+func (s *Service) Rules(names ...string) ([]Setting, error) {
+	settings := []Setting{}
+	state, err := s.store.Read()
+	if err != nil {
+		return settings, err
+	}
+	if len(names) == 0 && state.DefaultRule != "" {
+		settings = append(settings, defaultRuleOf(state))
+	}
+	installed, err := state.PluginsNamed(names...)
+	for _, p := range installed {
+		rules, readErr := s.RuleFile(p).Read()
+		settings = append(settings, rules...)
+		err = errors.Join(err, readErr)
+	}
+	return settings, err
+}
+
+// SetRule gives [Everything], a plugin, a server or a tool a rule, which holds at once in
 // running gateways. [Inherit] removes one. A rule for a tool that the
 // server did not last list is kept, with a warning: it may be a typing mistake.
 func (s *Service) SetRule(scope Scope, rule Rule) ([]fault.Notice, error) {
+	if scope == Everything {
+		return nil, s.setDefaultRule(rule)
+	}
 	p, err := s.store.Plugin(scope.Plugin)
 	if err != nil {
 		return nil, err
@@ -92,7 +128,25 @@ func (s *Service) setRule(p *store.Plugin, server, tool string, rule Rule) error
 	return nil
 }
 
-// ServerTool is a tool with the rule that is in effect for it.
+func (s *Service) setDefaultRule(rule Rule) error {
+	if _, err := ParseRule(string(rule)); err != nil {
+		return err
+	}
+	err := s.store.Update(func(state *store.State) error {
+		state.DefaultRule = string(rule)
+		if rule == Inherit {
+			state.DefaultRule = ""
+		}
+		state.DefaultRuleMigrated = false
+		return nil
+	})
+	if err == nil {
+		s.board.Record(activity.Event{Text: fmt.Sprintf("the %s is now %s", ByEverything, rule)})
+	}
+	return err
+}
+
+// ServerTool is a tool with the rule that is in effect for it. A decision [ByDefault] does not bind a connected agent.
 type ServerTool struct {
 	Tool
 	Decision
@@ -100,29 +154,35 @@ type ServerTool struct {
 
 // ServerTools returns the tools that a server last listed, and none if it was never loaded. It starts nothing.
 func (s *Service) ServerTools(plugin, server string) ([]ServerTool, error) {
-	p, err := s.store.Plugin(plugin)
+	state, err := s.store.Read()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.contents.Server(p, server); err != nil {
-		return nil, err
-	}
-	rules, err := s.RuleFile(p).Read()
+	p, err := state.Plugin(plugin)
 	if err != nil {
 		return nil, err
 	}
-	definitions, _ := s.board.Tools(p.Name, server)
+	declared, err := s.contents.Server(p, server)
+	if err != nil {
+		return nil, err
+	}
+	members := s.shares.With(state, share.Member{Plugin: p, Server: declared})
+	judge, err := s.Guard(state, members).Read()
+	if err != nil {
+		return nil, err
+	}
+	definitions, _ := s.board.Tools(contents.ServerRef(p, server))
 	tools := make([]ServerTool, len(definitions))
 	for i, definition := range definitions {
 		tool := ParseTool(definition)
-		tools[i] = ServerTool{tool, rules.Decide(server, tool)}
+		tools[i] = ServerTool{tool, judge.Decide(tool).Decision}
 	}
 	return tools, nil
 }
 
 // ListedTools returns the names of the tools that a server last listed, if it ever did.
 func (s *Service) ListedTools(p *store.Plugin, server string) (names []string, known bool) {
-	definitions, known := s.board.Tools(p.Name, server)
+	definitions, known := s.board.Tools(contents.ServerRef(p, server))
 	for _, definition := range definitions {
 		names = append(names, ParseTool(definition).Name)
 	}
@@ -143,3 +203,7 @@ func (s *Service) Approvals() ([]Approval, error) { return s.Queue().List() }
 
 // Answer settles a waiting call. Only the first answer counts: a later one gets [ErrNotWaiting].
 func (s *Service) Answer(id string, answer Answer) error { return s.Queue().Answer(id, answer) }
+
+// Attend says that a person sees each call that waits, as in the TUI, until release is called.
+// Without that, a question that a connected agent cannot show fails at once.
+func (s *Service) Attend() (release func(), err error) { return s.Queue().Attend() }

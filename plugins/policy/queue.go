@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
@@ -83,7 +81,8 @@ func (q Queue) Answer(id string, answer Answer) error {
 	questions, err := q.questions()
 	i := slices.IndexFunc(questions, func(waiting Question) bool { return waiting.ID == id })
 	if i >= 0 {
-		if err = os.Rename(q.path(id, stateWaiting), q.path(id, string(answer))); err == nil {
+		err = os.Rename(q.path(id, stateWaiting), q.path(id, string(answer)))
+		if err == nil {
 			return questions[i].Remember(answer)
 		}
 	}
@@ -93,11 +92,33 @@ func (q Queue) Answer(id string, answer Answer) error {
 	return err
 }
 
+func (q Queue) attendedPath() string { return filepath.Join(q.Dir, "attended.lock") }
+
+// Attend says that a person sees each call that waits, until release is called or the process ends.
+func (q Queue) Attend() (release func(), err error) {
+	if err := os.MkdirAll(q.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	return safefile.LockPath(q.attendedPath(), safefile.Shared)
+}
+
+// Attended reports whether some process has called Attend.
+func (q Queue) Attended() bool {
+	if _, err := os.Stat(q.attendedPath()); err != nil {
+		return false
+	}
+	unlock, err := safefile.LockPath(q.attendedPath(), safefile.Exclusive|safefile.NoWait)
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, safefile.ErrLocked)
+}
+
 // A Ticket is the asker's hold on its place in the queue.
 type Ticket struct {
 	Question
-	queue Queue
-	lock  *flock.Flock
+	queue  Queue
+	unlock func()
 }
 
 // Post puts a question into the queue, and gives it an ID.
@@ -108,17 +129,19 @@ func (q Queue) Post(waiting Question) (*Ticket, error) {
 		return nil, err
 	}
 	path := q.path(waiting.ID, stateNew)
-	t := &Ticket{waiting, q, flock.New(path, flock.SetPermissions(0o600))}
-	err = t.lock.Lock()
-	if err == nil {
-		err = os.WriteFile(path, data, 0o600)
+	unlock, err := safefile.LockPath(path, safefile.Exclusive)
+	if err != nil {
+		return nil, err
 	}
+	t := &Ticket{Question: waiting, queue: q, unlock: unlock}
+	err = os.WriteFile(path, data, 0o600)
 	if err == nil {
 		err = os.Rename(path, q.path(t.ID, stateWaiting))
 	}
 	if err != nil {
 		_ = os.Remove(path)
-		return nil, errors.Join(err, t.lock.Close())
+		unlock()
+		return nil, err
 	}
 	return t, nil
 }
@@ -131,7 +154,7 @@ func (t *Ticket) Waiting() bool {
 
 // Close takes the call and its arguments off the disk. It returns the answer, if one came first.
 func (t *Ticket) Close() (Answer, bool) {
-	defer t.lock.Close()
+	defer t.unlock()
 	if os.Remove(t.queue.path(t.ID, stateWaiting)) == nil {
 		return "", false
 	}

@@ -12,7 +12,7 @@ func post(t *testing.T, q Queue, life time.Duration) *Ticket {
 	t.Helper()
 	ticket, err := q.Post(Question{
 		Approval: Approval{Scope: Scope{"acme", "db", "write"}, Arguments: []byte("{}"), Expires: time.Now().Add(life)},
-		Rules:    RuleFile{Dir: t.TempDir()},
+		Owners:   []Owner{{Rules: RuleFile{Dir: t.TempDir()}, Server: "db"}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -44,10 +44,9 @@ func TestOnlyTheFirstAnswerCounts(t *testing.T) {
 
 func TestCallsThatCannotBeAnswered(t *testing.T) {
 	q := Queue{Dir: t.TempDir()}
-	expired, orphan := post(t, q, -time.Second), post(t, q, time.Minute)
-	if err := orphan.lock.Unlock(); err != nil { // what the kernel does for a killed asker
-		t.Fatal(err)
-	}
+	expired := post(t, q, -time.Second)
+	orphan := post(t, q, time.Minute)
+	orphan.unlock() // what the kernel does for a killed asker
 	if list, err := q.List(); len(list) > 0 || err != nil {
 		t.Errorf("List() = %v, %v", list, err)
 	}

@@ -35,8 +35,8 @@ func (f *storedRules) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("it has format %d, and this plugrack reads format %d", f.Format, rulesFormat)
 	}
 	for _, e := range f.Rules {
-		if e.Rule != Allow && e.Rule != Ask && e.Rule != Deny {
-			return fmt.Errorf("%q is not allow, ask or deny", e.Rule)
+		if !slices.Contains(loosestToStrictest, e.Rule) {
+			return fmt.Errorf("%q is not allow, ask-writes, ask or deny", e.Rule)
 		}
 	}
 	return nil

@@ -1,9 +1,10 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 // Rule says what becomes of a tool call.
@@ -11,18 +12,27 @@ type Rule string
 
 // The rules. Setting Inherit removes a scope's own rule.
 const (
-	Allow   Rule = "allow"
-	Ask     Rule = "ask"
-	Deny    Rule = "deny"
-	Inherit Rule = "default"
+	Allow     Rule = "allow"
+	AskWrites Rule = "ask-writes" // ask, unless the tool claims to be read-only
+	Ask       Rule = "ask"
+	Deny      Rule = "deny"
+	Inherit   Rule = "default"
 )
+
+var loosestToStrictest = []Rule{Allow, AskWrites, Ask, Deny}
+
+// Stricter reports whether r lets fewer calls run unasked than other does. The order is allow, ask-writes, ask, deny.
+func (r Rule) Stricter(other Rule) bool {
+	return slices.Index(loosestToStrictest, r) > slices.Index(loosestToStrictest, other)
+}
 
 // ParseRule reads a rule as a user types it.
 func ParseRule(text string) (Rule, error) {
-	if rule := Rule(text); slices.Contains([]Rule{Allow, Ask, Deny, Inherit}, rule) {
-		return rule, nil
+	rule := Rule(text)
+	if rule != Inherit && !slices.Contains(loosestToStrictest, rule) {
+		return "", fault.Invalid.Errorf("%q is not a rule; use allow, ask-writes, ask, deny or default", text)
 	}
-	return "", fmt.Errorf("%q is not a rule; use allow, ask, deny or default", text)
+	return rule, nil
 }
 
 // Setting is a rule that the user has set.
@@ -31,6 +41,8 @@ type Setting struct {
 	Rule Rule `json:"rule"`
 	// Definition is set by the answer "always this tool": the rule holds while the tool has this digest.
 	Definition string `json:"definition,omitempty"`
+	// Migrated is set on a rule for [Everything] that an upgrade has set, so that nothing got looser unasked.
+	Migrated bool `json:"migrated,omitempty"`
 }
 
 // Rules are one plugin's entries.
@@ -41,37 +53,50 @@ type Basis string
 
 // The grounds for a decision.
 const (
-	ByTool     Basis = "tool rule"
-	ByServer   Basis = "server rule"
-	ByPlugin   Basis = "plugin rule"
-	ByReadOnly Basis = "read-only claim"
-	ByChange   Basis = "changed definition"
-	ByDefault  Basis = "default"
+	ByTool       Basis = "tool rule"
+	ByServer     Basis = "server rule"
+	ByPlugin     Basis = "plugin rule"
+	ByEverything Basis = "rule for every plugin"
+	ByAgent      Basis = "the agent's own check"
+	ByReadOnly   Basis = "read-only claim"
+	ByChange     Basis = "changed definition"
+	ByDefault    Basis = "default"
 )
 
-// Decision is the rule in effect for a tool.
+// Decision is what becomes of a call of one tool. Its rule is Allow, Ask or Deny.
 type Decision struct {
 	Rule  Rule  `json:"rule"`
 	Basis Basis `json:"basis"`
 }
 
-// Decide applies the narrowest rule. With none, only a tool that claims to be read-only runs unasked.
-func (rules Rules) Decide(server string, tool Tool) Decision {
-	wider := Decision{Ask, ByDefault}
-	if tool.ReadOnly {
-		wider = Decision{Allow, ByReadOnly}
+func decisionOf(rule Rule, basis Basis, tool Tool) Decision {
+	switch {
+	case rule != AskWrites:
+		return Decision{rule, basis}
+	case tool.ReadOnly:
+		return Decision{Allow, ByReadOnly}
+	default:
+		return Decision{Ask, basis}
+	}
+}
+
+// decide applies the narrowest rule, or else the one for every plugin. With neither, the decision is zero.
+func (rules Rules) decide(server string, tool Tool, everything Rule) Decision {
+	var wider Decision
+	if everything != "" {
+		wider = decisionOf(everything, ByEverything, tool)
 	}
 	if e, ok := rules.find("", ""); ok {
-		wider = Decision{e.Rule, ByPlugin}
+		wider = decisionOf(e.Rule, ByPlugin, tool)
 	}
 	if e, ok := rules.find(server, ""); ok {
-		wider = Decision{e.Rule, ByServer}
+		wider = decisionOf(e.Rule, ByServer, tool)
 	}
 	e, ok := rules.find(server, tool.Name)
 	switch {
-	case ok && (e.Definition == "" || e.Definition == tool.Digest()):
-		return Decision{e.Rule, ByTool}
-	case ok && wider.Rule != Deny:
+	case ok && tool.Name != "" && (e.Definition == "" || e.Definition == tool.Digest()):
+		return decisionOf(e.Rule, ByTool, tool)
+	case ok && tool.Name != "" && wider.Rule != Deny:
 		// Even if it now claims to be read-only: the user has not seen this tool.
 		return Decision{Ask, ByChange}
 	}

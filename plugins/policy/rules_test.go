@@ -14,11 +14,12 @@ const (
 )
 
 func TestNarrowestRuleWins(t *testing.T) {
-	read, write := ParseTool([]byte(readTool)), ParseTool([]byte(writeTool))
+	read := ParseTool([]byte(readTool))
+	write := ParseTool([]byte(writeTool))
 	entry := func(server, tool string, rule Rule) Setting {
 		return Setting{Scope: Scope{Server: server, Tool: tool}, Rule: rule}
 	}
-	lapsed := Setting{Scope{Server: "db", Tool: "read"}, Allow, write.Digest()}
+	lapsed := Setting{Scope: Scope{Server: "db", Tool: "read"}, Rule: Allow, Definition: write.Digest()}
 	for name, tc := range map[string]struct {
 		rules Rules
 		tool  Tool
@@ -33,10 +34,13 @@ func TestNarrowestRuleWins(t *testing.T) {
 		"another server's":    {Rules{entry("web", "", Allow), entry("web", "write", Allow)}, write, Decision{Ask, ByDefault}},
 		"allow in other case": {Rules{entry("db", "Write", Allow)}, write, Decision{Ask, ByDefault}},
 		"deny in other case":  {Rules{entry("db", "Read", Deny)}, read, Decision{Deny, ByTool}},
+		"ask-writes, a read":  {Rules{entry("", "", AskWrites)}, read, Decision{Allow, ByReadOnly}},
+		"ask-writes, a write": {Rules{entry("", "", AskWrites)}, write, Decision{Ask, ByPlugin}},
 		"lapsed":              {Rules{lapsed}, read, Decision{Ask, ByChange}},
 		"lapsed under deny":   {Rules{entry("db", "", Deny), lapsed}, read, Decision{Deny, ByServer}},
 	} {
-		if got := tc.rules.Decide("db", tc.tool); got != tc.want {
+		judge := Judge{Guard{Owners: []Owner{{Server: "db"}}}, []Rules{tc.rules}}
+		if got := judge.Decide(tc.tool).Decision; got != tc.want {
 			t.Errorf("%s: got %v, want %v", name, got, tc.want)
 		}
 	}

@@ -15,6 +15,9 @@ type Scope struct {
 	Tool   string `json:"tool,omitempty"`
 }
 
+// Everything is the scope of the rule for every plugin that has none of its own.
+var Everything = Scope{Plugin: "*"}
+
 // ParseScope reads PLUGIN[/SERVER[/TOOL]]. A tool's name may hold slashes, and
 // so may that of one of the given servers; the longest that fits is meant.
 func ParseScope(text string, servers ...string) (Scope, error) {

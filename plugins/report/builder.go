@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
@@ -117,13 +118,14 @@ func (b *Builder) addLoadState(server *Server, p *store.Plugin) {
 		server.State = activity.Off
 		return
 	}
-	seen, known := b.states.Server(p.Name, server.Name)
+	ref := contents.ServerRef(p, server.Name)
+	seen, known := b.states.Server(ref)
 	if !known {
 		return
 	}
 	server.State, server.Tools, server.Error = seen.State, seen.Tools, seen.Error
 	server.Missing, server.Stderr, server.Seen, server.SeenBy = seen.Missing, seen.Stderr, seen.Seen, seen.By
-	for _, live := range b.states.Live(p.Name, server.Name) {
+	for _, live := range b.states.Live(ref) {
 		if !slices.Contains(server.RunningIn, live.By) {
 			server.RunningIn = append(server.RunningIn, live.By)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
@@ -42,7 +43,9 @@ func (s *Service) Call(ctx context.Context, request CallRequest) (CallResult, er
 	if err != nil {
 		return CallResult{}, err
 	}
-	config := s.gatewayConfig(p.Name, server)
+	g := s.openGate(target{Name: share.Name{Plugin: p.Name, Server: server}}, GatewayOptions{})
+	defer g.close()
+	config := g.config()
 	if request.Confirm != nil {
 		config.Confirm = func(a policy.Approval) (policy.Answer, error) {
 			// The gateway has just listed the tools: do not ask about a typing mistake.

@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,11 +18,14 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -36,7 +40,11 @@ const (
 // running, is not started.
 func (s *Service) Check(ctx context.Context, names ...string) error {
 	stamp := s.store.StateStamp()
-	records, err := s.store.Plugins(names...)
+	state, err := s.store.Read()
+	if err != nil {
+		return err
+	}
+	records, err := state.PluginsNamed(names...)
 	if err != nil {
 		return err
 	}
@@ -44,7 +52,7 @@ func (s *Service) Check(ctx context.Context, names ...string) error {
 	if err != nil {
 		return err
 	}
-	c := checker{Service: s, stamp: stamp, timeout: timeout, slots: semaphore.NewWeighted(parallel.Limit)}
+	c := checker{Service: s, stamp: stamp, state: state, shared: new(sync.Map), timeout: timeout, slots: semaphore.NewWeighted(parallel.Limit)}
 	errs := parallel.Map(records, func(p *store.Plugin) error { return c.checkPlugin(ctx, p) })
 	return cmp.Or(ctx.Err(), errors.Join(errs...))
 }
@@ -52,7 +60,7 @@ func (s *Service) Check(ctx context.Context, names ...string) error {
 func checkTimeout() (time.Duration, error) {
 	text := os.Getenv(checkTimeoutVariable)
 	if text == "" {
-		return defaultCheckTimeout, nil
+		return 0, nil
 	}
 	timeout, err := time.ParseDuration(text)
 	if err != nil || timeout <= 0 {
@@ -65,8 +73,10 @@ func checkTimeout() (time.Duration, error) {
 type checker struct {
 	*Service
 	slots   *semaphore.Weighted // for the servers of all plugins together
-	timeout time.Duration
-	stamp   store.Stamp // of the state as the run began
+	timeout time.Duration       // 0 unless the user has set it
+	state   *store.State        // as the run began
+	stamp   store.Stamp         // of that state
+	shared  *sync.Map           // from the first member's share.Name to the one check of a shared server
 }
 
 // current returns p's record as it is now. Reading the whole state for each of many plugins would cost more than their checks.
@@ -93,21 +103,21 @@ func (c checker) checkPlugin(ctx context.Context, p *store.Plugin) error {
 	}
 
 	start := time.Now()
-	contents := c.contents.Reload(p)
+	loaded := c.contents.Reload(p)
 	if p.Disabled {
 		return nil
 	}
-	c.logPackage(p, contents, time.Since(start))
+	c.logPackage(p, loaded, time.Since(start))
 	states, err := c.board.Running()
 	if err != nil {
 		return err
 	}
-	errs := make([]error, len(contents.Servers))
+	errs := make([]error, len(loaded.Servers))
 	var checks sync.WaitGroup
-	for i, server := range contents.Servers {
-		running := slices.ContainsFunc(states.Live(p.Name, server.Name), func(s activity.ServerState) bool { return !s.State.NeedsUser() })
+	for i, server := range loaded.Servers {
+		running := slices.ContainsFunc(states.Live(contents.ServerRef(p, server.Name)), func(s activity.ServerState) bool { return !s.State.NeedsUser() })
 		if !running && p.ServerOn(server.Name) {
-			checks.Go(func() { errs[i] = c.checkServer(ctx, p, server) })
+			checks.Go(func() { errs[i] = c.checkOnce(ctx, share.Member{Plugin: p, Server: server}) })
 		}
 	}
 	checks.Wait()
@@ -129,9 +139,20 @@ func (c checker) logPackage(p *store.Plugin, contents *manifest.Plugin, took tim
 	}
 }
 
+// checkOnce checks a server for all the plugins that share it. The others wait for that check.
+func (c checker) checkOnce(ctx context.Context, m share.Member) error {
+	members := c.shares.With(c.state, m)
+	first := slices.MinFunc(members, func(a, b share.Member) int { return cmp.Compare(a.Plugin.Name, b.Plugin.Name) })
+	check, _ := c.shared.LoadOrStore(first.Name(), sync.OnceValue(func() error { return c.checkServer(ctx, members) }))
+	return check.(func() error)()
+}
+
 // checkServer fails only if it was cancelled or the outcome cannot be published.
-func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manifest.Server) error {
-	holder, err := c.board.Hold(activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Loading, By: activity.ByCheck})
+func (c checker) checkServer(ctx context.Context, members []share.Member) error {
+	p := members[0].Plugin
+	server := members[0].Server
+	refs := share.Refs(members)
+	holder, err := c.board.Hold(activity.ServerState{State: activity.Loading, By: activity.ByCheck}.About(refs...))
 	if err != nil {
 		return err
 	}
@@ -142,27 +163,32 @@ func (c checker) checkServer(ctx context.Context, p *store.Plugin, server manife
 	defer c.slots.Release(1)
 
 	start := time.Now()
-	result, err := c.load(ctx, p, server)
+	result, err := c.load(ctx, p, server, refs[1:])
 	if now, readErr := c.current(p); ctx.Err() != nil || readErr != nil || now.Current.Folder != p.Current.Folder {
 		return ctx.Err() // there is no outcome, or it is that of a version that has gone
 	}
-	state := activity.ServerState{Plugin: p.Name, Server: server.Name, State: activity.Ready, Tools: len(result.Tools)}
+	tools := slices.DeleteFunc(result.Tools, func(tool json.RawMessage) bool { return !server.AllowsTool(policy.ParseTool(tool).Name) })
+	state := activity.ServerState{State: activity.Ready, Tools: len(tools)}
 	if err != nil {
 		state = launch.Failure(p.Name, server.Name, err)
 		state.Stderr = result.Stderr
-	} else if err := c.board.PutTools(p.Name, server.Name, result.Tools); err != nil {
+	} else if err := c.board.PutTools(tools, refs...); err != nil {
 		return err
 	}
+	state = state.About(refs...)
 	state.By = activity.ByCheck
 	c.board.Record(outcomeEvent(state, time.Since(start)))
 	return holder.Set(state)
 }
 
-func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server) (mcpclient.Result, error) {
+func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server, also []activity.Ref) (mcpclient.Result, error) {
 	// Not the current folder: npx or python would run what they find in it.
-	spec, err := c.launcher.SpecIn(c.store.DataOf(p), p, server)
+	spec, err := c.launcher.SpecIn(launch.Place{Project: c.store.DataOf(p)}, p, server)
 	if err != nil {
 		return mcpclient.Result{}, err
+	}
+	spec.Log = func(line string) {
+		c.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Also: also, Text: line})
 	}
 	verb := "connecting to "
 	if server.Transport == manifest.TransportStdio {
@@ -172,16 +198,17 @@ func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Serv
 	if server.BuiltIn() {
 		target = redact.URL(spec.URL) // the user may have set another
 	}
-	c.board.Record(activity.Event{Plugin: p.Name, Server: server.Name, Text: verb + target})
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
-		fmt.Errorf("gave no answer in %v; try again, or raise %s", c.timeout, checkTimeoutVariable))
+	spec.Log(verb + target)
+	timeout := cmp.Or(c.timeout, server.StartupTimeout, defaultCheckTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		fmt.Errorf("gave no answer in %v; try again, or raise %s", timeout, checkTimeoutVariable))
 	defer cancel()
 	return launch.Check(ctx, spec)
 }
 
 // outcomeEvent is the line of the log for a load that has ended in state.
 func outcomeEvent(state activity.ServerState, took time.Duration) activity.Event {
-	event := activity.Event{Level: activity.Warn, Plugin: state.Plugin, Server: state.Server, Text: state.Error, Took: took}
+	event := activity.Event{Level: activity.Warn, Plugin: state.Plugin, Server: state.Server, Also: state.Also, Text: state.Error, Took: took}
 	switch state.State {
 	case activity.Ready:
 		event.Level = activity.OK

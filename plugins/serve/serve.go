@@ -6,6 +6,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
@@ -16,6 +17,7 @@ type Parts struct {
 	Contents *contents.Cache
 	Offers   *offer.Finder
 	Launcher *launch.Launcher
+	Shares   *share.Finder
 	Policy   *policy.Service
 	Board    *activity.Board
 	// Program returns the path by which a client starts a gateway.
@@ -28,6 +30,7 @@ type Service struct {
 	contents *contents.Cache
 	offers   *offer.Finder
 	launcher *launch.Launcher
+	shares   *share.Finder
 	policy   *policy.Service
 	board    *activity.Board
 	program  func() (string, error)
@@ -35,5 +38,8 @@ type Service struct {
 
 // New returns a Service. It is made by the Manager.
 func New(p Parts) *Service {
-	return &Service{store: p.Store, contents: p.Contents, offers: p.Offers, launcher: p.Launcher, policy: p.Policy, board: p.Board, program: p.Program}
+	return &Service{
+		store: p.Store, contents: p.Contents, offers: p.Offers, launcher: p.Launcher,
+		shares: p.Shares, policy: p.Policy, board: p.Board, program: p.Program,
+	}
 }

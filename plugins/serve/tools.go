@@ -10,6 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/portable"
 	"github.com/plugrack/plugrack/plugins/internal/store"
@@ -94,7 +95,7 @@ func (s *Service) loadedTools(ctx context.Context, p *store.Plugin, only string)
 		if only != "" && server.Name != only || !p.ServerOn(server.Name) {
 			continue
 		}
-		seen, _ := states.Server(p.Name, server.Name)
+		seen, _ := states.Server(contents.ServerRef(p, server.Name))
 		ready[server.Name] = seen.State == activity.Ready
 		if seen.Error != "" {
 			err = errors.Join(err, fmt.Errorf("%s/%s: %s", p.Name, server.Name, seen.Error))
@@ -115,7 +116,7 @@ func (s *Service) portableTools(p *store.Plugin) []portable.Normalized {
 		if server.BuiltIn() || !p.ServerOn(server.Name) {
 			continue // the first has that form already
 		}
-		definitions, _ := s.board.Tools(p.Name, server.Name)
+		definitions, _ := s.board.Tools(contents.ServerRef(p, server.Name))
 		for _, definition := range definitions {
 			tool := portable.ServerTool{Server: server.Name}
 			_ = json.Unmarshal(definition, &tool.Tool) // a field of the wrong type costs only itself

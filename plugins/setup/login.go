@@ -9,9 +9,11 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/oauth"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -86,11 +88,13 @@ func (s *Service) Logout(ctx context.Context, ref string) ([]fault.Notice, error
 	}
 	var notices []fault.Notice
 	for _, server := range servers {
-		err := oauth.Config{TokenFile: s.launcher.LoginPath(p, server)}.Logout(ctx)
-		if errors.Is(err, oauth.ErrNotRevoked) {
-			notices = append(notices, fault.Warnings(fmt.Errorf("%s/%s: %w", p.Name, server.Name, err))...)
-		} else if err != nil {
-			return notices, err
+		for _, m := range s.launcher.Members(p, server) {
+			err := oauth.Config{TokenFile: s.launcher.LoginPath(m.Plugin, m.Server)}.Logout(ctx)
+			if errors.Is(err, oauth.ErrNotRevoked) {
+				notices = append(notices, fault.Warnings(fmt.Errorf("%s/%s: %w", p.Name, server.Name, err))...)
+			} else if err != nil {
+				return notices, err
+			}
 		}
 		s.noteLogin(p, server, "logged out")
 	}
@@ -110,8 +114,18 @@ func (s *Service) serverForLogin(ref string) (*store.Plugin, manifest.Server, er
 }
 
 func (s *Service) noteLogin(p *store.Plugin, server manifest.Server, text string) {
-	_ = s.board.ForgetState(p.Name, server.Name) // the next load replaces it in any case
-	s.board.Record(activity.Event{Level: activity.OK, Plugin: p.Name, Server: server.Name, Text: text})
+	for _, m := range s.forgetState(p, server) {
+		s.board.Record(activity.Event{Level: activity.OK, Plugin: m.Plugin.Name, Server: m.Server.Name, Text: text})
+	}
+}
+
+// forgetState drops a server's load state in each plugin that shares it, and returns those.
+func (s *Service) forgetState(p *store.Plugin, server manifest.Server) []share.Member {
+	members := s.launcher.Members(p, server)
+	for _, m := range members {
+		_ = s.board.ForgetState(m.Plugin.Name, m.Server.Name) // the next load replaces it in any case
+	}
+	return members
 }
 
 func (s *Service) remoteServers(ref string) (*store.Plugin, []manifest.Server, error) {
@@ -148,7 +162,7 @@ func (s *Service) chooseForLogin(p *store.Plugin, servers []manifest.Server) (ma
 	var wanting []manifest.Server
 	for _, server := range servers {
 		refs = append(refs, p.Name+"/"+server.Name)
-		if seen, _ := states.Server(p.Name, server.Name); seen.State == activity.NeedsAuth {
+		if seen, _ := states.Server(contents.ServerRef(p, server.Name)); seen.State == activity.NeedsAuth {
 			wanting = append(wanting, server)
 		}
 	}

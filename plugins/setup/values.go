@@ -106,7 +106,7 @@ func (s *Service) Set(ctx context.Context, plugin, key, value string) ([]fault.N
 		return nil, err
 	}
 	for _, server := range contents.AllServers() {
-		_ = s.board.ForgetState(p.Name, server.Name) // the next load replaces it in any case
+		s.forgetState(p, server)
 	}
 	verb := "stored"
 	if value == "" {

@@ -20,9 +20,16 @@ func (a *app) mcp() *cobra.Command {
 
 func (a *app) mcpRun() *cobra.Command {
 	var o serve.GatewayOptions
+	var sharedKey string
 	cmd := &cobra.Command{
 		Use: "run PLUGIN SERVER", Short: "Be the gateway for one server, on stdio; agents start this",
-		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(pluginName), serverNames),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if sharedKey != "" {
+				return takes(0, 0)(cmd, args)
+			}
+			return takes(2, 2)(cmd, args)
+		},
+		ValidArgsFunction: a.completes(installed(pluginName), serverNames),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			switch {
 			case o.MaxToolName != 0 && o.MaxToolName < serve.MinToolName:
@@ -37,12 +44,27 @@ func (a *app) mcpRun() *cobra.Command {
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			// There is a gateway for each server of each agent, and most of its heap would be garbage.
 			debug.SetGCPercent(40)
+			if o.Agent != "" {
+				o.View = serve.View{Root: takeVariable(serve.RootVariable), Version: takeVariable(serve.VersionVariable)}
+			}
+			if sharedKey != "" {
+				return a.manager.Servers.RunSharedGateway(ctx, sharedKey, os.Stdin, os.Stdout, o)
+			}
 			return a.manager.Servers.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
 		}),
 	}
 	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tool names longer than `N` an alias")
 	cmd.Flags().DurationVar(&o.ApprovalTimeout, "approval-timeout", serve.DefaultApprovalTimeout, "the `TIME` to wait for an answer")
+	cmd.Flags().StringVar(&o.Agent, "agent", "", "the connected `AGENT`, which checks calls itself")
+	cmd.Flags().StringVar(&sharedKey, "shared", "", "serve the `KEY` that several plugins declare")
 	return cmd
+}
+
+// takeVariable removes a variable that is meant for this process, and that its server must not inherit.
+func takeVariable(name string) string {
+	value := os.Getenv(name)
+	_ = os.Unsetenv(name) // it fails only for an empty name
+	return value
 }
 
 func (a *app) mcpConfig() *cobra.Command {

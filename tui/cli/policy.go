@@ -2,26 +2,31 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
 )
 
 func (a *app) policy() *cobra.Command {
 	return &cobra.Command{
-		Use:   "policy [PLUGIN[/SERVER[/TOOL]] [allow|ask|deny|default]]",
+		Use:   "policy ['*'|PLUGIN[/SERVER[/TOOL]] [RULE]]",
 		Short: "List or set the rules for tool calls",
-		Long: `List or set the rules for tool calls. The narrowest rule wins; with none, a tool
-that claims to be read-only is allowed and any other asks. "default" removes a
-rule. With a scope and no rule, it shows the rule in effect for each tool there.`,
-		Example: `  plugrack policy github allow
+		Long: `List or set the rules for tool calls. RULE is allow, ask-writes (ask unless the
+tool claims to be read-only), ask, deny, or default, which removes a rule. The
+narrowest rule wins; '*' is every plugin that has none of its own. With no rule,
+a connected agent's own approval is enough, and other clients get ask-writes.
+With a scope and no rule, it shows the rule in effect for each tool there.`,
+		Example: `  plugrack policy '*' ask-writes
+  plugrack policy github allow
   plugrack policy github/api/delete_repository deny`,
 		Args:              takes(0, 2),
-		ValidArgsFunction: a.completes(scopes, oneOf("allow", "ask", "deny", "default")),
+		ValidArgsFunction: a.completes(scopes, oneOf("allow", "ask-writes", "ask", "deny", "default")),
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if len(args) == 0 {
 				rules, err := a.manager.Policy.Rules()
@@ -30,6 +35,9 @@ rule. With a scope and no rule, it shows the rule in effect for each tool there.
 			scope, err := a.manager.Policy.ParseScope(args[0])
 			if err != nil {
 				return usageError{err}
+			}
+			if len(args) == 1 && scope == policy.Everything {
+				return a.showDefaultRule()
 			}
 			if len(args) == 1 {
 				return a.showDecisions(scope)
@@ -66,15 +74,33 @@ func (a *app) ruleCell(rule policy.Rule) cell {
 	}
 }
 
+const withNoRule = "With none, a connected agent's own approval is enough; for other clients, each tool that does not claim to be read-only asks."
+
+func (a *app) showDefaultRule() error {
+	setting, err := a.manager.Policy.DefaultRule()
+	if err != nil {
+		return err
+	}
+	rules := []policy.Setting{setting}
+	if setting.Rule == policy.Inherit {
+		rules = rules[:0]
+	}
+	a.show(rules, func() { a.printRules(rules) })
+	return nil
+}
+
 func (a *app) printRules(rules []policy.Setting) {
 	if len(rules) == 0 {
-		a.hint("No rule is set: tools that claim to be read-only are allowed, and all others ask.")
+		a.hint("No rule is set. " + withNoRule)
 	}
 	t := a.out.table("SCOPE", "RULE", "HOLDS")
 	for _, entry := range rules {
 		var holds cell
 		if entry.Definition != "" {
 			holds = plain("until the tool's definition changes")
+		}
+		if entry.Migrated {
+			holds = plain("since the upgrade; " + fault.DropDefaultRule.Of().Command())
 		}
 		t.add(plain(entry.String()), a.ruleCell(entry.Rule), holds)
 	}
@@ -119,6 +145,9 @@ func (a *app) showDecisions(scope policy.Scope) error {
 			t.add(plain(d.String()), a.ruleCell(d.Rule), plain(string(d.Basis)))
 		}
 		t.print()
+		if slices.ContainsFunc(decisions, func(d decision) bool { return d.Basis == policy.ByDefault }) {
+			a.hint("The default is for other clients and for call. A connected agent's own approval is enough.")
+		}
 	})
 	return nil
 }

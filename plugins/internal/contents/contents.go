@@ -19,7 +19,7 @@ import (
 // Cache holds loaded packages in memory, and beside their versions on disk.
 type Cache struct {
 	store  *store.Store
-	loaded sync.Map // from cacheKey to *manifest.Plugin
+	loaded sync.Map // from Key to *manifest.Plugin
 }
 
 // New returns the cache of a store.
@@ -46,14 +46,14 @@ var buildID = sync.OnceValue(func() string {
 	return version
 })
 
-// cacheKey changes whenever loading v might give another result.
-func cacheKey(name string, v store.Version) string {
+// Key changes whenever loading v might give another result.
+func Key(name string, v store.Version) string {
 	return buildID() + "/" + v.Folder + "/" + name
 }
 
 // Of returns what the current version of p declares. The result is shared: do not change it.
 func (c *Cache) Of(p *store.Plugin) *manifest.Plugin {
-	key := cacheKey(p.Name, p.Current)
+	key := Key(p.Name, p.Current)
 	if known, ok := c.loaded.Load(key); ok {
 		return known.(*manifest.Plugin)
 	}
@@ -71,7 +71,7 @@ func (c *Cache) Reload(p *store.Plugin) *manifest.Plugin {
 	contents, err := c.Load(p.Name, p.Current, false)
 	if err != nil {
 		contents = &manifest.Plugin{Name: p.Name, Version: p.Current.Version, Refusal: err.Error()}
-		c.loaded.Delete(cacheKey(p.Name, p.Current))
+		c.loaded.Delete(Key(p.Name, p.Current))
 		_ = os.Remove(c.store.CachePath(p.Current, contentsFile))
 		return contents
 	}
@@ -84,7 +84,7 @@ func (c *Cache) Remember(name string, v store.Version, contents *manifest.Plugin
 	light := *contents
 	light.Files = nil
 	light.Derived = manifest.Derived{Made: c.keep(v, contents.Derived.Made), Kept: c.derived(v)}
-	key := cacheKey(name, v)
+	key := Key(name, v)
 	c.loaded.Store(key, &light)
 	if data, err := json.Marshal(cachedContents{key, &light}); err == nil {
 		_ = safefile.WriteCache(c.store.CachePath(v, contentsFile), data) // it is read again if this fails

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -218,10 +219,28 @@ func (b *batch) add(response []byte) []byte {
 	if response != nil {
 		b.responses = append(b.responses, response)
 	}
-	if b.left--; b.left > 0 || len(b.responses) == 0 {
+	b.left--
+	if b.left > 0 || len(b.responses) == 0 {
 		return nil
 	}
 	return rawjson.Array(b.responses)
+}
+
+// announceChange tells the agent that a list has changed. A stateless agent hears it on each subscription that asks for that.
+func (a *agent) announceChange(list string, stateless bool) {
+	notice := jsonrpc.Notification("notifications/"+list+"/list_changed", nil)
+	if !stateless {
+		_ = a.writeLine(notice.Line) // as in send
+		return
+	}
+	a.openMu.Lock()
+	open := slices.Collect(maps.Values(a.open))
+	a.openMu.Unlock()
+	for _, in := range open {
+		if in.Method == mcpclient.MethodListen && rawjson.As[bool](in.Params.Child("notifications").Get(list+"ListChanged")) {
+			_ = a.writeLine(mcpclient.OnSubscription(notice, in.ID).Line) // as in send
+		}
+	}
 }
 
 // drained is closed when the agent, which has sent its last message, is owed no more responses.

@@ -1,11 +1,13 @@
 package gateway
 
 import (
+	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
@@ -20,8 +22,8 @@ func TestAliasFitsAndKeepsNamesApart(t *testing.T) {
 }
 
 func TestPolicyCommandQuotesForeignNames(t *testing.T) {
-	got := policyCommand(policy.Scope{Plugin: "acme", Server: "db", Tool: "x'; rm -r ~ #y"}, policy.Allow)
-	if want := `plugrack policy 'acme/db/x'\''; rm -r ~ #y' allow`; got != want {
+	got := fault.ChangeRule.Of(policy.Scope{Plugin: "acme", Server: "db", Tool: "x'; rm -r ~ #y"}.String(), "allow").Command()
+	if want := `plugrack policy 'acme/db/x'\''; rm -r ~ #y' allow`; !strings.HasSuffix(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

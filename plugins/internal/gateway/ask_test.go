@@ -77,7 +77,7 @@ func TestBatchIsHeldCallByCall(t *testing.T) {
 
 func TestNoAnswerInTimeIsANo(t *testing.T) {
 	r := newRig(t, plain)
-	r.Patience = 50 * time.Millisecond
+	r.ApprovalTimeout = 50 * time.Millisecond
 	a := r.session("editor", noForms)
 	r.contains(a.ask(toolCall(1, "write", `{}`)), `"isError":true`, "plugrack policy acme/db/write allow")
 	r.wantCalls(0)
@@ -282,7 +282,7 @@ func TestStatelessCallRunsWithTheArgumentsThatWereShown(t *testing.T) {
 
 func TestStatelessApprovalExpires(t *testing.T) {
 	r := newRig(t, stateless)
-	r.Patience = 50 * time.Millisecond
+	r.ApprovalTimeout = 50 * time.Millisecond
 	a := r.start()
 	question := a.ask(toolCall(1, "write", `{}`, statelessMeta))
 	r.waiting(0)

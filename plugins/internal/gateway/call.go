@@ -3,10 +3,12 @@ package gateway
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
@@ -18,7 +20,7 @@ type call struct {
 	in     *incoming
 	out    jsonrpc.Message // as the server is to get it
 	tool   policy.Tool
-	scope  policy.Scope
+	scope  policy.Scope // in the plugin whose rule decided
 	client client
 	server *server
 }
@@ -27,7 +29,7 @@ type call struct {
 func (r *relay) call(ctx context.Context, in *incoming) {
 	name := in.Params.Text("name")
 	c := &call{in: in, out: in.Message, tool: r.findTool(in.ctx, name), client: r.client, server: r.server}
-	c.scope = policy.Scope{Plugin: r.Rules.Plugin, Server: r.Server, Tool: c.tool.Name}
+	c.scope = r.Terms().Guard.Owners[0].Scope(c.tool.Name)
 	if c.tool.Name != name {
 		c.out = c.out.WithParam("name", rawjson.Encode(c.tool.Name))
 	}
@@ -35,7 +37,10 @@ func (r *relay) call(ctx context.Context, in *incoming) {
 		r.resume(c, state)
 		return
 	}
-	decision, err := r.decide(c)
+	decision, err := r.decide(c.tool)
+	if err == nil {
+		c.scope = decision.Owners[0].Scope(c.tool.Name)
+	}
 	switch {
 	case err != nil:
 		r.refuse(c, err)
@@ -46,17 +51,22 @@ func (r *relay) call(ctx context.Context, in *incoming) {
 	}
 }
 
-// decide applies the rules as they are now. A denial is an error.
-func (r *relay) decide(c *call) (policy.Decision, error) {
-	rules, err := r.Rules.Read()
+// decide applies the plugin's filter and the user's rules as they are now. A denial is an error.
+func (r *relay) decide(tool policy.Tool) (policy.Ruling, error) {
+	terms := r.Terms()
+	if terms.filtersOut(tool) {
+		return policy.Ruling{}, fault.Disabled.Errorf("its plugin leaves this tool out")
+	}
+	judge, err := terms.Guard.Read()
 	if err != nil {
-		return policy.Decision{}, err
+		return policy.Ruling{}, err
 	}
-	decision := rules.Decide(r.Server, c.tool)
-	if decision.Rule == policy.Deny {
-		return decision, fmt.Errorf("a %s denies it. The user can change that with: %s", decision.Basis, policyCommand(c.scope, policy.Ask))
+	ruling := judge.Decide(tool)
+	if ruling.Rule == policy.Deny {
+		scope := ruling.Owners[0].Scope(tool.Name)
+		return ruling, fault.Disabled.Errorf("a %s denies it", ruling.Basis).With(fault.ChangeRule, scope.String(), string(policy.Ask))
 	}
-	return decision, nil
+	return ruling, nil
 }
 
 // A verdict ends the wait of a call.
@@ -73,7 +83,7 @@ func (r *relay) conclude(c *call, v verdict) {
 		v.refusal = r.Admit()
 	}
 	if v.refusal == nil {
-		_, v.refusal = r.decide(c)
+		_, v.refusal = r.decide(c.tool)
 	}
 	if v.refusal != nil {
 		r.refuse(c, v.refusal)
@@ -88,30 +98,48 @@ func (r *relay) forward(c *call, v verdict) {
 	}
 	start := time.Now()
 	r.calls.Add(1)
-	c.server.Request(c.in.ctx, c.out, func(response jsonrpc.Message, err error) {
+	ctx, cancel := r.limitCall(c.in.ctx)
+	c.server.Request(ctx, c.out, func(response jsonrpc.Message, err error) {
 		defer r.calls.Done()
+		defer cancel()
 		result := response.Result()
 		if mcpclient.NeedsInput(result) && v.by == byUser {
 			// The call will come again, and the user has answered for all of it.
-			state := r.rounds.hold(c, r.Patience, round{state: result.Get("requestState")})
+			state := r.rounds.hold(c, r.ApprovalTimeout, round{state: result.Get("requestState")})
 			response = response.With("result", result.With("requestState", rawjson.Encode(state)).JSON())
 		}
-		var mishap string
+		var failure string
 		if c.in.ctx.Err() != nil {
-			mishap = "cancelled"
+			failure = "cancelled"
 		} else if response.Failed() || rawjson.As[bool](result.Get("isError")) {
-			mishap = "failed" // in no more words: a server's error may quote the arguments
+			failure = "failed" // in no more words: a server's error may quote the arguments
 		}
 		if err == nil && response.Failed() {
 			_ = r.fault(fmt.Errorf("%s failed: %s", c.scope, c.server.ErrorText(response))) // the agent gets the server's own words
 		}
-		r.record.called(c.tool.Name, v.by, mishap, time.Since(start))
+		r.record.called(c.tool.Name, v.by, failure, time.Since(start))
+		if errors.Is(err, errCallTimeout) {
+			r.agent.fail(c.in, r.fault(fmt.Errorf("%s %w", c.scope, err))) // the server may be sound
+			return
+		}
 		r.pass(c.in, response, err)
 	})
 }
 
+var errCallTimeout = errors.New("gave no result within its time limit")
+
+// limitCall applies the time limit that the server's plugin declares.
+func (r *relay) limitCall(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := r.Terms().ToolTimeout
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w of %s", errCallTimeout, limit))
+}
+
 // refuse answers with a result, not an error, so that the model reads the reason and can pass it on.
 func (r *relay) refuse(c *call, reason error) {
+	reason = fault.Worded(reason)
 	r.record.refused(c.tool.Name, reason)
 	reason = r.fault(fmt.Errorf("%s did not run: %w", c.scope, reason))
 	if c.in.Params.Get("task") != nil {
@@ -127,16 +155,12 @@ func (r *relay) refuse(c *call, reason error) {
 	r.agent.reply(c.in, jsonrpc.Success(c.in.ID, result.JSON()))
 }
 
-func policyCommand(scope policy.Scope, rule policy.Rule) string {
-	return fmt.Sprintf("plugrack policy %s %s", scope.Quoted(), rule)
-}
-
 // resume takes up a stateless call that has come again with the state it was given.
 func (r *relay) resume(c *call, state string) {
 	held, ok := r.rounds.take(c, state)
 	if !ok {
-		r.refuse(c, fmt.Errorf("its approval was not issued for this call, is used up or has expired. "+
-			"Make the call again, or have the user allow this tool for good with: %s", policyCommand(c.scope, policy.Allow)))
+		stale := errors.New("its approval was not issued for this call, is used up or has expired, so make the call again")
+		r.refuse(c, fault.With(stale, fault.AllowTool.Of(c.scope.String())))
 		return
 	}
 	// Arguments with one digest can still differ for a server, as in a repeated key.
@@ -146,7 +170,7 @@ func (r *relay) resume(c *call, state string) {
 		return
 	}
 	c.out = c.out.WithParam("inputResponses", held.inputs)
-	r.heed(held.inquiry, c.client, c.in.Params.Child("inputResponses").Child(inputKey))
+	r.applyFormAnswer(held.inquiry, c.client, c.in.Params.Child("inputResponses").Child(inputKey))
 	r.calls.Go(func() { r.await(c, held.inquiry) })
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-const listPatience = 10 * time.Second
+const listTimeout = 10 * time.Second
 
 // A catalog holds the server's tools as they were last listed, since the rules depend on their definitions.
 type catalog struct {
@@ -43,52 +43,33 @@ func (c *catalog) lookup(name string) (tool policy.Tool, known bool) {
 func (c *catalog) forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.tools, c.next, c.complete = nil, "", false
+	c.reset()
 }
 
-// learn takes in the page that cursor led to. With the last page of an unbroken listing it returns all definitions.
-func (c *catalog) learn(cursor string, page rawjson.Object) (all []json.RawMessage, complete bool) {
+func (c *catalog) reset() {
+	c.tools = nil
+	c.next = ""
+	c.complete = false
+}
+
+// learn takes in the page that cursor led to. With the last page of an unbroken listing it returns all tools.
+func (c *catalog) learn(cursor string, page rawjson.Object) (all []policy.Tool, complete bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cursor == "" {
-		c.tools, c.next = nil, ""
+		c.reset()
 	}
 	if cursor != c.next {
 		// Not the page that was due: list afresh before the next call.
-		c.tools, c.next, c.complete = nil, "", false
+		c.reset()
 		return nil, false
 	}
 	for _, definition := range rawjson.As[[]json.RawMessage](page.Get("tools")) {
 		c.tools = append(c.tools, policy.ParseTool(definition))
 	}
 	c.next = page.Text("nextCursor")
-	if c.complete = c.next == ""; c.complete {
-		for _, tool := range c.tools {
-			all = append(all, tool.Definition())
-		}
-	}
-	return all, c.complete
-}
-
-// shorten gives the tools in a tools/list response their aliases.
-func (c *catalog) shorten(response jsonrpc.Message) jsonrpc.Message {
-	if c.nameLimit == 0 {
-		return response
-	}
-	page := response.Result()
-	var tools [][]byte
-	changed := false
-	for _, definition := range rawjson.As[[]json.RawMessage](page.Get("tools")) {
-		tool := rawjson.AsObject(definition)
-		if alias := Alias(tool.Text("name"), c.nameLimit); alias != tool.Text("name") {
-			definition, changed = tool.With("name", rawjson.Encode(alias)).JSON(), true
-		}
-		tools = append(tools, definition)
-	}
-	if !changed {
-		return response
-	}
-	return response.With("result", page.With("tools", rawjson.Array(tools)).JSON())
+	c.complete = c.next == ""
+	return c.tools, c.complete
 }
 
 // listTools sends a tools/list request, and learns from the response before anyone acts on it.
@@ -96,7 +77,7 @@ func (r *relay) listTools(ctx context.Context, m jsonrpc.Message, reply jsonrpc.
 	r.server.Request(ctx, m, func(response jsonrpc.Message, err error) {
 		if err == nil && !response.Failed() {
 			if all, complete := r.catalog.learn(m.Params.Text("cursor"), response.Result()); complete {
-				r.record.tools(all)
+				r.record.tools(slices.DeleteFunc(slices.Clone(all), r.Terms().filtersOut))
 			}
 		}
 		reply(response, err)
@@ -109,7 +90,7 @@ func (r *relay) findTool(ctx context.Context, name string) policy.Tool {
 	if known {
 		return tool
 	}
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	var params rawjson.Object
 	if r.client.Stateless {

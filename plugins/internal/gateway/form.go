@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
@@ -42,7 +43,7 @@ func form(a policy.Approval) rawjson.Object {
 		}
 		fmt.Fprintf(&text, "  %s: %s\n", visible(field.Name), visible(field.Value))
 	}
-	fmt.Fprintf(&text, "It also waits as %s in: plugrack approvals", a.ID)
+	fmt.Fprintf(&text, "It also waits as %s; %s", a.ID, fault.ListApprovals.Of().Command())
 	return rawjson.Object{{Key: "message", Value: rawjson.Encode(text.String())}, {Key: "requestedSchema", Value: json.RawMessage(answerSchema)}}
 }
 
@@ -50,7 +51,8 @@ func form(a policy.Approval) rawjson.Object {
 func visible(text string) string {
 	var cut string
 	if len(text) > maxFormValue {
-		text, cut = strings.ToValidUTF8(text[:maxFormValue], ""), fmt.Sprintf("... (cut; %d bytes in all)", len(text))
+		cut = fmt.Sprintf("... (cut; %d bytes in all)", len(text))
+		text = strings.ToValidUTF8(text[:maxFormValue], "")
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		text = strconv.Quote(text)

@@ -26,7 +26,7 @@ func (r *relay) discover(ctx context.Context, in *incoming) error {
 	if err != nil {
 		response = jsonrpc.Failure(in.ID, jsonrpc.CodeMethodNotFound, err)
 	}
-	r.agent.reply(in, response)
+	r.agent.reply(in, promiseChanges(response, toolsList))
 	if r.server.IsOpen() {
 		r.record.ready()
 	}
@@ -39,6 +39,7 @@ func (r *relay) initialize(ctx context.Context, in *incoming) error {
 		return err
 	}
 	defer r.noteSlowStart(ctx, time.Now())
+	defer r.limitStart()()
 	response, err := r.server.Initialize(ctx, in.Message)
 	if refused, ok := errors.AsType[*mcpclient.RefusedError](err); ok {
 		_ = r.fault(r.record.failed(err)) // the agent gets the server's own words
@@ -48,7 +49,7 @@ func (r *relay) initialize(ctx context.Context, in *incoming) error {
 	if err != nil {
 		return err
 	}
-	r.agent.reply(in, response)
+	r.agent.reply(in, promiseChanges(response, toolsList))
 	r.hello = &in.Message
 	r.record.ready()
 	return nil
@@ -62,6 +63,7 @@ func (r *relay) open(ctx context.Context) error {
 		return err
 	}
 	defer r.noteSlowStart(ctx, time.Now())
+	defer r.limitStart()()
 	switch {
 	case r.hello != nil:
 		_, err = r.server.Open(ctx, *r.hello)
@@ -74,6 +76,17 @@ func (r *relay) open(ctx context.Context) error {
 		r.record.ready()
 	}
 	return err
+}
+
+// limitStart stops the server if its handshake takes longer than its plugin allows.
+func (r *relay) limitStart() (done func()) {
+	limit := r.Terms().StartupTimeout
+	if limit == 0 {
+		return func() {}
+	}
+	s := r.server
+	timer := time.AfterFunc(limit, func() { s.Close(fmt.Errorf("had not started after its time limit of %s", limit)) })
+	return func() { timer.Stop() }
 }
 
 func (r *relay) noteSlowStart(ctx context.Context, start time.Time) {

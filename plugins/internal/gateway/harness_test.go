@@ -21,24 +21,30 @@ import (
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-// patience bounds every wait. A passing test never reaches it.
-const patience = 30 * time.Second
+// waitLimit bounds every wait. A passing test never reaches it.
+const waitLimit = 30 * time.Second
 
 // A rig is a store with one server in it: by default the scripted one, as a child process.
 type rig struct {
 	*testing.T
 	Config
-	dir string
-	off atomic.Bool
+	Rules policy.RuleFile
+	terms Terms // set before a gateway starts
+	dir   string
+	off   atomic.Bool
 }
 
 func newRig(t *testing.T, quirk string) *rig {
 	t.Parallel()
 	r := &rig{T: t, dir: t.TempDir()}
+	r.Rules = policy.RuleFile{Plugin: "acme", Dir: filepath.Join(r.dir, "private")}
+	r.terms = Terms{
+		Refs:  []activity.Ref{{Plugin: "acme", Server: "db"}},
+		Guard: policy.Guard{Owners: []policy.Owner{{Rules: r.Rules, Server: "db"}}},
+	}
 	r.Config = Config{
-		Server: "db",
+		Terms:  func() Terms { return r.terms },
 		Folder: "/src/billing",
-		Rules:  policy.RuleFile{Plugin: "acme", Dir: filepath.Join(r.dir, "private")},
 		Queue:  policy.Queue{Dir: filepath.Join(r.dir, "approvals")},
 		Board:  activity.Open(filepath.Join(r.dir, "activity")),
 		Launch: func() (mcpclient.Spec, error) {
@@ -100,7 +106,7 @@ func (r *rig) waitFor(what string, holds func() bool) {
 	r.Helper()
 	tick := time.NewTicker(5 * time.Millisecond)
 	defer tick.Stop()
-	for deadline := time.Now().Add(patience); !holds(); <-tick.C {
+	for deadline := time.Now().Add(waitLimit); !holds(); <-tick.C {
 		if time.Now().After(deadline) {
 			r.Fatalf("gave up waiting for %s; the log:\n%s", what, r.log())
 		}
@@ -138,7 +144,7 @@ func (r *rig) log() string {
 func (r *rig) state() activity.ServerState {
 	snapshot, err := r.Board.Snapshot()
 	r.must(err)
-	state, _ := snapshot.Server("acme", "db")
+	state, _ := snapshot.Server(r.terms.Refs[0])
 	return state
 }
 
@@ -158,7 +164,8 @@ func (r *rig) pipes() (in io.WriteCloser, out io.ReadCloser, wait func() error) 
 	out, gatewayOut, err := os.Pipe()
 	r.must(err)
 	ctx, cancel := context.WithCancel(r.Context())
-	done, config := make(chan error, 1), r.Config
+	done := make(chan error, 1)
+	config := r.Config
 	go func() {
 		defer gatewayOut.Close()
 		done <- Run(ctx, config, gatewayIn, gatewayOut)
@@ -166,7 +173,7 @@ func (r *rig) pipes() (in io.WriteCloser, out io.ReadCloser, wait func() error) 
 	wait = sync.OnceValue(func() error { return <-done })
 	r.Cleanup(func() {
 		cancel()
-		_, _, _, _ = wait(), in.Close(), gatewayIn.Close(), out.Close()
+		_ = errors.Join(wait(), in.Close(), gatewayIn.Close(), out.Close())
 	})
 	return in, out, wait
 }
@@ -224,7 +231,7 @@ func (a *rawAgent) hear() string {
 			a.Fatalf("the gateway ended: %v", a.wait())
 		}
 		return line
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		a.Fatalf("the gateway said nothing; the log:\n%s", a.log())
 		return ""
 	}

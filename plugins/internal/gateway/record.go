@@ -2,8 +2,8 @@ package gateway
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,9 +24,25 @@ type recorder struct {
 }
 
 func newRecorder(config Config) *recorder {
-	return &recorder{board: config.Board, explain: config.Explain, state: activity.ServerState{
-		Plugin: config.Rules.Plugin, Server: config.Server, By: client{}.name(), Folder: config.Folder,
-	}}
+	state := activity.ServerState{By: client{}.name(), Folder: config.Folder}
+	return &recorder{board: config.Board, explain: config.Explain, state: state.About(config.Terms().Refs...)}
+}
+
+func (r *recorder) refs() []activity.Ref {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return append([]activity.Ref{r.state.Ref()}, r.state.Also...)
+}
+
+// setRefs follows the plugins that come to share the server, or cease to.
+func (r *recorder) setRefs(refs []activity.Ref) {
+	if slices.Equal(refs, r.refs()) {
+		return
+	}
+	r.update(func(s *activity.ServerState) bool {
+		*s = s.About(refs...)
+		return true
+	})
 }
 
 func (r *recorder) log(level activity.Level, text string, took time.Duration) {
@@ -36,25 +52,37 @@ func (r *recorder) log(level activity.Level, text string, took time.Duration) {
 	if s.By == (client{}).name() {
 		s.By = ""
 	}
-	r.board.Record(activity.Event{Level: level, Plugin: s.Plugin, Server: s.Server, Agent: s.By, Text: text, Took: took})
+	r.board.Record(activity.Event{Level: level, Plugin: s.Plugin, Server: s.Server, Also: s.Also, Agent: s.By, Text: text, Took: took})
 }
 
 // update publishes the state if change reports that it is new. A state that
 // cannot be written must not stop the work it describes.
-func (r *recorder) update(change func(*activity.ServerState) bool) (changed bool) {
+func (r *recorder) update(change func(*activity.ServerState) bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if changed = change(&r.state); changed && r.holder != nil {
+	changed := change(&r.state)
+	if changed && r.holder != nil {
 		_ = r.holder.Set(r.state)
 	}
 	return changed
 }
 
+// setOutcome gives s the state and the fault of outcome, and reports whether they are new.
+func setOutcome(s *activity.ServerState, outcome activity.ServerState) bool {
+	changed := s.State != outcome.State || s.Error != outcome.Error
+	s.State = outcome.State
+	s.Error = outcome.Error
+	s.Stderr = outcome.Stderr
+	s.Missing = outcome.Missing
+	return changed
+}
+
 func (r *recorder) loading() {
 	// The last known count stands until the agent lists the tools.
-	tools, _ := r.board.Tools(r.state.Plugin, r.state.Server)
+	tools, _ := r.board.Tools(r.refs()[0])
 	r.update(func(s *activity.ServerState) bool {
-		s.State, s.Tools, s.Error, s.Stderr, s.Missing = activity.Loading, len(tools), "", nil, nil
+		setOutcome(s, activity.ServerState{State: activity.Loading})
+		s.Tools = len(tools)
 		r.started = time.Now()
 		if r.holder != nil {
 			return true
@@ -73,7 +101,7 @@ func (r *recorder) release() {
 	}
 }
 
-func (r *recorder) meet(agent string) {
+func (r *recorder) setAgent(agent string) {
 	r.update(func(s *activity.ServerState) bool {
 		changed := s.By != agent
 		s.By = agent
@@ -83,11 +111,7 @@ func (r *recorder) meet(agent string) {
 
 // answered notes that the server works, which clears an earlier fault.
 func (r *recorder) answered() {
-	r.update(func(s *activity.ServerState) bool {
-		changed := s.State != activity.Ready
-		s.State, s.Error, s.Stderr, s.Missing = activity.Ready, "", nil, nil
-		return changed
-	})
+	r.update(func(s *activity.ServerState) bool { return setOutcome(s, activity.ServerState{State: activity.Ready}) })
 }
 
 func (r *recorder) ready() {
@@ -95,8 +119,12 @@ func (r *recorder) ready() {
 	r.log(activity.OK, "connected", time.Since(r.started))
 }
 
-func (r *recorder) tools(definitions []json.RawMessage) {
-	_ = r.board.PutTools(r.state.Plugin, r.state.Server, definitions) // a cache
+func (r *recorder) tools(tools []policy.Tool) {
+	definitions := make([]json.RawMessage, len(tools))
+	for i, tool := range tools {
+		definitions[i] = tool.Definition()
+	}
+	_ = r.board.PutTools(definitions, r.refs()...) // a cache
 	r.update(func(s *activity.ServerState) bool {
 		changed := s.Tools != len(definitions)
 		s.Tools = len(definitions)
@@ -104,17 +132,14 @@ func (r *recorder) tools(definitions []json.RawMessage) {
 	})
 }
 
-// failed publishes a fault, once however many requests it ends, and returns it with its cure.
+// failed publishes a fault, once however many requests it ends, and returns it with its fix.
 func (r *recorder) failed(err error) error {
-	if _, refused := errors.AsType[refusal](err); refused {
+	if isRefusal(err) {
 		return err
 	}
 	fault, err := r.explain(err)
-	if r.update(func(s *activity.ServerState) bool {
-		changed := s.State != fault.State || s.Error != fault.Error
-		s.State, s.Error, s.Stderr, s.Missing = fault.State, fault.Error, fault.Stderr, fault.Missing
-		return changed
-	}) {
+	changed := r.update(func(s *activity.ServerState) bool { return setOutcome(s, fault) })
+	if changed {
 		level := activity.Warn
 		if fault.State == activity.Failed {
 			level = activity.Error
@@ -136,7 +161,7 @@ func (r *recorder) waiting(a policy.Approval) {
 	r.warn(fmt.Sprintf("%s is waiting for you (%s)", a.Tool, a.ID))
 }
 
-func (r *recorder) heard(tool string, answer policy.Answer) {
+func (r *recorder) userAnswered(tool string, answer policy.Answer) {
 	r.log(activity.Info, fmt.Sprintf("%s was answered: %s", tool, answer), 0)
 }
 
@@ -144,11 +169,12 @@ func (r *recorder) refused(tool string, reason error) {
 	r.warn(fmt.Sprintf("%s did not run: %v", tool, reason))
 }
 
-// called logs a call that reached the server. A mishap is what became of it, if not a result.
-func (r *recorder) called(tool, allowedBy, mishap string, took time.Duration) {
-	level, text := activity.OK, tool+" allowed by "+allowedBy
-	if mishap != "" {
-		level, text = activity.Warn, text+", and "+mishap
+// called logs a call that reached the server. A failure is what became of it, if not a result.
+func (r *recorder) called(tool, allowedBy, failure string, took time.Duration) {
+	text := tool + " allowed by " + allowedBy
+	if failure == "" {
+		r.log(activity.OK, text, took)
+		return
 	}
-	r.log(level, text, took)
+	r.log(activity.Warn, text+", and "+failure, took)
 }

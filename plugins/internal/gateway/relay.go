@@ -9,52 +9,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
-	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-// DefaultPatience is how long a call waits for an answer.
-const DefaultPatience = 2 * time.Minute
-
 const (
-	// admitGap is how soon an idle server is stopped after it is turned off.
-	admitGap = 500 * time.Millisecond
+	// admitPoll is how soon a change of a switch or a rule takes effect with no request.
+	admitPoll = 500 * time.Millisecond
 	// drainLimit is how long a server may go on answering after the agent's last message.
 	drainLimit = 2 * time.Second
-	// farewellLimit is how long a gateway that cannot start waits for a request to answer with the reason.
-	farewellLimit = 3 * time.Second
+	// fatalReportLimit is how long a gateway that cannot start waits for a request to answer with the reason.
+	fatalReportLimit = 3 * time.Second
 	// exitLimit is ample for stopping a server, and ends the wait on a write that nothing can interrupt.
 	exitLimit = 10 * time.Second
 )
-
-// Config is the gateway of one server.
-type Config struct {
-	Server string
-	Rules  policy.RuleFile
-	Queue  policy.Queue
-	Board  *activity.Board
-	// Folder is where the agent works. It tells agents apart, and is the root of a single call.
-	Folder string
-
-	// Launch says how to reach the server. It is asked at each start.
-	Launch func() (mcpclient.Spec, error)
-	// Admit says why the server may not run now, if it may not. It is asked before every request.
-	Admit func() error
-	// Explain gives the state that a fault of the server leaves it in, and the fault with its cure.
-	Explain func(error) (activity.ServerState, error)
-
-	// MaxToolName is the limit for [Alias].
-	MaxToolName int
-	// Patience replaces DefaultPatience.
-	Patience time.Duration
-	// Confirm, if set, answers in place of the agent and the queue.
-	Confirm func(policy.Approval) (policy.Answer, error)
-
-	// onFault gets, as an error with no secret in it, why a request has no result.
-	onFault func(error)
-}
 
 // A relay joins one agent to one server. One goroutine takes the agent's
 // messages in order, and alone starts and stops the server.
@@ -62,15 +30,16 @@ type relay struct {
 	Config
 	agent   *agent
 	catalog *catalog
+	listing *listing
 	record  *recorder
 	rounds  *rounds
 	calls   sync.WaitGroup // those that have yet to leave the queue or reach the log
 	waiting atomic.Int32   // questions in the queue
 
-	server *server // nil while none runs
-	client client
-	hello  *jsonrpc.Message // the agent's initialize, once it has succeeded
-	met    bool             // the agent has made a request other than the probe
+	server    *server // nil while none runs
+	client    client
+	hello     *jsonrpc.Message // the agent's initialize, once it has succeeded
+	requested bool             // the agent has made a request other than the probe
 
 	unanswered *incoming // the request over which the gateway failed
 }
@@ -79,11 +48,12 @@ type relay struct {
 // goes or ctx ends. The server is stopped before it returns. The error says
 // why the server could not run or went; the agent has been told the same.
 func Run(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
-	config.Patience = cmp.Or(config.Patience, DefaultPatience)
+	config.ApprovalTimeout = cmp.Or(config.ApprovalTimeout, DefaultApprovalTimeout)
 	r := &relay{
 		Config:  config,
 		agent:   newAgent(out),
 		catalog: &catalog{nameLimit: config.MaxToolName},
+		listing: &listing{},
 		record:  newRecorder(config),
 		rounds:  &rounds{held: map[string]round{}},
 	}
@@ -117,7 +87,7 @@ func (r *relay) run(ctx context.Context) error {
 	r.disconnect(cmp.Or(err, errStopped))
 	r.record.release()
 	if err != nil {
-		r.farewell(ctx, err)
+		r.reportFatal(ctx, err)
 	}
 	if closed(r.agent.gone) && r.agent.readErr != nil {
 		r.record.warn(r.agent.readErr.Error())
@@ -147,7 +117,7 @@ func (r *relay) serve(ctx context.Context) error {
 	if err := r.connect(ctx); err != nil {
 		return err
 	}
-	tick := time.NewTicker(admitGap)
+	tick := time.NewTicker(admitPoll)
 	defer tick.Stop()
 	inbox := r.agent.inbox
 	var drained <-chan struct{}
@@ -159,15 +129,22 @@ func (r *relay) serve(ctx context.Context) error {
 		select {
 		case in, more := <-inbox:
 			if !more {
-				inbox, drained = nil, r.agent.drained()
+				inbox = nil
+				drained = r.agent.drained()
 			} else if err := r.handle(ctx, in); err != nil {
 				r.unanswered = in
 				return err
 			}
 		case <-serverGone:
-			return r.server.Err()
-		case <-tick.C:
+			if !r.server.turnedOff() {
+				return r.server.Err()
+			}
 			_ = r.admit() // the next request gets the reason
+		case <-tick.C:
+			if r.admit() == nil {
+				r.record.setRefs(r.Terms().Refs)
+				r.announceRuleChange()
+			}
 		case <-drained:
 			return nil
 		case <-ctx.Done():
@@ -181,12 +158,18 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
-// admit stops a server that has been turned off. It starts again with the first request after it is turned on.
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
+// admit clears away a server that has been turned off. It starts again with the first request after it is turned on.
 func (r *relay) admit() error {
 	err := r.Admit()
-	if err != nil && r.server != nil {
-		r.disconnect(refusal{err})
-		r.record.turnedOff(err)
+	if r.server != nil && (err != nil || r.server.turnedOff()) {
+		cause := cmp.Or(err, errStopped)
+		r.disconnect(refusal{cause})
+		r.record.turnedOff(cause)
 	}
 	return err
 }
@@ -199,13 +182,22 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 	}
 	if id, introduced := mcpclient.IdentityOf(in.Message); introduced {
 		r.client = client{id}
-		r.record.meet(r.client.name())
+		r.record.setAgent(r.client.name())
 	}
-	r.met = r.met || in.Method != mcpclient.MethodDiscover
+	r.requested = r.requested || in.Method != mcpclient.MethodDiscover
 	if err := r.admit(); err != nil {
 		r.agent.fail(in, r.fault(err))
 		return nil
 	}
+	err := r.dispatch(ctx, in)
+	if isRefusal(err) && ctx.Err() == nil {
+		r.agent.fail(in, r.fault(err)) // it was turned off during its start
+		return nil
+	}
+	return err
+}
+
+func (r *relay) dispatch(ctx context.Context, in *incoming) error {
 	switch {
 	case in.Method == mcpclient.MethodDiscover:
 		return r.discover(ctx, in)
@@ -219,7 +211,7 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 	case mcpclient.MethodCallTool:
 		r.call(ctx, in)
 	case mcpclient.MethodListTools:
-		r.listTools(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, r.catalog.shorten(response), err) })
+		r.listTools(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, r.offered(response), err) })
 	default:
 		r.server.Request(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, response, err) })
 	}
@@ -254,14 +246,14 @@ func (r *relay) fault(err error) error {
 	return err
 }
 
-// farewell tells the agent why the gateway ends. An agent shows its user the
+// reportFatal tells the agent why the gateway ends. An agent shows its user the
 // error that its handshake gets, but seldom what a server prints.
-func (r *relay) farewell(ctx context.Context, cause error) {
+func (r *relay) reportFatal(ctx context.Context, cause error) {
 	if r.unanswered != nil {
 		r.agent.fail(r.unanswered, cause)
 	}
-	limit := time.After(farewellLimit)
-	for !r.met || len(r.agent.inbox) > 0 {
+	limit := time.After(fatalReportLimit)
+	for !r.requested || len(r.agent.inbox) > 0 {
 		select {
 		case in, more := <-r.agent.inbox:
 			if !more {
@@ -269,7 +261,7 @@ func (r *relay) farewell(ctx context.Context, cause error) {
 			}
 			if in.IsRequest() {
 				r.agent.fail(in, cause)
-				r.met = r.met || in.Method != mcpclient.MethodDiscover
+				r.requested = r.requested || in.Method != mcpclient.MethodDiscover
 			}
 		case <-limit:
 			return

@@ -29,7 +29,8 @@ type round struct {
 
 func (rs *rounds) hold(c *call, life time.Duration, held round) (state string) {
 	state = jsonrpc.OwnToken()
-	held.tool, held.arguments = c.tool.Name, c.arguments()
+	held.tool = c.tool.Name
+	held.arguments = c.arguments()
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	held.expiry = time.AfterFunc(life, func() { rs.remove(state) })

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
@@ -13,8 +15,12 @@ var errStopped error = refusal{errors.New("the server was stopped")}
 // A server is one run of the real server.
 type server struct {
 	*mcpclient.Client
-	stop context.CancelFunc // ends passAnswers
+	stop    context.CancelFunc // ends the goroutines that serve it
+	refused atomic.Bool
 }
+
+// turnedOff reports whether watchSwitch has stopped the server.
+func (s *server) turnedOff() bool { return s.refused.Load() }
 
 // connect starts the server afresh.
 func (r *relay) connect(ctx context.Context) error {
@@ -37,7 +43,26 @@ func (r *relay) connect(ctx context.Context) error {
 	// The relay's loop may be stuck writing to a server that does not read; this frees it.
 	context.AfterFunc(running, func() { c.Close(errStopped) })
 	go r.passAnswers(running, c)
+	go r.watchSwitch(running, r.server)
 	return nil
+}
+
+// watchSwitch stops a server that is turned off. The relay's loop cannot be relied on for that, for the same reason.
+func (r *relay) watchSwitch(ctx context.Context, s *server) {
+	tick := time.NewTicker(admitPoll)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		if err := r.Admit(); err != nil {
+			s.refused.Store(true)
+			s.Close(refusal{err})
+			return
+		}
+	}
 }
 
 func (r *relay) ensureServer(ctx context.Context) error {

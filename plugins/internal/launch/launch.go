@@ -4,6 +4,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -27,33 +29,46 @@ type Launcher struct {
 	store      *store.Store
 	contents   *contents.Cache
 	vault      *values.Vault
+	shares     *share.Finder
 	board      *activity.Board
 	executable string
 }
 
 // New returns a Launcher for which OwnCommand is executable.
-func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, executable string) *Launcher {
-	return &Launcher{store: s, contents: c, vault: vault, board: board, executable: executable}
+func New(s *store.Store, c *contents.Cache, vault *values.Vault, shares *share.Finder, board *activity.Board, executable string) *Launcher {
+	return &Launcher{store: s, contents: c, vault: vault, shares: shares, board: board, executable: executable}
 }
 
-// Spec says how to reach one of p's servers for the agent that started this process.
+// Place is where a server runs. The zero value suits the client that started this process.
+type Place struct {
+	Project string
+	// Root is the copy of the package to run in, if not the version's own folder.
+	Root string
+	// Folders are the variables that name the root and the data folder. Nil means every vendor's.
+	Folders []string
+}
+
+// Spec says how to reach one of p's servers for the client that started this process.
 // It starts nothing. A *manifest.MissingError means that the server needs set-up.
 func (l *Launcher) Spec(p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
-	project, _ := os.Getwd() // a folder that is gone leaves the server in it, as the agent would
-	return l.SpecIn(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), project), p, server)
+	return l.SpecIn(Place{}, p, server)
 }
 
-// SpecIn is Spec for a given project folder.
-func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
-	stored, err := l.vault.Of(p)
+// SpecIn is Spec for a given place.
+func (l *Launcher) SpecIn(place Place, p *store.Plugin, server manifest.Server) (mcpclient.Spec, error) {
+	own, err := l.vault.Of(p)
 	if err != nil {
 		return mcpclient.Spec{}, err
 	}
-	paths := manifest.Values{Project: project, Lookup: stored.Lookup(server)}
+	members := l.Members(p, server)
+	stored := l.shares.Values(members)
+	maps.Copy(stored, own)
+	paths := manifest.Values{Project: cmp.Or(place.Project, Project()), Folders: place.Folders, Lookup: stored.Lookup(server)}
 	paths.Root, paths.Data, err = l.resolvedFolders(p)
 	if err != nil {
 		return mcpclient.Spec{}, err
 	}
+	paths.Root = cmp.Or(place.Root, paths.Root)
 	withheld := stored.Withheld(server)
 	expanded, err := server.Expand(paths)
 	if err != nil && len(withheld) > 0 {
@@ -80,7 +95,7 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 		spec.URL = expanded.URL
 		spec.Headers = expanded.Headers
 		spec.Keys = append(keysSent(expanded), withheld...)
-		spec.OAuth = l.oauth(p, server, expanded.OAuth, stored)
+		spec.OAuth = l.oauth(members, server, expanded.OAuth, stored)
 		if server.BuiltIn() {
 			return l.builtIn(p, spec, expanded.Used), nil
 		}
@@ -95,6 +110,25 @@ func (l *Launcher) SpecIn(project string, p *store.Plugin, server manifest.Serve
 		spec.Command = l.executable
 	}
 	return spec, prepareFolder(server, expanded.Dir, paths)
+}
+
+// Project is the folder that the client of this process works in.
+func Project() string {
+	current, _ := os.Getwd() // a folder that is gone leaves the server in it, as the agent would
+	return cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), current)
+}
+
+// Members returns the plugins that have this server of p's in common, p among them.
+func (l *Launcher) Members(p *store.Plugin, server manifest.Server) []share.Member {
+	member := share.Member{Plugin: p, Server: server}
+	if server.SharedKey() == "" {
+		return []share.Member{member}
+	}
+	state, err := l.store.Read()
+	if err != nil {
+		return []share.Member{member}
+	}
+	return l.shares.Group(state, member)
 }
 
 func describeWithheld(names []string) string {

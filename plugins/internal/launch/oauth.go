@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/plugrack/plugrack/plugins/internal/oauth"
+	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -37,18 +40,37 @@ func (k LoginKeys) Has(key string) bool {
 	return slices.Contains([]string{k.ClientID, k.ClientSecret, k.ClientMetadataURL, k.CallbackPort, k.Issuer}, key)
 }
 
-func (l *Launcher) oauth(p *store.Plugin, server manifest.Server, declared manifest.OAuth, stored values.Values) oauth.Config {
+// oauth takes the login of a shared server, and the client that it was made with, from the member that has it.
+func (l *Launcher) oauth(members []share.Member, server manifest.Server, declared manifest.OAuth, stored values.Values) oauth.Config {
+	owner := l.loginOwner(members)
+	owners, _ := l.vault.Of(owner.Plugin) // that plugin's own launch reports a damaged file
 	keys := LoginKeysOf(server)
-	port, _ := strconv.Atoi(stored[keys.CallbackPort]) // the set-up has checked it
+	ownerKeys := LoginKeysOf(owner.Server)
+	port, _ := strconv.Atoi(cmp.Or(stored[keys.CallbackPort], owners[ownerKeys.CallbackPort])) // the set-up has checked it
 	return oauth.Config{
-		TokenFile:         l.LoginPath(p, server),
-		ClientID:          cmp.Or(stored[keys.ClientID], declared.ClientID),
-		ClientSecret:      cmp.Or(stored[keys.ClientSecret], declared.ClientSecret),
+		TokenFile:         l.LoginPath(owner.Plugin, owner.Server),
+		ClientID:          cmp.Or(stored[keys.ClientID], owners[ownerKeys.ClientID], declared.ClientID),
+		ClientSecret:      cmp.Or(stored[keys.ClientSecret], owners[ownerKeys.ClientSecret], declared.ClientSecret),
 		CallbackPort:      cmp.Or(port, declared.CallbackPort),
 		Scopes:            declared.Scopes,
-		ClientMetadataURL: stored[keys.ClientMetadataURL],
-		Issuer:            stored[keys.Issuer],
+		ClientMetadataURL: cmp.Or(stored[keys.ClientMetadataURL], owners[ownerKeys.ClientMetadataURL]),
+		Issuer:            cmp.Or(stored[keys.Issuer], owners[ownerKeys.Issuer]),
 	}
+}
+
+// loginOwner returns the member with the newest login. With none it is the
+// first, so that a running gateway looks where a later login is written.
+func (l *Launcher) loginOwner(members []share.Member) share.Member {
+	owner := members[0]
+	var newest time.Time
+	for _, m := range members {
+		info, err := os.Stat(l.LoginPath(m.Plugin, m.Server))
+		if err == nil && info.ModTime().After(newest) {
+			owner = m
+			newest = info.ModTime()
+		}
+	}
+	return owner
 }
 
 // LoginPath hashes the server's name, which may hold anything.

@@ -98,5 +98,10 @@ func (l *listener) wants(m jsonrpc.Message) bool {
 }
 
 func (l *listener) tag(m jsonrpc.Message) jsonrpc.Message {
-	return m.WithParam("_meta", m.Meta().With(mcp.MetaKeySubscriptionID, l.id).JSON())
+	return OnSubscription(m, l.id)
+}
+
+// OnSubscription marks a notification as part of the subscriptions/listen request with this id.
+func OnSubscription(m jsonrpc.Message, id json.RawMessage) jsonrpc.Message {
+	return m.WithParam("_meta", m.Meta().With(mcp.MetaKeySubscriptionID, id).JSON())
 }
