@@ -49,6 +49,16 @@ func (c *Client) Tags(ctx context.Context, src Source, prefix string) ([]string,
 	return c.git.Tags(ctx, src.location(), prefix)
 }
 
+// Commit is one line of a log.
+type Commit = git.Commit
+
+// Log returns the commits after from and up to to that change src.Path, newest first. It follows first parents, for
+// at most 200 commits, and caches nothing. more reports that the list is cut short, by that bound or by limit.
+// It fails on a server without filters, and with ErrNoRef if the whole history of to lacks from.
+func (c *Client) Log(ctx context.Context, src Source, from, to string, limit int) (commits []Commit, more bool, err error) {
+	return c.git.Log(ctx, src.location(), from, to, limit)
+}
+
 // Open returns the files of src, rooted at the top of the repository or folder, whatever src.Path says.
 // If src.Ref is a full commit hash that is cached, it needs no network.
 func (c *Client) Open(ctx context.Context, src Source, options ...Option) (*Tree, error) {

@@ -64,6 +64,8 @@ func (c *prechecks) whyUnread(e *catalog.Entry) string {
 		return "Looking inside" + c.Theme.Ellipsis
 	case errors.Is(check.err, fetch.ErrBudget):
 		return "It is too large to look inside unasked; enter does."
+	case errors.Is(check.err, fetch.ErrDeferred):
+		return "Its host is not asked in the background; enter looks inside."
 	case errors.Is(check.err, fetch.ErrAuth):
 		return "Looking inside needs your git login; enter tries it."
 	default:

@@ -21,7 +21,7 @@ import (
 //
 //	REPOSITORY-COMMIT-RANDOM  one download, made for that commit
 //	REPOSITORY-kept-DIGEST    what Prune was last told to keep
-//	tmp-RANDOM                a segment being written, or a folder that git is fetching into
+//	tmp-RANDOM                a segment being written, or a folder that is being fetched into
 //
 // Repositories share nothing, so one can never serve another's private files.
 
@@ -30,6 +30,23 @@ func repositoryKey(rawURL string) string { return shortDigest(Origin(rawURL)) }
 func shortDigest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:12])
+}
+
+// tempDir makes a folder in the cache, and opens it under a lock that tells Prune that its user lives.
+func tempDir(cacheDir string) (*os.File, error) {
+	if err := os.MkdirAll(cacheDir, 0o700); err != nil {
+		return nil, cacheError(err)
+	}
+	path, err := os.MkdirTemp(cacheDir, tempPrefix)
+	if err != nil {
+		return nil, cacheError(err)
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, cacheError(err)
+	}
+	tryLock(dir, safefile.Shared)
+	return dir, nil
 }
 
 // objects is a view of one repository's cache, on behalf of one commit.

@@ -54,6 +54,9 @@ func (b *commandBackend) listRefs(ctx context.Context, _ []string) (refs, error)
 }
 
 func (b *commandBackend) download(ctx context.Context, request packRequest, into *objects) error {
+	if request.history {
+		return errNoHistory
+	}
 	if request.blobs {
 		return &refusal{reason: "git fetch takes whole commits"}
 	}

@@ -16,6 +16,7 @@ var (
 	errUnsupported = errors.New("the set-up needs git")
 	errCorrupt     = errors.New("the download is damaged")
 	errNotInPack   = errors.New("the object is not in the pack")
+	errNoHistory   = errors.New("the server sends history only with every version of every file")
 	errSHA256      = errors.New("the repository uses SHA-256 object names, which are not supported; clone it with git and use the folder")
 )
 

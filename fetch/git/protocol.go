@@ -82,10 +82,14 @@ type packRequest struct {
 	depth     int // commits of history; 0 is all
 	listsOnly bool
 	blobs     bool          // wants are files, not commits
+	history   bool          // too large a request for a server that would send the content too
 	mustHold  plumbing.Hash // if set, a pack without this object is of no use
 }
 
 func (a *advertisement) encode(r packRequest) ([]byte, error) {
+	if r.history && (!a.has(capability.Shallow) || !a.sendsBlobs()) {
+		return nil, errNoHistory
+	}
 	if !a.has(capability.Shallow) {
 		r.depth = 0
 	}

@@ -15,27 +15,18 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/plugrack/plugrack/fetch/internal/transfer"
-	"github.com/plugrack/plugrack/fetch/safefile"
 )
 
 // scratch is an empty bare repository for one git command to fetch into.
 type scratch struct {
-	dir *os.File // locked, which tells Prune that its user lives
+	dir *os.File
 }
 
 func newScratch(ctx context.Context, cacheDir string) (*scratch, error) {
-	if err := os.MkdirAll(cacheDir, 0o700); err != nil {
-		return nil, cacheError(err)
-	}
-	path, err := os.MkdirTemp(cacheDir, tempPrefix)
+	dir, err := tempDir(cacheDir)
 	if err != nil {
-		return nil, cacheError(err)
+		return nil, err
 	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, cacheError(err)
-	}
-	tryLock(dir, safefile.Shared)
 	s := &scratch{dir}
 	cmd := s.adopt(command(WithPrompts(ctx, false), "git", "init", "--quiet", "--bare", "--template="))
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -59,7 +59,7 @@ func (t *Transport) Download(req *http.Request, silence time.Duration, read func
 	client := http.Client{Transport: t, CheckRedirect: CheckRedirect}
 	resp, err := client.Do(req.WithContext(httptrace.WithClientTrace(watch.Context(), trace)))
 	if err != nil {
-		return watch.End(explainNoAnswer(req.URL, connected.Load(), err))
+		return watch.End(noAnswerError{explainNoAnswer(req.URL, connected.Load(), err)})
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {

@@ -16,6 +16,13 @@ import (
 	"github.com/plugrack/plugrack/fetch/internal/transfer"
 )
 
+// ErrNoAnswer is behind every failure of Get or Download to get an answer: a refused connection, an unknown authority, a bad redirect.
+var ErrNoAnswer = errors.New("no answer")
+
+type noAnswerError struct{ error }
+
+func (e noAnswerError) Unwrap() []error { return []error{e.error, ErrNoAnswer} }
+
 // StatusError is an HTTP answer other than success.
 type StatusError struct {
 	URL    string // without its query

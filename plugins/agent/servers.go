@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/web"
+
 	"github.com/plugrack/plugrack/plugins/internal/gateway"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -99,7 +100,7 @@ func directEntry(agent Name, server manifest.Server) (serverEntry, error) {
 	}
 	endpoint, err := url.Parse(launch.URL)
 	if err == nil {
-		err = fetch.CheckEndpoint(endpoint)
+		err = web.CheckEndpoint(endpoint)
 	}
 	if err != nil {
 		return entry, err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -30,12 +29,12 @@ func (s *Service) PlanInstall(ctx context.Context, targets []string, o Options) 
 			return nil, err
 		}
 	}
-	pl, err := s.planner()
+	pl, steps, err := s.installSteps(ctx, targets, o)
 	if err != nil {
 		return nil, err
 	}
 	plan := newPlan()
-	for _, planned := range parallel.Map(targets, func(target string) step { return pl.installTarget(ctx, target, o) }) {
+	for _, planned := range steps {
 		plan.addUnique(planned)
 	}
 	pl.addDependencies(ctx, plan)

@@ -8,9 +8,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/web"
+
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
@@ -144,7 +145,7 @@ func checkPortableURL(v textfile.Value) error {
 		return faultAt(v, "remove it", `"url" holds user information`)
 	case strings.Contains(v.Text(), "#"):
 		return faultAt(v, "remove it", `"url" has a fragment`)
-	case fetch.CheckEndpoint(u) != nil:
+	case web.CheckEndpoint(u) != nil:
 		return faultAt(v, "use HTTPS", `"url" is plain HTTP to %s, which is not loopback`, u.Hostname())
 	}
 	return nil

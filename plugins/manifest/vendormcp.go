@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/web"
+
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
@@ -166,7 +167,7 @@ func (l *loader) fillEndpoint(s *Server, f map[string]textfile.Value) error {
 		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, helper), `server %q: "headersHelper" is never run; use "headers" with a ${VARIABLE}`, s.Name)
 	}
 	// The rule is applied at launch, after expansion. Say now what is already certain.
-	if u, err := url.Parse(s.URL); s.URL != "" && !strings.Contains(s.URL, "${") && (err != nil || fetch.CheckEndpoint(u) != nil) {
+	if u, err := url.Parse(s.URL); s.URL != "" && !strings.Contains(s.URL, "${") && (err != nil || web.CheckEndpoint(u) != nil) {
 		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, f["url"]), `server %q will not connect: "url" must be HTTPS, or HTTP to loopback`, s.Name)
 	}
 	return cmp.Or(expectIfGiven(f, textfile.String, "url"), expectIfGiven(f, textfile.Object, "headers", "http_headers", "env_http_headers"))

@@ -31,7 +31,8 @@ func gitPlugin() fetchtest.Files {
 
 func gitUser(t *testing.T, o fetchtest.Options) (*harness.User, *fetchtest.Server, *fetchtest.Repo) {
 	t.Helper()
-	u, server := harness.NewUser(t), fetchtest.New(t, o)
+	u := harness.NewUser(t)
+	server := fetchtest.New(t, o)
 	u.Setenv(server.Env()...)
 	repo := server.Repo(t, "acme/notes")
 	repo.Commit(gitPlugin())
@@ -60,6 +61,97 @@ func TestInstallThroughACredentialHelper(t *testing.T) {
 	if found, _ := exec.Command("grep", "-rl", "s3cret", u.Store).Output(); len(found) > 0 {
 		t.Errorf("the password is in %s", found)
 	}
+}
+
+// gitCarries is a harmless setting that sends every request through the user's git.
+var gitCarries = []string{"GIT_HTTP_USER_AGENT=git/test"}
+
+func TestInstallFromGitea(t *testing.T) {
+	gitea := fetchtest.StartGitea(t)
+	repo := fetchtest.New(t, fetchtest.Options{}).Repo(t, "acme/notes")
+	nested := fetchtest.Files{}
+	for name, content := range gitPlugin() {
+		nested["plugins/notes/"+name] = content
+	}
+	repo.Tag("v1", repo.Commit(nested))
+	repo.Commit(gitPlugin())
+	public := gitea.Push("public", false, repo)
+	private := gitea.Push("private", true, repo)
+
+	for name, env := range map[string][]string{"plain": nil, "through git": gitCarries} {
+		t.Run(name, func(t *testing.T) {
+			newUser := func() *harness.User {
+				u := harness.NewUser(t)
+				u.Setenv(env...)
+				return u
+			}
+			for _, url := range []string{public, public + "/src/tag/v1/plugins/notes"} {
+				u := newUser()
+				u.OK("install", "--yes", url)
+				harness.Contains(t, u.OK("skills"), "plugin:notes:take")
+			}
+			u := newUser()
+			u.Fails(4, "credential helper", "install", "--yes", private)
+			login := "//" + fetchtest.GiteaUser + ":" + fetchtest.GiteaPassword + "@"
+			harness.WriteFiles(t, u.Home, map[string]string{
+				".git-credentials": strings.Replace(gitea.URL, "//", login, 1) + "\n",
+				".gitconfig":       "[credential]\nhelper = store\n",
+			})
+			u.OK("install", "--yes", strings.Replace(private, "//", "//"+fetchtest.GiteaUser+"@", 1))
+			harness.Contains(t, u.OK("skills"), "plugin:notes:take")
+			harness.Contains(t, u.OK("update", "--yes", "notes"), "up to date")
+		})
+	}
+}
+
+func TestGitAsksForThePasswordOnceOnATerminal(t *testing.T) {
+	for password, code := range map[string]int{"s3cret": 0, "wr0ng": 4} {
+		u, _, repo := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
+		u.Setenv(gitCarries...)
+		term := u.Terminal("install", "--yes", strings.Replace(repo.URL, "//", "//acme@", 1))
+		term.See("Password for")
+		term.WaitUntilHidden()
+		term.Press(password + "\r")
+		term.Exits(code)
+	}
+}
+
+func TestPrivateURLUnderGitsOwnAuthorityNeedsALogin(t *testing.T) {
+	u, _, repo := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
+	u.Setenv("SSL_CERT_FILE=")
+	u.Fails(4, "credential helper", "install", "--yes", strings.TrimSuffix(repo.URL, ".git"))
+}
+
+func TestPasswordInAURLIsNeverEchoed(t *testing.T) {
+	u := harness.NewUser(t)
+	for _, url := range []string{"https://dev:SECRET@localhost/r.git", "https://dev:SECRET@localhost/r", "https://dev:SECRET#1@localhost/r.git"} {
+		for _, args := range [][]string{{"install", "--yes", url}, {"install", "--json", "--yes", url}, {"info", url}, {"marketplace", "add", url}} {
+			if r := u.Run(args...); r.Code == 0 || strings.Contains(r.Stdout+r.Stderr, "SECRET") {
+				t.Error(r)
+			}
+		}
+	}
+	if found, _ := exec.Command("grep", "-rl", "SECRET", u.Store).Output(); len(found) > 0 {
+		t.Errorf("the password is in %s", found)
+	}
+}
+
+func TestInstallGoesOnAfterAMarketplaceIsForcePushed(t *testing.T) {
+	u, server, _ := gitUser(t, fetchtest.Options{})
+	market := server.Repo(t, "acme/market")
+	withSkill := func(name string) fetchtest.Files {
+		return fetchtest.Files{
+			".claude-plugin/marketplace.json":    `{"name": "market", "owner": {"name": "Acme"}, "plugins": [{"name": "notes", "source": "./notes"}]}`,
+			"notes/skills/" + name + "/SKILL.md": harness.Skill(name),
+		}
+	}
+	market.Commit(withSkill("before"))
+	u.OK("marketplace", "add", "acme/market")
+	market.Git("update-ref", "-d", "refs/heads/main")
+	market.Commit(withSkill("after"))
+	market.Git("gc", "--quiet", "--prune=now")
+	u.OK("install", "--yes", "notes@market")
+	harness.Contains(t, u.OK("skills"), "plugin:notes:after")
 }
 
 func TestDownloadThatWasKilledIsClearedByTheNext(t *testing.T) {
@@ -109,7 +201,8 @@ func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
 	repo.Pipe(io.MultiReader(script...), "-c", "pack.compression=0", "fast-import", "--quiet", "--big-file-threshold=512k")
 
 	// The figure that wait gives would start at this test's own.
-	p, peakKB := u.Start("install", "--yes", "acme/notes"), 0
+	p := u.Start("install", "--yes", "acme/notes")
+	peakKB := 0
 	for running := true; running; {
 		running = !harness.Eventually(func() bool {
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
@@ -121,7 +214,8 @@ func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
 	if r := p.Wait(); r.Code != 0 {
 		t.Fatal(r)
 	}
-	if t.Logf("peak memory: %d kB", peakKB); peakKB == 0 || peakKB*1024 > 100e6 {
+	t.Logf("peak memory: %d kB", peakKB)
+	if peakKB == 0 || peakKB*1024 > 100e6 {
 		t.Error("want under 100 MB")
 	}
 	if info, err := os.Stat(filepath.Join(u.Store, "plugins", "notes", "data", "250")); err != nil || info.Size() != 250e6 {

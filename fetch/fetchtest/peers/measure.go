@@ -105,8 +105,10 @@ func (b bench) perform(t tool, home string, steps []step) (total sample, err err
 		for _, args := range t.commands(s) {
 			var stderr bytes.Buffer
 			cmd := exec.Command(self, append([]string{measureCommand, t.program}, args...)...)
-			cmd.Dir, cmd.Stderr = home, &stderr
+			cmd.Dir = home
+			cmd.Stderr = &stderr
 			cmd.Env = append(b.server.Env(), "HOME="+home, "PATH="+os.Getenv("PATH"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+			cmd.Env = append(cmd.Env, s.env...)
 			out, err := cmd.Output()
 			var one sample
 			if err == nil {
@@ -115,7 +117,8 @@ func (b bench) perform(t tool, home string, steps []step) (total sample, err err
 			if err != nil {
 				return total, fmt.Errorf("%s %s: %w\n%s", t.name, strings.Join(args, " "), err, &stderr)
 			}
-			total.Time, total.Memory = total.Time+one.Time, max(total.Memory, one.Memory)
+			total.Time += one.Time
+			total.Memory = max(total.Memory, one.Memory)
 		}
 	}
 	total.Bytes = b.server.Bytes()

@@ -19,6 +19,7 @@ type step struct {
 	verb   verb
 	args   []string // a repository, or plugins of Claude's marketplace
 	sparse []string // folders to which a peer limits its clone; plugrack needs no such help
+	env    []string // for every tool
 }
 
 type verb int
@@ -41,9 +42,14 @@ type task struct {
 func (t task) repeatable() bool { return t.timed[0].verb == refresh || t.timed[0].verb == list }
 
 func tasks() []task {
-	adding := func(repo string, sparse ...string) []step { return []step{{add, []string{repo}, sparse}} }
+	adding := func(repo string, sparse ...string) []step {
+		return []step{{verb: add, args: []string{repo}, sparse: sparse}}
+	}
 	installing := func(plugins ...string) []step { return []step{{verb: install, args: plugins}} }
-	claude, refreshAll := adding(claudeRepo), []step{{verb: refresh}}
+	claude := adding(claudeRepo)
+	refreshAll := []step{{verb: refresh}}
+	// Any setting of git's own sends plugrack's requests through git. This one costs the peers nothing.
+	throughGit := []step{{verb: add, args: []string{claudeRepo}, env: []string{"GIT_HTTP_USER_AGENT=git/2"}}}
 	var ten []step
 	for _, repo := range []string{
 		claudeRepo, "anthropics/knowledge-work-plugins", "anthropics/skills", "aws/agent-toolkit-for-aws", "blader/humanizer",
@@ -53,6 +59,7 @@ func tasks() []task {
 	}
 	return []task{
 		{name: "Add Claude's marketplace", goal: 3, timed: claude},
+		{name: "Add Claude's marketplace, through git's transport", goal: 2, timed: throughGit},
 		{name: "Add OpenAI's marketplace", goal: 8, timed: adding(openAIRepo), codexCatalog: true},
 		{name: "Install a pinned external plugin", goal: 2, before: claude, timed: installing("aws-agents-for-devsecops")},
 		{name: "Refresh Claude's marketplace, nothing new", goal: 2, before: claude, timed: refreshAll},
@@ -77,7 +84,8 @@ func tasks() []task {
 // stageRepositories returns a folder that serves repos, with one change that leaves
 // the originals alone: Codex reserves the name of OpenAI's catalog, so it gets another.
 func stageRepositories(repos, work string) (root string, err error) {
-	if repos, err = filepath.Abs(repos); err != nil {
+	repos, err = filepath.Abs(repos)
+	if err != nil {
 		return "", err
 	}
 	found, _ := filepath.Glob(filepath.Join(repos, "*", "*.git"))

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/web"
+
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -42,7 +44,7 @@ func (repository) open(ctx context.Context, o *Opener, s Source, commit string, 
 func (repository) guesses(*url.URL) []Source { return nil }
 
 func (repository) wrongGuess(err error) bool {
-	_, answered := errors.AsType[*fetch.StatusError](err)
+	_, answered := errors.AsType[*web.StatusError](err)
 	return answered || errors.Is(err, fetch.ErrNotRepository) || errors.Is(err, fetch.ErrAuth)
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/web"
+
 	"github.com/plugrack/plugrack/fetch"
 )
 
@@ -68,7 +70,9 @@ func (o *Opener) OpenTyped(ctx context.Context, text string, s Source, options .
 	var tried []error
 	for _, guess := range guesses {
 		tree, opened, err := o.Open(ctx, guess, "", options...)
-		if err == nil || !guess.kind().(guesser).wrongGuess(err) {
+		// A host that has answered once may be open to git alone, whose settings name its authority or proxy.
+		onlyForGit := len(tried) > 0 && errors.Is(err, web.ErrNoAnswer)
+		if err == nil || (!onlyForGit && !guess.kind().(guesser).wrongGuess(err)) {
 			return tree, opened, err
 		}
 		tried = append(tried, err)
