@@ -55,7 +55,7 @@ type Entry struct {
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
 
-// Alternative is another catalog's account of a plugin.
+// Alternative is another catalog's entry for the same plugin.
 type Alternative struct {
 	Catalog  Kind            `json:"catalog"`
 	Location Location        `json:"location"`

@@ -51,7 +51,8 @@ func Read(repo fs.FS, only Kind) (*Catalog, error) {
 			continue
 		}
 		sought = append(sought, file.path)
-		switch catalog, err := readFile(repo, file.kind, file.path); {
+		catalog, err := readFile(repo, file.kind, file.path)
+		switch {
 		case err == nil:
 			merged.merge(catalog)
 		case !errors.Is(err, fs.ErrNotExist):
@@ -80,7 +81,8 @@ func readFile(repo fs.FS, kind Kind, name string) (*Catalog, error) {
 		return nil, err
 	}
 	fields := top.Fields("name", "description", "metadata", "interface", "renames", "plugins")
-	plugins, metadata := fields["plugins"], fields["metadata"].Fields("description", "pluginRoot")
+	plugins := fields["plugins"]
+	metadata := fields["metadata"].Fields("description", "pluginRoot")
 	if plugins.Kind() != textfile.List {
 		return nil, &textfile.Error{File: name, Line: plugins.Line, Cause: `"plugins" is ` + string(plugins.Kind()), Cure: "make it a list of entries"}
 	}
@@ -101,7 +103,8 @@ func (c *Catalog) readEntries(r entryReader, plugins textfile.Value) error {
 	// Count first, so that a refusal comes before the work and the memory.
 	count := 0
 	for range plugins.Items() {
-		if count++; count > MaxEntries {
+		count++
+		if count > MaxEntries {
 			return &textfile.Error{File: r.file, Cause: "it has more than the limit of 100,000 entries", Cure: "split the marketplace"}
 		}
 	}
@@ -121,7 +124,8 @@ func (c *Catalog) readEntries(r entryReader, plugins textfile.Value) error {
 
 // merge adds what a later catalog has, and c lacks.
 func (c *Catalog) merge(later *Catalog) {
-	c.Name, c.Description = cmp.Or(c.Name, later.Name), cmp.Or(c.Description, later.Description)
+	c.Name = cmp.Or(c.Name, later.Name)
+	c.Description = cmp.Or(c.Description, later.Description)
 	c.Files = append(c.Files, later.Files...)
 	for old, current := range later.Renames {
 		if c.Renames == nil {
@@ -149,7 +153,8 @@ func (c *Catalog) merge(later *Catalog) {
 }
 
 func (e *Entry) merge(later Entry) {
-	e.Description, e.Category = cmp.Or(e.Description, later.Description), cmp.Or(e.Category, later.Category)
+	e.Description = cmp.Or(e.Description, later.Description)
+	e.Category = cmp.Or(e.Category, later.Category)
 	if len(e.Tags) == 0 {
 		e.Tags = later.Tags
 	}

@@ -114,7 +114,8 @@ func (d indexed) matchWord(word string) (score int, positions []int) {
 	case inTags >= 0 || inText >= 0:
 		return scoreInText, nil
 	}
-	if positions = scattered(d.name, word); positions != nil {
+	positions = scattered(d.name, word)
+	if positions != nil {
 		return scoreScattered, positions
 	}
 	return 0, nil
@@ -139,11 +140,13 @@ func find(text, word string) (at int, atWord bool) {
 // scattered returns the positions of word's letters in name, if it has them all in order.
 func scattered(name, word string) []int {
 	var found [64]int // most names fail, and should cost no allocation
-	positions, position := found[:0], 0
+	positions := found[:0]
+	position := 0
 	for _, r := range name {
 		if want, size := utf8.DecodeRuneInString(word); r == want {
 			positions = append(positions, position)
-			if word = word[size:]; word == "" {
+			word = word[size:]
+			if word == "" {
 				return slices.Clone(positions)
 			}
 		}

@@ -58,7 +58,8 @@ func isURL(text string) bool {
 
 // inCatalog finds a folder of the catalog's own repository: under pluginRoot, then at the root.
 func (r entryReader) inCatalog(written string) (Location, error) {
-	switch written = strings.TrimSpace(written); {
+	written = strings.TrimSpace(written)
+	switch {
 	case written == "":
 		return Location{}, errors.New(`its source names no folder; write "./" for the root`)
 	case path.IsAbs(written):

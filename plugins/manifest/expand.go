@@ -100,13 +100,14 @@ type expander struct {
 	read    map[string]Variable
 	used    map[string]string
 	missing []string
-	nested  bool // in a default, whose variables are needed only if it is
+	nested  bool // inside a default, whose variables are required only if that default is used
 
 	readsFolders bool // it has met a placeholder for the plugin's root or data
 }
 
 func (x *expander) launch() Launch {
-	x.read, x.used = map[string]Variable{}, map[string]string{}
+	x.read = map[string]Variable{}
+	x.used = map[string]string{}
 	switch x.server.Transport {
 	case TransportStdio:
 		return x.process()
@@ -212,7 +213,8 @@ func (x *expander) text(text string, sensitive bool) string {
 
 // orDefault returns value, or else the expanded fallback. It notes the fallback's variables either way.
 func (x *expander) orDefault(value, fallback string, sensitive bool) string {
-	missing, nested := x.missing, x.nested
+	missing := x.missing
+	nested := x.nested
 	x.nested = true
 	fallback = x.text(fallback, sensitive)
 	x.nested = nested
@@ -224,7 +226,8 @@ func (x *expander) orDefault(value, fallback string, sensitive bool) string {
 
 // setting completes v with what the plugin declares about key.
 func (x *expander) setting(key string, v Variable) (Variable, Setting) {
-	v.Name, v.Setting = key, true
+	v.Name = key
+	v.Setting = true
 	declared, ok := FindSetting(x.server.Settings, key)
 	if ok {
 		v.Default = cmp.Or(v.Default, declared.Default)
@@ -245,7 +248,8 @@ func FindSetting(settings []Setting, key string) (Setting, bool) {
 
 // variable notes v, and returns its value, which is "" if it has none.
 func (x *expander) variable(v Variable) string {
-	noted, earlier := v, x.read[v.Name]
+	noted := v
+	earlier := x.read[v.Name]
 	noted.Required = v.Required && !x.nested || earlier.Required
 	noted.Sensitive = v.Sensitive || earlier.Sensitive
 	x.read[v.Name] = noted

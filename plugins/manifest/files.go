@@ -46,9 +46,9 @@ func Files(repo fs.FS, dir string) ([]File, error) {
 type walker struct {
 	*tree
 	files    []File
-	faults   []error // each of which makes the package not installable
-	pointers []File  // files of the size of a Git LFS pointer
-	open     []string
+	faults   []error  // each of which makes the package not installable
+	pointers []File   // files of the size of a Git LFS pointer
+	open     []string // the folders that the walk is inside
 	folders  int
 	bytes    int64
 }
@@ -97,10 +97,12 @@ func (w *walker) visit(name, source string, entry fs.DirEntry) error {
 		w.fault(strings.ToValidUTF8(name, "?"), "the name is not UTF-8", "rename it")
 		return nil
 	}
-	n, describe := node{source: source, mode: entry.Type()}, entry.Info
+	n := node{source: source, mode: entry.Type()}
+	describe := entry.Info
 	if n.mode&fs.ModeSymlink != 0 {
 		var err error
-		if n, err = w.target(source); err != nil {
+		n, err = w.target(source)
+		if err != nil {
 			w.faults = append(w.faults, w.explain(name, err))
 			return nil
 		}

@@ -38,11 +38,13 @@ func (f field) given() bool { return f.node != nil && f.node.ShortTag() != "!!nu
 // FrontMatter splits a skill, a command or an agent into its front matter and its body, with the
 // repairs that a vendor's skill gets. The fields are a mapping, which is empty if there are none.
 func FrontMatter(text []byte) (fields *yaml.Node, body []byte, err error) {
-	text, fields = textfile.Decode(text), &yaml.Node{Kind: yaml.MappingNode}
+	text = textfile.Decode(text)
+	fields = &yaml.Node{Kind: yaml.MappingNode}
 	found, rest, err := new(skillText).readFrontMatter(text)
 	if errors.Is(err, errNoFrontMatter) {
 		return fields, text, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	keys := slices.Sorted(maps.Keys(found))
@@ -76,9 +78,11 @@ func (s *skillText) readFrontMatter(data []byte) (map[string]field, string, erro
 	}
 	lines := strings.Split(front, "\n")
 	fields := map[string]field{}
-	if root, err := parseMapping(front); err == nil {
+	root, err := parseMapping(front)
+	if err == nil {
 		return fields, body, s.collect(fields, root, lines, offset)
-	} else if err := s.repair(fields, lines, offset, err); err != nil {
+	}
+	if err := s.repair(fields, lines, offset, err); err != nil {
 		return nil, "", err
 	}
 	return fields, body, nil
@@ -86,7 +90,9 @@ func (s *skillText) readFrontMatter(data []byte) (map[string]field, string, erro
 
 // splitFrontMatter also returns the line of the opening "---".
 func splitFrontMatter(text string) (front string, offset int, body string, err error) {
-	start, end, number := -1, 0, 0
+	start := -1
+	end := 0
+	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		trimmed := strings.TrimRight(line, " \t\n")
@@ -96,7 +102,8 @@ func splitFrontMatter(text string) (front string, offset int, body string, err e
 		case start >= 0 && end+len(line)-start > maxFrontMatterBytes:
 			return "", 0, "", &textfile.Error{Line: offset + 1, Cause: "the front matter is larger than the limit of 128 KiB", Cure: `end it with a "---" line`, Err: ErrLimit}
 		case start < 0 && trimmed == "---":
-			start, offset = end+len(line), number
+			start = end + len(line)
+			offset = number
 		case start < 0 && strings.ContainsRune(line, 0):
 			return "", 0, "", &textfile.Error{Line: number, Cause: "the text holds a NUL byte, as UTF-16 does", Cure: "save the file as UTF-8"}
 		case start < 0 && trimmed != "":
@@ -135,7 +142,8 @@ func (s *skillText) collect(fields map[string]field, root *yaml.Node, lines []st
 		return &textfile.Error{Line: offset + 1, Cause: "its YAML aliases expand past the limit of 200,000 values", Cure: "remove them", Err: ErrLimit}
 	}
 	for pair := range slices.Chunk(root.Content, 2) {
-		key, value := pair[0], cmp.Or(pair[1].Alias, pair[1])
+		key := pair[0]
+		value := cmp.Or(pair[1].Alias, pair[1])
 		f := field{node: value, line: offset + key.Line, offset: offset}
 		switch {
 		case value.Kind == yaml.ScalarNode && f.given():
@@ -194,7 +202,8 @@ func (s *skillText) repair(fields map[string]field, lines []string, offset int, 
 				delete(fields, key) // one fault is enough
 			}
 		}
-		lines, offset = lines[len(block):], offset+len(block)
+		lines = lines[len(block):]
+		offset += len(block)
 	}
 	if len(s.faults) == before {
 		s.fault(offset, "mend its indentation", "the front matter is not YAML (%s)", yamlCause(whole))
@@ -217,7 +226,8 @@ func firstBlock(lines []string) []string {
 // plainValue reads a block as its author meant it: a key, and text that runs to the block's end.
 func plainValue(block []string) (key, text string) {
 	key, text, _ = strings.Cut(block[0], ":")
-	if text = strings.TrimSpace(text); strings.Trim(text, "|>+-") == "" {
+	text = strings.TrimSpace(text)
+	if strings.Trim(text, "|>+-") == "" {
 		text = ""
 	}
 	text = strings.Join(strings.Fields(text+" "+strings.Join(block[1:], " ")), " ")

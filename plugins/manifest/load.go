@@ -107,7 +107,7 @@ func (d document) text(key string) string { return strings.TrimSpace(d.fields[ke
 func (d document) at(v textfile.Value) place { return placeOf(d.path, v) }
 
 func (l *loader) load() {
-	_, _ = l.list(l.root) // for names to match by case from the start; the walk reports a failure
+	_, _ = l.list(l.root) // a listing makes names match by exact case; the walk reports a failure
 	if l.isSnapshot() {
 		if l.listFiles() {
 			l.loadSnapshot()

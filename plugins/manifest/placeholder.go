@@ -70,7 +70,8 @@ func closingBrace(text string) int {
 		if strings.HasPrefix(text[i:], "${") {
 			open++
 		} else if text[i] == '}' {
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return i
 			}
 		}

@@ -109,7 +109,8 @@ func checkSchema(v textfile.Value, file string) error {
 		fault.Cause = fmt.Sprintf(`"$schema" targets Agent Plugins %s, and only %s is supported`, version, specVersion)
 		fault.Err = errUnsupportedSchema
 	default:
-		fault.Cause, fault.Err = fmt.Sprintf(`"$schema" is %q, which is not recognised`, v.Text()), errUnsupportedSchema
+		fault.Cause = fmt.Sprintf(`"$schema" is %q, which is not recognised`, v.Text())
+		fault.Err = errUnsupportedSchema
 	}
 	return fault
 }

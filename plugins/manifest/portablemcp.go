@@ -32,15 +32,20 @@ func portableServerMap(config textfile.Value) (textfile.Value, error) {
 // fillPortable applies §7.2.1 to one server.
 func (l *loader) fillPortable(s *Server, v textfile.Value) error {
 	f := v.Fields("type", "command", "args", "env", "cwd", "url", "headers")
-	s.Transport, s.Portable = Transport(f["type"].Text()), true
+	s.Transport = Transport(f["type"].Text())
+	s.Portable = true
 	if err := checkVariant(f["type"], v); err != nil {
 		return err
 	}
 	if s.Transport != TransportStdio {
-		s.URL, s.Headers = f["url"].Text(), textMap(f["headers"])
+		s.URL = f["url"].Text()
+		s.Headers = textMap(f["headers"])
 		return cmp.Or(checkPortableURL(f["url"]), checkHeaders(f["headers"]))
 	}
-	s.Command, s.Args, s.Env, s.Cwd = f["command"].Text(), f["args"].Texts(), textMap(f["env"]), f["cwd"].Text()
+	s.Command = f["command"].Text()
+	s.Args = f["args"].Texts()
+	s.Env = textMap(f["env"])
+	s.Cwd = f["cwd"].Text()
 	return cmp.Or(l.checkPortableCommand(f["command"]), checkPortableEnv(f["env"]), l.checkPortableCwd(f["cwd"]))
 }
 
@@ -54,9 +59,11 @@ func checkVariant(kind, server textfile.Value) error {
 	case kind.Kind() != textfile.String:
 		return faultAt(kind, types, `"type" is %s`, kind.Kind())
 	case transport == TransportStdio:
-		required, optional = "command", map[string]textfile.Kind{"args": textfile.List, "env": textfile.Object, "cwd": textfile.String}
+		required = "command"
+		optional = map[string]textfile.Kind{"args": textfile.List, "env": textfile.Object, "cwd": textfile.String}
 	case transport == TransportHTTP || transport == TransportSSE:
-		required, optional = "url", map[string]textfile.Kind{"headers": textfile.Object}
+		required = "url"
+		optional = map[string]textfile.Kind{"headers": textfile.Object}
 	default:
 		return faultAt(kind, types, `"type" is %q`, transport)
 	}
@@ -93,7 +100,7 @@ func checkPortableEnv(env textfile.Value) error {
 		if name == "PLUGIN_ROOT" || name == "PLUGIN_DATA" {
 			return faultAt(v, "remove it: the client sets it", `"env" sets %s`, name)
 		}
-		// "PLUGIN_ROOT=x" as a key would set the reserved variable by another road.
+		// "PLUGIN_ROOT=x" as a key would set the reserved variable indirectly.
 		if name == "" || strings.ContainsAny(name, "=\x00") {
 			return faultAt(v, "rename it", `"env" has the key %q, which cannot name a variable`, name)
 		}

@@ -105,7 +105,7 @@ func (l *loader) childSkillDirs(parent string) []string {
 	return dirs
 }
 
-// holdsSkill is true of a broken link too, for reading it to say what is wrong.
+// holdsSkill is also true of a broken link, so that reading it reports the fault.
 func (l *loader) holdsSkill(dir string) bool { return l.has(path.Join(dir, skillFile)) }
 
 // readSkills returns the skills in dirs, by name.

@@ -41,7 +41,7 @@ func Paths(dir string) []string {
 const maxSummarizedBytes = 64 << 20
 
 // Summarize tells what it can from the file list and the files of Paths alone.
-// It looks where Load looks, but takes each part that it finds there for sound.
+// It looks where Load looks, but assumes that each part it finds is valid.
 // It tells nothing once r has read 64 MiB.
 func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	l := newLoader(Options{Dir: dir, Entry: entry})
@@ -76,7 +76,7 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	return s
 }
 
-// mayHold looks one level down, and gives a folder there the benefit of the doubt.
+// mayHold looks one level down, and assumes that a folder there holds a part.
 func (l *loader) mayHold(rule partRule, name string) bool {
 	if rule.matches == nil {
 		return true

@@ -82,7 +82,8 @@ func (t *tree) find(name string) (node, error) {
 	if len(name) > maxPathBytes {
 		return node{}, fs.ErrNotExist
 	}
-	at, reached := node{source: t.root, mode: fs.ModeDir}, "."
+	at := node{source: t.root, mode: fs.ModeDir}
+	reached := "."
 	for segment := range strings.SplitSeq(name, "/") {
 		reached = path.Join(reached, segment)
 		next, err := t.resolve(at, segment)
@@ -112,7 +113,8 @@ func (t *tree) explain(link string, err error) error {
 		if t.bound == t.root {
 			limit = "the plugin"
 		}
-		fault.Cause, fault.Cure = "this link is absolute or leads outside "+limit, "replace it with a copy"
+		fault.Cause = "this link is absolute or leads outside " + limit
+		fault.Cure = "replace it with a copy"
 	case !errors.Is(err, errDangling) && !errors.Is(err, errCycle):
 		return err
 	}
@@ -182,13 +184,14 @@ func (t *tree) follow(link string) (node, error) {
 	}
 	t.following++
 	defer func() { t.following-- }()
-	f := &followed{err: errCycle} // the answer for whoever comes back here before we are done
+	f := &followed{err: errCycle} // meeting this link again while it is being followed is a cycle
 	t.links[link] = f
 	target, err := fs.ReadLink(t.repo, link)
 	if err == nil {
 		f.target, err = t.resolve(node{source: path.Dir(link), mode: fs.ModeDir}, target)
 	}
-	if f.err = err; errors.Is(err, fs.ErrNotExist) {
+	f.err = err
+	if errors.Is(err, fs.ErrNotExist) {
 		f.err = errDangling
 	}
 	return f.target, f.err

@@ -141,7 +141,7 @@ func (l *loader) fillProcess(s *Server, f map[string]textfile.Value) error {
 		l.report(SeverityWarning, CodeInvalidField, placeOf(s.Path, f["command"]), `server %q will not start: "command" is a command line; name one program, and put the rest in "args"`, s.Name)
 	}
 	for _, field := range []string{"command", "cwd"} {
-		// Only a path that starts at the plugin root is the package's to answer for.
+		// Only a path that starts at the plugin root must stay inside it.
 		if relative := ExpandPaths(strings.TrimSpace(f[field].Text()), ".", "/"); !path.IsAbs(relative) && !strings.Contains(relative, "${") {
 			if err := l.checkInside(field, f[field], relative); err != nil {
 				return err

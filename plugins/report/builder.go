@@ -123,8 +123,13 @@ func (b *Builder) addLoadState(server *Server, p *store.Plugin) {
 	if !known {
 		return
 	}
-	server.State, server.Tools, server.Error = seen.State, seen.Tools, seen.Error
-	server.Missing, server.Stderr, server.Seen, server.SeenBy = seen.Missing, seen.Stderr, seen.Seen, seen.By
+	server.State = seen.State
+	server.Tools = seen.Tools
+	server.Error = seen.Error
+	server.Missing = seen.Missing
+	server.Stderr = seen.Stderr
+	server.Seen = seen.Seen
+	server.SeenBy = seen.By
 	for _, live := range b.states.Live(ref) {
 		if !slices.Contains(server.RunningIn, live.By) {
 			server.RunningIn = append(server.RunningIn, live.By)

@@ -23,7 +23,7 @@ type Program struct {
 func Of(contents *manifest.Plugin, switches store.Switches) []Program {
 	var found []Program
 	add := func(p Program) {
-		isLiteral := !strings.Contains(p.Name, "$") && (path.IsAbs(p.Name) || !strings.Contains(p.Name, "/"))
+		isLiteral := !strings.Contains(p.Name, "$") && (path.IsAbs(p.Name) || !strings.ContainsAny(p.Name, "/ "))
 		if isLiteral && p.Name != launch.OwnCommand && !switches.Disabled && !slices.Contains(found, p) {
 			found = append(found, p)
 		}
