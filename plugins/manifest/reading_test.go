@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"encoding/json"
+	"strconv"
 	"testing"
 	"time"
 
@@ -168,4 +169,40 @@ func TestSharedKey(t *testing.T) {
 	}
 	inCopilot := cached(t, files{".mcp.json": `{"a": {"command": "npx", "args": ["db"]}, "b": {"command": "node", "args": ["db.js"]}}`}).For("copilot").Servers
 	equal(t, "in Copilot", []string{inCopilot[0].SharedKey(), inCopilot[1].SharedKey()}, []string{key("a", `{"command": "npx", "args": ["db"]}`), ""})
+}
+
+func TestAServerThatIsOffForOneAgentIsDroppedThereAlone(t *testing.T) {
+	off := `{"mcpServers": {"db": {"command": "x", "enabled": false}, "extra": {"command": "x", "enabled": false}}}`
+	p := cached(t, files{claudePath: "{}", codexPath: off, ".mcp.json": program("db", "x")})
+	equal(t, "off", p.OffServers(), []string{"extra"})
+	equal(t, "servers", []string{outcomeOf(p.For("claude")).Servers, outcomeOf(p.For("codex")).Servers}, []string{"db", "extra"})
+}
+
+func TestGrants(t *testing.T) {
+	for text, want := range map[string]manifest.Grant{
+		"---\nallowed-tools: Bash(git add:*, x) Read,Edit\n---\n":                 {Tools: []string{"Bash(git add:*, x)", "Read", "Edit"}},
+		"\ufeff---\r\nallowed-tools:\r\n  - Bash(a\r\n---\r\n":                    {Tools: []string{"Bash(a"}},
+		"---\nx: &run date\nhooks: {Stop: [{hooks: [{command: *run}]}]}\n---\n":   {Runs: []string{"date"}},
+		"Call `vec!` or `a`.\n- Now: !`date`\n```!\nls\npwd\n```\n!`never closed": {Runs: []string{"date", "ls\npwd"}},
+	} {
+		want.Path = "commands/a.md"
+		equal(t, text, cached(t, files{want.Path: text}).Grants, []manifest.Grant{want})
+	}
+}
+
+// BenchmarkLoadManifests shows what further manifests add to a plugin of 50 skills.
+func BenchmarkLoadManifests(b *testing.B) {
+	one := files{claudePath: "{}", "hooks/hooks.json": hooksFile, ".mcp.json": program("db", "x")}
+	for i := range 50 {
+		name := "skill-" + strconv.Itoa(i)
+		one["skills/"+name+"/SKILL.md"] = skill(name)
+	}
+	for name, f := range map[string]files{"one manifest": one, "three": one.with(files{codexPath: "{}", githubPath: "{}"})} {
+		repo := f.onDisk(b)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				manifest.Load(repo, manifest.Options{})
+			}
+		})
+	}
 }
