@@ -9,7 +9,7 @@ type agentRules struct {
 
 	searchesSkillsDeeply bool
 
-	serverFiles  []string
+	serverFiles  []string // it reads the first that exists
 	servers      serverPrecedence
 	startsInRoot bool // a server with no cwd starts in the plugin, not in the project
 
@@ -17,12 +17,12 @@ type agentRules struct {
 	configsAdd bool                  // a config that the manifest names adds to the default one
 }
 
-// serverPrecedence says what an agent does with both a manifest's servers and .mcp.json.
+// serverPrecedence says what an agent does with both a manifest's servers and a file of them.
 type serverPrecedence int
 
 const (
-	manifestAddsToFiles serverPrecedence = iota
-	manifestReplacesFiles
+	manifestAddsToFile serverPrecedence = iota
+	manifestReplacesFile
 	fileReplacesManifest
 )
 
@@ -67,7 +67,7 @@ var agents = []agentRules{
 		readsPortable:        true,
 		searchesSkillsDeeply: true,
 		serverFiles:          []string{vendorMCP},
-		servers:              manifestReplacesFiles,
+		servers:              manifestReplacesFile,
 		parts: map[PartKind][]string{
 			PartCommands: {"commands"},
 			PartHooks:    {"hooks/hooks.json"},
@@ -79,7 +79,7 @@ var agents = []agentRules{
 		manifests:     []string{neutralManifest, portableManifest, githubManifest},
 		readsPortable: true,
 		portableDir:   copilotDir,
-		serverFiles:   []string{githubMCP, vendorMCP},
+		serverFiles:   []string{vendorMCP, githubMCP},
 		servers:       fileReplacesManifest,
 		startsInRoot:  true,
 		parts: map[PartKind][]string{

@@ -210,16 +210,17 @@ func (r *agentReader) servers() []Server {
 }
 
 func (r *agentReader) serverConfigs() []definition {
-	files := r.rules.serverFiles
+	file := r.existing(r.rules.serverFiles)
+	file = file[:min(len(file), 1)]
 	switch {
 	case !r.own:
-		return lastOfEach(append(r.existing(files), r.mainConfigs...))
-	case r.rules.servers == manifestReplacesFiles && r.vendor.fields[serversField].Given():
+		return lastOfEach(append(file, r.mainConfigs...))
+	case r.rules.servers == manifestReplacesFile && r.vendor.fields[serversField].Given():
 		return r.definitions(serversField)
-	case r.rules.servers == fileReplacesManifest && r.has(vendorMCP):
-		return lastOfEach(append(r.existing(files), r.declared(r.entry, serversField)...))
+	case r.rules.servers == fileReplacesManifest && len(file) > 0:
+		return lastOfEach(append(file, r.declared(r.entry, serversField)...))
 	}
-	return r.definitions(serversField, files...)
+	return lastOfEach(append(file, r.definitions(serversField)...))
 }
 
 func (r *agentReader) parts() []Part {

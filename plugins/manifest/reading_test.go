@@ -43,7 +43,11 @@ func TestEachAgentGetsWhatItWouldNatively(t *testing.T) {
 		"paths that lead nowhere cost no skill": {shared.with(files{codexPath: `{"skills": "../skills"}`}), usual, usual, usual},
 		"files that only Copilot reads": {
 			shared.with(files{".github/mcp.json": program("more", "copilot"), "hooks.json": hooksFile}),
-			usual, usual, "a | usual, copilot | hooks=hooks/hooks.json, hooks=hooks.json",
+			usual, usual, "a | usual | hooks=hooks/hooks.json, hooks=hooks.json",
+		},
+		"Copilot's second file of servers beats its manifest": {
+			files{claudePath: "{}", githubPath: `{"mcpServers": ` + program("db", "hidden") + `}`, ".github/mcp.json": program("more", "copilot")},
+			" |  | ", " |  | ", " | copilot | ",
 		},
 		"subagents reach an agent whose manifest has no field for them": {
 			files{claudePath: `{"agents": ["./team/x.md"]}`, codexPath: "{}", "team/x.md": ""},
