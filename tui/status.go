@@ -27,13 +27,14 @@ type group int
 const (
 	needsYou group = iota
 	working
+	incomplete
 	ready
 	unchecked
 	off
 )
 
 func (g group) String() string {
-	return [...]string{"Needs you", "Working", "Ready", "Not checked", "Off"}[g]
+	return [...]string{"Needs you", "Working", "Incomplete", "Ready", "Not checked", "Off"}[g]
 }
 
 func (u *ui) stateStatus(state activity.State, g group, problem string) rowStatus {
@@ -83,6 +84,8 @@ func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
 		s.note = readyServers(r)
 	case r.State == activity.Off:
 		s.group = off
+	case r.State == activity.Skipped:
+		s.group = incomplete
 	case r.State == activity.Queued:
 		s.mark = t.Dim.Render(t.Pending)
 		s.word = t.Dim.Render(status)

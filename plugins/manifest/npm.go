@@ -26,9 +26,7 @@ func (l *loader) readNPM() {
 	}
 	object, err := l.readObject(packageFile)
 	if err != nil {
-		d := diagnose(CodeInvalidFile, packageFile, err)
-		d.Severity = SeverityWarning
-		l.add(d, "its npm packages are not installed: %s", d.Message)
+		l.fail(CodeInvalidFile, packageFile, err, "its npm packages are not installed")
 		return
 	}
 	fields := object.Fields("dependencies", "optionalDependencies", "devDependencies", "workspaces")
