@@ -38,6 +38,25 @@ linters:
           files: ["${base-path}/plugins/*/**", "!$test"]
           deny:
             - { pkg: github.com/plugrack/plugrack/plugins$, desc: no sub-package imports its parent }
+        # Of the services, each may use only those before it: policy and agent; catalog and report; skills, serve, setup and install; doctor.
+        below-the-services:
+          files:
+            - "${base-path}/plugins/{activity,diagnostic,fault,manifest,toolschema,words}/**"
+            - "${base-path}/plugins/internal/**"
+            - "!${base-path}/plugins/internal/gateway/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins/agent, desc: only a service uses a service }
+            - { pkg: github.com/plugrack/plugrack/plugins/policy, desc: only a service uses a service }
+            - { pkg: github.com/plugrack/plugrack/plugins/catalog, desc: only a service uses a service }
+            - { pkg: github.com/plugrack/plugrack/plugins/report, desc: only a service uses a service }
+            - { pkg: github.com/plugrack/plugrack/plugins/install, desc: only a service uses a service }
+        no-sideways:
+          files: ["${base-path}/plugins/*/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins/doctor, desc: only the Manager holds it }
+            - { pkg: github.com/plugrack/plugrack/plugins/serve, desc: only the Manager holds it }
+            - { pkg: github.com/plugrack/plugrack/plugins/skills, desc: only the Manager holds it }
         no-parent-of-tui:
           files: ["${base-path}/tui/*/**", "!$test"]
           deny:

@@ -12,12 +12,24 @@ import (
 	"github.com/plugrack/plugrack/plugins/policy"
 )
 
-// The first release wrote what lies there. It is never written again: every later one must read it.
-// The store lacks its caches, its log, and the links in plugins/, which derive from its state.
-const format1 = "../testdata/format-1"
+// Each folder holds one set-up as the release of that format wrote it. It is never written again: every later one must read it.
+// A store lacks its caches, its log, its history and the links in plugins/, which derive from its state.
+const (
+	format1 = "../testdata/format-1"
+	format2 = "../testdata/format-2"
+)
 
-// format1Sources are what that store was filled from. They give the same commits each time.
-var format1Sources = struct{ market, update, lone fetchtest.Files }{
+func inEachFormat(t *testing.T, test func(t *testing.T, w *world, lock string)) {
+	for _, fixture := range []string{format1, format2} {
+		t.Run(filepath.Base(fixture), func(t *testing.T) {
+			w, lock := openFixture(t, fixture)
+			test(t, w, lock)
+		})
+	}
+}
+
+// fixtureSources are what those stores were filled from. They give the same commits each time.
+var fixtureSources = struct{ market, update, lone fetchtest.Files }{
 	market: fetchtest.Files{
 		".claude-plugin/marketplace.json":          `{"name": "acme", "plugins": [{"name": "notes", "source": "./plugins/notes", "skills": ["./extra"]}]}`,
 		"plugins/notes/.claude-plugin/plugin.json": `{"name": "notes", "version": "1.0.0"}`,
@@ -29,22 +41,23 @@ var format1Sources = struct{ market, update, lone fetchtest.Files }{
 	lone:   fetchtest.Files{"skills/plan/SKILL.md": "---\nname: plan\ndescription: Plans a day.\n---\n"},
 }
 
-func openFormat1(t *testing.T) (w *world, lock string) {
+func openFixture(t *testing.T, fixture string) (w *world, lock string) {
 	w = newWorld(t)
 	market := w.server.Repo(t, "acme/market")
-	market.Commit(format1Sources.market)
-	market.Tag("v2", market.Change(format1Sources.update))
+	market.Commit(fixtureSources.market)
+	market.Tag("v2", market.Change(fixtureSources.update))
 	for _, name := range []string{"acme/tasks", "other/tasks"} {
-		w.server.Repo(t, name).Commit(format1Sources.lone)
+		w.server.Repo(t, name).Commit(fixtureSources.lone)
 	}
-	w.must(os.CopyFS(w.Home(), os.DirFS(filepath.Join(format1, "store"))))
-	data, err := os.ReadFile(filepath.Join(format1, "plugrack.lock"))
+	w.must(os.CopyFS(w.Home(), os.DirFS(filepath.Join(fixture, "store"))))
+	data, err := os.ReadFile(filepath.Join(fixture, "plugrack.lock"))
 	w.must(err)
 	return w, string(data)
 }
 
-func TestStoreOfFormat1OpensWhole(t *testing.T) {
-	w, _ := openFormat1(t)
+func TestStoreOfEachFormatOpensWhole(t *testing.T) { inEachFormat(t, storeOpensWhole) }
+
+func storeOpensWhole(t *testing.T, w *world, _ string) {
 	notes, tasks := w.report("notes"), w.report("tasks")
 	states := map[string]string{"pad": string(notes.MCPServers[0].State)}
 	for _, skill := range notes.Skills {
@@ -59,9 +72,7 @@ func TestStoreOfFormat1OpensWhole(t *testing.T) {
 	if values, err := w.Setup.Values("notes"); err != nil || values[0].Key != "AUTHOR" || !values[0].Stored {
 		t.Errorf("values = %+v, %v", values, err)
 	}
-	if rules, err := w.Policy.Rules("notes"); err != nil || len(rules) != 1 || rules[0].Tool != "add_note" || rules[0].Rule != policy.Deny {
-		t.Errorf("rules = %+v, %v", rules, err)
-	}
+	w.says(w.ruleText(), "ask-writes, notes/pad/add_note deny")
 	findings, err := w.Doctor.Run(t.Context(), false)
 	w.must(err)
 	for _, f := range findings {
@@ -80,10 +91,12 @@ func TestStoreOfFormat1OpensWhole(t *testing.T) {
 	w.says(w.read("plugin-data/tasks/tasks.txt"), "water the plants")
 }
 
-func TestLockfileOfFormat1Restores(t *testing.T) {
-	w, lock := openFormat1(t)
+func TestLockfileOfEachFormatRestores(t *testing.T) { inEachFormat(t, lockfileRestores) }
+
+func lockfileRestores(t *testing.T, w *world, lock string) {
 	other := w.elsewhere()
 	w.must(other.carryOut(other.planRestore(lock)))
+	other.rule(policy.Scope{Plugin: "notes", Server: "pad", Tool: "add_note"}, policy.Deny) // format 1 has no rules
 	if got, want := other.lock(), w.lock(); got != want {
 		t.Errorf("restored:\n%s\nwant:\n%s", got, want)
 	}

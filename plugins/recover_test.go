@@ -82,7 +82,7 @@ func TestTheStoreHasAWayBack(t *testing.T) {
 }
 
 func TestAStoreOfFormat1IsRebuiltFromItsFiles(t *testing.T) {
-	w, lock := openFormat1(t)
+	w, lock := openFixture(t, format1)
 	w.write("state.json", "{")
 	_, err := w.Doctor.Run(t.Context(), true)
 	w.must(err)

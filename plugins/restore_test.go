@@ -2,6 +2,7 @@ package plugins_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -9,7 +10,10 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 func (w *world) lock() string {
@@ -129,7 +133,7 @@ func TestLockfileIsForeignInput(t *testing.T) {
 	for lock, want := range map[string]string{
 		`{"format": 1, "plugins": [{"name": "x", "paused": true}]}`:                                `unknown field "paused"`,
 		`{"name": "a package.json"}`:                                                               "no lockfile",
-		`{"format": 2, "plugins": {}}`:                                                             "newer plugrack",
+		`{"format": 3, "plugins": {}}`:                                                             "newer plugrack",
 		"{\"format\": 1,\n\"plugins\": [],}":                                                       "plugrack.lock:2",
 		`{"format": 1, "plugins": [{"name": "../up", "source": {"url": "acme/x"}}]}`:               "../up",
 		`{"format": 1, "plugins": [{"name": "x", "source": {"url": "` + dir + `"}}]}`:              "local folder",
@@ -191,4 +195,57 @@ func BenchmarkSlowLink(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestRulesThatRestrictTravelAndLoosenNothing(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{"plugins/notes/.mcp.json": `{"db": {"command": "sh"}, "web": {"command": "sh", "args": ["web"]}}`})
+	w.install("notes")
+	w.rule(policy.Everything, policy.AskWrites)
+	w.rule(policy.Scope{Plugin: "notes", Server: "db", Tool: "drop"}, policy.Deny)
+	w.rule(policy.Scope{Plugin: "notes", Server: "db", Tool: "read"}, policy.Allow)
+	w.rule(policy.Scope{Plugin: "notes", Server: "web", Tool: "post"}, policy.Ask)
+	lock := w.lock()
+
+	fresh := w.elsewhere()
+	fresh.must(fresh.carryOut(fresh.planRestore(lock)))
+	if got, want := fresh.ruleText(), "notes ask-writes, notes/db/drop deny, notes/web/post ask"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if again, err := fresh.planRestore(lock); err != nil || !again.Empty() {
+		t.Errorf("a second restore plans %+v, %v", again, err)
+	}
+
+	strict := w.elsewhere()
+	_, err := strict.Catalog.Add(t.Context(), "acme/market", catalog.Options{})
+	strict.must(err)
+	strict.install("notes")
+	strict.rule(policy.Scope{Plugin: "notes", Server: "web"}, policy.Deny)
+	strict.must(strict.carryOut(strict.planRestore(lock)))
+	if got, want := strict.ruleText(), "notes ask-writes, notes/db/drop deny, notes/web deny"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+
+	if err := w.elsewhere().tryRestore(strings.Replace(lock, `"deny"`, `"allow"`, 1)); !errors.Is(err, fault.Invalid) {
+		t.Errorf("a lockfile that allows gives %v", err)
+	}
+}
+
+func (w *world) tryRestore(lock string) error { return w.carryOut(w.planRestore(lock)) }
+
+func (w *world) rule(scope policy.Scope, rule policy.Rule) {
+	w.t.Helper()
+	_, err := w.Policy.SetRule(scope, rule)
+	w.must(err)
+}
+
+func (w *world) ruleText() string {
+	w.t.Helper()
+	rules, err := w.Policy.Rules()
+	w.must(err)
+	var texts []string
+	for _, r := range rules {
+		texts = append(texts, r.Scope.String()+" "+string(r.Rule))
+	}
+	return strings.Join(texts, ", ")
 }

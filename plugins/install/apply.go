@@ -44,7 +44,7 @@ func (s *Service) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 	staged := parallel.Map(plan.Changes, func(c *Change) *stagedChange { return s.stage(ctx, c) })
 	err := ctx.Err()
 	if err == nil {
-		err = s.store.Update(func(state *store.State) error { return commit(state, plan, staged, o) })
+		err = s.store.Update(func(state *store.State) error { return s.commit(state, plan, staged, o) })
 	}
 	plan.Close()
 	s.store.Tidy() // of what was staged in vain

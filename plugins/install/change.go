@@ -48,6 +48,7 @@ type Change struct {
 	listing     store.Listing
 	switches    func(*store.Switches) // nil if they stay
 	oldContents *manifest.Plugin      // of the version that it replaces, if the files change
+	rules       []store.Rule          // the restrictions that it gains
 	release     func()                // lets go of the staged version, once there is one
 }
 

@@ -1,21 +1,30 @@
 package install
 
 import (
+	"fmt"
+
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 var errRaced = fault.Raced.Errorf("another plugrack changed it meanwhile; try again")
 
-func commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {
+func (s *Service) commit(state *store.State, plan *Plan, staged []*stagedChange, o ApplyOptions) error {
 	for _, reading := range plan.readings {
 		if err := reading.Register(state); err != nil {
 			return err
 		}
 	}
-	for _, s := range staged {
-		if s.err == nil {
-			s.record, s.err = s.applyTo(state, o)
+	for _, c := range staged {
+		if c.err == nil {
+			c.record, c.err = c.applyTo(state, o)
+		}
+		if c.err != nil {
+			continue
+		}
+		// Before the commit point, so that no call slips through in between.
+		if err := s.policy.Restrict(state, c.record, c.rules); err != nil {
+			return fmt.Errorf("%s: %w", c.Name, err)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
 )
 
@@ -18,6 +19,7 @@ type planner struct {
 	store    *store.Store
 	contents *contents.Cache
 	offers   *offer.Finder
+	policy   *policy.Service
 	state    *store.State
 	stored   func() store.Stored
 	reports  *report.Builder
@@ -31,7 +33,7 @@ func (s *Service) planner() (*planner, error) {
 		return nil, err
 	}
 	reports, err := s.reports.Builder()
-	pl := &planner{store: s.store, contents: s.contents, offers: s.offers, state: state, reports: reports}
+	pl := &planner{store: s.store, contents: s.contents, offers: s.offers, policy: s.policy, state: state, reports: reports}
 	pl.stored = sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
 	pl.dependants = sync.OnceValue(pl.findDependants)
 	return pl, err

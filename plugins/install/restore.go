@@ -12,17 +12,9 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/words"
 )
-
-// Lock returns the lockfile of what is installed.
-func (s *Service) Lock() ([]byte, error) {
-	state, err := s.store.Read()
-	if err != nil {
-		return nil, err
-	}
-	return state.Lockfile()
-}
 
 // PlanRestore plans to install exactly what a lockfile says, checked against
 // its digests and fetched side by side. Errors call the file name. Nothing that
@@ -52,7 +44,7 @@ func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 }
 
 func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step {
-	errs := []error{manifest.ValidName(locked.Name), offer.CheckCatalogKind(locked.Catalog)}
+	errs := []error{manifest.ValidName(locked.Name), offer.CheckCatalogKind(locked.Catalog), policy.CheckRestrictions(locked.Rules)}
 	for i, text := range locked.Agents {
 		name, err := agent.Parse(text)
 		locked.Agents[i] = string(name)
@@ -65,7 +57,19 @@ func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step 
 	if err != nil {
 		return failed(locked.Name, err)
 	}
-	if p := change.before; change.candidate == nil &&
+	change.rules = locked.Rules
+	if change.before != nil {
+		change.rules, err = pl.policy.Lacking(pl.state, change.before, locked.Rules)
+		if err != nil {
+			change.close()
+			return failed(locked.Name, err)
+		}
+	}
+	for _, r := range change.rules {
+		scope := policy.Scope{Plugin: locked.Name, Server: r.Server, Tool: r.Tool}
+		change.Differences = append(change.Differences, Difference{Sign: Added, What: "rule", Detail: r.Rule + " " + scope.String()})
+	}
+	if p := change.before; change.candidate == nil && len(change.rules) == 0 &&
 		p.SwitchedLike(locked.Switches) && p.Listing == locked.Listing && p.Current.Source.Ref == locked.Source.Ref {
 		return skipped(p.Name, SkipCurrent, "already as locked")
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/source"
 )
 
-// LockFormat is the version of the lockfile.
-const LockFormat = 1
+// LockFormat is the version of the lockfile. Format 1 is the same, with fewer keys.
+const LockFormat = 2
 
 const maxLockBytes = 64 << 20
 
@@ -54,7 +54,15 @@ type LockedPlugin struct {
 	Commit string       `json:"commit,omitempty"`
 	Digest string       `json:"digest"`
 	Switches
+	Rules    []Rule          `json:"rules,omitempty"`
 	Manifest json.RawMessage `json:"manifest,omitempty"`
+}
+
+// Rule is a rule that restricts the tool calls of a plugin, of one of its servers, or of one tool.
+type Rule struct {
+	Server string `json:"server,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+	Rule   string `json:"rule"`
 }
 
 func lockSource(s source.Source) LockedSource {
@@ -78,15 +86,18 @@ func (l LockedMarketplace) Matches(m *Marketplace) bool {
 	return l.Source == lockSource(m.Source) && sameSet(l.Sparse, m.Sparse) && l.Catalog == m.Catalog && l.Disabled == m.Disabled
 }
 
-// Lockfile returns the state as a lockfile's text, sorted by name.
-func (st *State) Lockfile() ([]byte, error) {
+// Lockfile returns the state as a lockfile's text, sorted by name. Rules holds those of each plugin, by its name.
+func (st *State) Lockfile(rules map[string][]Rule) ([]byte, error) {
 	lock := Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
 	for _, m := range st.Registered() {
 		lock.Marketplaces = append(lock.Marketplaces, LockedMarketplace{m.Name, lockSource(m.Source), m.Sparse, m.Catalog, m.Disabled})
 	}
 	for _, p := range st.Installed() {
 		v := p.Current
-		lock.Plugins = append(lock.Plugins, LockedPlugin{p.Name, v.Version, p.Listing, lockSource(v.Source), v.Commit, v.Digest, p.Switches, v.Manifest})
+		lock.Plugins = append(lock.Plugins, LockedPlugin{
+			Name: p.Name, Version: v.Version, Listing: p.Listing, Source: lockSource(v.Source), Commit: v.Commit, Digest: v.Digest,
+			Switches: p.Switches, Rules: rules[p.Name], Manifest: v.Manifest,
+		})
 	}
 	return textfile.EncodeJSON(lock, "  ")
 }
@@ -108,7 +119,7 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
 	case err != nil:
 		return nil, err
-	case lock.Format != LockFormat || lock.Plugins == nil:
+	case lock.Format < 1 || lock.Plugins == nil:
 		return nil, fault.Invalid.Errorf(`%s is no lockfile: it lacks "format" or "plugins"`, name).With(fault.Lock)
 	}
 	err = errors.Join(
