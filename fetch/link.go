@@ -66,10 +66,12 @@ func readLink(host string, segments []string, query url.Values) (link, error) {
 			// An owner and a name come first, and a clone URL may have any word for a group.
 		case word == "-":
 			return gitLabLink(repo, rest, query)
-		case word == "src" && host == "bitbucket.org":
-			return refAndPath(repo, "", rest)
 		case word == "src" && len(rest) >= 2 && slices.Contains([]string{"branch", "tag", "commit"}, rest[0]):
 			return refAndPath(repo, tagPrefixIf(rest[0] == "tag"), rest[1:]) // Gitea and Forgejo
+		case i > 2:
+			// The forges below have no subgroups.
+		case word == "src" && host == "bitbucket.org":
+			return refAndPath(repo, "", rest)
 		case word == "releases" && len(rest) >= 2 && rest[0] == "tag":
 			return link{repo: repo, ref: tagPrefix + unescape(rest[1:])}, nil
 		case (word == "commit" || word == "commits") && len(rest) == 1:

@@ -30,6 +30,7 @@ func TestLinksOfEveryForge(t *testing.T) {
 		"dev.azure.com/acme/p/_git/tools?path=/pg&version=GBa/b&_a=files":      "https://dev.azure.com/acme/p/_git/tools#a/b:pg",
 		"acme-holdings-worldwide@dev.azure.com/acme-holdings-worldwide/_git/r": "https://dev.azure.com/acme-holdings-worldwide/_git/r",
 
+		"bitbucket.org/acme/tools/raw/main/src/api.yaml":                   "https://bitbucket.org/acme/tools/raw/main/src/api.yaml",
 		"bitbucket.org/acme/tools/src/main/pg/":                            "https://bitbucket.org/acme/tools#main:pg",
 		"bb.example/projects/ACME/repos/tools/browse/pg?at=refs/heads/dev": "https://bb.example/scm/acme/tools.git#dev:pg",
 		"bb.example/users/me/repos/tools":                                  "https://bb.example/scm/~me/tools.git",

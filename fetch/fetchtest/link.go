@@ -43,7 +43,8 @@ func newLink(backend string, roundTrip time.Duration, bitsPerSecond int64) (*lin
 		_ = listener.Close()
 		cancel()
 	}
-	l.up.bitsPerSecond, l.down.bitsPerSecond = bitsPerSecond, bitsPerSecond
+	l.up.bitsPerSecond = bitsPerSecond
+	l.down.bitsPerSecond = bitsPerSecond
 	go func() {
 		for {
 			client, err := listener.Accept()

@@ -87,7 +87,8 @@ func (r *Repo) commit(first string, files Files) string {
 		if marked, ok := strings.CutPrefix(content, modeMark); ok {
 			mode, content, _ = strings.Cut(marked, modeMark)
 		}
-		switch name = `"` + quote.Replace(name) + `"`; mode {
+		name = `"` + quote.Replace(name) + `"`
+		switch mode {
 		case "0":
 			fmt.Fprintf(&script, "D %s\n", name)
 		case "160000":
@@ -117,7 +118,8 @@ func (r *Repo) Pipe(stdin io.Reader, args ...string) string {
 	r.tb.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command("git", args...)
-	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + r.Dir, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Acme", "GIT_AUTHOR_EMAIL=git@acme.example",

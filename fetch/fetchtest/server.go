@@ -101,11 +101,13 @@ func Start(o Options) (*Server, error) {
 
 func (s *Server) setUp() (err error) {
 	if s.options.Root != "" {
-		if s.Root, err = filepath.Abs(s.options.Root); err != nil {
+		s.Root, err = filepath.Abs(s.options.Root)
+		if err != nil {
 			return err
 		}
 	}
-	if s.link, err = newLink(s.web.Listener.Addr().String(), s.options.RoundTrip, s.options.BitsPerSecond); err != nil {
+	s.link, err = newLink(s.web.Listener.Addr().String(), s.options.RoundTrip, s.options.BitsPerSecond)
+	if err != nil {
 		return err
 	}
 	s.URL = "https://" + s.link.listener.Addr().String()
@@ -142,7 +144,7 @@ func (s *Server) Env() []string {
 	}
 }
 
-// Setenv applies Env to this process until the test ends. A fetch.Client reads it when it first reaches a repository.
+// Setenv applies Env to this process until the test ends. A fetch.Client reads git's settings once.
 func (s *Server) Setenv(tb testing.TB) {
 	tb.Helper()
 	setenv(tb, s.Env())
@@ -192,7 +194,9 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.ContentLength = int64(len(body))
+	r.TransferEncoding = nil
 	if s.options.V0 {
 		r.Header.Del("Git-Protocol")
 	}

@@ -62,7 +62,8 @@ func (d *SSHD) serve(tb testing.TB, conn net.Conn) {
 		return
 	}
 	defer socket.Close()
-	cmd.Stdin, cmd.Stdout = socket, socket
+	cmd.Stdin = socket
+	cmd.Stdout = socket
 	_ = cmd.Run()
 }
 

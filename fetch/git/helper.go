@@ -7,7 +7,6 @@ import (
 	"os/exec"
 
 	"github.com/plugrack/plugrack/fetch/internal/transfer"
-	"github.com/plugrack/plugrack/fetch/web"
 )
 
 // httpHelper is git's own HTTP client. It carries protocol v2, partial fetch included, under all the user's settings.
@@ -36,29 +35,41 @@ const tokenHelper = `!f() { echo username=x-access-token; echo "password=$PLUGRA
 
 // networkCommand prepares a git command that reaches the repository, under plugrack's own rules for logins and redirects.
 func (r *remote) networkCommand(ctx context.Context, args ...string) *exec.Cmd {
-	var options, env []string
-	if transfer.InBackground(ctx) {
-		// A helper or an askpass program may open a window, or unlock a keychain.
-		options = append(options, "-c", "credential.helper=")
-		env = append(env, "GIT_ASKPASS=")
+	var options []string
+	loginOptions, env := r.ownLogin()
+	// In the background, a helper or an askpass program might open a window. Given a login
+	// of ours, the user's helpers would store it, or erase their own when it is refused.
+	if transfer.InBackground(ctx) || loginOptions != nil {
+		options = append([]string{"-c", "credential.helper="}, loginOptions...)
+		env = append(env, "GIT_ASKPASS=", "GIT_TERMINAL_PROMPT=0")
 	}
-	if at := r.endpoint.Load(); at != nil {
-		if at.url.Scheme == "https" {
-			options = append(options, "-c", "protocol.http.allow=never")
-		}
-		if token := githubToken(at.url); token != "" {
-			options = append(options, "-c", "credential.https://"+GitHubHost+".helper="+tokenHelper)
-			env = append(env, "PLUGRACK_GIT_TOKEN="+token)
-		}
-		if login := at.host.login.Load(); login != nil {
-			// git logs in only after a 401, so this goes as a header, which git would take along to another host.
-			// The key names the repository's URL, or the user's own headers for that URL would outrank it.
-			options = append(options, "-c", "http.followRedirects=false",
-				"--config-env=http."+web.Origin(at.url)+at.url.EscapedPath()+".extraHeader=PLUGRACK_GIT_HEADER")
-			env = append(env, "PLUGRACK_GIT_HEADER=Authorization: "+login.authorization())
-		}
+	if at := r.endpoint.Load(); at != nil && at.url.Scheme == "https" {
+		options = append(options, "-c", "protocol.http.allow=never")
 	}
 	cmd := gitCommand(ctx, r.url, append(options, args...)...)
 	cmd.Env = append(cmd.Env, env...)
 	return cmd
+}
+
+// ownLogin returns what gives git a login that it would not find by itself, if there is one.
+func (r *remote) ownLogin() (options, env []string) {
+	at := r.endpoint.Load()
+	if at == nil {
+		return nil, nil
+	}
+	if login := at.host.login.Load(); login != nil {
+		// git logs in only after a 401, so this goes as a header. Its key names
+		// the whole URL, or the user's own headers for that URL would outrank it.
+		options = []string{"--config-env=http." + at.url.String() + ".extraHeader=PLUGRACK_GIT_HEADER"}
+		if !isGitHub(at.url) {
+			// git would take the header along to another host. GitHub redirects only to itself.
+			options = append(options, "-c", "http.followRedirects=false")
+		}
+		return options, []string{"PLUGRACK_GIT_HEADER=Authorization: " + login.authorization()}
+	}
+	if token := githubToken(at.url); token != "" && !r.tokenRefused.Load() {
+		r.tokenOffered.Store(true)
+		return []string{"-c", "credential.https://" + GitHubHost + ".helper=" + tokenHelper}, []string{"PLUGRACK_GIT_TOKEN=" + token}
+	}
+	return nil, nil
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// maxConnecting stays well under the ten unfinished logins at which sshd starts to drop connections.
 	maxConnecting = 4
+	// maxIdle is how many sessions with a host are kept open for long.
+	maxIdle = 4
 	// minPause is how long background work leaves a host alone after it has throttled.
 	minPause = 15 * time.Minute
 )
@@ -25,6 +27,7 @@ var errPaused = transfer.Errorf(ErrDeferred, "the host is limiting downloads, so
 // host is what the repositories of one server share.
 type host struct {
 	connecting  semaphore
+	sessions    atomic.Int32
 	pausedUntil atomic.Int64 // Unix time
 	// login is found when the host throttles. It is then sent without waiting for a 401.
 	login atomic.Pointer[credential]

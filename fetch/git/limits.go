@@ -22,19 +22,19 @@ const (
 
 // timeouts holds the time limits. None of them ends a download that is moving.
 type timeouts struct {
-	silence        time.Duration // with no byte from the server
-	prompt         time.Duration // with no byte from a child that may be asking the user something
-	backoff        time.Duration // before the first retry
-	idle           time.Duration // before an unused child is ended
-	backgroundIdle time.Duration // the same, for one that background work started
+	silence   time.Duration // with no byte from the server
+	prompt    time.Duration // with no byte from a child that may be asking the user something
+	backoff   time.Duration // before the first retry
+	idle      time.Duration // before an unused child is ended
+	shortIdle time.Duration // the same, for one that background work started, or one of many
 }
 
 func defaultTimeouts() timeouts {
 	return timeouts{
-		silence:        transfer.DefaultSilence,
-		prompt:         5 * time.Minute,
-		backoff:        transfer.DefaultBackoff,
-		idle:           2 * time.Minute,
-		backgroundIdle: 2 * time.Second,
+		silence:   transfer.DefaultSilence,
+		prompt:    5 * time.Minute,
+		backoff:   transfer.DefaultBackoff,
+		idle:      2 * time.Minute,
+		shortIdle: 2 * time.Second,
 	}
 }

@@ -127,6 +127,14 @@ func TestServerThatRepeatsTheLoginIsNotQuoted(t *testing.T) {
 	wantNoSecret(t, err)
 }
 
+func TestUserNameInTheURLChoosesTheAccount(t *testing.T) {
+	server, repo := serve(t, private)
+	repo.Commit(files{"a": "a"})
+	appendConfig(t, server, "[credential]\nhelper = "+writeScript(t, "helper", "grep -q username=acme && echo password=s3cret"))
+	wantError(t, openError(t.Context(), t, newClient(t), repo.URL), ErrAuth)
+	must(t, openError(t.Context(), t, newClient(t), strings.Replace(repo.URL, "//", "//acme@", 1)))
+}
+
 func TestHelperInAnIncludeIf(t *testing.T) {
 	server, repo := serve(t, private)
 	repo.Commit(files{"a": "a"})

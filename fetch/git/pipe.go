@@ -144,6 +144,7 @@ func (t *pipeTransport) start(ctx context.Context) error {
 	})
 	if err == nil {
 		t.session = s
+		t.remote.host.sessions.Add(1)
 		return nil
 	}
 	s.end()
@@ -157,6 +158,7 @@ func (t *pipeTransport) hangUp() {
 	if t.session != nil {
 		t.session.end()
 		t.session = nil
+		t.remote.host.sessions.Add(-1)
 	}
 }
 
@@ -170,8 +172,8 @@ func (t *pipeTransport) release() {
 		return
 	}
 	wait := t.remote.client.timeouts.idle
-	if t.session.background {
-		wait = t.remote.client.timeouts.backgroundIdle
+	if t.session.background || t.remote.host.sessions.Load() > maxIdle {
+		wait = t.remote.client.timeouts.shortIdle
 	}
 	t.idle = time.AfterFunc(wait, t.close)
 }

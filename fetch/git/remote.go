@@ -28,6 +28,9 @@ type remote struct {
 	endpoint atomic.Pointer[endpoint] // nil unless it is reached over HTTP
 	backends []backend
 	current  atomic.Int32 // the index of the first backend that has not given up
+
+	// Where git carries the requests, it is given GitHub's token first, and the user's helpers once that has failed.
+	tokenOffered, tokenRefused atomic.Bool
 }
 
 func (r *remote) listRefs(ctx context.Context, prefixes []string) (found refs, err error) {
@@ -80,6 +83,7 @@ func (r *remote) attempt(ctx context.Context, request func(backend) error) error
 	}
 	index := r.current.Load()
 	sent := r.hostLogin()
+	tokenWasRefused := r.tokenRefused.Load()
 	err := request(r.backends[index])
 	switch {
 	case errors.Is(err, errUnsupported) && int(index)+1 < len(r.backends):
@@ -90,6 +94,9 @@ func (r *remote) attempt(ctx context.Context, request func(backend) error) error
 		if transfer.InBackground(ctx) {
 			return errPaused
 		}
+	case sent == nil && !tokenWasRefused && r.tokenOffered.Load() && deniesAccess(err):
+		r.tokenRefused.Store(true)
+		return r.attempt(ctx, request)
 	case sent != nil && errors.Is(err, ErrAuth):
 		at := r.endpoint.Load()
 		if at.forgetHostLogin(sent) {
@@ -99,6 +106,10 @@ func (r *remote) attempt(ctx context.Context, request func(backend) error) error
 		r.endpoint.Load().login.approve(ctx, sent)
 	}
 	return err
+}
+
+func deniesAccess(err error) bool {
+	return errors.Is(err, ErrAuth) || errors.Is(err, ErrNotRepository) || hidesRepository(err)
 }
 
 // receive unpacks a pack into w, and reports its progress.

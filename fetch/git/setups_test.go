@@ -125,7 +125,7 @@ func setUps() map[string]setUp {
 			prepare: withConfig(goodHelper),
 		},
 		"a user name in the URL": {server: private, prepare: func(t *testing.T, server *fetchtest.Server, repo *fetchtest.Repo) string {
-			appendConfig(t, server, "[credential]\nhelper = \"!grep -q username=acme && echo password=s3cret #\"\n")
+			appendConfig(t, server, goodHelper)
 			return strings.Replace(repo.URL, "//", "//acme@", 1)
 		}},
 		"a login in insteadOf, through git": {server: private, prepare: func(t *testing.T, server *fetchtest.Server, _ *fetchtest.Repo) string {
@@ -281,8 +281,8 @@ func TestGitAsksOnceAndNeverInTheBackground(t *testing.T) {
 	}
 }
 
-func TestGitHubsTokenReachesGit(t *testing.T) {
-	server, repo := serve(t, fetchtest.Options{User: "x-access-token", Password: "s3cret"})
+func TestGitHubsTokenReachesGitAndNoHelper(t *testing.T) {
+	server, repo := serve(t, admitting(hasPassword, http.StatusUnauthorized, `Basic realm="git"`))
 	repo.Commit(files{"a": "a"})
 	// With no insteadOf, the proxy leads github.com to the server.
 	settings := "[http]\nsslVerify = false\nproxy = http://acme:x@" + startProxy(t, server, "x") + "\n"
@@ -290,4 +290,15 @@ func TestGitHubsTokenReachesGit(t *testing.T) {
 	t.Setenv("GH_TOKEN", "s3cret")
 	must(t, openError(background(t), t, newClient(t), "acme/tools"))
 	wantError(t, openError(t.Context(), t, newClient(t), proxiedURL), ErrAuth)
+
+	actions := useHelper(t, server, "https://"+GitHubHost, private.Password)
+	must(t, openError(t.Context(), t, newClient(t), "acme/tools"))
+	if actions() != "" {
+		t.Errorf("the helper was told %q", actions())
+	}
+	t.Setenv("GH_TOKEN", "expired")
+	must(t, openError(t.Context(), t, newClient(t), "acme/tools"))
+	if got := actions(); !strings.HasPrefix(got, "get store") || strings.Contains(got, "erase") {
+		t.Errorf("after a bad token, the helper was told %q", got)
+	}
 }

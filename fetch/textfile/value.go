@@ -116,7 +116,8 @@ func DistinctTexts(lists ...Value) []string {
 	for _, list := range lists {
 		for item := range list.Items() {
 			if text := item.Text(); !seen[text] {
-				seen[text], texts = true, append(texts, text)
+				seen[text] = true
+				texts = append(texts, text)
 			}
 		}
 	}
@@ -164,7 +165,9 @@ func (v Value) Children(yield func(string, Value) bool) {
 	if v.Kind() != Object && v.Kind() != List {
 		return
 	}
-	at, line, counted := 1, v.Line, 0
+	at := 1
+	line := v.Line
+	counted := 0
 	next := func() Value {
 		start := len(v.Raw) - len(bytes.TrimLeft(v.Raw[at:], jsonSpace+",:"))
 		_, _, length, err := jsonparser.Get(v.Raw[start:])
@@ -172,13 +175,15 @@ func (v Value) Children(yield func(string, Value) bool) {
 			return Value{} // the closing bracket, since Raw is valid
 		}
 		line += bytes.Count(v.Raw[counted:start], []byte("\n"))
-		at, counted = start+length, start
+		at = start + length
+		counted = start
 		return Value{Raw: v.Raw[start:at:at], Line: line}
 	}
 	for child := next(); child.Kind() != Absent; child = next() {
 		var key string
 		if v.Kind() == Object {
-			key, child = child.Text(), next()
+			key = child.Text()
+			child = next()
 		}
 		if !yield(key, child) {
 			return

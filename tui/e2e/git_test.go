@@ -116,6 +116,23 @@ func TestGitAsksForThePasswordOnceOnATerminal(t *testing.T) {
 	}
 }
 
+func TestGitNeverPromptsOverTheTUI(t *testing.T) {
+	s := newShop(t, fetchtest.Options{User: "acme", Password: "s3cret"})
+	s.Setenv(gitCarries...)
+	term := s.Terminal()
+	term.See("Welcome")
+	term.Press("+acme/shop\r")
+	term.See("needs auth", "s log in")
+	term.Press("s")
+	harness.WaitFor(t, "git's prompt", func() bool { return strings.HasSuffix(term.Raw.String(), "': ") })
+	term.Press("acme\r")
+	harness.WaitFor(t, "git's second prompt", func() bool { return strings.Contains(term.Raw.String(), "Password for") })
+	term.WaitUntilHidden()
+	term.Press("s3cret\r")
+	term.See("Added shop", "Keeps notes")
+	term.Quits()
+}
+
 func TestPrivateURLUnderGitsOwnAuthorityNeedsALogin(t *testing.T) {
 	u, _, repo := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
 	u.Setenv("SSL_CERT_FILE=")

@@ -77,7 +77,8 @@ func median[T ~int64](samples []sample, field func(sample) T) T {
 }
 
 func (b bench) prepare(by tool, t task) (home string, err error) {
-	if home, err = os.MkdirTemp(b.work, "home-"); err != nil {
+	home, err = os.MkdirTemp(b.work, "home-")
+	if err != nil {
 		return "", err
 	}
 	// For a tool that passes git only part of its environment.
@@ -131,14 +132,16 @@ const measureCommand = "measure"
 // because Linux starts a child's peak memory at its parent's, and the server's is large.
 func measureChild(line []string) error {
 	cmd := exec.Command(line[0], line[1:]...)
-	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+	cmd.Stdout = os.Stderr
+	cmd.Stderr = os.Stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return err
 	}
 	s := sample{Time: time.Since(start)}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		if s.Memory = usage.Maxrss; runtime.GOOS != "darwin" {
+		s.Memory = usage.Maxrss
+		if runtime.GOOS != "darwin" {
 			s.Memory *= 1024
 		}
 	}

@@ -35,7 +35,8 @@ func findTools(plugrack, nodeModules string) ([]tool, error) {
 		tools = append(tools, peer)
 	}
 	for i := range tools {
-		if tools[i].program, err = filepath.Abs(tools[i].program); err != nil {
+		tools[i].program, err = filepath.Abs(tools[i].program)
+		if err != nil {
 			return nil, err
 		}
 	}
