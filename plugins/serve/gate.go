@@ -114,6 +114,9 @@ func (g *gate) read() error {
 	g.hold(member)
 	members := g.shares.With(state, member)
 	g.terms = gateway.Terms{Refs: share.Refs(members), Guard: g.policy.Guard(state, members), AllowsTool: member.Server.AllowsTool}
+	if standIns := g.launcher.StandIns(member.Plugin); standIns != nil {
+		g.terms.StandIns = standIns
+	}
 	g.terms.Guard.Checked = g.options.Agent != ""
 	if !g.client.ownLimits {
 		g.terms.StartupTimeout = member.Server.StartupTimeout

@@ -88,6 +88,10 @@ func callAPI(t testing.TB, session *mcp.ClientSession, tool string, arguments ma
 	return result.Content[0].(*mcp.TextContent).Text
 }
 
+func onThing(operation string) map[string]any {
+	return map[string]any{"operation": operation, "arguments": map[string]any{"id": "7"}}
+}
+
 func TestADocumentIsConvertedOnceWhateverTheBuild(t *testing.T) {
 	u := harness.NewUser(t)
 	u.OK("install", "--yes", writeDocument(t, harness.LargeAPI(serveEcho(t, "host"), 2)))
@@ -108,6 +112,38 @@ func TestADocumentIsConvertedOnceWhateverTheBuild(t *testing.T) {
 
 	harness.WriteFiles(t, folder, map[string]string{"api.jsonl": string(converted[:len(converted)-9])})
 	harness.Contains(t, u.OK("call", "things", "getThing0", "--args", `{"id":"7"}`), "GET /things0/7")
+}
+
+func TestALargeAPIHasFewToolsAndRulesOnItsOperations(t *testing.T) {
+	u := harness.NewUser(t)
+	u.OK("install", "--yes", writeDocument(t, harness.LargeAPI(serveEcho(t, "host"), 1200)))
+	u.OK("policy", "things", "allow")
+	u.OK("policy", "things/api/deleteThing9", "deny")
+	session, _ := connectToAPI(t, u)
+	list, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var offered []string
+	for _, tool := range list.Tools {
+		offered = append(offered, fmt.Sprint(tool.Name, ":", tool.Annotations.ReadOnlyHint))
+	}
+	harness.Contains(t, fmt.Sprint(offered), "[search_operations:true describe_operation:true call_read_operation:true call_write_operation:false]")
+
+	harness.Contains(t, callAPI(t, session, "search_operations", map[string]any{"query": "delete thing599"}), "match.\ndeleteThing599 (write")
+	harness.Contains(t, callAPI(t, session, "describe_operation", map[string]any{"operation": "deleteThing599"}), `"required":["id"]`)
+	harness.Contains(t, callAPI(t, session, "call_read_operation", onThing("getThing599")), "host got GET /things599/7")
+	harness.Contains(t, callAPI(t, session, "call_write_operation", onThing("deleteThing8")), "host got DELETE /things8/7")
+	harness.Contains(t, callAPI(t, session, "call_write_operation", onThing("deleteThing9")), "things/api/deleteThing9 did not run")
+	harness.Contains(t, callAPI(t, session, "call_read_operation", onThing("deleteThing7")), "did not run", "call_write_operation")
+	_ = session.Close()
+	harness.Contains(t, u.OK("logs"), "getThing599", "deleteThing8", "deleteThing9")
+
+	harness.Contains(t, u.OK("status", "--json"), `"tools": 1200`)
+	harness.Contains(t, u.OK("call", "things", "deleteThing1", "--args", `{"id":"7"}`), "host got DELETE /things1/7")
+	if tools := harness.RunJSON[[]struct{ Name string }](u, "tools", "things", "--schema-format", "mcp"); len(tools) != 1200 {
+		t.Errorf("tools prints %d", len(tools))
+	}
 }
 
 // BenchmarkAPIGateway starts a gateway, lists its tools and makes one call. It also reports the gateway's peak memory.

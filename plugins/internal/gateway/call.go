@@ -27,8 +27,12 @@ type call struct {
 
 // call holds a tool call to the rules. Nothing of it reaches the server before they allow it.
 func (r *relay) call(ctx context.Context, in *incoming) {
-	name := in.Params.Text("name")
-	c := &call{in: in, out: in.Message, tool: r.findTool(in.ctx, name), client: r.client, server: r.server}
+	c := &call{in: in, out: in.Message, client: r.client, server: r.server}
+	if !r.unwrap(c) {
+		return
+	}
+	name := c.out.Params.Text("name")
+	c.tool = r.findTool(in.ctx, name)
 	c.scope = r.Terms().Guard.Owners[0].Scope(c.tool.Name)
 	if c.tool.Name != name {
 		c.out = c.out.WithParam("name", rawjson.Encode(c.tool.Name))
@@ -175,7 +179,7 @@ func (r *relay) resume(c *call, state string) {
 }
 
 func (c *call) arguments() json.RawMessage {
-	if arguments := c.in.Params.Get("arguments"); arguments != nil {
+	if arguments := c.out.Params.Get("arguments"); arguments != nil {
 		return arguments
 	}
 	return json.RawMessage(`{}`)

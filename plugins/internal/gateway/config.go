@@ -46,6 +46,8 @@ type Terms struct {
 
 	// AllowsTool, if set, is the plugin's own filter.
 	AllowsTool func(name string) bool
+	// StandIns, if set, take the place of the tools.
+	StandIns StandIns
 	// StartupTimeout and ToolTimeout are 0 for no limit.
 	StartupTimeout time.Duration
 	ToolTimeout    time.Duration

@@ -57,12 +57,13 @@ func hiddenBy(terms Terms) func(policy.Tool) bool {
 	}
 }
 
-// offered is a tools/list response as the agent gets it: without the denied tools, and with aliases.
+// offered is a tools/list response as the agent gets it: without the denied tools, and with aliases and stand-ins.
 func (r *relay) offered(response jsonrpc.Message) jsonrpc.Message {
 	page := response.Result()
-	hides := hiddenBy(r.Terms())
+	terms := r.Terms()
+	hides := hiddenBy(terms)
 	var offered []json.RawMessage
-	changed := false
+	changed := terms.StandIns != nil
 	for _, definition := range rawjson.As[[]json.RawMessage](page.Get("tools")) {
 		tool := policy.ParseTool(definition)
 		hidden := hides(tool)
@@ -79,7 +80,7 @@ func (r *relay) offered(response jsonrpc.Message) jsonrpc.Message {
 	if !changed {
 		return response
 	}
-	return response.With("result", page.With("tools", rawjson.Array(offered)).JSON())
+	return response.With("result", page.With("tools", rawjson.Array(terms.standInsFor(offered, r.MaxToolName))).JSON())
 }
 
 func (r *relay) announceRuleChange() {

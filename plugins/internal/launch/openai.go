@@ -45,6 +45,17 @@ func (l *Launcher) builtIn(p *store.Plugin, remote mcpclient.Spec, given map[str
 	return local
 }
 
+// StandIns returns what an agent gets in place of p's tools if those are too many, and else nil.
+func (l *Launcher) StandIns(p *store.Plugin) *openapi.Service {
+	if !l.contents.Of(p).DeclaresTools() {
+		return nil
+	}
+	if service := l.apiService(p); service.IsLarge() {
+		return service
+	}
+	return nil
+}
+
 func (l *Launcher) apiService(p *store.Plugin) *openapi.Service {
 	contents := l.contents.Of(p)
 	return &openapi.Service{
