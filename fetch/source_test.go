@@ -1,21 +1,16 @@
 package fetch
 
 import (
-	"flag"
 	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/plugrack/plugrack/fetch/git"
-
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
+	"github.com/plugrack/plugrack/fetch/git"
+)
 
 func must(tb testing.TB, err error) {
 	tb.Helper()

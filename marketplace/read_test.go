@@ -3,7 +3,6 @@ package marketplace_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch"
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/marketplace"
 )
 
@@ -26,12 +26,6 @@ const (
 	copilotPath = ".github/plugin/marketplace.json"
 	commit      = "0123456789abcdef0123456789abcdef01234567"
 )
-
-// TestMain seeds the property tests. The flag -rapid.seed gives another seed.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 // repository has the given catalogs, and a few plugin folders.
 func repository(catalogs map[string]string) fstest.MapFS {

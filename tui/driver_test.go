@@ -32,7 +32,6 @@ func TestMain(m *testing.M) {
 		_ = example.Serve(context.Background(), os.Stdin, os.Stdout)
 		return
 	}
-	_ = flag.Set("rapid.seed", "1")
 	lipgloss.SetColorProfile(termenv.ANSI)
 	m.Run()
 }

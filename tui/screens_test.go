@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"

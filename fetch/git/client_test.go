@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
-	"flag"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -13,17 +12,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch/internal/transfer"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/fetch/internal/transfer"
 )
 
 type files = fetchtest.Files
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	// Go reads the system's authorities once. Have it do so before a test names the test server's in SSL_CERT_FILE.
 	_, _ = x509.SystemCertPool()
 	for _, name := range []string{"GIT_ASKPASS", "SSH_ASKPASS", "HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy"} {

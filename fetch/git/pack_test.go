@@ -14,13 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch/internal/transfer"
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
+	"github.com/plugrack/plugrack/fetch/internal/transfer"
 )
 
 var deflater = zlib.NewWriter(nil)

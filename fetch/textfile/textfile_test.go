@@ -3,7 +3,6 @@ package textfile_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"io/fs"
 	"reflect"
 	"strconv"
@@ -13,14 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
-
-// TestMain seeds the property tests. The flag -rapid.seed gives another seed.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func TestReadGivesUTF8(t *testing.T) {
 	for _, saved := range []string{"é!", "\xef\xbb\xbfé!", "\xff\xfe\xe9\x00!\x00", "\xfe\xff\x00\xe9\x00!"} {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"pgregory.net/rapid"
+
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 )
 
 // rewrite is a CLI that, like Copilot's, writes the settings anew without their comments.

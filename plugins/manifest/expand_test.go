@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,12 +19,6 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
-
-// TestMain seeds the property tests. The flag -rapid.seed gives another seed.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func everyCase() []loadCase { return slices.Concat(conformance, vendorCases) }
 

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 )
 
 const (

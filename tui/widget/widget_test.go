@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,11 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func TestListKeepsItsCursorWithItsItemAndInSight(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

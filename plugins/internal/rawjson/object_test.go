@@ -2,12 +2,13 @@ package rawjson
 
 import (
 	"encoding/json"
-	"flag"
 	"reflect"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 )
 
 // jsonValue draws valid JSON, with all the punctuation that a string can hide.
@@ -42,10 +43,4 @@ func TestObjectAgreesWithTheStandardLibrary(t *testing.T) {
 			t.Fatalf("%q reads as %q, %v", data, o, err)
 		}
 	})
-}
-
-// TestMain seeds the property tests. The flag -rapid.seed gives another seed.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
 }

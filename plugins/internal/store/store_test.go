@@ -1,7 +1,6 @@
 package store
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,15 +9,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plugrack/plugrack/fetch"
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
-
-// TestMain seeds the property tests. The flag -rapid.seed gives another seed.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 type failer interface {
 	Helper()
