@@ -1,6 +1,7 @@
 package plugins_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -73,6 +74,21 @@ func (w agentWorld) wantColumn(plugin, want string) {
 	}
 }
 
+// viewFile reads a file of the view that an agent's catalog lists, or returns "".
+func (w agentWorld) viewFile(agent, plugin, name string) string {
+	dir := "agents/" + agent + "/plugrack/"
+	var catalog struct {
+		Plugins []struct{ Name, Source string }
+	}
+	w.must(json.Unmarshal([]byte(w.read(dir+".claude-plugin/marketplace.json")), &catalog))
+	for _, entry := range catalog.Plugins {
+		if entry.Name == plugin {
+			return w.read(dir + entry.Source + "/" + name)
+		}
+	}
+	return ""
+}
+
 func jotSkill() map[string]string {
 	return map[string]string{"skills/jot/SKILL.md": skillText("jot", "first")}
 }
@@ -88,8 +104,10 @@ func TestInstallSaysHowToConnectAndThenWhatToRestart(t *testing.T) {
 	w.refuses(err, "choose claude, codex or copilot")
 
 	w.put(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"enabledPlugins": {"notes@acme": true}}`)
-	w.says(w.told(w.Agents.Connect(t.Context(), "claude")), "own copy of notes (notes@acme)", "restart any running session of claude")
+	w.says(w.told(w.Agents.Connect(t.Context(), "claude")), "own copy of notes (notes@acme", "agent prefer notes", "restart any running session of claude")
 	w.told(w.Agents.Connect(t.Context(), "codex"))
+	w.wantColumn("notes", "failed ready off")
+	w.says(w.told(w.Agents.Prefer(t.Context(), "notes")), "turned off notes@acme in claude")
 	w.wantColumn("notes", "ready ready off")
 	w.says(w.told(w.Install.SetEnabled(t.Context(), "notes", false)), "session of claude or codex")
 	w.wantColumn("notes", "off off off")
@@ -99,12 +117,13 @@ func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 	w := newAgentWorld(t)
 	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.told(w.Agents.Connect(t.Context(), "codex"))
-	w.setCLI("codex", "echo no space left; exit 1")
-	w.says(w.installFolder("notes", jotSkill()), "codex is not up to date", "no space left", "agent sync")
+	config := filepath.Join(os.Getenv("HOME"), ".codex/config.toml")
+	w.put(config, "broken = ")
+	w.says(w.installFolder("notes", jotSkill()), "codex is not up to date", "config.toml", "agent sync")
 	w.wantColumn("notes", "ready failed off")
 	agents, err := w.Agents.List()
 	w.must(err)
-	w.says(agents[1].Error, "no space left")
+	w.says(agents[1].Error, "config.toml")
 
 	for _, fixed := range []bool{false, true} {
 		findings, err := w.Doctor.Run(t.Context(), false)
@@ -112,7 +131,7 @@ func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 		if last := findings[len(findings)-1]; last.Subject != "codex" || last.Fixed != fixed {
 			t.Errorf("got %+v, want codex with fixed %t", findings, fixed)
 		}
-		w.setCLI("codex", "")
+		w.put(config, "")
 	}
 	w.wantColumn("notes", "ready ready off")
 }
@@ -128,15 +147,15 @@ func TestInterruptedSyncShowsUntilTheNext(t *testing.T) {
 	w.wantColumn("notes", "off ready off")
 }
 
-func TestPluginOfAgentsAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
+func TestPluginOfStylesAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w := newAgentWorld(t)
-	dir := w.folder("helpers", map[string]string{"agents/helper.md": skillText("helper", "")})
+	dir := w.folder("helpers", map[string]string{"output-styles/helper.md": skillText("helper", "")})
 	w.told(w.Agents.Connect(t.Context(), "codex"))
-	w.refuses(w.tryInstall(dir), "only agents", "connect claude or copilot")
+	w.refuses(w.tryInstall(dir), "only outputStyles", "connect claude")
 	w.told(w.Agents.Connect(t.Context(), "claude"))
 	w.install(dir)
-	w.wantColumn("helpers", "ready skipped off")
-	w.says(fmt.Sprint(w.report("helpers").Agents[1].Notes), "Codex takes no agents")
+	w.wantColumn("helpers", "ready skipped skipped")
+	w.says(fmt.Sprint(w.report("helpers").Agents[1].Notes), "Codex takes no output styles")
 }
 
 func TestLimitAndDirectReachTheViews(t *testing.T) {
@@ -147,20 +166,21 @@ func TestLimitAndDirectReachTheViews(t *testing.T) {
 
 	w.says(w.told(w.Agents.Limit(t.Context(), "kit", []string{"copilot", "claude"})), "copilot is not connected")
 	w.wantColumn("kit", "ready off off")
-	if view := w.read("agents/codex/plugins/kit/.mcp.json"); view != "" {
+	if view := w.viewFile("codex", "kit", ".mcp.json"); view != "" {
 		t.Errorf("codex still has %s", view)
 	}
 
 	_, err := w.Agents.SetDirect(t.Context(), "kit", "near", true)
 	w.refuses(err, "only a remote")
 	w.says(w.told(w.Agents.SetDirect(t.Context(), "kit", "far", true)), "own login and approval apply")
-	w.says(w.read("agents/claude/plugins/kit/.mcp.json"), "https://acme.example/mcp", filepath.Join(w.Home(), "bin/plugrack"))
+	w.says(w.viewFile("claude", "kit", ".mcp.json"), "https://acme.example/mcp", filepath.Join(w.Home(), "bin/current/plugrack"))
 	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "far is direct")
 }
 
 func TestViewGetsSettingsButNoSecret(t *testing.T) {
 	w := newAgentWorld(t)
 	w.told(w.Agents.Connect(t.Context(), "claude"))
+	w.told(w.Agents.Connect(t.Context(), "codex"))
 	w.installFolder("kit", map[string]string{
 		".claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"team": {"default": "all"}, "pin": {"sensitive": true}, "api_token": {}}}`,
 		"skills/jot/SKILL.md":        skillText("jot", "${user_config.team} ${user_config.pin} ${user_config.api_token}"),
@@ -169,10 +189,13 @@ func TestViewGetsSettingsButNoSecret(t *testing.T) {
 	w.must(w.set("kit", "pin", "hunter2"))
 	w.must(w.set("kit", "api_token", "hunter2"))
 	w.must(w.set("kit", "team", "red; blue"))
-	w.says(w.read("agents/claude/plugins/kit/skills/jot/SKILL.md"), "red; blue ${user_config.pin}")
-	w.says(w.read("agents/claude/plugins/kit/hooks/hooks.json"), "echo 'red; blue'")
-	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "only servers get the setting pin")
-	if all := fmt.Sprint(w.tree("agents")); strings.Contains(all, "hunter2") {
+	w.says(w.viewFile("codex", "kit", "skills/jot/SKILL.md"), "red; blue ${user_config.pin}")
+	w.says(w.viewFile("claude", "kit", "hooks/hooks.json"), "hook --settings kit", "$CLAUDE_PLUGIN_OPTION_PIN")
+	w.says(fmt.Sprint(w.report("kit").Agents[1].Notes), "only servers and hooks get the setting pin")
+	settings, err := os.ReadFile(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"))
+	w.must(err)
+	w.says(string(settings), `"team": "red; blue"`)
+	if all := fmt.Sprint(w.tree("agents")) + string(settings); strings.Contains(all, "hunter2") {
 		t.Errorf("a secret is in %s", all)
 	}
 }

@@ -123,5 +123,5 @@ func (p *agentsPage) Lines(width, height int) []string {
 		return p.drawRow(lookOf(p.list, i), s, columns.line(t, agents[i].Title, gets, s.word), width)
 	})...)
 	return append(lines, p.emptyText(width, "A connected agent gets every install, update and removal at once. "+
-		"For that plugrack registers one marketplace through the agent's own command, and touches none of your other settings.")...)
+		"For that plugrack adds one marketplace to the agent's settings, and touches none of your others.")...)
 }

@@ -1,18 +1,18 @@
-// Package agent hands installed plugins to Claude Code, Codex and Copilot.
+// Package agent hands installed plugins to coding agents.
 //
-// No plugin format works in all three, so an installed package is never given to an agent
-// as it is. Each agent gets a generated view of it, with every server behind the gateway.
-// The views are listed in one generated marketplace, which the agent's own CLI registers.
+// An agent is a row of data and a route, in one file each. It gets a view of each plugin: a copy of the
+// package with every server behind the gateway. The route tells it where the views are; no agent's CLI is run.
 package agent
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // Name is an agent, and also the name of its command.
@@ -25,19 +25,86 @@ const (
 	Copilot Name = "copilot"
 )
 
+// profiles are in the order that agents are shown in.
+var profiles = []*profile{&claude, &codex, &copilot}
+
+// A profile is all that sets one agent apart from the others.
+type profile struct {
+	view.Dialect
+	route route
+
+	home         string // in the user's home
+	homeVariable string
+	// parts holds the kinds that it can use, each with the terms on which it does.
+	parts map[manifest.PartKind]string
+	// sharedSkills is set if it reads ~/.agents/skills, beside the skills in its home.
+	sharedSkills  bool
+	projectSkills []string
+
+	// nameCharacters may stand in a plugin's name, beside letters and digits.
+	nameCharacters string
+	// twoNames is set if a plugin's manifest may give another name than its catalog entry.
+	twoNames bool
+	// oneServerList is set if it keeps the servers of all plugins, and the user's own, under bare names.
+	oneServerList bool
+	ownLimits     bool // see Host
+}
+
+func (n Name) profile() *profile {
+	for _, p := range profiles {
+		if p.Agent == string(n) {
+			return p
+		}
+	}
+	return nil
+}
+
 // All returns the agents in the order that they are shown in.
-func All() []Name { return []Name{Claude, Codex, Copilot} }
+func All() []Name {
+	names := make([]Name, len(profiles))
+	for i, p := range profiles {
+		names[i] = Name(p.Agent)
+	}
+	return names
+}
+
+// Names returns agents as text.
+func Names(agents []Name) []string {
+	names := make([]string, len(agents))
+	for i, name := range agents {
+		names[i] = string(name)
+	}
+	return names
+}
 
 // Parse reads an agent's name.
 func Parse(text string) (Name, error) {
 	if name := Name(strings.ToLower(text)); name.profile() != nil {
 		return name, nil
 	}
-	return "", fmt.Errorf("there is no agent %q; choose claude, codex or copilot", text)
+	return "", fault.Unknown.Errorf("there is no agent %q; choose %s", text, words.List(Names(All()), "or"))
 }
 
 // Title is the name that the agent's maker gives it.
-func (n Name) Title() string { return n.profile().title }
+func (n Name) Title() string { return n.profile().Title }
+
+// Format is that of the manifest which the agent prefers.
+func (n Name) Format() manifest.Format { return n.profile().Format }
+
+// Host is how an agent runs a plugin's servers, which the gateway does in its place.
+type Host struct {
+	Format manifest.Format
+	// Folders are the variables by which it names the plugin's root and data folders.
+	Folders []string
+	// OwnLimits is set if it applies a server's time limits itself, and lets its user change them.
+	OwnLimits bool
+}
+
+// Host returns how the agent runs a plugin's servers.
+func (n Name) Host() Host {
+	p := n.profile()
+	return Host{Format: p.Format, Folders: p.Variables, OwnLimits: p.ownLimits}
+}
 
 // Command returns the path of the agent's CLI, or "" if it is not on the PATH.
 func (n Name) Command() string {
@@ -48,22 +115,23 @@ func (n Name) Command() string {
 	return path
 }
 
+var partWords = map[manifest.PartKind]string{
+	manifest.PartLSP:          "language servers",
+	manifest.PartOutputStyles: "output styles",
+	manifest.PartApps:         "apps, which are connectors that OpenAI hosts,",
+	manifest.PartBin:          "programs for the PATH",
+}
+
 // Support reports whether an agent can use a kind of part. The note says why not, or on what terms.
 func Support(name Name, kind manifest.PartKind) (usable bool, note string) {
 	if note, ok := name.profile().parts[kind]; ok {
 		return true, note
 	}
-	switch kind {
-	case manifest.PartApps:
-		return false, "apps are connectors that OpenAI hosts; add them in Codex itself"
-	case manifest.PartExtensions:
-		return false, "extensions run inside Copilot, past the gateway; install them with Copilot itself"
-	case manifest.PartLSP:
-		return false, name.Title() + " takes no language servers from a plugin"
-	case manifest.PartOutputStyles:
-		return false, name.Title() + " has no output styles"
+	what, ok := partWords[kind]
+	if !ok {
+		what = string(kind)
 	}
-	return false, fmt.Sprintf("%s takes no %s from a plugin", name.Title(), kind)
+	return false, fmt.Sprintf("%s takes no %s from a plugin", name.Title(), what)
 }
 
 // Users returns the agents that can use a kind of part. It is never nil.
@@ -75,74 +143,4 @@ func Users(kind manifest.PartKind) []Name {
 		}
 	}
 	return users
-}
-
-// Home is the folder that holds an agent's settings.
-type Home struct {
-	Agent Name   `json:"agent"`
-	Dir   string `json:"dir"` // empty if the user has no home folder
-	// Override is set when the agent's variable, such as CODEX_HOME, names Dir.
-	Override bool `json:"override,omitempty"`
-}
-
-// Home returns the folder that the agent would use if it were started now.
-func (n Name) Home() Home {
-	if dir := os.Getenv(n.profile().homeVariable); dir != "" {
-		if abs, err := filepath.Abs(dir); err == nil {
-			return Home{Agent: n, Dir: abs, Override: true}
-		}
-	}
-	return Home{Agent: n, Dir: inUserHome("." + string(n))}
-}
-
-func inUserHome(name string) string {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, name)
-}
-
-// A profile is all that sets one agent apart from the others.
-type profile struct {
-	title        string
-	homeVariable string
-	// parts holds the kinds that it can use, each with the terms on which it does.
-	parts map[manifest.PartKind]string
-	// sharedSkills is set if it reads ~/.agents/skills, beside the skills in its home.
-	sharedSkills  bool
-	projectSkills []string
-
-	// toolPrefix is what it puts before the name of a server's tool.
-	toolPrefix func(plugin, server string) string
-	// oneServerList is set if it keeps the servers of all plugins, and the user's own, under bare names.
-	oneServerList bool
-	// adapt puts a server's entry in the agent's own terms, or says why the agent cannot take it.
-	adapt func(entry *serverEntry, server manifest.Server) error
-
-	readConfig func(home string) (config, error)
-	// settings is the file in its home that its CLI rewrites.
-	settings string
-	// The words after "plugin" in its CLI. With no uninstall, taking the plugin's key from settings does it.
-	install, uninstall string
-	unregister         []string
-	// copies is set if it runs a copy of a view, so that each new view must be installed again.
-	copies bool
-	// forget, if set, takes out at disconnect what its CLI has noted of views outside settings.
-	forget func(Home) error
-}
-
-// editable reports whether plugrack can take its own keys out of the agent's settings.
-func (p *profile) editable() bool { return p.settings == settingsFile }
-
-func (n Name) profile() *profile {
-	switch n {
-	case Claude:
-		return &claude
-	case Codex:
-		return &codex
-	case Copilot:
-		return &copilot
-	}
-	return nil
 }

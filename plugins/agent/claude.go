@@ -1,17 +1,41 @@
 package agent
 
 import (
+	"encoding/json"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
+	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 var claude = profile{
-	title:        "Claude Code",
+	Dialect: view.Dialect{
+		Agent:      string(Claude),
+		Title:      "Claude Code",
+		Format:     manifest.FormatClaude,
+		Manifests:  []string{".claude-plugin/plugin.json"},
+		ToolPrefix: view.ClaudeToolPrefix,
+		Variables:  []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"},
+	},
+	route: &marketplace{
+		file:         settingsFile,
+		keys:         settingsKeys{},
+		projectFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
+		dir:          inStoreDir,
+		views:        "views",
+		spell:        withTilde,
+		dataDir: func(set, name string) string {
+			return filepath.Join("plugins", "data", strings.ReplaceAll(name, ".", "-")+"-"+set)
+		},
+		takesOptions: true,
+		extend:       correctClaudesRecords,
+	},
+	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:     "",
@@ -19,44 +43,78 @@ var claude = profile{
 		manifest.PartHooks:        "",
 		manifest.PartLSP:          "",
 		manifest.PartOutputStyles: "",
+		manifest.PartMonitors:     "",
+		manifest.PartChannels:     "",
+		manifest.PartWorkflows:    "",
+		manifest.PartThemes:       "",
+		manifest.PartSettings:     "",
+		manifest.PartBin:          "",
 	},
-	projectSkills: []string{".claude/skills"},
-
-	toolPrefix: func(plugin, server string) string { return "mcp__plugin_" + plugin + "_" + server + "__" },
-	adapt:      func(*serverEntry, manifest.Server) error { return nil }, // views are in its own format
-
-	readConfig: func(home string) (config, error) { return readSettings(filepath.Join(home, settingsFile)) },
-	settings:   settingsFile,
-	install:    "install",
-	uninstall:  "uninstall",
-	unregister: []string{"marketplace", "remove", marketplaceName},
-	forget:     forgetDeclined,
+	projectSkills:  []string{".claude/skills"},
+	nameCharacters: "-_.",
+	twoNames:       true,
 }
 
-// forgetDeclined takes views off Claude's list of uninstalled plugins, which its CLI has no command to clear.
-func forgetDeclined(home Home) error {
-	const stateFile, declinedKey = ".claude.json", "declinedPlugins"
-	path := filepath.Join(filepath.Dir(home.Dir), stateFile)
-	if home.Override {
-		path = filepath.Join(home.Dir, stateFile)
+// correctClaudesRecords mends what Claude's sessions have noted of the marketplace. It would
+// look in a former folder for one more session, and list what is gone as broken.
+func correctClaudesRecords(at site, dir string, offers []offer) error {
+	type known map[string]struct{ InstallLocation string }
+	moved := dir == ""
+	err := conffile.Update(at.inHome("plugins", "known_marketplaces.json"), func(file known) ([]conffile.Edit, error) {
+		entry, listed := file[at.set]
+		switch {
+		case !listed || sameFolder(entry.InstallLocation, dir):
+			return nil, nil
+		case dir == "":
+			return []conffile.Edit{conffile.Delete(at.set)}, nil
+		}
+		moved = true
+		return []conffile.Edit{conffile.Set(dir, at.set, "source", "path"), conffile.Set(dir, at.set, "installLocation")}, nil
+	})
+	kept := map[string]bool{}
+	for _, o := range offers {
+		kept[at.id(o.name)] = !moved
 	}
-	data, err := readOptional(path)
-	if err != nil {
-		return err
+	type installed struct{ Plugins map[string]json.RawMessage }
+	err = errors.Join(err, conffile.Update(at.inHome("plugins", "installed_plugins.json"), func(file installed) ([]conffile.Edit, error) {
+		var edits []conffile.Edit
+		for id := range file.Plugins {
+			if strings.HasSuffix(id, at.id("")) && !kept[id] {
+				edits = append(edits, conffile.Delete("plugins", id))
+			}
+		}
+		return edits, nil
+	}))
+	if moved {
+		err = errors.Join(err, os.RemoveAll(at.inHome("plugins", "cache", at.set)))
+		clearClaudesState(at, dir == "")
 	}
-	doc, err := hujson.Parse(data)
-	declined := member(asObject(&doc), declinedKey)
-	if err != nil || declined == nil {
-		return nil //nolint:nilerr // a file that Claude cannot read declines nothing
-	}
-	list, _ := declined.Value.(*hujson.Array)
-	if list == nil || !slices.ContainsFunc(list.Elements, namesView) {
-		return nil
-	}
-	if list.Elements = slices.DeleteFunc(list.Elements, namesView); len(list.Elements) == 0 {
-		dropMembers(asObject(&doc), func(key string) bool { return key == declinedKey })
-	}
-	return rewriteFile(path, doc.Pack())
+	return err
 }
 
-func namesView(v hujson.Value) bool { return strings.HasSuffix(stringOf(v), pluginID("")) }
+// clearClaudesState takes views off Claude's list of uninstalled plugins and, when leaving, out of its counts.
+func clearClaudesState(at site, leaving bool) {
+	const file = ".claude.json"
+	path := filepath.Join(filepath.Dir(at.home.Dir), file)
+	if at.home.Override {
+		path = at.inHome(file)
+	}
+	type state struct {
+		DeclinedPlugins []string
+		PluginUsage     map[string]json.RawMessage
+	}
+	isView := func(id string) bool { return strings.HasSuffix(id, at.id("")) }
+	// A file that cannot be read declines nothing.
+	_ = conffile.Update(path, func(s state) ([]conffile.Edit, error) {
+		var edits []conffile.Edit
+		if slices.ContainsFunc(s.DeclinedPlugins, isView) {
+			edits = append(edits, conffile.Set(slices.DeleteFunc(s.DeclinedPlugins, isView), "declinedPlugins"))
+		}
+		for id := range s.PluginUsage {
+			if leaving && isView(id) {
+				edits = append(edits, conffile.Delete("pluginUsage", id))
+			}
+		}
+		return edits, nil
+	})
+}

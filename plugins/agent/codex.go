@@ -2,133 +2,131 @@ package agent
 
 import (
 	"errors"
-	"fmt"
-	"maps"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 var codex = profile{
-	title:        "Codex",
+	Dialect: view.Dialect{
+		Agent:          string(Codex),
+		Title:          "Codex",
+		Format:         manifest.FormatCodex,
+		Manifests:      []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
+		Portable:       true,
+		AdaptServer:    adaptForCodex,
+		ToolPrefix:     func(_, server string) string { return "mcp__" + strings.ReplaceAll(server, "-", "_") + "__" },
+		Variables:      []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "PLUGIN_ROOT", "PLUGIN_DATA"},
+		LiteralText:    true,
+		SkillPolicy:    "agents/openai.yaml",
+		CommandSkills:  ".codex-plugin/migrated-command-skills",
+		ExportSubagent: codexSubagent,
+		Hooks:          view.HookDialect{Lacks: []string{"http", "prompt", "agent"}, ShellOnly: true, IgnoresIf: true},
+	},
+	route: &marketplace{
+		file:         "config.toml",
+		keys:         codexKeys{},
+		projectFiles: []string{".codex/config.toml"},
+		readMore:     func(_ Home, c *config) { c.servers["codex_apps"] = "" },
+		dir:          inStoreDir,
+		// Its list of skills has a budget, and it shortens their paths only under plugins/cache.
+		views:         "plugins/cache/views",
+		spell:         fromCodexHome,
+		versionFolder: codexVersion,
+		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
+		extend: func(at site, _ string, offers []offer) error {
+			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, offers))
+		},
+	},
+	home:         ".codex",
 	homeVariable: "CODEX_HOME",
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands: "commands become skills",
+		manifest.PartAgents:   "agents become Codex's own subagents, in every project",
 		manifest.PartHooks:    "hooks wait for your review in Codex",
+		manifest.PartApps:     "apps need a ChatGPT login, and do not pass the gateway",
 	},
-	sharedSkills:  true,
-	projectSkills: []string{".agents/skills", ".codex/skills"},
-
-	toolPrefix:    func(_, server string) string { return "mcp__" + server + "__" },
-	oneServerList: true,
-	adapt:         adaptForCodex,
-
-	readConfig: readCodexConfig,
-	settings:   codexConfigFile,
-	install:    "add",
-	uninstall:  "remove",
-	unregister: []string{"marketplace", "remove", marketplaceName},
-	copies:     true,
+	sharedSkills:   true,
+	projectSkills:  []string{".agents/skills", ".codex/skills"},
+	nameCharacters: "-_.",
+	oneServerList:  true,
+	ownLimits:      true,
 }
 
-const codexConfigFile = "config.toml"
-
-// networkVariables are what the gateway and most servers need to get out of a company's network.
-var networkVariables = []string{
-	"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy",
-	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
+// fromCodexHome spells a folder in the user's home relative to Codex's, since it does not expand ~.
+func fromCodexHome(home Home, dir string) string {
+	_, near := inside(inUserHome(""), dir)
+	_, homeNear := inside(inUserHome(""), home.Dir)
+	relative, err := filepath.Rel(home.Dir, dir)
+	// Through a link, ".." may lead either way.
+	if err != nil || !near || !homeNear || !isFolder(home.Dir) || !strings.HasPrefix(relative, ".") {
+		return dir
+	}
+	return relative
 }
 
-func adaptForCodex(entry *serverEntry, server manifest.Server) error {
-	if entry.URL == "" {
-		// Codex strips a server's environment of all that is not named here.
-		for _, v := range server.Variables() {
-			entry.EnvVars = append(entry.EnvVars, v.Name)
-		}
-		entry.EnvVars = append(entry.EnvVars, networkVariables...)
-		return nil
+// codexVersion is the name that Codex would give its copy. Under any other it installs the plugin anew.
+func codexVersion(spec *view.Spec) string {
+	switch {
+	case spec.ManifestVersion() != "":
+		return spec.ManifestVersion()
+	case spec.ReadsPortable():
+		return "1.0.0"
 	}
-	if server.Transport == manifest.TransportSSE {
-		return errors.New("SSE is not a transport of Codex")
-	}
-	// Codex expands nothing: it names the variable that holds a whole header, or a bearer token.
-	entry.HTTPHeaders, entry.EnvHTTPHeaders = map[string]string{}, map[string]string{}
-	for _, header := range slices.Sorted(maps.Keys(entry.Headers)) {
-		value := entry.Headers[header]
-		before, rest, found := strings.Cut(value, "${")
-		inner, after, _ := strings.Cut(rest, "}")
-		variable, _, _ := strings.Cut(inner, ":-")
-		switch {
-		case !found:
-			entry.HTTPHeaders[header] = value
-		case before+after == "":
-			entry.EnvHTTPHeaders[header] = variable
-		case before == "Bearer " && after == "" && strings.EqualFold(header, "Authorization"):
-			entry.BearerTokenEnvVar = variable
-		default:
-			return fmt.Errorf("its header %s mixes text and a variable, which Codex cannot do", header)
-		}
-	}
-	entry.Headers = nil
-	return nil
+	return "local"
 }
 
-func readCodexConfig(home string) (config, error) {
-	path := filepath.Join(home, codexConfigFile)
-	data, err := readOptional(path)
-	if err != nil {
-		return config{}, err
+// linkCodexCache puts links where Codex would put its copies: it runs only what is in its cache.
+func linkCodexCache(at site, offers []offer) error {
+	cache := at.inHome("plugins", "cache", at.set)
+	offered := map[string]bool{}
+	var failures []error
+	for _, o := range offers {
+		offered[o.name] = true
+		failures = append(failures, setLink(filepath.Join(cache, o.name), o.folder.Dir))
 	}
-	var file struct {
-		Marketplaces map[string]struct{ Source string }
-		Plugins      map[string]struct{ Enabled *bool }
-		Servers      map[string]struct{} `toml:"mcp_servers"`
-	}
-	if err := toml.Unmarshal(textfile.Decode(data), &file); err != nil {
-		fault := &textfile.Error{File: path, Cause: err.Error(), Cure: "mend it", Err: err}
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			fault.Line, _ = at.Position()
-		}
-		return config{}, fault
-	}
-	c := config{
-		marketplace: file.Marketplaces[marketplaceName].Source,
-		plugins:     map[string]bool{},
-		servers:     append(slices.Collect(maps.Keys(file.Servers)), "codex_apps"),
-	}
-	for id, plugin := range file.Plugins {
-		c.plugins[id] = plugin.Enabled == nil || *plugin.Enabled
-	}
-	return c, nil
+	failures = append(failures, keepOnly(cache, func(name string) bool { return offered[name] }))
+	removeEmpty(cache)
+	return errors.Join(failures...)
 }
 
-// keepComments returns written, with the comment lines that it has lost since saved put back where they were.
-func keepComments(saved, written string) (string, error) {
-	lost := map[string]int{}
-	for line := range strings.Lines(saved) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
-			lost[line]++
-		}
+func codexSubagent(a view.Subagent) ([]byte, error) {
+	file := struct {
+		Name         string `toml:"name"`
+		Description  string `toml:"description"`
+		Sandbox      string `toml:"sandbox_mode,omitempty"`
+		Instructions string `toml:"developer_instructions,multiline"`
+	}{Name: a.Name, Description: a.Description, Instructions: a.Instructions}
+	if a.ReadOnly {
+		file.Sandbox = "read-only"
 	}
-	for line := range strings.Lines(written) {
-		lost[strings.TrimSpace(line)]--
-	}
-	edits := udiff.Lines(saved, written)
-	for i, edit := range edits {
-		var kept string
-		for line := range strings.Lines(saved[edit.Start:edit.End]) {
-			if comment := strings.TrimSpace(line); lost[comment] > 0 {
-				lost[comment]--
-				kept += strings.TrimSuffix(line, "\n") + "\n"
+	return toml.Marshal(file)
+}
+
+// copyCodexSubagents keeps the files named PLUGIN@SET.*.toml in step; all others there are the user's.
+func copyCodexSubagents(at site, offers []offer) error {
+	dir := at.inHome("agents")
+	wanted := map[string]bool{}
+	var failures []error
+	for _, o := range offers {
+		for _, file := range o.subagents {
+			name := at.id(o.name) + "." + file
+			wanted[name] = o.on
+			if !o.on || !o.fresh && exists(filepath.Join(dir, name)) {
+				continue
 			}
+			data, err := os.ReadFile(filepath.Join(o.folder.Root(), view.SubagentDir, file))
+			if err == nil {
+				err = writeChanged(filepath.Join(dir, name), data)
+			}
+			failures = append(failures, err)
 		}
-		edits[i].New = kept + edit.New
 	}
-	return udiff.Apply(saved, edits)
+	failures = append(failures, keepOnly(dir, func(name string) bool { return wanted[name] || !strings.Contains(name, at.id("")+".") }))
+	return errors.Join(failures...)
 }

@@ -1,68 +1,92 @@
 package agent
 
 import (
-	"encoding/json"
-	"maps"
 	"path/filepath"
-	"slices"
 
+	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 var copilot = profile{
-	title:        "Copilot",
+	Dialect: view.Dialect{
+		Agent:        string(Copilot),
+		Title:        "Copilot",
+		Format:       manifest.FormatCopilot,
+		Manifests:    []string{".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", ".claude-plugin/plugin.json"},
+		Portable:     true,
+		PortableDir:  "com.github.copilot/",
+		ServerFiles:  []string{".github/mcp.json"},
+		AdaptServer:  adaptForCopilot,
+		ToolPrefix:   func(_, server string) string { return server + "-" },
+		GrantPrefix:  func(_, server string) string { return server + "/" },
+		Variables:    []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_ROOT", "COPILOT_PLUGIN_DATA", "PLUGIN_ROOT"},
+		LiteralText:  true,
+		StrictSkills: true,
+		FlatCommands: true,
+		Hooks: view.HookDialect{
+			CamelCase: true, Lacks: []string{"prompt", "agent", "mcp_tool"},
+			NoEmptyMatcher: true, ShellOnly: true, IgnoresIf: true, StartsInRoot: true, TopLevelContext: true,
+		},
+	},
+	route: &marketplace{
+		file: settingsFile,
+		keys: settingsKeys{},
+		projectFiles: []string{
+			".claude/settings.json", ".claude/settings.local.json", ".github/copilot/settings.json", ".github/copilot/settings.local.json",
+		},
+		readMore: readCopilotFiles,
+		// Anywhere else, or through a link, it denies a skill its own references and scripts.
+		dir:     func(at site) string { return at.inHome("installed-plugins", at.set) },
+		views:   "views",
+		spell:   withTilde,
+		dataDir: func(set, name string) string { return filepath.Join("plugin-data", set, name) },
+	},
+	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",
 	parts: map[manifest.PartKind]string{
-		manifest.PartCommands: "",
-		manifest.PartAgents:   "",
-		manifest.PartHooks:    "",
-		manifest.PartLSP:      "",
+		manifest.PartCommands:   "",
+		manifest.PartAgents:     "",
+		manifest.PartHooks:      "",
+		manifest.PartLSP:        "",
+		manifest.PartExtensions: "extensions run inside Copilot, and do not pass the gateway",
 	},
-	sharedSkills:  true,
-	projectSkills: []string{".github/skills", ".agents/skills", ".claude/skills"},
-
-	toolPrefix:    func(_, server string) string { return server + "-" },
-	oneServerList: true,
-	adapt:         adaptForCopilot,
-
-	readConfig: readCopilotConfig,
-	settings:   settingsFile,
-	install:    "install",
-	// Its own uninstall would leave the key, and fails once the plugin has left the marketplace.
-	unregister: []string{"marketplace", "remove", marketplaceName, "--force"},
+	sharedSkills:   true,
+	projectSkills:  []string{".github/skills", ".agents/skills", ".claude/skills"},
+	nameCharacters: "-.",
+	oneServerList:  true,
 }
 
-func adaptForCopilot(entry *serverEntry, _ manifest.Server) error {
+func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 	if entry.URL == "" {
-		entry.Cwd = "." // or it would start the server in the view, not in the project
+		entry.Cwd = "." // or the gateway would start in the view, and not know the project
 	}
 	return nil
 }
 
-func readCopilotConfig(home string) (config, error) {
-	c, err := readSettings(filepath.Join(home, settingsFile))
-	if err != nil {
-		return config{}, err
+// readCopilotFiles passes over a damaged file, as Copilot does.
+func readCopilotFiles(home Home, c *config) {
+	type serverList struct {
+		MCPServers map[string]struct{ URL string }
 	}
-	// Copilot runs without a server list that it cannot read, so nothing in such a list can collide.
-	var file struct {
-		Servers map[string]json.RawMessage `json:"mcpServers"`
+	list, _ := conffile.Read[serverList](filepath.Join(home.Dir, "mcp-config.json"))
+	c.servers["github-mcp-server"] = ""
+	for name, server := range list.MCPServers {
+		c.servers[name] = server.URL
 	}
-	_ = readJSONC(filepath.Join(home, "mcp-config.json"), &file)
-	c.servers = append(slices.Collect(maps.Keys(file.Servers)), "github-mcp-server")
 
 	// A plugin installed straight from a repository has no key in the settings.
-	var state struct {
+	type state struct {
 		InstalledPlugins []struct {
 			Name, Marketplace string
 			Enabled           bool
 		}
 	}
-	_ = readJSONC(filepath.Join(home, "config.json"), &state) // it serves only for a warning
-	for _, plugin := range state.InstalledPlugins {
+	path := filepath.Join(home.Dir, "config.json")
+	file, _ := conffile.Read[state](path)
+	for _, plugin := range file.InstalledPlugins {
 		if plugin.Marketplace == "" {
-			c.plugins[plugin.Name] = plugin.Enabled
+			c.plugins[plugin.Name] = pluginSwitch{on: plugin.Enabled, file: path}
 		}
 	}
-	return c, nil
 }

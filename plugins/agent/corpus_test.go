@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/pb33f/go-yaml"
 
-	"github.com/plugrack/plugrack/marketplace"
+	catalogs "github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -21,7 +21,7 @@ func (r *rig) installCatalog(bare, ref string) {
 	if out, err := exec.Command("sh", "-c", `git --git-dir "$1" archive "$2" | tar -xC "$3"`, "sh", bare, ref, repo).CombinedOutput(); err != nil {
 		r.Fatalf("%v: %s", err, out)
 	}
-	catalog, err := marketplace.Read(os.DirFS(repo), "")
+	catalog, err := catalogs.Read(os.DirFS(repo), "")
 	r.must(err)
 	for _, entry := range catalog.Entries {
 		contents := manifest.Load(os.DirFS(repo), manifest.Options{Dir: entry.Location.Path, Name: entry.Name, Entry: entry.Manifest})
@@ -33,7 +33,7 @@ func (r *rig) installCatalog(bare, ref string) {
 			r.must(os.MkdirAll(filepath.Join(dir, path.Dir(file.Path)), 0o755))
 			r.must(os.Link(filepath.Join(repo, file.Source), filepath.Join(dir, file.Path)))
 		}
-		r.plugins = append(r.plugins, Plugin{Name: entry.Name, Package: contents, Files: dir, FS: os.DirFS(dir), Root: dir, Data: dir + "-data"})
+		r.plugins = append(r.plugins, Plugin{Name: entry.Name, Package: contents, Version: dir, Entry: entry.Manifest, Files: os.DirFS(dir)})
 	}
 }
 
@@ -52,9 +52,9 @@ func TestEveryRealPluginsSkillsReachItsViews(t *testing.T) {
 			r.connect(All()...)
 			skills := 0
 			for _, agent := range All() {
-				status := r.Status(agent)
+				status := r.status(agent)
 				for _, p := range r.plugins {
-					for _, skill := range p.Package.Skills {
+					for _, skill := range p.Package.For(agent.Format()).Skills {
 						r.checkSkill(os.DirFS(r.view(agent, status.Delivery(p.Name).Name)), skill)
 						skills++
 					}
@@ -68,11 +68,14 @@ func TestEveryRealPluginsSkillsReachItsViews(t *testing.T) {
 }
 
 func (r *rig) checkSkill(view fs.FS, skill manifest.Skill) {
-	text, err := fs.ReadFile(view, path.Join(skillPlace(skill), skillFile))
+	if skill.Path == "." {
+		skill.Path = "skills/" + skill.Name
+	}
+	text, err := fs.ReadFile(view, path.Join(skill.Path, skillFile))
 	r.must(err)
-	var front struct{ Name, Description string }
-	r.must(yaml.Unmarshal([]byte(strings.SplitN(string(text), "\n---\n", 2)[0]), &front))
-	if front.Name != skill.Name || front.Description == "" || manifest.ExpandPaths(string(text), "", "") != string(text) {
+	var front struct{ Description string }
+	r.must(yaml.Unmarshal([]byte(strings.SplitN(string(text), "\n---", 2)[0]), &front))
+	if front.Description == "" {
 		r.Errorf("%s came out as %.300s", skill.Path, text)
 	}
 }

@@ -1,55 +1,66 @@
 package agent
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// A rig is a store and a home, with a stand-in for each agent's CLI that notes its calls.
+// A rig is a store in a home, with a stand-in for each agent's CLI.
 type rig struct {
 	testing.TB
 	*Hub
-	home, bin, store string
-	plugins          []Plugin
+	home, store string
+	plugins     []Plugin
+	setsErr     error
+	kept        map[string]string // what plugins wrote, by file
 }
 
 func newRig(t testing.TB) *rig {
 	root := t.TempDir()
-	r := &rig{TB: t, home: filepath.Join(root, "home"), bin: filepath.Join(root, "bin"), store: filepath.Join(root, "the user's $store")}
-	t.Setenv("HOME", r.home)
-	t.Setenv("PATH", r.bin+":/usr/bin:/bin")
+	r := &rig{TB: t, kept: map[string]string{}}
+	t.Setenv("PATH", filepath.Join(root, "bin")+":/usr/bin:/bin")
+	t.Chdir(t.TempDir())
 	for _, name := range All() {
 		t.Setenv(name.profile().homeVariable, "")
-		r.setCLI(name, "")
+		r.write(root, map[string]string{"bin/" + string(name): "#!/bin/sh\nexit 1"})
 	}
 	r.write(root, map[string]string{"plugrack": "#!/bin/sh\necho first"})
-	r.Hub = Open(Options{Store: r.store, Executable: filepath.Join(root, "plugrack"), Plugins: func() ([]Plugin, error) { return r.plugins, nil }})
+	r.open(filepath.Join(root, "home"), filepath.Join(root, "plugrack"))
 	return r
 }
 
-func (r *rig) setCLI(name Name, script string) {
-	r.write(r.bin, map[string]string{string(name): "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n" + script})
-}
-
-// calls returns what an agent's CLI has been asked since the last look, with the store's path left out.
-func (r *rig) calls(name Name) []string {
-	path := filepath.Join(r.bin, string(name)+".calls")
-	data, _ := os.ReadFile(path)
-	_ = os.Remove(path)
-	return strings.FieldsFunc(strings.ReplaceAll(string(data), r.store, "STORE"), func(c rune) bool { return c == '\n' })
-}
-
-func (r *rig) wantCalls(name Name, want ...string) {
-	r.Helper()
-	r.equal(string(name)+"'s calls", append([]string{}, want...), r.calls(name))
+// open starts to use the store in a home.
+func (r *rig) open(home, executable string) {
+	r.Setenv("HOME", home)
+	r.home = home
+	r.store = filepath.Join(home, "the user's $store")
+	r.Hub = openHub(hubOptions{
+		Store: r.store, Executable: executable,
+		Sets: func() ([]Set, error) {
+			for i := range r.plugins {
+				r.plugins[i].Data = filepath.Join(r.store, "plugin-data", r.plugins[i].Name)
+			}
+			return []Set{{Name: UserSet, Plugins: r.plugins}}, r.setsErr
+		},
+		Keep: func(_ context.Context, _, root string, names []string) ([]fault.Notice, error) {
+			for _, name := range names {
+				r.kept[name] += r.read(root, name)
+			}
+			return nil, nil
+		},
+	})
 }
 
 func (r *rig) equal(what string, want, got any) {
@@ -99,16 +110,10 @@ func (r *rig) install(name string, files map[string]string) *Plugin {
 	r.Helper()
 	dir := r.TempDir()
 	r.write(dir, files)
-	p := Plugin{
-		Name: name, Package: manifest.Load(os.DirFS(dir), manifest.Options{Name: name}), Version: dir, Files: dir, FS: os.DirFS(dir),
-		Root: filepath.Join(r.store, "plugins", name), Data: filepath.Join(r.store, "plugin-data", name),
-	}
+	p := Plugin{Name: name, Package: manifest.Load(os.DirFS(dir), manifest.Options{Name: name}), Version: dir, Files: os.DirFS(dir)}
 	if p.Package.Refusal != "" {
 		r.Fatal(p.Package.Refusal)
 	}
-	_ = os.Remove(p.Root)
-	r.must(os.MkdirAll(filepath.Dir(p.Root), 0o700))
-	r.must(os.Symlink(dir, p.Root))
 	for i := range r.plugins {
 		if r.plugins[i].Name == name {
 			r.plugins[i] = p
@@ -122,31 +127,31 @@ func (r *rig) install(name string, files map[string]string) *Plugin {
 func (r *rig) connect(names ...Name) {
 	r.Helper()
 	for _, name := range names {
-		outcome, err := r.Connect(r.Context(), name)
+		o, err := r.Hub.connect(r.Context(), name)
 		r.must(err)
-		r.must(outcome.Err)
+		r.must(o.Err)
 	}
 }
 
 func (r *rig) disconnect(name Name) {
 	r.Helper()
-	outcome, err := r.Disconnect(r.Context(), name)
+	o, err := r.Hub.disconnect(r.Context(), name)
 	r.must(err)
-	r.must(outcome.Err)
+	r.must(o.Err)
 }
 
-func (r *rig) trySync() map[Name]Outcome {
+func (r *rig) trySync() map[Name]outcome {
 	r.Helper()
-	outcomes, err := r.Sync(r.Context())
+	outcomes, err := r.sync(r.Context())
 	r.must(err)
-	byAgent := map[Name]Outcome{}
+	byAgent := map[Name]outcome{}
 	for _, o := range outcomes {
 		byAgent[o.Agent] = o
 	}
 	return byAgent
 }
 
-func (r *rig) syncAll() map[Name]Outcome {
+func (r *rig) syncAll() map[Name]outcome {
 	r.Helper()
 	outcomes := r.trySync()
 	for _, o := range outcomes {
@@ -155,8 +160,29 @@ func (r *rig) syncAll() map[Name]Outcome {
 	return outcomes
 }
 
+// view returns the root that the agent's own files lead to, or "".
 func (r *rig) view(agent Name, plugin string) string {
-	return filepath.Join(r.Dir(), string(agent), linksDir, plugin)
+	r.Helper()
+	route := agent.profile().route.(*marketplace)
+	at := site{home: agent.Home(), set: UserSet}
+	c, err := route.read(at.home, "")
+	r.must(err)
+	dir := route.source(at, c)
+	var catalog struct {
+		Plugins []struct{ Name, Source string }
+	}
+	r.must(json.Unmarshal([]byte(r.read(dir, catalogFile)), &catalog))
+	for _, entry := range catalog.Plugins {
+		if entry.Name == plugin && c.plugins[at.id(plugin)].on {
+			return filepath.Join(dir, entry.Source)
+		}
+	}
+	return ""
+}
+
+func (r *rig) file(agent Name, plugin, name string) string {
+	r.Helper()
+	return r.read(r.view(agent, plugin), name)
 }
 
 func (r *rig) viewFiles(agent Name, plugin string) []string {
@@ -170,15 +196,16 @@ func (r *rig) viewFiles(agent Name, plugin string) []string {
 	return names
 }
 
-func (r *rig) servers(agent Name, plugin string) map[string]serverEntry {
+func (r *rig) servers(agent Name, plugin string) map[string]view.ServerEntry {
 	r.Helper()
-	var file struct{ MCPServers map[string]serverEntry }
-	r.must(json.Unmarshal([]byte(r.read(r.view(agent, plugin), serversFile)), &file))
+	var file struct{ MCPServers map[string]view.ServerEntry }
+	r.must(json.Unmarshal([]byte(r.read(r.view(agent, plugin), ".mcp.json")), &file))
 	return file.MCPServers
 }
 
 func (r *rig) notes(agent Name, plugin string) string {
-	return strings.Join(r.Status(agent).Delivery(plugin).Notes, "\n")
+	d := r.status(agent).Delivery(plugin)
+	return strings.Join(slices.Concat(d.Renames, d.Notes), "\n")
 }
 
 func skillText(name string) string {
@@ -190,5 +217,5 @@ func withSkill(name string) map[string]string {
 }
 
 func withServer(name string) map[string]string {
-	return map[string]string{".mcp.json": `{"mcpServers": {"` + name + `": {"command": "serve", "env": {"KEY": "${ACME_KEY}"}}}}`}
+	return map[string]string{".mcp.json": `{"mcpServers": {"` + name + `": {"command": "${CLAUDE_PLUGIN_ROOT}/serve", "env": {"KEY": "${ACME_KEY}"}}}}`}
 }

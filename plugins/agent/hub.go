@@ -1,121 +1,118 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
 )
 
-// DefaultTimeout bounds one call of an agent's CLI. The slowest takes a few seconds.
-const DefaultTimeout = 20 * time.Second
+// ErrMissing is the error for an agent whose command cannot be found.
+var ErrMissing = errors.New("is not on the PATH")
 
-// Options say where a Hub works, and on what.
-type Options struct {
+// errNoState is what hubOptions.Sets returns for a store with no state. It may be new, or the file may be lost.
+var errNoState = errors.New("the store's state is missing, so the agent keeps the plugins that it has")
+
+// hubOptions say where a Hub works, and on what.
+type hubOptions struct {
 	Store string // the store's absolute path
 	// Executable is the plugrack binary that the launcher is a copy of. Empty leaves the launcher as it is.
 	Executable string
-	// Plugins returns the installed plugins that are on. It is called under the
-	// lock, so that of two syncs at once the later never delivers the older state.
-	Plugins func() ([]Plugin, error)
-	Timeout time.Duration // zero means DefaultTimeout
+	// Sets returns what the agents should have. It is called under the lock,
+	// so that of two syncs at once the later never delivers the older state.
+	Sets func() ([]Set, error)
+	// Keep copies files that a plugin wrote into a view's root to where they are safe, and says what it did.
+	Keep func(ctx context.Context, label, root string, names []string) ([]fault.Notice, error)
 }
 
 // Hub keeps the connected agents in step with one store. Any number of processes may use it at once.
 type Hub struct {
-	options Options
-	dir     string
+	options  hubOptions
+	launcher launcher
+	// oldestSession returns when the oldest running session of an agent may have begun.
+	oldestSession func(context.Context, Name) time.Time
 }
 
-// Open returns the hub of a store. It touches no file.
-func Open(o Options) *Hub {
-	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
-	return &Hub{options: o, dir: filepath.Join(o.Store, "agents")}
+func openHub(o hubOptions) *Hub {
+	return &Hub{options: o, launcher: launcher{store: o.Store, executable: o.Executable, build: ownBuild}, oldestSession: oldestSession}
 }
 
-// Dir is the folder whose files change whenever what an agent has does.
-func (h *Hub) Dir() string { return h.dir }
-
-// Outcome is what a sync did for one agent.
-type Outcome struct {
+// An outcome is what a sync did for one agent.
+type outcome struct {
 	Agent   Name
 	Changed []string // the plugins that came, changed or went; a running agent must restart to see that
+	Notices []fault.Notice
 	Err     error
 	Took    time.Duration
 }
 
-// Connect starts to hand plugins to an agent. For one that is connected, it builds and installs
-// every view again. Once the agent counts as connected, a failure is the outcome's and not an error.
-func (h *Hub) Connect(ctx context.Context, name Name) (Outcome, error) {
+// connect starts to hand plugins to an agent. For one that is connected, it builds every
+// view again. Once the agent counts as connected, a failure is the outcome's and not an error.
+func (h *Hub) connect(ctx context.Context, name Name) (outcome, error) {
 	if name.Command() == "" {
-		return Outcome{}, fmt.Errorf("%s %w; install %s first", name, ErrMissing, name.Title())
+		return outcome{}, fmt.Errorf("%s %w; install %s first", name, ErrMissing, name.Title())
 	}
 	home := name.Home()
 	if home.Dir == "" {
-		return Outcome{}, fmt.Errorf("cannot tell where %s keeps its settings; set HOME or %s", name, name.profile().homeVariable)
+		return outcome{}, fmt.Errorf("cannot tell where %s keeps its settings; set HOME or %s", name, name.profile().homeVariable)
 	}
 	unlock, err := h.lock(ctx)
 	if err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
 	defer unlock()
 	r, err := h.readRecord(name)
 	switch {
-	case err != nil:
-		return Outcome{}, err
+	case err != nil && !errors.Is(err, fault.Damaged):
+		return outcome{}, err
 	case r == nil:
-		r = newRecord(home)
-	case r.Home.Dir != home.Dir:
-		return Outcome{}, fmt.Errorf("%s is connected at %s, not %s; run plugrack agent disconnect %s first", name, r.Home.Dir, home.Dir, name)
+		r = h.newRecord(home)
+	case !sameFolder(r.Home.Dir, home.Dir):
+		return outcome{}, fault.NameTaken.Errorf("%s is connected at %s, not %s", name, r.Home.Dir, home.Dir).With(fault.Disconnect, string(name))
 	}
-	plugins, err := h.options.Plugins()
-	if err != nil {
-		return Outcome{}, err
+	sets, err := h.options.Sets()
+	if err != nil && !errors.Is(err, errNoState) {
+		return outcome{}, err
 	}
 	r.Leaving = false
-	clear(r.Views)
-	for view := range r.Installed {
-		r.Installed[view] = ""
-	}
-	if err := h.writeRecord(r); err != nil {
-		return Outcome{}, err
-	}
-	return h.sync(ctx, r, plugins), nil
+	s := h.newSession(r)
+	s.rebuild = true
+	return s.run(ctx, sets, err), nil
 }
 
-// Disconnect undoes all that Connect and later syncs did. If it fails, the next sync tries again.
-func (h *Hub) Disconnect(ctx context.Context, name Name) (Outcome, error) {
+// disconnect undoes all that connect and later syncs did. If it fails, the next sync tries again.
+func (h *Hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 	if !h.known(name) {
-		return Outcome{Agent: name}, nil
+		return outcome{Agent: name}, nil
 	}
 	unlock, err := h.lock(ctx)
 	if err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
 	defer unlock()
 	r, err := h.readRecord(name)
 	if r == nil {
-		return Outcome{Agent: name}, err
+		return outcome{Agent: name}, err
 	}
 	r.Leaving = true
 	if err := h.writeRecord(r); err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
-	return h.sync(ctx, r, nil), nil
+	return h.newSession(r).run(ctx, nil, nil), nil
 }
 
-// Sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
-// alone. With nothing to do, it runs no CLI and writes no file.
-func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
-	h.RenewLauncher()
-	if !slices.ContainsFunc(All(), h.known) {
+// sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
+// alone. With nothing to do, it writes no file.
+func (h *Hub) sync(ctx context.Context) ([]outcome, error) {
+	h.launcher.renew()
+	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.expects(name) })
+	if len(names) == 0 {
 		return nil, nil
 	}
 	unlock, err := h.lock(ctx)
@@ -123,31 +120,58 @@ func (h *Hub) Sync(ctx context.Context) ([]Outcome, error) {
 		return nil, err
 	}
 	defer unlock()
-	plugins, err := h.options.Plugins()
-	if err != nil {
-		return nil, err
+	sets, setsErr := h.options.Sets()
+	if setsErr != nil && !errors.Is(setsErr, errNoState) {
+		return nil, setsErr
 	}
-	outcomes := make([]Outcome, len(All()))
-	var running sync.WaitGroup
-	for i, name := range All() {
-		running.Go(func() {
-			if r, err := h.readRecord(name); err != nil {
-				outcomes[i] = Outcome{Agent: name, Err: err}
-			} else if r != nil {
-				outcomes[i] = h.sync(ctx, r, plugins)
-			}
-		})
-	}
-	running.Wait()
-	return slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Agent == "" }), nil
+	outcomes := parallel.Map(names, func(name Name) outcome {
+		r, err := h.readRecord(name)
+		if r == nil && err == nil && h.expects(name) {
+			r = h.newRecord(name.Home())
+		}
+		if r == nil {
+			return outcome{Agent: name, Err: err}
+		}
+		return h.newSession(r).run(ctx, sets, setsErr)
+	})
+	return outcomes, nil
 }
 
-func (h *Hub) known(name Name) bool {
-	_, err := os.Lstat(h.recordPath(name))
-	return !errors.Is(err, os.ErrNotExist)
+func (h *Hub) known(name Name) bool { return exists(recordPath(h.options.Store, name)) }
+
+// expects reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
+func (h *Hub) expects(name Name) bool {
+	at := site{home: name.Home(), set: UserSet, store: h.options.Store}
+	if at.home.Dir == "" {
+		return false
+	}
+	route := name.profile().route
+	c, err := route.read(at.home, "")
+	return err == nil && route.registered(at, c) && route.check(at, c) == nil && name.Command() != ""
 }
 
-// lock waits for other processes' syncs, which may take as long as their agents do.
+// behind reports whether an agent needs a sync though no plugin has changed: after an
+// upgrade or a move, or when its config has been replaced. One that failed waits for the next change.
+func (h *Hub) behind(name Name) bool {
+	r, err := h.readRecord(name)
+	if err != nil || r == nil || r.Leaving || r.Error != "" && r.Released.IsZero() {
+		return false
+	}
+	if !sameFolder(r.Store, h.options.Store) {
+		return true
+	}
+	at := h.site(r, UserSet)
+	route := name.profile().route
+	c, err := route.read(r.Home, "")
+	return err == nil && !route.registered(at, c)
+}
+
+func (h *Hub) site(r *record, set string) site {
+	return site{home: r.Home, set: set, store: h.options.Store, formerStore: r.Store}
+}
+
+func (h *Hub) dir() string { return filepath.Join(h.options.Store, agentsDir) }
+
 func (h *Hub) lock(ctx context.Context) (unlock func(), err error) {
-	return safefile.LockContext(ctx, filepath.Join(h.dir, "sync.lock"))
+	return safefile.LockContext(ctx, filepath.Join(h.dir(), "sync.lock"))
 }

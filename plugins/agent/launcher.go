@@ -6,78 +6,142 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-// Launcher returns the path of the copy of plugrack that the store keeps for views to name,
-// after bringing it up to date. It outlasts `go run`, a move of the binary and an upgrade.
-func (h *Hub) Launcher() (string, error) {
-	path := h.launcherPath()
-	want, err := os.Stat(h.options.Executable)
-	if err != nil { // the running binary is gone, or is another program
-		if _, err := os.Stat(path); err != nil {
-			return "", fmt.Errorf("%s is missing; run plugrack doctor", path)
+// A launcher is the copy of plugrack that views start. It outlasts `go run`, a move of the binary and an upgrade.
+type launcher struct {
+	store      string
+	executable string
+	build      func() build // of executable
+}
+
+// path is not bin/plugrack, which the first release overwrites with itself whenever it runs. That is a link to here.
+func (l launcher) path() string { return filepath.Join(l.store, "bin", "current", "plugrack") }
+
+func (l launcher) linkPath() string { return filepath.Join(l.store, "bin", "plugrack") }
+
+func (l launcher) buildPath() string { return l.path() + ".json" }
+
+// ensure brings the launcher up to date, and returns the path for other clients' configs.
+func (l launcher) ensure() (string, error) {
+	want, err := os.Stat(l.executable)
+	if err == nil && !isCopyOf(l.path(), want) && l.mayReplace() {
+		if err := l.replace(want); err != nil {
+			return "", fmt.Errorf("copy plugrack into the store: %w", err)
 		}
-		return path, nil
 	}
-	if isCopyOf(path, want) {
-		return path, nil
+	if !exists(l.path()) { // the running binary is gone, or is another program
+		return "", fault.With(fmt.Errorf("%s is missing", l.path()), fault.Doctor.Of())
 	}
-	if err := replaceWithCopy(path, h.options.Executable, want); err != nil {
-		return "", fmt.Errorf("copy plugrack into the store: %w", err)
-	}
-	return path, nil
+	return l.linkPath(), setLink(l.linkPath(), filepath.Join("current", "plugrack"))
 }
 
-// RenewLauncher brings the launcher up to date if there is one. A sync reports a failure to each agent that it affects.
-func (h *Hub) RenewLauncher() {
-	if _, err := os.Stat(h.launcherPath()); err == nil {
-		_, _ = h.Launcher()
+// renew brings the launcher up to date if there is one. A sync reports a failure to each agent that it affects.
+func (l launcher) renew() {
+	if exists(l.linkPath()) && ownsFolder(l.store) {
+		_, _ = l.ensure()
 	}
 }
 
-func (h *Hub) launcherPath() string { return filepath.Join(h.options.Store, "bin", "plugrack") }
+// ownsFolder is false under sudo, where new files would be out of the user's reach.
+func ownsFolder(dir string) bool {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || os.Geteuid() != 0 || stat.Uid == 0
+}
+
+func (l launcher) mayReplace() bool {
+	have, _ := safefile.ReadJSON[build](l.buildPath()) // an unknown build may be replaced
+	return !exists(l.path()) || !l.build().olderThan(have)
+}
 
 func isCopyOf(path string, original os.FileInfo) bool {
 	have, err := os.Stat(path)
 	return err == nil && have.Mode()&0o100 != 0 && have.Size() == original.Size() && have.ModTime().Unix() == original.ModTime().Unix()
 }
 
-// replaceWithCopy renames the copy into place, since gateways may be running the old one.
+// replace renames the copy into place, since gateways may be running the old one.
 // A hard link would be smaller, but would make the user's own binary busy when they overwrite it.
-func replaceWithCopy(path, from string, info os.FileInfo) error {
-	dir := filepath.Dir(path)
+func (l launcher) replace(info os.FileInfo) error {
+	dir := filepath.Dir(l.path())
 	unlock, err := safefile.Lock(filepath.Join(dir, ".lock"))
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if isCopyOf(path, info) { // made during the wait
+	if isCopyOf(l.path(), info) || !l.mayReplace() { // made during the wait
 		return nil
 	}
 	next := filepath.Join(dir, ".next")
 	_ = os.Remove(next) // left by a crash
-	if err = copyFile(next, from, 0o700); err == nil {
-		err = errors.Join(safefile.Sync(next), os.Chtimes(next, info.ModTime(), info.ModTime()))
-	}
-	if err != nil {
-		_ = os.Remove(next)
+	defer os.Remove(next)
+	if err := copyProgram(next, l.executable); err != nil {
 		return err
 	}
-	return os.Rename(next, path)
+	if err := errors.Join(os.Chtimes(next, info.ModTime(), info.ModTime()), safefile.WriteJSON(l.buildPath(), l.build())); err != nil {
+		return err
+	}
+	return os.Rename(next, l.path())
 }
 
-func copyFile(to, from string, mode os.FileMode) error {
-	src, err := os.Open(from)
+func copyProgram(to, from string) error {
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	defer src.Close()
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	defer source.Close()
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(dst, src)
-	return errors.Join(err, dst.Close())
+	_, err = io.Copy(file, source)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// A build is where a binary stands among others. Either field may be unknown.
+type build struct {
+	Release   []int     `json:"release,omitempty"`
+	Committed time.Time `json:"committed,omitzero"`
+}
+
+func ownBuild() build {
+	var b build
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return b
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.time" {
+			b.Committed, _ = time.Parse(time.RFC3339, setting.Value) // it stays unknown
+		}
+	}
+	release, _, _ := strings.Cut(strings.TrimPrefix(info.Main.Version, "v"), "-")
+	for field := range strings.SplitSeq(strings.TrimSuffix(release, "+dirty"), ".") {
+		if n, err := strconv.Atoi(field); err == nil {
+			b.Release = append(b.Release, n)
+		}
+	}
+	if slices.Equal(b.Release, []int{0, 0, 0}) { // built where no tag was known
+		b.Release = nil
+	}
+	return b
+}
+
+func (b build) olderThan(other build) bool {
+	if order := slices.Compare(b.Release, other.Release); order != 0 && b.Release != nil && other.Release != nil {
+		return order < 0
+	}
+	return !b.Committed.IsZero() && b.Committed.Before(other.Committed)
 }

@@ -44,9 +44,9 @@ func TestViewFollowsTheUsersSkillsButNotTheProjects(t *testing.T) {
 	t.Chdir(project)
 	r.install("docs", withSkill("find"))
 	r.connect(Claude)
-	r.equal("files", []string{manifestFile, "skills/find/SKILL.md"}, r.viewFiles(Claude, "docs"))
+	r.equal("files", []string{".claude-plugin/plugin.json", "skills/find/SKILL.md"}, r.viewFiles(Claude, "docs"))
 
 	r.write(r.home, map[string]string{".claude/skills/find/SKILL.md": skillText("find")})
 	r.syncAll()
-	r.equal("files", 0, len(r.viewFiles(Claude, "docs")))
+	r.equal("view", "", r.view(Claude, "docs"))
 }

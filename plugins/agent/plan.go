@@ -1,157 +1,82 @@
 package agent
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
+	"io/fs"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/plugrack/plugrack/plugins/internal/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// viewFormat is part of every hash. Raise it when the same inputs should give another view.
-const viewFormat = 1
-
-// A view is all that one agent's copy of one plugin is made from.
-type view struct {
-	agent   Name
-	name    string
-	plugin  Plugin
-	share   Share
-	servers map[string]serverEntry
-	notes   []string
+// A planned view is what one agent should have of one plugin.
+type planned struct {
+	plugin Plugin
+	spec   view.Spec
+	// withheld is set if the plugin is not for this agent, or nothing in it is.
+	withheld bool
+	aliases  map[string]string // of its servers, on or off
+	notes    []string
 }
 
-func (v *view) hash() string {
-	sum := sha256.New()
-	p := v.plugin
-	skills := make([]string, len(v.share.Skills))
-	for i, skill := range v.share.Skills {
-		skills[i] = skill.Path
-	}
-	_ = json.NewEncoder(sum).Encode([]any{viewFormat, v.name, p.Version, p.Root, p.Data, p.Settings, skills, v.share.Parts, v.servers})
-	return fmt.Sprintf("%x", sum.Sum(nil)[:6])
-}
-
-func (v *view) needsLauncher() bool { return len(v.servers) > 0 }
-
-// The model APIs refuse a whole request over one tool name that is longer than this.
-const maxToolName = 64
-
-// A server's name is cut once it leaves its tools less than tightRoom, and then so as to leave them ampleRoom.
-const (
-	tightRoom     = 24
-	ampleRoom     = 32
-	minServerName = 4
-)
-
-// plan works out the views of an agent, and gives each plugin and server a name that is its alone.
-func (h *Hub) plan(home Home, c config, plugins []Plugin) []*view {
-	agent, profile := home.Agent, home.Agent.profile()
+// plan works out the views of one set. earlier gives the names that they have had.
+func (h *Hub) plan(home Home, c config, plugins []Plugin, earlier map[string]Delivery) []*planned {
+	profile := home.Agent.profile()
 	own := FindSkills([]Home{home}, "")
-	var views []*view
-	uses := nameSet{}
-	for _, p := range plugins {
-		v := &view{agent: agent, plugin: p}
-		if p.Err == nil {
-			v.share = p.Share(agent, own)
+	views := make([]*planned, len(plugins))
+	for i, p := range plugins {
+		share := p.Share(home.Agent, own)
+		v := &planned{plugin: p, withheld: !p.For(home.Agent) || p.Err == nil && share.Empty(), aliases: map[string]string{}}
+		v.spec = view.Spec{
+			Dialect: &profile.Dialect, Plugin: p.Name, KeepName: profile.twoNames && !p.Renamed,
+			Version: p.Version, PackageDigest: p.Digest, Package: p.Package.For(profile.Format), Entry: p.Entry, Files: p.Files, Modules: p.Modules,
+			Store: h.options.Store, Launcher: h.launcher.path(), Data: p.Data, Settings: p.Settings,
+			Skills: share.Skills, Parts: share.Parts,
 		}
-		if p.For(agent) && (p.Err != nil || !v.share.Empty()) {
-			views = append(views, v)
-		}
-	}
-	nameViews(views)
-
-	taken := nameSet{}
-	for _, name := range c.servers {
-		uses.add(name)
-		taken.add(name)
-	}
-	for _, v := range views {
-		for _, server := range v.share.Servers {
-			uses.add(v.plainName(server))
-		}
-	}
-	for _, v := range views {
-		if !profile.oneServerList {
-			taken = nameSet{}
-		}
-		v.servers = map[string]serverEntry{}
-		for _, server := range v.share.Servers {
-			name := v.plainName(server)
-			if profile.oneServerList && uses.count(name) > 1 {
-				name = v.name + "-" + name
+		for _, server := range share.Servers {
+			s := view.Server{Server: server, Alias: server.Name, Direct: slices.Contains(p.Direct, server.Name)}
+			if key := p.Shared[server.Name]; key != "" && key == sharedKey(server, p.Files) && !s.Direct {
+				s.Shared = key
 			}
-			limit := v.room("") - tightRoom
-			if len(name) > limit {
-				limit = max(v.room("")-ampleRoom, minServerName)
-			}
-			if name = taken.claim(name, limit); name != server.Name {
-				v.notes = append(v.notes, fmt.Sprintf("server %s is called %s", server.Name, name))
-			}
-			v.servers[name] = h.serverEntry(v, server, v.room(name))
+			v.spec.Servers = append(v.spec.Servers, s)
 		}
+		views[i] = v
+	}
+	nameViews(views, profile.nameCharacters, earlier)
+	if profile.oneServerList {
+		nameServers(views, c.servers, earlier)
 	}
 	return views
 }
 
-// nameViews gives each view its plugin's name, in the lower case and hyphens that every agent takes.
-func nameViews(views []*view) {
-	taken := nameSet{}
-	// Those that need no change go first, and so keep their names.
-	for _, plain := range []bool{true, false} {
-		for _, v := range views {
-			name, limit := manifest.MakeName(v.plugin.Name), maxToolName
-			if v.plugin.Err == nil && len(v.plugin.Package.Servers) > 0 && v.agent.profile().toolPrefix("p", "") != v.agent.profile().toolPrefix("", "") {
-				limit = v.room("") - minServerName - gateway.MinToolName
-			}
-			if v.name != "" || plain != (name == v.plugin.Name && len(name) <= limit) {
-				continue
-			}
-			if v.name = taken.claim(name, limit); v.name != v.plugin.Name {
-				v.notes = append(v.notes, "the plugin is called "+v.name)
-			}
-		}
+// sharedKey disregards that an agent starts a server in its plugin, unless the server names a file there.
+func sharedKey(server manifest.Server, files fs.FS) string {
+	inPackage := func(arg string) bool {
+		_, err := fs.Stat(files, path.Clean(arg[strings.IndexByte(arg, '=')+1:]))
+		return err == nil
 	}
+	server.StartsInRoot = server.StartsInRoot && slices.ContainsFunc(server.Args, inPackage)
+	return server.SharedKey()
 }
 
-// room is how long the name of a server's tool may be.
-func (v *view) room(server string) int {
-	return maxToolName - len(v.agent.profile().toolPrefix(v.name, server))
-}
-
-// plainName is a server's name in the characters of a tool's name.
-func (v *view) plainName(server manifest.Server) string {
-	if server.Transport == manifest.TransportOpenAPI && v.agent.profile().oneServerList {
-		return v.name // "api" would tell a model nothing
-	}
-	words := strings.FieldsFunc(server.Name, func(r rune) bool {
-		return r != '_' && r != '-' && (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r))
-	})
-	return cmp.Or(strings.Join(words, "-"), "server")
-}
-
-// A nameSet counts names as Codex tells them apart, to which "a-b" and "a_b" are one.
-type nameSet map[string]int
-
-func (s nameSet) key(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
-func (s nameSet) add(name string)        { s[s.key(name)]++ }
-func (s nameSet) count(name string) int  { return s[s.key(name)] }
-
-// claim takes name, cut to limit and numbered if it must be.
-func (s nameSet) claim(name string, limit int) string {
-	for n, suffix := 2, ""; ; n, suffix = n+1, strconv.Itoa(n) {
-		candidate := name + suffix
-		if len(candidate) > limit {
-			candidate = cmp.Or(strings.TrimRight(name[:max(limit-len(suffix), 0)], "-_"), "s") + suffix
+// options returns the plain settings that have a value, in the types that the manifest gives them.
+func (v *planned) options() map[string]option {
+	options := map[string]option{}
+	for _, setting := range v.spec.Package.UserConfig {
+		text := v.plugin.Settings[setting.Key]
+		if text == "" {
+			continue
 		}
-		if s.count(candidate) == 0 {
-			s.add(candidate)
-			return candidate
+		o := option{value: text, isDefault: v.plugin.Values[setting.Key] == ""}
+		if number, err := strconv.ParseFloat(text, 64); err == nil && setting.Type == "number" && number-number == 0 { // JSON has no NaN or infinity
+			o.value = number
 		}
+		if flag, err := strconv.ParseBool(text); err == nil && setting.Type == "boolean" {
+			o.value = flag
+		}
+		options[setting.Key] = o
 	}
+	return options
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,46 +9,79 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-const recordFormat = 1
+const (
+	recordFormat = 2
+	agentsDir    = "agents"
+)
 
 // A record is what plugrack knows of one agent. It exists from connecting until all is undone.
 type record struct {
 	Format int  `json:"format"`
 	Home   Home `json:"home"`
+	// UserHome and Store are as they were at the last sync that went well. They tell a move.
+	UserHome string `json:"userHome"`
+	Store    string `json:"store"`
 	// Leaving is set from the start of a disconnect, so that a later sync finishes one that failed.
 	Leaving bool `json:"leaving,omitempty"`
-	// Absent lists what the agent's settings lacked before: see absentSettings.
-	Absent []string `json:"absent,omitempty"`
 
-	Registered bool `json:"registered,omitempty"`
-	// Visible is set once the agent's config has been seen to show the registration.
-	// From then on the config is believed over this record.
-	Visible bool `json:"visible,omitempty"`
-	// Installed maps each view that the agent has to the hash it was installed at; "" if that is not known.
-	Installed map[string]string `json:"installed"`
+	Sets map[string]*setRecord `json:"sets"`
+	// Released is when the views of record format 1 were retired, while they are still there.
+	Released time.Time `json:"released,omitzero"`
+	Error    string    `json:"error,omitempty"`
+	Changed  time.Time `json:"changed,omitzero"` // when a view last came, changed or went
+}
 
-	Views   map[string]Delivery `json:"views"` // by plugin
-	Error   string              `json:"error,omitempty"`
-	Changed time.Time           `json:"changed,omitzero"` // when a view last came, changed or went
+type setRecord struct {
+	Views map[string]Delivery `json:"views"` // by plugin
+	Told  told                `json:"told"`
+	// Retired holds the folders of former views, each with the time since which no new session takes it.
+	Retired map[string]time.Time `json:"retired,omitempty"`
 }
 
 // Delivery is what became of one plugin's view for one agent.
 type Delivery struct {
-	Name    string    `json:"name"`              // the plugin's name in the agent
-	Version string    `json:"version,omitempty"` // the Plugin.Version that the view is of
-	Hash    string    `json:"hash,omitempty"`    // of all that the view is made from; empty if it could not be built
-	Notes   []string  `json:"notes,omitempty"`   // what was renamed or left out on the way
-	Error   string    `json:"error,omitempty"`
-	Changed time.Time `json:"changed,omitzero"`
+	Name    string `json:"name"`              // the plugin's name in the agent
+	Version string `json:"version,omitempty"` // the Plugin.Version that the view is of
+	Folder  string `json:"folder,omitempty"`  // named after the digest of the view's inputs; empty if none could be built
+	Leaf    string `json:"leaf,omitempty"`
+	// Off is set if the agent has the view and must not run it. Withheld is set if it does not have it.
+	Off      bool `json:"off,omitempty"`
+	Withheld bool `json:"withheld,omitempty"`
+
+	Servers   map[string]string `json:"servers,omitempty"` // their names in an agent that has one list of them
+	Subagents []string          `json:"subagents,omitempty"`
+	Renames   []string          `json:"renames,omitempty"` // in words
+	Notes     []string          `json:"notes,omitempty"`   // what was left out on the way
+	Error     string            `json:"error,omitempty"`
+	Changed   time.Time         `json:"changed,omitzero"`
 }
 
-func (h *Hub) recordPath(name Name) string { return filepath.Join(h.dir, string(name)+".json") }
+func (d Delivery) offered() bool { return d.Folder != "" && !d.Withheld }
+
+// Active reports whether plugrack means the agent to run the view.
+func (d Delivery) Active() bool { return d.offered() && !d.Off }
+
+func recordPath(store string, name Name) string {
+	return filepath.Join(store, agentsDir, string(name)+".json")
+}
+
+func (h *Hub) newRecord(home Home) *record {
+	return &record{Format: recordFormat, Home: home, UserHome: inUserHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
+}
+
+func (r *record) set(name string) *setRecord {
+	if r.Sets[name] == nil {
+		r.Sets[name] = &setRecord{}
+	}
+	return r.Sets[name]
+}
 
 // readRecord returns nil for an agent that is not connected.
 func (h *Hub) readRecord(name Name) (*record, error) {
-	path := h.recordPath(name)
+	path := recordPath(h.options.Store, name)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -57,25 +89,60 @@ func (h *Hub) readRecord(name Name) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
+	data = textfile.Decode(data)
 	var r record
-	err = textfile.UnmarshalJSON(filepath.Base(path), textfile.Decode(data), &r)
-	if r.Format > recordFormat {
-		return nil, fmt.Errorf("%s has format %d, from a newer plugrack; upgrade this one", path, r.Format)
+	err = textfile.UnmarshalJSON(filepath.Base(path), data, &r)
+	switch {
+	case r.Format > recordFormat:
+		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", path, r.Format)
+	case err == nil && r.Format == 1:
+		err = r.upgrade(data)
 	}
-	if err == nil && (r.Format != recordFormat || r.Home.Agent != name || !filepath.IsAbs(r.Home.Dir) || r.Installed == nil || r.Views == nil) {
+	if err == nil && (r.Home.Agent != name || !filepath.IsAbs(r.Home.Dir) || r.Sets == nil) {
 		err = errors.New("it is not whole")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w; delete it, then run plugrack agent connect %s", path, err, name)
+		return nil, fault.Damaged.Errorf("%s is damaged: %w", path, err).With(fault.Connect, string(name))
 	}
+	h.followMove(&r)
 	return &r, nil
 }
 
-func (h *Hub) writeRecord(r *record) error { return safefile.WriteJSON(h.recordPath(r.Home.Agent), r) }
+func (h *Hub) writeRecord(r *record) error {
+	return safefile.WriteJSON(recordPath(h.options.Store, r.Home.Agent), r)
+}
 
-func newRecord(home Home) *record {
-	return &record{
-		Format: recordFormat, Home: home, Absent: absentSettings(filepath.Join(home.Dir, home.Agent.profile().settings)),
-		Installed: map[string]string{}, Views: map[string]Delivery{},
+// followMove points r at the agent's home in the user's present one, if that has been moved or copied with the store.
+// A HOME that is only set otherwise for one command moves nothing.
+func (h *Hub) followMove(r *record) {
+	user := inUserHome("")
+	relative, inHome := inside(r.UserHome, r.Home.Dir)
+	storeMoved := r.Store != "" && !sameFolder(r.Store, h.options.Store)
+	if inHome && user != "" && user != r.UserHome && (storeMoved || !exists(r.Home.Dir)) {
+		r.Home.Dir = filepath.Join(user, relative)
+		r.UserHome = user
 	}
+}
+
+// upgrade reads what record format 1 knew. Its next sync builds every view anew, and corrects the keys.
+func (r *record) upgrade(data []byte) error {
+	var old struct {
+		Absent    []string
+		Installed map[string]string // by view
+	}
+	if err := textfile.UnmarshalJSON("", data, &old); err != nil {
+		return err
+	}
+	t := told{On: map[string]bool{}, Absent: append(old.Absent, optionsKey)}
+	for name := range old.Installed {
+		t.On[name] = true
+	}
+	r.Format = recordFormat
+	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
+	r.Released = time.Now()
+	r.UserHome = inUserHome("")
+	if !r.Home.Override {
+		r.UserHome = filepath.Dir(r.Home.Dir)
+	}
+	return nil
 }

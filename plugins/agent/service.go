@@ -13,7 +13,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
-	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -30,15 +29,15 @@ type Service struct {
 // New returns a Service. It is made by the Manager. The launcher is a copy of executable; "" leaves it as it is.
 func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, executable string, changed change.Hook) *Service {
 	service := &Service{store: s, contents: c, vault: vault, board: board, changed: changed}
-	service.hub = Open(Options{Store: s.Root(), Plugins: service.pluginsForAgents, Executable: executable})
+	service.hub = openHub(hubOptions{Store: s.Root(), Executable: executable, Sets: service.sets, Keep: service.keep})
 	return service
 }
 
 // Dir is the folder whose files change whenever what an agent has does.
-func (s *Service) Dir() string { return s.hub.Dir() }
+func (s *Service) Dir() string { return s.hub.dir() }
 
 // Launcher returns the path of the copy of plugrack that agents start.
-func (s *Service) Launcher() (string, error) { return s.hub.Launcher() }
+func (s *Service) Launcher() (string, error) { return s.hub.launcher.ensure() }
 
 // Agent is how things stand with one coding agent.
 type Agent struct {
@@ -73,13 +72,13 @@ func (s *Service) List() ([]Agent, error) {
 }
 
 // Connect hands all plugins to an agent, now and after each later change. For an agent that
-// is connected it installs them all again. If its CLI fails it stays connected, for a retry to mend.
+// is connected it builds every view again. After a failure it stays connected, for a retry to mend.
 func (s *Service) Connect(ctx context.Context, name string) ([]fault.Notice, error) {
 	which, err := Parse(name)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := s.hub.Connect(ctx, which)
+	outcome, err := s.hub.connect(ctx, which)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +92,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := s.hub.Disconnect(ctx, which)
+	outcome, err := s.hub.disconnect(ctx, which)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +104,9 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 }
 
 // Sync brings the connected agents up to date, side by side. Every change does that by
-// itself; call it to retry, or after an upgrade. With nothing to do it runs no agent's CLI.
+// itself; call it to retry, or after an upgrade. With nothing to do it writes no file.
 func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) {
-	outcomes, err := s.hub.Sync(ctx)
+	outcomes, err := s.hub.sync(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("agents: %w", err)
 	}
@@ -126,12 +125,13 @@ func (s *Service) SyncAfterChange(ctx context.Context) []fault.Notice {
 }
 
 // concludeSync logs outcomes, and says what the user must do about them.
-func (s *Service) concludeSync(outcomes ...Outcome) (notices []fault.Notice, err error) {
+func (s *Service) concludeSync(outcomes ...outcome) (notices []fault.Notice, err error) {
 	var restart []string
 	for _, o := range outcomes {
 		name := string(o.Agent)
+		notices = append(notices, o.Notices...)
 		if o.Err != nil {
-			cause := strings.ReplaceAll(fault.Explain(o.Err), "\n", "; ")
+			cause := errorText(o.Err)
 			s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: cause, Took: o.Took})
 			err = errors.Join(err, &agentError{o.Agent, cause, o.Err})
 		}
@@ -140,11 +140,9 @@ func (s *Service) concludeSync(outcomes ...Outcome) (notices []fault.Notice, err
 		}
 		restart = append(restart, name)
 		s.board.Record(activity.Event{Level: activity.OK, Plugin: name, Agent: name, Text: "synced " + words.Some(o.Changed), Took: o.Took})
-		status := s.hub.Status(o.Agent)
+		status := s.hub.status(o.Agent)
 		for _, plugin := range o.Changed {
-			if id := status.OwnCopy(plugin); id != "" && status.Delivery(plugin).Hash != "" {
-				notices = append(notices, fault.Notice{Text: fmt.Sprintf("%s also has its own copy of %s (%s); remove one, or it gets each part twice", name, plugin, id), Warning: true})
-			}
+			notices = append(notices, fault.Warnings(status.Displaced(plugin))...)
 		}
 	}
 	if len(restart) > 0 {
@@ -180,55 +178,23 @@ func (s *Service) ConnectHint() []fault.Notice {
 	return []fault.Notice{{Text: "no agent is connected yet", Fix: fault.Connect.Of(found...)}}
 }
 
-// RenewLauncher makes the agents' next gateways run this program, as is due after an upgrade.
-// With nothing to do it reads no file.
-func (s *Service) RenewLauncher() { s.hub.RenewLauncher() }
+// CatchUp does what an upgrade, a move of the home folder or a replaced config has made due.
+// A failure is a warning, and keeps nothing else from working.
+func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
+	s.RenewLauncher()
+	if !ownsFolder(s.store.Root()) || !slices.ContainsFunc(All(), s.hub.behind) {
+		return nil
+	}
+	return s.SyncAfterChange(ctx)
+}
+
+// RenewLauncher makes the agents' next gateways run this program, unless it is older than theirs.
+func (s *Service) RenewLauncher() { s.hub.launcher.renew() }
 
 func (s *Service) statuses() []Status {
 	var statuses []Status
 	for _, name := range All() {
-		statuses = append(statuses, s.hub.Status(name))
+		statuses = append(statuses, s.hub.status(name))
 	}
 	return statuses
-}
-
-func (s *Service) pluginsForAgents() ([]Plugin, error) {
-	records, err := s.store.Plugins()
-	if err != nil {
-		return nil, err
-	}
-	var plugins []Plugin
-	for _, p := range slices.DeleteFunc(records, func(p *store.Plugin) bool { return p.Disabled }) {
-		a := Chosen(s.contents.Of(p), p)
-		a.Version, a.Files, a.FS = p.Current.Folder, s.store.FilesPath(p.Current), s.store.Files(p.Current)
-		a.Root, a.Data = s.store.ActivePath(p.Name), s.store.DataOf(p)
-		if a.Package.Format == "" {
-			a.Err = errors.New(a.Package.Refusal)
-		} else {
-			a.Settings, a.Err = s.vault.Plain(p)
-		}
-		plugins = append(plugins, a)
-	}
-	return plugins, nil
-}
-
-// Chosen joins a package to its user's choices. Before install p is nil, and all is on.
-func Chosen(contents *manifest.Plugin, p *store.Plugin) Plugin {
-	a := Plugin{Name: contents.Name, Package: contents}
-	if p != nil {
-		a.Name, a.OffSkills, a.OffServers, a.Direct = p.Name, p.OffSkills, p.OffServers, p.DirectServers
-		for _, name := range p.Agents {
-			a.Agents = append(a.Agents, Name(name))
-		}
-	}
-	return a
-}
-
-// Names returns agents as text.
-func Names(agents []Name) []string {
-	names := make([]string, len(agents))
-	for i, name := range agents {
-		names[i] = string(name)
-	}
-	return names
 }

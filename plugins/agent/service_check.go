@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"strings"
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -14,7 +13,7 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 	for _, status := range s.statuses() {
 		earlier[status.Agent] = status.Fault()
 	}
-	outcomes, err := s.hub.Sync(ctx)
+	outcomes, err := s.hub.sync(ctx)
 	if err != nil {
 		return []fault.Finding{{Subject: "agents", Problem: err.Error(), Fix: fault.Doctor.Of()}}
 	}
@@ -22,13 +21,14 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 
 	var findings []fault.Finding
 	for _, o := range outcomes {
-		name, status := string(o.Agent), s.hub.Status(o.Agent)
+		name := string(o.Agent)
+		status := s.hub.status(o.Agent)
 		add := func(problem, hint string, fix fault.Fix, fixed bool) {
 			findings = append(findings, fault.Finding{Subject: name, Problem: problem, Hint: hint, Fix: fix, Fixed: fixed})
 		}
 		switch {
 		case o.Err != nil:
-			add(strings.ReplaceAll(fault.Explain(o.Err), "\n", "; "), "fix that first", fault.Doctor.Of(), false)
+			add(errorText(o.Err), "fix that first", fault.Doctor.Of(), false)
 		case earlier[o.Agent] != "":
 			add(earlier[o.Agent], "synced again; restart it if it is running", fault.Fix{}, true)
 		case len(o.Changed) > 0:
@@ -36,8 +36,8 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 		case status.Connected && o.Agent.Command() == "":
 			add("it is connected, but not on the PATH", "install it, if you still use it", fault.Disconnect.Of(name), false)
 		}
-		for _, id := range status.Duplicates() {
-			add("it also has its own copy of "+id, "remove that with "+name+" itself, or keep plugrack's from it", fault.Fix{}, false)
+		for _, problem := range fault.Problems(status.allDisplaced()) {
+			add(problem.Cause, "", problem.Fix, false)
 		}
 	}
 	return findings

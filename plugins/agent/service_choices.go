@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/plugrack/plugrack/plugins/activity"
@@ -23,7 +24,8 @@ func (s *Service) Limit(ctx context.Context, plugin string, agents []string) ([]
 	}
 	text := "limited to " + words.List(chosen, "and")
 	if len(chosen) == 0 || len(chosen) == len(All()) {
-		chosen, text = nil, "goes to all agents"
+		chosen = nil
+		text = "goes to all agents"
 	}
 	p, err := s.store.UpdatePlugin(plugin, func(p *store.Plugin) error {
 		p.Agents = chosen
@@ -34,7 +36,7 @@ func (s *Service) Limit(ctx context.Context, plugin string, agents []string) ([]
 	}
 	var notices []fault.Notice
 	for _, name := range chosen {
-		if !s.hub.Status(Name(name)).Connected {
+		if !s.hub.status(Name(name)).Connected {
 			notices = append(notices, fault.Notice{Text: name + " is not connected", Fix: fault.Connect.Of(name)})
 		}
 	}
@@ -65,4 +67,31 @@ func (s *Service) SetDirect(ctx context.Context, plugin, server string, direct b
 	}
 	event := activity.Event{Plugin: p.Name, Server: server, Text: server + " " + text}
 	return append(notices, s.changed(ctx, change.Sync, event)...), nil
+}
+
+// Prefer turns off the copies of a plugin that connected agents run without plugrack, for
+// the user and in the current project, so that plugrack's holds. It uninstalls nothing.
+func (s *Service) Prefer(ctx context.Context, plugin string) ([]fault.Notice, error) {
+	p, err := s.store.Plugin(plugin)
+	if err != nil {
+		return nil, err
+	}
+	var notices []fault.Notice
+	var events []activity.Event
+	var failures []error
+	for _, status := range s.statuses() {
+		if status.Displaced(p.Name) == nil {
+			continue
+		}
+		for _, native := range status.NativeCopies(p.Name) {
+			if err := status.Agent.profile().route.turnOff(status.Home, workDir(), native); err != nil {
+				failures = append(failures, err)
+				continue
+			}
+			text := fmt.Sprintf("turned off %s in %s", native.ID, status.Agent)
+			notices = append(notices, fault.Notice{Text: text + "; restart any running session"})
+			events = append(events, activity.Event{Plugin: p.Name, Agent: string(status.Agent), Text: text})
+		}
+	}
+	return append(notices, s.changed(ctx, change.Sync, events...)...), errors.Join(failures...)
 }

@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"os"
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -29,8 +29,7 @@ func (s *Service) Overview() Overview {
 			for _, status := range statuses {
 				homes = append(homes, status.Home)
 			}
-			workDir, _ := os.Getwd() // a folder that is gone is no project
-			return FindSkills(homes, workDir)
+			return FindSkills(homes, workDir())
 		}),
 	}
 }
@@ -58,9 +57,8 @@ func (o Overview) InUse() []Name {
 func (o Overview) Shadow(name, path string, agents []Name) (by string, in []string) {
 	for _, a := range agents {
 		if winner, ok := o.Skills().Winner(a, name); ok && winner.Path != path {
-			if in = append(in, string(a)); by == "" {
-				by = winner.Path
-			}
+			in = append(in, string(a))
+			by = cmp.Or(by, winner.Path)
 		}
 	}
 	return by, in

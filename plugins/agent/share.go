@@ -1,28 +1,44 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
+
+// UserSet is the name of the user's own set, which holds in every folder.
+const UserSet = "plugrack"
+
+// Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with UserSet and a hyphen.
+type Set struct {
+	Name    string
+	Plugins []Plugin
+}
 
 // Plugin is an installed plugin, with its user's choices.
 type Plugin struct {
 	Name    string
+	Renamed bool // the user chose Name
 	Package *manifest.Plugin
-	Err     error  // why Package could not be read; the plugin then has no view
-	Version string // changes whenever the package's files do
-	Files   string // the folder of this very version
-	FS      fs.FS  // what is in Files, without what its servers generated there
-	Root    string // the path that always leads to the current version
+	Err     error // why it can have no new view
+
+	Version string          // changes whenever the package's files do
+	Digest  string          // of the package as it was published
+	Entry   json.RawMessage // what its catalog entry adds
+	Files   fs.FS           // the package, without what was generated in it
+	Modules string          // the folder of its npm packages, which may not exist
 	Data    string
 
+	Off                           bool
 	Agents                        []Name // none means all
 	OffSkills, OffServers, Direct []string
-	// Settings are the values of the plugin's UserConfig, but for the sensitive ones.
-	Settings map[string]string
+	Shared                        map[string]string // the keys of its servers that other plugins declare too, by name
+	Values                        map[string]string // all that the user has set, secrets too
+	Settings                      map[string]string // the plain ones of the plugin's UserConfig, with their defaults
 }
 
 // Share is what one agent gets of one plugin.
@@ -43,23 +59,24 @@ func (p Plugin) For(agent Name) bool { return len(p.Agents) == 0 || slices.Conta
 // Share works out what an agent gets of the plugin, if it is for that agent. It reads no file.
 func (p Plugin) Share(agent Name, own OwnSkills) Share {
 	var s Share
+	contents := p.Package.For(agent.Format())
 	note := func(text string) {
 		if text != "" && !slices.Contains(s.Notes, text) {
 			s.Notes = append(s.Notes, text)
 		}
 	}
-	for _, skill := range p.Package.Skills {
+	for _, skill := range contents.Skills {
 		if slices.Contains(p.OffSkills, skill.Name) {
 			continue
 		}
-		// A project's skill takes nothing away: a view is the same in every folder.
+		// Project skills never hide a plugin's skill, since a view is the same in every folder.
 		if winner, ok := own.first(ScopeUser, agent, skill.Name); ok {
 			note(fmt.Sprintf("skill %s is shadowed by %s", skill.Name, winner.Path))
 			continue
 		}
 		s.Skills = append(s.Skills, skill)
 	}
-	for _, server := range p.Package.Servers {
+	for _, server := range contents.Servers {
 		if slices.Contains(p.OffServers, server.Name) {
 			continue
 		}
@@ -67,17 +84,29 @@ func (p Plugin) Share(agent Name, own OwnSkills) Share {
 		if !slices.Contains(p.Direct, server.Name) {
 			continue
 		}
-		if _, err := directEntry(agent, server); err != nil {
+		if _, err := view.DirectEntry(&agent.profile().Dialect, server); err != nil {
 			note(fmt.Sprintf("server %s stays behind the gateway: %v", server.Name, err))
 		} else {
 			note(fmt.Sprintf("server %s is direct: %s's own login and approval apply, not plugrack's", server.Name, agent.Title()))
 		}
 	}
-	for _, part := range p.Package.Parts {
+	for _, part := range contents.Parts {
 		usable, terms := Support(agent, part.Kind)
-		if note(terms); usable {
+		note(terms)
+		if usable {
 			s.Parts = append(s.Parts, part)
 		}
 	}
+	for _, gap := range contents.Gaps {
+		if gap.Kind == manifest.GapBundle {
+			note(fmt.Sprintf("the MCP bundle %s is left out: it would run outside the gateway", gap.Name))
+		}
+	}
 	return s
+}
+
+// CheckDirect says why no agent could be pointed straight at a server, if none could.
+func CheckDirect(server manifest.Server) error {
+	_, err := view.DirectEntry(&view.Dialect{}, server)
+	return err
 }

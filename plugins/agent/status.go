@@ -1,11 +1,17 @@
 package agent
 
 import (
+	"errors"
+	"maps"
+	"os"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-// Status is how things stand with one agent.
+// Status is how things stand with one agent, for a session in the current folder.
 type Status struct {
 	Agent     Name
 	Home      Home
@@ -13,34 +19,44 @@ type Status struct {
 	Error     string    // what kept the last sync from the agent as a whole
 	Changed   time.Time // when a view last came, changed or went
 
-	views  map[string]Delivery
-	has    map[string]string
-	config config
-	own    map[string]string
+	viewErrors error
+	user       setRecord
+	config     config
+	natives    map[string][]NativeCopy
 }
 
-// Status reads an agent's record and config, and runs nothing.
-func (h *Hub) Status(name Name) Status {
+// status reads an agent's record and config, and runs nothing.
+func (h *Hub) status(name Name) Status {
 	s := Status{Agent: name, Home: name.Home()}
-	if r, err := h.readRecord(name); err != nil {
-		s.Connected, s.Error = true, err.Error()
+	r, err := h.readRecord(name)
+	if err != nil {
+		s.Connected = true
+		s.Error = errorText(err)
 	} else if r != nil {
-		s.Home, s.Connected, s.Error, s.Changed = r.Home, !r.Leaving, r.Error, r.Changed
-		s.views, s.has = r.Views, r.Installed
+		s.Home = r.Home
+		s.Connected = !r.Leaving
+		s.Error = r.Error
+		s.Changed = r.Changed
+		s.user = *r.set(UserSet)
+		s.viewErrors = r.viewErrors()
 	}
 	if s.Home.Dir != "" {
-		s.config, _ = name.profile().readConfig(s.Home.Dir) // a sync reports a config that cannot be read
+		s.config, _ = name.profile().route.read(s.Home, workDir()) // a sync reports a config that cannot be read
 	}
-	s.own = s.config.ownPlugins()
+	s.natives = s.config.nativeCopies()
 	return s
 }
 
+func workDir() string {
+	dir, _ := os.Getwd() // a folder that is gone is no project
+	return dir
+}
+
 // Delivery returns what became of a plugin's view. It is zero if no sync has made one.
-// Its Error is the agent's own if that kept the view from arriving.
+// Its Error is the agent's own if the last sync failed as a whole.
 func (s Status) Delivery(plugin string) Delivery {
-	d := s.views[plugin]
-	has := s.has[d.Name]
-	if d.Error == "" && (has == "" || s.Agent.profile().copies && has != d.Hash) {
+	d := s.user.Views[plugin]
+	if d.Error == "" {
 		d.Error = s.Error
 	}
 	return d
@@ -51,26 +67,54 @@ func (s Status) Fault() string {
 	if s.Error != "" {
 		return s.Error
 	}
-	return errorText(deliveryErrors(s.views))
+	return errorText(s.viewErrors)
 }
 
-// Plugins counts the views that the agent has.
-func (s Status) Plugins() int { return len(s.has) }
-
-// TurnedOff reports whether the user has turned a plugin off in the agent itself.
-func (s Status) TurnedOff(plugin string) bool { return s.config.turnedOff(s.views[plugin].Name) }
-
-// OwnCopy returns the id of a plugin of this name that the agent runs without plugrack, or "".
-func (s Status) OwnCopy(plugin string) string { return s.own[plugin] }
-
-// Duplicates lists the own copies of plugins that the agent also has from plugrack.
-func (s Status) Duplicates() []string {
-	var ids []string
-	for plugin := range s.views {
-		if id := s.OwnCopy(plugin); id != "" {
-			ids = append(ids, id)
+// Plugins counts the views that the agent has been given to run.
+func (s Status) Plugins() int {
+	count := 0
+	for _, on := range s.user.Told.On {
+		if on {
+			count++
 		}
 	}
-	slices.Sort(ids)
-	return ids
+	return count
+}
+
+// TurnedOff reports whether the user or the project has turned a plugin off in the agent itself.
+func (s Status) TurnedOff(plugin string) bool {
+	name := s.user.Views[plugin].Name
+	entry, listed := s.config.plugins[site{set: UserSet}.id(name)]
+	return listed && !entry.on && s.user.Told.On[name]
+}
+
+// NativeCopies returns the plugins of this name that the agent runs without plugrack.
+func (s Status) NativeCopies(plugin string) []NativeCopy {
+	return slices.SortedFunc(slices.Values(s.natives[plugin]), func(a, b NativeCopy) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// OwnCopy returns the id of the first of NativeCopies, or "".
+func (s Status) OwnCopy(plugin string) string {
+	if copies := s.NativeCopies(plugin); len(copies) > 0 {
+		return copies[0].ID
+	}
+	return ""
+}
+
+// Displaced fails if the agent runs a native copy in place of plugrack's, or its servers in place of the gateway.
+func (s Status) Displaced(plugin string) error {
+	copies := s.NativeCopies(plugin)
+	if len(copies) == 0 || !s.Connected || !s.user.Views[plugin].Active() || s.TurnedOff(plugin) {
+		return nil
+	}
+	return fault.NameTaken.Errorf("%s runs its own copy of %s (%s, turned on in %s), so plugrack's version and rules do not hold",
+		s.Agent, plugin, copies[0].ID, copies[0].File).With(fault.Prefer, plugin)
+}
+
+func (s Status) allDisplaced() error {
+	var failures []error
+	for _, plugin := range slices.Sorted(maps.Keys(s.natives)) {
+		failures = append(failures, s.Displaced(plugin))
+	}
+	return errors.Join(failures...)
 }

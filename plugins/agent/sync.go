@@ -12,109 +12,236 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
 // A session is one sync of one agent.
 type session struct {
 	*record
-	profile *profile
-	market  market
-	cli     cli
-	guard   guard
-	config  config
+	hub     *Hub
+	route   route
+	rebuild bool            // every view, changed or not
 	changed map[string]bool // by plugin
-}
-
-// sync makes the views match plugins, then the agent match the views, and records how that went.
-func (h *Hub) sync(ctx context.Context, r *record, plugins []Plugin) Outcome {
-	start, name := time.Now(), r.Home.Agent
-	before, _ := json.Marshal(r)
-	s := h.newSession(r)
-
-	// The views follow the store even when the agent cannot be told: what is off must not stay in reach.
-	var views []*view
-	var configErr, launcherErr error
-	s.config, configErr = s.profile.readConfig(r.Home.Dir)
-	if !r.Leaving {
-		views = h.plan(r.Home, s.config, plugins)
-	}
-	if slices.ContainsFunc(views, (*view).needsLauncher) {
-		_, launcherErr = h.Launcher()
-	}
-	err := errors.Join(s.publish(ctx, views), configErr)
-	if err == nil {
-		err = s.deliver(ctx)
-	}
-	err = errors.Join(err, launcherErr)
-
-	if r.Error = errorText(err); len(s.changed) > 0 {
-		r.Changed = time.Now()
-	}
-	if r.Leaving && err == nil {
-		err = errors.Join(os.RemoveAll(s.market.dir), os.Remove(h.recordPath(name)))
-	} else if after, _ := json.Marshal(r); !bytes.Equal(before, after) {
-		err = errors.Join(err, h.writeRecord(r))
-	}
-	err = errors.Join(err, deliveryErrors(r.Views))
-	return Outcome{Agent: name, Changed: slices.Sorted(maps.Keys(s.changed)), Err: err, Took: time.Since(start)}
+	notices []fault.Notice
 }
 
 func (h *Hub) newSession(r *record) *session {
-	name := r.Home.Agent
-	s := &session{record: r, profile: name.profile(), market: market{filepath.Join(h.dir, string(name))}, changed: map[string]bool{}}
-	s.cli = cli{home: r.Home, dir: h.dir, timeout: h.options.Timeout}
-	s.guard = guard{path: filepath.Join(r.Home.Dir, s.profile.settings), backup: filepath.Join(h.dir, string(name)+"-"+s.profile.settings+".bak")}
-	return s
+	return &session{record: r, hub: h, route: r.Home.Agent.profile().route, changed: map[string]bool{}}
 }
 
-// publish builds the views whose inputs have changed, and drops all others from the marketplace.
-func (s *session) publish(ctx context.Context, views []*view) error {
-	previous := s.Views
-	s.Views = make(map[string]Delivery, len(views))
-	var built []*view
-	for _, v := range views {
-		d := previous[v.plugin.Name]
-		if hash := v.hash(); d.Hash != hash || !s.market.has(v.name, hash) {
-			notes, err := s.market.put(ctx, v, hash)
-			if d = (Delivery{Name: v.name, Version: v.plugin.Version, Hash: hash, Notes: notes, Changed: time.Now()}); err != nil {
-				d = Delivery{Name: v.name, Error: "build its view: " + err.Error()}
-			}
-			if err == nil || previous[v.plugin.Name].Hash != "" {
-				s.changed[v.plugin.Name] = true
+// run makes the views match sets, then the agent match the views, and records how that went.
+// setsErr is errNoState if the sets are not known.
+func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
+	start := time.Now()
+	path := recordPath(s.hub.options.Store, s.Home.Agent)
+	var err error
+	switch {
+	case s.Leaving:
+		err = s.syncSets(ctx, nil)
+	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
+		err = fault.With(setsErr, fault.Repair.Of())
+	case setsErr != nil:
+		err = s.syncSets(ctx, []Set{{Name: UserSet}})
+	default:
+		err = s.syncSets(ctx, sets)
+	}
+	s.Error = errorText(err)
+	if err == nil {
+		s.Store = s.hub.options.Store
+	}
+	if len(s.changed) > 0 {
+		s.Changed = time.Now()
+	}
+	if s.Leaving && err == nil {
+		err = errors.Join(os.RemoveAll(s.hub.site(s.record, "").inStore()), os.Remove(path))
+	} else if !holds(path, s.record) {
+		err = errors.Join(err, s.hub.writeRecord(s.record))
+	}
+	return outcome{
+		Agent: s.Home.Agent, Changed: slices.Sorted(maps.Keys(s.changed)), Notices: s.notices,
+		Err: errors.Join(err, s.viewErrors()), Took: time.Since(start),
+	}
+}
+
+// holds reports whether the file at path says what r does.
+func holds(path string, r *record) bool {
+	data, _ := os.ReadFile(path)
+	want, _ := json.Marshal(r)
+	var have bytes.Buffer
+	return json.Compact(&have, data) == nil && bytes.Equal(have.Bytes(), want)
+}
+
+func (s *session) syncSets(ctx context.Context, sets []Set) error {
+	// Without its config, the names of servers and the owner of the marketplace are unknown.
+	c, err := s.route.read(s.Home, "")
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, set := range sets {
+		failures = append(failures, s.syncSet(ctx, c, set))
+	}
+	for name := range s.Sets {
+		if !slices.ContainsFunc(sets, func(set Set) bool { return set.Name == name }) {
+			failures = append(failures, s.dropSet(ctx, c, name))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *session) syncSet(ctx context.Context, c config, set Set) error {
+	at := s.hub.site(s.record, set.Name)
+	if err := s.route.check(at, c); err != nil {
+		return err
+	}
+	known := s.set(set.Name)
+	views := s.hub.plan(s.Home, c, set.Plugins, known.Views)
+	var launcherErr error
+	if slices.ContainsFunc(views, func(v *planned) bool { return !v.withheld && v.spec.NeedsLauncher() }) {
+		_, launcherErr = s.hub.launcher.ensure()
+	}
+	dir := s.route.viewsDir(at)
+	deliveries := parallel.Map(views, func(v *planned) Delivery { return s.publish(ctx, dir, v, known.Views[v.plugin.Name]) })
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	earlier := known.Views
+	known.Views = make(map[string]Delivery, len(views))
+	var offers []offer
+	for i, v := range views {
+		d := deliveries[i]
+		old := earlier[v.plugin.Name]
+		if d.Active() != old.Active() || d.Active() && (d.Folder != old.Folder || s.rebuild) {
+			d.Changed = time.Now()
+			s.changed[v.plugin.Name] = true
+		}
+		if d.Folder != "" || d.Error != "" {
+			known.Views[v.plugin.Name] = d
+		}
+		if d.offered() {
+			offers = append(offers, offer{
+				name: d.Name, description: v.spec.Package.Description, folder: d.folderIn(dir), on: !d.Off,
+				fresh: d.Folder != old.Folder || s.rebuild, data: v.plugin.Data, subagents: d.Subagents, options: v.options(),
+			})
+		}
+	}
+	saveErr := s.saveFormer(ctx, dir, earlier, known.Views)
+	if err := s.route.deliver(at, offers, &known.Told); err != nil {
+		return errors.Join(err, saveErr, launcherErr)
+	}
+	s.sweep(ctx, at, known)
+	return errors.Join(saveErr, launcherErr)
+}
+
+func (d Delivery) folderIn(dir string) view.Folder {
+	return view.Folder{Dir: filepath.Join(dir, d.Folder), Leaf: d.Leaf}
+}
+
+// publish builds a view if its inputs have changed. If that fails, the agent keeps the one that it has.
+func (s *session) publish(ctx context.Context, dir string, v *planned, old Delivery) Delivery {
+	d := old
+	d.Off = v.plugin.Off
+	d.Withheld = v.withheld
+	d.Error = ""
+	if v.withheld {
+		return d
+	}
+	if v.plugin.Err != nil {
+		d.Error = errorText(v.plugin.Err)
+		return d
+	}
+	d.Servers = v.aliases
+	d.Renames = v.notes
+	next := Delivery{Folder: v.spec.Name + "-" + v.spec.Digest(dir), Leaf: s.route.leaf(&v.spec)}
+	folder := next.folderIn(dir)
+	if next.Folder == old.Folder && !s.rebuild && folder.Exists() {
+		return d
+	}
+	result, err := view.Ensure(ctx, &v.spec, folder, s.rebuild)
+	if err == nil && old.Version == v.plugin.Version && old.Folder != next.Folder {
+		err = old.folderIn(dir).CarryTo(folder)
+	}
+	if err == nil {
+		err = folder.Reuse()
+	}
+	if err != nil {
+		d.Error = "build its view: " + errorText(err)
+		return d
+	}
+	d.Name = v.spec.Name
+	d.Version = v.plugin.Version
+	d.Folder = next.Folder
+	d.Leaf = next.Leaf
+	d.Notes = result.Notes
+	d.Subagents = result.Subagents
+	return d
+}
+
+// saveFormer keeps what a plugin wrote into the view of a version that is current no more.
+func (s *session) saveFormer(ctx context.Context, dir string, earlier, now map[string]Delivery) error {
+	var failures []error
+	for plugin, old := range earlier {
+		if _, stays := now[plugin]; !stays && old.Active() {
+			s.changed[plugin] = true
+		}
+		if old.Folder != "" && now[plugin].Version != old.Version {
+			failures = append(failures, s.save(ctx, old.folderIn(dir)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *session) save(ctx context.Context, folder view.Folder) error {
+	return folder.Save(func(root string, names []string) error {
+		notices, err := s.hub.options.Keep(ctx, filepath.Base(folder.Dir)+"-"+string(s.Home.Agent), root, names)
+		s.notices = append(s.notices, notices...)
+		return err
+	})
+}
+
+func (s *session) dropSet(ctx context.Context, c config, name string) error {
+	at := s.hub.site(s.record, name)
+	known := s.set(name)
+	if s.route.check(at, c) == nil { // else the agent serves another store
+		dir := s.route.viewsDir(at)
+		for _, folder := range view.Folders(dir) {
+			if err := s.save(ctx, view.FolderAt(filepath.Join(dir, folder))); err != nil {
+				return err
 			}
 		}
-		if err := ctx.Err(); err != nil {
-			// What was not reached stays as it is.
-			maps.Copy(previous, s.Views)
-			s.Views = previous
+		if err := s.route.withdraw(at, &known.Told); err != nil {
 			return err
 		}
-		if d.Hash != "" {
-			d.Error = "" // deliver finds it again, if it still holds
-			built = append(built, v)
-		}
-		s.Views[v.plugin.Name] = d
 	}
-	for plugin := range previous {
-		if _, stays := s.Views[plugin]; !stays {
+	for plugin, d := range known.Views {
+		if d.Active() {
 			s.changed[plugin] = true
 		}
 	}
-	return s.market.list(built)
+	delete(s.Sets, name)
+	return nil
 }
 
 func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return strings.ReplaceAll(err.Error(), "\n", "; ")
+	return strings.ReplaceAll(fault.Explain(err), "\n", "; ")
 }
 
-func deliveryErrors(views map[string]Delivery) (err error) {
-	for _, plugin := range slices.Sorted(maps.Keys(views)) {
-		if text := views[plugin].Error; text != "" {
-			err = errors.Join(err, fmt.Errorf("%s: %s", plugin, text))
+func (r *record) viewErrors() error {
+	var failures []error
+	for _, name := range slices.Sorted(maps.Keys(r.Sets)) {
+		views := r.set(name).Views
+		for _, plugin := range slices.Sorted(maps.Keys(views)) {
+			if d := views[plugin]; d.Error != "" && !d.Off {
+				failures = append(failures, fmt.Errorf("%s: %s", plugin, d.Error))
+			}
 		}
 	}
-	return err
+	return errors.Join(failures...)
 }

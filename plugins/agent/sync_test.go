@@ -4,307 +4,368 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-func TestEachAgentIsToldOnlyWhatItNeeds(t *testing.T) {
-	r := newRig(t)
-	r.install("docs", withSkill("find"))
-	r.connect(All()...)
-	r.wantCalls(Claude, "plugin marketplace add STORE/agents/claude", "plugin install docs@plugrack")
-	r.wantCalls(Codex, "plugin marketplace add STORE/agents/codex", "plugin add docs@plugrack")
-	r.wantCalls(Copilot, "plugin marketplace add STORE/agents/copilot", "plugin install docs@plugrack")
+var usersFiles = map[string]string{
+	".claude/settings.json":  "{\n    \"enabledPlugins\": {},\n    \"env\": {\"A\": \"b\"}\n}\n",
+	".codex/config.toml":     "# mine\nmodel = 'x' # because\n\n[tui]\nanimations = false\n# last\n",
+	".copilot/settings.json": "// mine\n{\n  \"theme\": \"dark\", // because\n}\n",
+}
 
-	r.install("docs", withSkill("search"))
-	for name, outcome := range r.syncAll() {
-		r.equal("changed", []string{"docs"}, outcome.Changed)
-		r.equal("files", []string{manifestFile, "skills/search/SKILL.md"}, r.viewFiles(name, "docs"))
+// stamps returns when each file and link under dir was last written.
+func (r *rig) stamps(dir string) map[string]time.Time {
+	stamps := map[string]time.Time{}
+	r.must(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			info, _ := entry.Info()
+			stamps[strings.TrimPrefix(path, dir+"/")] = info.ModTime()
+		}
+		return err
+	}))
+	return stamps
+}
+
+func (r *rig) edit(name, old, text string) {
+	r.Helper()
+	before := r.read(r.home, name)
+	r.contains(before, old)
+	r.write(r.home, map[string]string{name: strings.Replace(before, old, text, 1)})
+}
+
+func TestDisconnectGivesTheFilesBackByteForByte(t *testing.T) {
+	for name, files := range map[string]map[string]string{"the user's": usersFiles, "none": {}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.write(r.home, files)
+			p := r.install("kit", map[string]string{
+				".claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"team": {}}}`, "agents/a.md": skillText("a"),
+			})
+			p.Settings = map[string]string{"team": "red"}
+			r.connect(All()...)
+			for _, agent := range All() {
+				r.contains(r.file(agent, "kit", "agents/a.md"), "Does a.")
+				r.disconnect(agent)
+			}
+			r.must(os.RemoveAll(r.store))
+			left := map[string]string{}
+			for name := range r.stamps(r.home) {
+				left[name] = r.read(r.home, name)
+			}
+			r.equal("files", files, left)
+		})
 	}
-	r.wantCalls(Claude)
-	r.wantCalls(Codex, "plugin add docs@plugrack")
-	r.wantCalls(Copilot)
+}
+
+func TestAnInstallWritesOnlyThatPluginsViews(t *testing.T) {
+	r := newRig(t)
+	r.install("old", withServer("db"))
+	r.connect(All()...)
+	before := r.stamps(r.home)
+	r.syncAll()
+	r.equal("with nothing to do", before, r.stamps(r.home))
+
+	r.install("new", withSkill("b"))
+	r.equal("changed", []string{"new"}, r.syncAll()[Codex].Changed)
+	for name, stamp := range r.stamps(r.home) {
+		if strings.Contains(name, "/old") && stamp != before[name] {
+			t.Errorf("%s was written again", name)
+		}
+	}
+}
+
+func TestARebuildGivesTheSameBytesInTheSamePlace(t *testing.T) {
+	r := newRig(t)
+	r.install("kit", withServer("db"))
+	r.connect(Codex)
+	root := r.view(Codex, "kit")
+	servers := r.read(root, ".mcp.json")
+	r.must(os.RemoveAll(root))
+	r.syncAll()
+	r.equal("servers", servers, r.read(r.home, ".codex/plugins/cache/plugrack/kit/local/.mcp.json"))
+}
+
+func TestSettingsMadeInTheAgentOutlastSwitchesAndUpdates(t *testing.T) {
+	r := newRig(t)
+	files := withSkill("a")
+	files[".claude-plugin/plugin.json"] = `{"name": "kit", "userConfig": {"team": {}, "size": {"type": "number"}}}`
+	install := func() *Plugin {
+		p := r.install("kit", files)
+		p.Settings = map[string]string{"team": "all", "size": "3"}
+		return p
+	}
+	p := install()
+	r.connect(Claude, Codex)
+	const filter = "[plugins.\"kit@plugrack\".mcp_servers.db]\ndisabled_tools = ['drop']\n"
+	r.edit(".codex/config.toml", "enabled = true\n", "enabled = true\n"+filter)
+	r.edit(".claude/settings.json", `"team": "all"`, `"team": "mine"`)
+	for _, off := range []bool{true, false} {
+		p.Off = off
+		r.syncAll()
+		r.equal("off", off, r.view(Codex, "kit") == "")
+	}
+	r.edit(".claude/settings.json", `"kit@plugrack": true`, `"kit@plugrack": false`)
+	install()
+	r.syncAll()
+	r.equal("turned off in claude", true, r.status(Claude).TurnedOff("kit"))
+	r.contains(r.read(r.home, ".claude/settings.json"), `"team": "mine"`, `"size": 3`)
 
 	r.plugins = nil
 	r.syncAll()
-	r.wantCalls(Claude, "plugin uninstall docs@plugrack")
-	r.wantCalls(Codex, "plugin remove docs@plugrack")
-	for _, name := range All() {
-		left, _ := os.ReadDir(filepath.Join(r.Dir(), string(name), viewsDir))
-		r.equal("views left", 0, len(left))
-	}
+	r.contains(r.read(r.home, ".codex/config.toml"), filter)
+	install()
+	r.syncAll()
+	r.contains(r.file(Codex, "kit", "skills/a/SKILL.md"), "Does a.")
 }
 
-func TestSyncWithNothingToDoRunsAndWritesNothing(t *testing.T) {
+func TestWhatAPluginWroteOutlastsASwitchAndIsKeptAtAnUpdate(t *testing.T) {
 	r := newRig(t)
-	r.equal("outcomes with no agent", 0, len(r.syncAll()))
-	if _, err := os.Stat(r.store); err == nil {
-		t.Error("a sync with no agent made the store")
-	}
-	r.install("db", withServer("db"))
-	r.connect(All()...)
-	files := func() (stamps []string) {
-		r.must(filepath.Walk(r.store, func(path string, info os.FileInfo, err error) error {
-			if err == nil {
-				stamps = append(stamps, fmt.Sprint(path, info.ModTime()))
-			}
-			return err
-		}))
-		return stamps
-	}
-	before := files()
-	for _, name := range All() {
-		r.calls(name)
-	}
-	for name, outcome := range r.syncAll() {
-		r.wantCalls(name)
-		r.equal("changed", 0, len(outcome.Changed))
-	}
-	r.equal("files", before, files())
-}
-
-func TestOneAgentsFaultIsItsOwnAndIsMendedByTheNextSync(t *testing.T) {
-	for name, c := range map[string]struct{ script, want string }{
-		"missing": {"", "codex is not on the PATH"},
-		"fails":   {"echo 'WARNING: noise' >&2; echo 'Error: disk is full' >&2; exit 1", "codex plugin add docs@plugrack: Error: disk is full"},
-		"silent":  {"exit 3", "exit status 3"},
-		"asks":    {"read answer </dev/tty || { echo no terminal; exit 1; }", "no terminal"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			r.connect(All()...)
-			if r.setCLI(Codex, c.script); c.script == "" {
-				r.must(os.Remove(filepath.Join(r.bin, "codex")))
-				if Codex.Command() != "" {
-					t.Skip("codex is installed in /usr/bin")
-				}
-			}
-			r.install("docs", withSkill("find"))
-			outcomes := r.trySync()
-			r.must(errors.Join(outcomes[Claude].Err, outcomes[Copilot].Err))
-			r.contains(errorText(outcomes[Codex].Err), c.want)
-			r.contains(r.Status(Codex).Delivery("docs").Error, c.want)
-
-			r.setCLI(Codex, "")
-			r.equal("changed", []string{"docs"}, r.syncAll()[Codex].Changed)
-			r.equal("error", "", r.Status(Codex).Delivery("docs").Error+r.Status(Codex).Error)
-		})
-	}
-}
-
-func TestHangingAgentIsStoppedWithItsChildren(t *testing.T) {
-	r := newRig(t)
-	r.connect(Codex)
-	r.calls(Codex)
-	// The child keeps the pipe open for as long as it lives.
-	pipe := filepath.Join(r.bin, "codex.pipe")
-	r.must(exec.Command("mkfifo", pipe).Run())
-	r.setCLI(Codex, `sleep 600 >"$0.pipe" & wait`)
-	ended := make(chan struct{})
-	go func() {
-		_, _ = os.ReadFile(pipe)
-		close(ended)
-	}()
-	r.options.Timeout = time.Second
-	r.install("a", withSkill("find"))
-	r.install("b", withSkill("list"))
-	if err := r.trySync()[Codex].Err; !errors.Is(err, ErrTimeout) {
-		t.Fatalf("got %v, want a time-out", err)
-	}
-	r.wantCalls(Codex, "plugin add a@plugrack")
-	r.contains(r.Status(Codex).Delivery("b").Error, "gave no answer in 1s")
-	select {
-	case <-ended:
-	case <-time.After(time.Minute):
-		t.Error("the CLI's child still runs")
-	}
-}
-
-func TestOneBadPluginDoesNotKeepTheOthersBack(t *testing.T) {
-	r := newRig(t)
+	files := map[string]string{"skills/a/SKILL.md": skillText("a"), "skills/b/SKILL.md": skillText("b"), "state.json": "{}"}
+	p := r.install("kit", files)
 	r.connect(Claude)
-	r.setCLI(Claude, `case "$*" in *refused*) echo not that one; exit 1; esac`)
-	r.install("lost", withSkill("a")).Files = filepath.Join(r.store, "gone")
-	r.install("refused", withSkill("b"))
-	r.install("sound", withSkill("c"))
-	outcome := r.trySync()[Claude]
-	r.equal("changed", []string{"sound"}, outcome.Changed)
-	r.contains(errorText(outcome.Err), "lost: build its view", "refused: claude plugin install refused@plugrack: not that one")
-	r.contains(r.Status(Claude).Fault(), "lost: ", "refused: ")
-	r.equal("plugins that arrived", 1, r.Status(Claude).Plugins())
-}
+	first := r.view(Claude, "kit")
+	r.write(first, map[string]string{"skills/a/login": "token", "state.json": "edited", "session": "open"})
 
-func TestAgentsAreSyncedSideBySide(t *testing.T) {
-	r := newRig(t)
-	r.connect(All()...)
-	for _, name := range All() {
-		r.setCLI(name, `touch "$0.here"; until [ "$(ls "${0%/*}"/*.here | wc -l)" -eq 3 ]; do sleep 0.01; done`)
-	}
-	r.install("docs", withSkill("find"))
-	r.equal("outcomes", 3, len(r.syncAll()))
-}
-
-func TestSyncsTakeTurns(t *testing.T) {
-	r := newRig(t)
-	r.connect(Codex)
-	r.calls(Codex)
-	r.install("docs", withSkill("find"))
-
-	other := flock.New(filepath.Join(r.Dir(), "sync.lock"))
-	r.must(other.Lock())
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	if _, err := r.Sync(ctx); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v while another process held the lock", err)
-	}
-	r.must(other.Close())
-
-	var running sync.WaitGroup
-	for range 4 {
-		running.Go(func() {
-			if _, err := Open(r.options).Sync(t.Context()); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	running.Wait()
-	r.wantCalls(Codex, "plugin add docs@plugrack")
-}
-
-func TestFailedDisconnectIsFinishedLater(t *testing.T) {
-	r := newRig(t)
-	r.install("docs", withSkill("find"))
-	r.connect(Codex)
-	r.setCLI(Codex, "exit 1")
-	if outcome, err := r.Disconnect(t.Context(), Codex); err != nil || outcome.Err == nil {
-		t.Fatalf("got %v and %v, want a failed outcome", outcome, err)
-	}
-	if s := r.Status(Codex); s.Connected || s.Error == "" {
-		t.Errorf("got %+v, want it disconnected, with an error", s)
-	}
-	r.setCLI(Codex, "")
-	r.calls(Codex)
+	p.OffSkills = []string{"b"}
 	r.syncAll()
-	r.wantCalls(Codex, "plugin remove docs@plugrack", "plugin marketplace remove plugrack")
-	left, _ := filepath.Glob(filepath.Join(r.Dir(), "codex*"))
-	r.equal("files left", 0, len(left))
-}
+	r.equal("carried", "token edited", r.file(Claude, "kit", "skills/a/login")+" "+r.file(Claude, "kit", "state.json"))
+	r.must(os.Remove(filepath.Join(r.view(Claude, "kit"), "session")))
 
-func TestHomeOverrideIsKeptFromConnect(t *testing.T) {
-	r := newRig(t)
-	work := filepath.Join(r.home, "work-codex")
-	t.Setenv("CODEX_HOME", work)
-	r.connect(Codex, Claude)
-	t.Setenv("CODEX_HOME", "")
-	t.Setenv("CLAUDE_CONFIG_DIR", work)
-	r.setCLI(Codex, `echo "$CODEX_HOME" >"$0.calls"`)
-	r.setCLI(Claude, `echo "${CLAUDE_CONFIG_DIR-unset}" >"$0.calls"`)
-	r.install("docs", withSkill("find"))
+	p.OffSkills = nil
+	p.Agents = []Name{Codex}
 	r.syncAll()
-	r.wantCalls(Codex, work)
-	r.wantCalls(Claude, "unset")
-	_, err := r.Connect(t.Context(), Codex)
-	r.contains(errorText(err), "connected at "+work, "disconnect")
-}
-
-func codexConfig(marketplace string, tables ...string) map[string]string {
-	return map[string]string{".codex/config.toml": fmt.Sprintf("[marketplaces.plugrack]\nsource = %q\n%s\n", marketplace, strings.Join(tables, "\n"))}
-}
-
-func TestChangesMadeInTheAgentAreNoticed(t *testing.T) {
-	r := newRig(t)
-	here := filepath.Join(r.Dir(), "codex")
-	r.install("docs", withSkill("find"))
-	r.write(r.home, codexConfig(here, `[plugins."docs@plugrack"]`, `[plugins."docs@acme"]`))
-	r.connect(Codex)
-	r.calls(Codex)
-	r.equal("own copy", "docs@acme", r.Status(Codex).OwnCopy("docs"))
-
-	r.write(r.home, codexConfig(here, `[plugins."docs@plugrack"]`, "enabled = false"))
-	r.install("docs", withSkill("search"))
+	p.Agents = nil
 	r.syncAll()
-	r.wantCalls(Codex)
-	r.equal("turned off", true, r.Status(Codex).TurnedOff("docs"))
+	r.equal("view", first, r.view(Claude, "kit"))
+	r.equal("a deleted file is back", false, exists(filepath.Join(first, "session")))
+	r.equal("kept so far", 0, len(r.kept))
 
-	r.must(os.RemoveAll(filepath.Join(r.home, ".codex")))
+	r.install("kit", files)
 	r.syncAll()
-	r.wantCalls(Codex, "plugin marketplace add STORE/agents/codex", "plugin add docs@plugrack")
+	r.equal("the new version's", "{}", r.file(Claude, "kit", "state.json"))
+	r.disconnect(Claude)
+	r.equal("kept, once", map[string]string{"skills/a/login": "token", "state.json": "edited"}, r.kept)
 }
 
-func TestAnotherStoresMarketplaceIsLeftAloneUnlessItHasMoved(t *testing.T) {
+func TestAFormerViewStaysWhileASessionMayUseIt(t *testing.T) {
 	r := newRig(t)
-	other := t.TempDir()
-	r.write(r.home, codexConfig(other, `[plugins."old@plugrack"]`))
-	outcome, err := r.Connect(t.Context(), Codex)
-	r.must(err)
-	r.contains(errorText(outcome.Err), "already has a marketplace named plugrack, at "+other)
-	r.disconnect(Codex)
-	r.wantCalls(Codex)
+	r.install("kit", withSkill("a"))
+	r.connect(Copilot)
+	former := r.view(Copilot, "kit")
+	r.install("kit", withSkill("b"))
+	r.syncAll()
+	r.write(former, map[string]string{"late": "written by an old session"})
 
-	r.must(os.Remove(other))
-	r.connect(Codex)
-	r.wantCalls(Codex, "plugin remove old@plugrack", "plugin marketplace remove plugrack", "plugin marketplace add STORE/agents/codex")
-}
-
-func TestDamagedFilesAreNamedAndNeverOverwritten(t *testing.T) {
-	for _, c := range []struct {
-		agent            Name
-		file, text, want string
-	}{
-		{Codex, "home/.codex/config.toml", "a = 1\n[plugins\n", "config.toml:2"},
-		{Copilot, "home/.copilot/settings.json", "{\n\"a\": }", "settings.json: hujson: line 2"},
-		{Claude, "store/agents/claude.json", "", "claude.json is damaged"},
-		{Claude, "store/agents/claude.json", "{}", "claude.json is damaged"},
-		{Claude, "store/agents/claude.json", `{"format": 2}`, "newer plugrack"},
-	} {
-		r := newRig(t)
-		r.connect(c.agent)
-		r.calls(c.agent)
-		top, file, _ := strings.Cut(c.file, "/")
-		dir := map[string]string{"home": r.home, "store": r.store}[top]
-		r.write(dir, map[string]string{file: c.text})
-		r.install("docs", withSkill("find"))
-		r.contains(errorText(r.trySync()[c.agent].Err), c.want)
-		r.contains(r.Status(c.agent).Error, c.want)
-		r.wantCalls(c.agent)
-		r.equal(file, c.text, r.read(dir, file))
-	}
-}
-
-func TestLauncherOutlastsTheBinaryAndFollowsAnUpgrade(t *testing.T) {
-	r := newRig(t)
-	r.install("db", withServer("db"))
-	r.connect(Claude)
-	launch := func() string {
-		out, err := exec.Command(r.servers(Claude, "db")["db"].Command).Output()
+	for _, step := range []struct {
+		retired, session time.Duration // ago
+		stays            bool
+	}{{time.Hour, 0, true}, {3 * gracePeriod, 4 * gracePeriod, true}, {3 * gracePeriod, 2 * gracePeriod, false}} {
+		known, err := r.readRecord(Copilot)
 		r.must(err)
-		return string(out)
+		known.set(UserSet).Retired[filepath.Base(former)] = time.Now().Add(-step.retired)
+		r.must(r.writeRecord(known))
+		r.oldestSession = func(context.Context, Name) time.Time { return time.Now().Add(-step.session) }
+		r.syncAll()
+		r.equal(fmt.Sprint(step), step.stays, exists(former))
 	}
-	r.must(os.Remove(r.options.Executable))
-	r.syncAll()
-	r.equal("output", "first\n", launch())
-
-	r.write("", map[string]string{r.options.Executable: "#!/bin/sh\necho the second"})
-	r.equal("changed", 0, len(r.syncAll()[Claude].Changed))
-	r.equal("output", "the second\n", launch())
+	r.equal("kept", map[string]string{"late": "written by an old session"}, r.kept)
+	r.equal("elapsed", 49*time.Hour+2*time.Minute+3*time.Second, parseElapsed("2-01:02:03"))
 }
 
-func BenchmarkSyncWithNothingToDo(b *testing.B) {
-	r := newRig(b)
-	for i := range 200 {
-		files := withServer("db")
-		files["skills/find/SKILL.md"] = skillText("find")
-		r.install(fmt.Sprint("plugin-", i), files)
+func TestAMovedOrCopiedHomeConnectsAgain(t *testing.T) {
+	for _, how := range []string{"mv", "cp -R"} {
+		t.Run(how, func(t *testing.T) {
+			r := newRig(t)
+			r.install("kit", withServer("db"))
+			r.connect(All()...)
+			old := r.home
+			moved := strings.TrimSuffix(old, "home") + "away"
+			r.must(exec.Command("sh", "-c", how+` "$0" "$1"`, old, moved).Run())
+			r.open(moved, r.options.Executable)
+			for _, agent := range All() {
+				r.equal("behind", true, r.behind(agent))
+			}
+			r.syncAll()
+			for _, agent := range All() {
+				r.equal("behind", false, r.behind(agent))
+				r.equal("store", r.store, r.servers(agent, "kit")["db"].Env["PLUGRACK_HOME"])
+				r.disconnect(agent)
+			}
+			r.equal("kept", 0, len(r.kept))
+			r.equal("the old home is connected", how != "mv", exists(filepath.Join(old, ".codex/plugins/cache/plugrack/kit/local")))
+		})
 	}
+}
+
+func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
+	r := newRig(t)
+	r.write(r.home, usersFiles)
+	r.install("both", withSkill("a"))
+	r.install("first-only", withSkill("b"))
 	r.connect(All()...)
-	for b.Loop() {
-		r.syncAll()
+	dotfiles := map[string]string{}
+	for name := range usersFiles {
+		dotfiles[name] = r.read(r.home, name)
+	}
+
+	r.open(t.TempDir(), r.options.Executable)
+	r.write(r.home, dotfiles)
+	r.plugins = r.plugins[:1]
+	r.syncAll()
+	for _, agent := range All() {
+		r.contains(r.view(agent, "both"), r.home)
+	}
+	for name, text := range dotfiles {
+		r.equal(name, text, r.read(r.home, name))
+	}
+}
+
+func TestAnotherStoresAgentIsLeftAlone(t *testing.T) {
+	r := newRig(t)
+	r.install("kit", withSkill("a"))
+	r.connect(All()...)
+	other := openHub(hubOptions{Store: t.TempDir(), Sets: func() ([]Set, error) { return []Set{{Name: UserSet}}, nil }})
+	before := r.stamps(r.home)
+	for _, agent := range All() {
+		o, err := other.connect(t.Context(), agent)
+		if err != nil || !errors.Is(o.Err, fault.NameTaken) {
+			t.Errorf("%s: %v, %v", agent, err, o.Err)
+		}
+		_, err = other.disconnect(t.Context(), agent)
+		r.must(err)
+	}
+	r.equal("files", before, r.stamps(r.home))
+}
+
+func TestALostStateEmptiesNoAgent(t *testing.T) {
+	r := newRig(t)
+	r.install("kit", withSkill("a"))
+	r.connect(Codex)
+	r.plugins = nil
+	for _, r.setsErr = range []error{errNoState, fault.Damaged} {
+		outcomes, err := r.sync(t.Context())
+		if err == nil && outcomes[0].Err == nil {
+			t.Error("no failure is reported")
+		}
+		r.contains(r.file(Codex, "kit", "skills/a/SKILL.md"), "Does a.")
+	}
+}
+
+func TestAFailureIsOneAgentsOrOnePluginsAndIsRetried(t *testing.T) {
+	r := newRig(t)
+	r.install("kit", withSkill("a"))
+	r.connect(Claude, Codex)
+	config := r.read(r.home, ".codex/config.toml")
+	r.write(r.home, map[string]string{".codex/config.toml": "broken = "})
+	r.install("bad", withSkill("b")).Files = os.DirFS("/no/such/folder")
+	r.install("good", withSkill("c"))
+	outcomes := r.trySync()
+	r.contains(errorText(outcomes[Codex].Err), "config.toml")
+	r.contains(errorText(outcomes[Claude].Err), "bad: build its view")
+	r.equal("claude's", []string{"good"}, outcomes[Claude].Changed)
+	r.equal("config", "broken = ", r.read(r.home, ".codex/config.toml"))
+
+	r.write(r.home, map[string]string{".codex/config.toml": config})
+	r.install("bad", withSkill("b"))
+	r.equal("codex's", []string{"bad", "good"}, r.syncAll()[Codex].Changed)
+	r.equal("fault", "", r.status(Codex).Fault())
+}
+
+func TestANativeCopyAtAnyScopeIsAFaultThatCanBeTurnedOff(t *testing.T) {
+	const json = `{"enabledPlugins": {"kit@acme": true}}`
+	const toml = "[plugins.'kit@acme']\n"
+	for _, c := range []struct {
+		agent      Name
+		file, text string
+	}{
+		{Claude, ".claude/settings.json", json}, {Claude, "repo/.claude/settings.json", json}, {Claude, "repo/.claude/settings.local.json", json},
+		{Codex, ".codex/config.toml", toml}, {Codex, "repo/.codex/config.toml", toml}, {Copilot, "repo/.github/copilot/settings.json", json},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			r := newRig(t)
+			r.write(r.home, map[string]string{c.file: c.text, "repo/.git": "", "repo/sub/x": ""})
+			t.Chdir(filepath.Join(r.home, "repo/sub"))
+			r.install("kit", withSkill("a"))
+			r.connect(c.agent)
+			status := r.status(c.agent)
+			r.equal("fix", fault.Prefer.Of("kit"), fault.FixOf(status.Displaced("kit")))
+			r.must(c.agent.profile().route.turnOff(status.Home, workDir(), status.NativeCopies("kit")[0]))
+			r.must(r.status(c.agent).Displaced("kit"))
+			if strings.HasPrefix(c.file, "repo") && strings.HasSuffix(c.file, "/settings.json") {
+				r.equal("the shared file", c.text, r.read(r.home, c.file))
+			}
+		})
+	}
+}
+
+// The files are those that the first release and the agents' CLIs left.
+func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
+	r := newRig(t)
+	r.install("kit", withSkill("a"))
+	for _, agent := range All() {
+		dir := filepath.Join(r.store, "agents", string(agent))
+		r.write(r.store, map[string]string{
+			"bin/plugrack": "#!/bin/sh\necho released",
+			"agents/" + string(agent) + "/views/kit-1d7e-10/skills/a/SKILL.md": skillText("a"),
+			"agents/" + string(agent) + ".json": fmt.Sprintf(`{"format": 1, "home": {"agent": %q, "dir": %q}, "absent": [""], "registered": true,
+				"installed": {"kit": "1d7e", "cut-name": "2f"}, "views": {"kit": {"name": "kit", "hash": "1d7e"}}}`, agent, agent.Home().Dir),
+		})
+		settings := fmt.Sprintf(`{"extraKnownMarketplaces": {"plugrack": {"source": {"source": "directory", "path": %q}}},
+			"enabledPlugins": {"kit@plugrack": true, "cut-name@plugrack": true}}`, dir)
+		r.write(agent.Home().Dir, map[Name]map[string]string{
+			Copilot: {"settings.json": settings},
+			Claude: {
+				"settings.json":                    settings,
+				"plugins/known_marketplaces.json":  fmt.Sprintf(`{"plugrack": {"source": {"source": "directory", "path": %q}, "installLocation": %[1]q}}`, dir),
+				"plugins/installed_plugins.json":   `{"version": 2, "plugins": {"kit@plugrack": [{}], "mine@acme": [{}]}}`,
+				"plugins/cache/plugrack/kit/1/x":   "",
+				"plugins/data/kit-plugrack/a-note": "data",
+			},
+			Codex: {
+				"config.toml": fmt.Sprintf("[marketplaces.plugrack]\nsource_type = \"local\"\nsource = %q\n\n"+
+					"[plugins.\"kit@plugrack\"]\nenabled = true\n\n[plugins.\"cut-name@plugrack\"]\nenabled = true\n", dir),
+				"plugins/cache/plugrack/kit/0.0.0+1d7e/skills/a/SKILL.md": skillText("a"),
+				"plugins/cache/plugrack/cut-name/0.0.0+2f/x":              "",
+			},
+		}[agent])
+		r.equal("behind", true, r.behind(agent))
+	}
+	r.syncAll()
+	for _, agent := range All() {
+		status := r.status(agent)
+		r.equal("switches", 1, len(status.config.plugins))
+		r.contains(r.file(agent, "kit", "skills/a/SKILL.md"), "Does a.")
+		r.equal("a running session's view", true, exists(filepath.Join(r.store, "agents", string(agent), "views/kit-1d7e-10")))
+		r.equal("behind", false, r.behind(agent))
+	}
+	cached, _ := filepath.Glob(filepath.Join(r.home, ".*/plugins/cache/plugrack/*/*"))
+	r.equal("cached", []string{filepath.Join(r.home, ".codex/plugins/cache/plugrack/kit/local")}, cached)
+	r.equal("claude's record", `{"version": 2, "plugins": { "mine@acme": [{}]}}`, r.read(r.home, ".claude/plugins/installed_plugins.json"))
+	r.contains(r.read(r.home, ".claude/plugins/known_marketplaces.json"), `claude/plugrack"}, "installLocation"`)
+	r.equal("data", "data", r.read(r.store, "plugin-data/kit/a-note"))
+	r.contains(r.read(r.store, "bin/plugrack"), "echo first")
+}
+
+func BenchmarkSyncOneMorePlugin(b *testing.B) {
+	for _, count := range []int{50, 500} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			r := newRig(b)
+			for i := range count {
+				r.install(fmt.Sprint("plugin-", i), withServer(fmt.Sprint("server-", i)))
+			}
+			r.connect(All()...)
+			for b.Loop() {
+				r.install("one-more", withSkill("a"))
+				r.syncAll()
+			}
+		})
 	}
 }

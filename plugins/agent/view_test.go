@@ -1,81 +1,138 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-	"pgregory.net/rapid"
+	"github.com/pb33f/go-yaml"
 
-	"github.com/plugrack/plugrack/plugins/internal/gateway"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-func TestViewHoldsWhatTheAgentCanUseAndNothingElse(t *testing.T) {
+func TestViewOfANativePackageIsThePackage(t *testing.T) {
 	r := newRig(t)
-	r.write(r.home, map[string]string{".agents/skills/mine/SKILL.md": skillText("mine")})
-	p := r.install("kit", map[string]string{
-		".claude-plugin/plugin.json": `{"name": "kit", "version": "1.2.0", "skills": "./more"}`,
-		".codex-plugin/plugin.json":  `{"name": "kit"}`,
-		".mcp.json":                  `{"on": {"command": "a"}, "off": {"command": "b"}}`,
-		".lsp.json":                  `{"go": {"command": "${CLAUDE_PLUGIN_ROOT}/ls", "extensionToLanguage": {".go": "go"}}}`,
-		"settings.json":              `{"agent": "helper"}`,
-		"skills/off/SKILL.md":        skillText("off"),
-		"skills/off/notes.txt":       "",
-		"skills/mine/SKILL.md":       skillText("mine"),
-		"more/on/SKILL.md":           skillText("on"),
-		"more/on/run.sh":             "#!/bin/sh",
-		"drafts/x/y/SKILL.md":        skillText("y"),
-		"shared/guide.md":            "",
-		"commands/git/ship.md":       "---\ndescription: Ships\n---\nShip $ARGUMENTS",
-		"agents/helper.md":           skillText("helper"),
-		"output-styles/terse.md":     "Be terse.",
-	})
-	p.OffSkills, p.OffServers = []string{"off"}, []string{"off"}
-	r.connect(All()...)
-
-	common := []string{manifestFile, serversFile, "more/on/SKILL.md", "more/on/run.sh", "shared/guide.md"}
-	for name, own := range map[Name][]string{
-		Claude:  {lspFile, "agents/helper.md", "commands/git/ship.md", "output-styles/terse.md", "skills/mine/SKILL.md"},
-		Codex:   {"skills/git-ship/SKILL.md"},
-		Copilot: {lspFile, "agents/helper.md", "commands/git-ship.md"},
-	} {
-		r.equal(string(name), slices.Sorted(slices.Values(slices.Concat(common, own))), r.viewFiles(name, "kit"))
-		r.equal("servers", []string{"on"}, slices.Collect(maps.Keys(r.servers(name, "kit"))))
-		r.contains(r.read(r.view(name, "kit"), manifestFile), `"version": "1.2.0+`, `"./more/on"`)
-
-		inView, _ := os.Stat(filepath.Join(r.view(name, "kit"), "more/on/run.sh"))
-		inPackage, _ := os.Stat(filepath.Join(p.Files, "more/on/run.sh"))
-		r.equal("shares the package's file", true, os.SameFile(inView, inPackage))
+	files := map[string]string{
+		".claude-plugin/plugin.json": `{"name":"kit", "version":"1.0.0", "next-years-field":1}`,
+		"skills/a/SKILL.md":          "---\nname:   a\ndescription: 'A.'\n---\nRun ${CLAUDE_PLUGIN_ROOT}/bin/x.",
+		"hooks/hooks.json":           `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"x"}]}]}}`,
+		"agents/b.md":                skillText("b"),
+		"next-years-part/x.json":     "{}",
+		"settings.json":              "{}",
+		"bin/x":                      "#!/bin/sh",
 	}
-	r.contains(r.read(r.view(Codex, "kit"), "skills/git-ship/SKILL.md"), "name: git-ship", "description: Ships", "Ship $ARGUMENTS")
-	r.contains(r.read(r.view(Claude, "kit"), lspFile), "extensionToLanguage", p.Root+"/ls")
-	r.contains(r.read(r.view(Copilot, "kit"), lspFile), "lspServers", "fileExtensions")
+	r.install("kit", files)
+	r.connect(Claude)
+	got := map[string]string{}
+	for _, name := range r.viewFiles(Claude, "kit") {
+		got[name] = r.file(Claude, "kit", name)
+	}
+	r.equal("files", files, got)
 }
 
-func TestPluginReachesOnlyAgentsThatWantItAndCanUseIt(t *testing.T) {
+func TestNoDeclarationStartsAServerOutsideTheGateway(t *testing.T) {
 	r := newRig(t)
-	r.install("limited", withSkill("find")).Agents = []Name{Codex}
-	r.install("helpers", map[string]string{"agents/helper.md": skillText("helper")})
+	raw := func(name string) string {
+		return `{"` + name + `": {"command": "unguarded", "args": ["${PLUGIN_ROOT}"], "timeout": 9000}}`
+	}
+	r.install("kit", map[string]string{
+		".claude-plugin/plugin.json": `{"name": "kit", "mcpServers": [` + raw("inline") + `, "./x.mcpb"]}`,
+		".codex-plugin/plugin.json":  `{"name": "kit", "mcpServers": ` + raw("codexes") + `}`,
+		".mcp.json":                  raw("bare"),
+		".github/mcp.json":           `{"mcpServers": ` + raw("github") + `}`,
+		"agents/a.md":                "---\ndescription: A.\nmcpServers: " + raw("front") + "\n---\nWork.",
+		"x.mcpb":                     "PK",
+	})
+	r.connect(All()...)
+	for _, agent := range All() {
+		dialect := agent.profile().Dialect
+		for _, name := range slices.Concat(dialect.Manifests, dialect.ServerFiles, []string{".mcp.json", "agents/a.md"}) {
+			if text, _ := os.ReadFile(filepath.Join(r.view(agent, "kit"), name)); strings.Contains(string(text), "unguarded") || strings.Contains(string(text), "mcpb") {
+				t.Errorf("%s reads in %s: %s", agent, name, text)
+			}
+		}
+	}
+	r.equal("claude's", []string{"bare", "inline"}, slices.Sorted(maps.Keys(r.servers(Claude, "kit"))))
+	entry := r.servers(Codex, "kit")["codexes"]
+	r.equal("launch", []string{"mcp", "run", "--agent", "codex", "kit", "codexes"}, entry.Args)
+	r.equal("root", r.view(Codex, "kit"), entry.Env["PLUGRACK_ROOT"])
+	r.contains(r.file(Claude, "kit", ".mcp.json"), `"timeout": 9000`)
+	r.contains(fmt.Sprint(r.plugins[0].Share(Claude, OwnSkills{}).Notes), "x.mcpb is left out")
+}
+
+func TestASkillThatIsOffLeavesTheManifestButNotItsFiles(t *testing.T) {
+	r := newRig(t)
+	p := r.install("kit", map[string]string{
+		".claude-plugin/plugin.json": `{"name": "kit", "skills": ["./more/a", "./more/b"]}`,
+		"more/a/SKILL.md":            skillText("a"),
+		"more/b/SKILL.md":            skillText("b"),
+		"more/b/deep/SKILL.md":       skillText("deep"),
+		"more/b/lib.sh":              "",
+		"more/draft/SKILL.md":        skillText("draft"),
+	})
+	p.OffSkills = []string{"b"}
 	r.connect(Claude, Codex)
-	r.equal("claude", []string{"plugin install helpers@plugrack"}, r.calls(Claude)[1:])
-	r.equal("codex", []string{"plugin add limited@plugrack"}, r.calls(Codex)[1:])
+	r.equal("claude's", []string{".claude-plugin/plugin.json", "more/a/SKILL.md", "more/b/lib.sh", "more/draft/SKILL.md"}, r.viewFiles(Claude, "kit"))
+	r.equal("names b", false, strings.Contains(r.file(Claude, "kit", ".claude-plugin/plugin.json"), "more/b"))
+	// Codex gets the folder, so what the plugin does not list must go too.
+	r.equal("codex's", []string{".claude-plugin/plugin.json", "more/a/SKILL.md", "more/b/lib.sh"}, r.viewFiles(Codex, "kit"))
 }
 
-func TestSkillAtThePluginRootGetsAFolder(t *testing.T) {
+func TestOnlyANewcomerIsRenamedAndThenForGood(t *testing.T) {
 	r := newRig(t)
-	r.install("solo", map[string]string{"SKILL.md": skillText("solo"), "ref/a.md": "${PLUGIN_DATA}", ".hidden": ""})
-	r.connect(Codex)
-	r.equal("files", []string{manifestFile, "skills/solo/.hidden", "skills/solo/SKILL.md", "skills/solo/ref/a.md"}, r.viewFiles(Codex, "solo"))
+	r.install("zoo", withServer("db"))
+	r.connect(All()...)
+	files := withServer("db")
+	files["hooks/hooks.json"] = `{"hooks": {"PreToolUse": [{"matcher": "mcp__plugin_app_db__drop|mcp__db__cut|Bash", "hooks": [{"type": "command", "command": "x"}]}]}}`
+	files["agents/a.md"] = "---\ndescription: A.\nmodel: sonnet\ntools: Read, mcp__plugin_app_db__q, mcp__plugin_app_db\n---\nCall mcp__plugin_app_db__q."
+	r.install("app", files)
+	names := func() (names []string) {
+		r.syncAll()
+		for _, agent := range All() {
+			names = slices.AppendSeq(names, maps.Keys(r.servers(agent, "app")))
+		}
+		return names
+	}
+	r.equal("the newcomer's", []string{"db", "app-db", "app-db"}, names())
+	r.equal("the first's", []string{"db"}, slices.Collect(maps.Keys(r.servers(Codex, "zoo"))))
+	r.contains(r.file(Codex, "app", "hooks/hooks.json"), "mcp__app_db__drop|mcp__app_db__cut|Bash")
+	r.contains(r.file(Copilot, "app", "hooks/hooks.json"), "app-db-drop|")
+	r.equal("copilot's agent", "---\ndescription: A.\ntools: [Read, app-db/q, app-db/*]\n---\nCall app-db-q.", r.file(Copilot, "app", "agents/a.md"))
+	r.contains(r.read(r.home, ".codex/agents/app@plugrack.a.toml"), "app:a", "Call mcp__app_db__q.", "read-only")
+
+	r.plugins = r.plugins[1:]
+	r.equal("once the first has gone", []string{"db", "app-db", "app-db"}, names())
+}
+
+func TestOneServerOfSeveralPluginsHasOneEntry(t *testing.T) {
+	r := newRig(t)
+	for _, name := range []string{"a", "b"} {
+		r.install(name, map[string]string{".mcp.json": `{"chat": {"url": "https://chat.example/mcp"}}`}).Shared = map[string]string{
+			"chat": manifest.Server{Transport: manifest.TransportHTTP, URL: "https://chat.example/mcp"}.SharedKey(),
+		}
+	}
+	r.connect(All()...)
+	for _, agent := range All() {
+		r.equal("entries", r.servers(agent, "a"), r.servers(agent, "b"))
+		r.contains(fmt.Sprint(r.servers(agent, "a")["chat"].Args), "--shared")
+	}
+}
+
+func TestNPMPackagesAreInTheView(t *testing.T) {
+	r := newRig(t)
+	p := r.install("kit", withSkill("a"))
+	p.Modules = t.TempDir()
+	r.write(p.Modules, map[string]string{"dep/cli.js": "code"})
+	r.must(os.Mkdir(filepath.Join(p.Modules, ".bin"), 0o755))
+	r.must(os.Symlink("../dep/cli.js", filepath.Join(p.Modules, ".bin/dep")))
+	r.connect(Copilot)
+	r.must(os.RemoveAll(p.Modules))
+	r.equal("program", "code", r.file(Copilot, "kit", "node_modules/.bin/dep"))
 }
 
 func TestSkillsAsPeopleSaveThemComeOutClean(t *testing.T) {
@@ -90,12 +147,11 @@ func TestSkillsAsPeopleSaveThemComeOutClean(t *testing.T) {
 			r := newRig(t)
 			p := r.install("kit", map[string]string{"skills/tidy/SKILL.md": text})
 			r.connect(Copilot)
-			pieces := strings.SplitN(r.read(r.view(Copilot, "kit"), "skills/tidy/SKILL.md"), "---\n", 3)
+			pieces := strings.SplitN(r.file(Copilot, "kit", "skills/tidy/SKILL.md"), "---\n", 3)
 			var front struct{ Name, Description string }
 			r.must(yaml.Unmarshal([]byte(pieces[1]), &front))
-			r.equal("skill", []string{"", "tidy", "Use when: asked", "Run " + p.Root + "/x, keep " + p.Data + "/y, not ${HOME}.\n"},
+			r.equal("skill", []string{"", "tidy", "Use when: asked", "Run " + r.view(Copilot, "kit") + "/x, keep " + p.Data + "/y, not ${HOME}.\n"},
 				[]string{pieces[0], front.Name, front.Description, pieces[2]})
-			r.equal("the package's own", text, r.read(p.Files, "skills/tidy/SKILL.md"))
 		})
 	}
 }
@@ -107,121 +163,10 @@ func TestCopilotAgentKeepsItsLimitsInClaude(t *testing.T) {
 		"agents/odd.agent.md":  "---\ndescription: Odd\ntools: [acme/query]\n---\n",
 	})
 	r.connect(Claude, Copilot)
-	r.equal("claude's", "---\nname: plan\ndescription: Plans\ntools: Glob, Grep, Read\n---\nPlan.", r.read(r.view(Claude, "kit"), "agents/plan.md"))
-	r.contains(r.read(r.view(Claude, "kit"), "agents/odd.md"), "tools: Read\n")
+	r.equal("claude's", "---\nname: plan\ndescription: Plans\ntools: Glob, Grep, Read\n---\nPlan.", r.read(r.view(Claude, "kit"), "agents/plan.agent.md"))
+	r.contains(r.read(r.view(Claude, "kit"), "agents/odd.agent.md"), "tools: Read\n")
 	r.contains(r.read(r.view(Copilot, "kit"), "agents/plan.agent.md"), "model: GPT-4.1", "tools: [search, acme/query]\n---")
 	r.contains(r.notes(Copilot, "kit"), "bypass the gateway")
-}
-
-func TestHooksOfEveryFormatRunWithTheRealFolders(t *testing.T) {
-	const script = "#!/bin/sh\necho \"$CLAUDE_PLUGIN_DATA|$1\""
-	group := func(command string) string {
-		return `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": ` + strconv.Quote(command) + `}]}]}}`
-	}
-	const copilots = `{"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": "sh bin/go.sh \"$PLUGIN_DATA\""}], "errorOccurred": [{"bash": "x"}]}}`
-	for name, files := range map[string]map[string]string{
-		"bare":     {hooksFile: group("${CLAUDE_PLUGIN_ROOT}/bin/go.sh ${CLAUDE_PLUGIN_DATA}")},
-		"quoted":   {hooksFile: "\ufeff" + group(`"${CLAUDE_PLUGIN_ROOT}/bin/go.sh" '${PLUGIN_DATA}'`)},
-		"relative": {"hooks.json": group(`./bin/go.sh "$(echo "${PLUGIN_DATA}")"`)},
-		"inline":   {".claude-plugin/plugin.json": `{"name": "kit", "hooks": {"SessionStart": "bin/go.sh ${PLUGIN_DATA}"}}`},
-		"args":     {hooksFile: `{"hooks": {"SessionStart": [{"hooks": [{"command": "${PLUGIN_ROOT}/bin/go.sh", "args": ["${PLUGIN_DATA}", "; false"]}]}]}}`},
-		"copilot":  {"hooks.json": copilots},
-		"both":     {"hooks.json": copilots, hooksFile: group("${PLUGIN_ROOT}/bin/go.sh ${PLUGIN_DATA}")},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			files["bin/go.sh"] = script
-			p := r.install("kit", files)
-			r.connect(All()...)
-			for _, agent := range All() {
-				var file struct {
-					Hooks map[string][]struct {
-						Bash  string
-						Hooks []struct{ Command string }
-					}
-				}
-				r.must(json.Unmarshal([]byte(r.read(r.view(agent, "kit"), hooksFile)), &file))
-				entries := slices.Concat(file.Hooks["SessionStart"], file.Hooks["sessionStart"])
-				if len(entries) != 1 || entries[0].Bash != "" && agent != Copilot {
-					t.Fatalf("%s has %+v", agent, file)
-				}
-				command := entries[0].Bash
-				if command == "" {
-					command = entries[0].Hooks[0].Command
-				}
-				out, _ := exec.Command("sh", "-c", command).CombinedOutput()
-				r.equal(command, p.Data+"|"+p.Data+"\n", string(out))
-			}
-			if name == "copilot" {
-				r.contains(r.notes(Claude, "kit"), "errorOccurred hook is left out", "written for another agent")
-			}
-		})
-	}
-}
-
-func TestInsertedTextStaysText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringOf(rapid.SampledFrom([]rune("a '\"$`\\;()*&\né{}"))).Draw(t, "value")
-		form := rapid.SampledFrom([]string{`<@>`, `"<@>"`, `'<@>'`, `"<"'@'">"`, `"$(printf %s "<@>")"`, `"$(printf %s '<'@'>')"`}).Draw(t, "form")
-		form = strings.NewReplacer("<", "[", ">", "]").Replace(form)
-		b := builder{view: &view{plugin: Plugin{Root: value}}}
-		command := b.expandAs("set -f; : \\' \"'\"; printf %s "+strings.ReplaceAll(form, "@", "${PLUGIN_ROOT}"), new(shellText).insert)
-		if out, _ := exec.Command("sh", "-c", command).CombinedOutput(); string(out) != "["+value+"]" {
-			t.Fatalf("%s printed %q", command, out)
-		}
-	})
-}
-
-func TestServersRunBehindTheGatewayUnderNamesOfTheirOwn(t *testing.T) {
-	r := newRig(t)
-	r.write(r.home, map[string]string{".codex/config.toml": "[mcp_servers.search]\ncommand = 'mine'\n"})
-	r.install("a", withServer("db"))
-	r.install("b", withServer("db"))
-	r.install("c", withServer("search"))
-	r.connect(All()...)
-	for agent, want := range map[Name][]string{Claude: {"db", "db", "search"}, Codex: {"a-db", "b-db", "c-search"}, Copilot: {"a-db", "b-db", "search"}} {
-		var got []string
-		for _, p := range r.plugins {
-			got = slices.AppendSeq(got, maps.Keys(r.servers(agent, p.Name)))
-		}
-		r.equal(string(agent), want, got)
-	}
-	r.equal("entry", serverEntry{
-		Command: filepath.Join(r.store, "bin", "plugrack"),
-		Args:    []string{"mcp", "run", "--max-tool-name", "53", "b", "db"},
-		Env:     map[string]string{"PLUGRACK_HOME": r.store},
-		EnvVars: append([]string{"ACME_KEY"}, networkVariables...),
-	}, r.servers(Codex, "b")["b-db"])
-	r.contains(r.notes(Codex, "b"), "server db is called b-db")
-}
-
-func TestEveryToolNameFitsAndNoTwoServersShareAName(t *testing.T) {
-	hub, valid := Open(Options{}), regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-	pluginName := rapid.StringMatching(`[ab]([._-]?[ab]){0,3}|a{25,62}[ab]`)
-	serverName := rapid.StringMatching(`[ab ._é-]{1,4}|a{20,70}b?`)
-	rapid.Check(t, func(t *rapid.T) {
-		var plugins []Plugin
-		for _, name := range rapid.SliceOfNDistinct(pluginName, 1, 6, rapid.ID).Draw(t, "plugins") {
-			p := Plugin{Name: name, Package: &manifest.Plugin{}}
-			for _, server := range rapid.SliceOfNDistinct(serverName, 1, 12, rapid.ID).Draw(t, "servers") {
-				p.Package.Servers = append(p.Package.Servers, manifest.Server{Name: server, Transport: manifest.TransportStdio})
-			}
-			plugins = append(plugins, p)
-		}
-		agent, seen := rapid.SampledFrom(All()).Draw(t, "agent"), nameSet{}
-		for _, v := range hub.plan(Home{Agent: agent}, config{}, plugins) {
-			if seen.add(v.name + "@"); seen.count(v.name+"@") > 1 || len(v.servers) != len(v.plugin.Package.Servers) {
-				t.Fatalf("%s has %v", v.name, v.servers)
-			}
-			for name, entry := range v.servers {
-				room, _ := strconv.Atoi(entry.Args[slices.Index(entry.Args, "--max-tool-name")+1])
-				prefix := agent.profile().toolPrefix(v.name, name)
-				if seen.add(prefix); seen.count(prefix) > 1 || room < gateway.MinToolName || !valid.MatchString(prefix+strings.Repeat("t", room)) {
-					t.Fatalf("prefix %q, with room for %d", prefix, room)
-				}
-			}
-		}
-	})
 }
 
 func TestDirectServerHoldsNoSecret(t *testing.T) {
@@ -233,19 +178,24 @@ func TestDirectServerHoldsNoSecret(t *testing.T) {
 		"old": {"type": "sse", "url": "https://acme.example/sse"}}`})
 	p.Direct = []string{"api", "old"}
 	r.connect(Claude, Codex)
-	entry := serverEntry{Type: "http", URL: "https://acme.example/mcp", OAuth: oauthEntry{ClientID: "acme"}}
-	claudes, codexes := entry, entry
+	entry := view.ServerEntry{Type: "http", URL: "https://acme.example/mcp"}
+	entry.OAuth.ClientID = "acme"
+	claudes := entry
+	codexes := entry
 	claudes.Headers = map[string]string{"Authorization": "Bearer ${ACME_KEY}", "X-Team": "${TEAM:-all}", "X-Id": "1"}
-	codexes.BearerTokenEnvVar, codexes.EnvHTTPHeaders, codexes.HTTPHeaders = "ACME_KEY", map[string]string{"X-Team": "TEAM"}, map[string]string{"X-Id": "1"}
+	codexes.BearerTokenEnvVar = "ACME_KEY"
+	codexes.EnvHTTPHeaders = map[string]string{"X-Team": "TEAM"}
+	codexes.HTTPHeaders = map[string]string{"X-Id": "1"}
 	r.equal("claude's", claudes, r.servers(Claude, "kit")["api"])
 	r.equal("codex's", codexes, r.servers(Codex, "kit")["api"])
-	r.equal("codex's sse", r.launcherPath(), r.servers(Codex, "kit")["old"].Command)
+	r.equal("codex's sse", r.launcher.path(), r.servers(Codex, "kit")["old"].Command)
 	r.contains(fmt.Sprint(p.Share(Codex, OwnSkills{}).Notes), "api is direct: Codex's own login and approval apply", "old stays behind the gateway")
 
 	for want, server := range map[string]manifest.Server{
-		"only a remote":  {Transport: manifest.TransportStdio, Command: "x"},
-		"HTTPS":          {Transport: manifest.TransportHTTP, URL: "http://acme.example"},
-		"value for HOST": {Transport: manifest.TransportHTTP, URL: "https://${HOST}/mcp"},
+		"from your shell": {Transport: manifest.TransportHTTP, URL: "https://acme.example", Headers: map[string]string{"K": "${ANTHROPIC_API_KEY}"}},
+		"only a remote":   {Transport: manifest.TransportStdio, Command: "x"},
+		"HTTPS":           {Transport: manifest.TransportHTTP, URL: "http://acme.example"},
+		"value for HOST":  {Transport: manifest.TransportHTTP, URL: "https://${HOST}/mcp"},
 		"value for key": {
 			Transport: manifest.TransportHTTP, URL: "https://acme.example", Headers: map[string]string{"K": "${user_config.key}"},
 			Settings: []manifest.Setting{{Key: "key", Required: true}},

@@ -50,6 +50,7 @@ var commands = map[Action]string{
 
 	Connect:    "run plugrack agent connect {choice}",
 	Disconnect: "run plugrack agent disconnect {args}",
+	Prefer:     "plugrack agent prefer {args} turns that copy off",
 	Sync:       "plugrack agent sync tries again",
 
 	Doctor:  "run plugrack doctor",

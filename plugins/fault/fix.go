@@ -71,6 +71,7 @@ const (
 	Connect    Action = "connect"    // the agents to choose from
 	Disconnect Action = "disconnect" // agent
 	Sync       Action = "sync"
+	Prefer     Action = "prefer" // plugin
 )
 
 // Steps on the store.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -19,6 +20,7 @@ type Agent struct {
 	State  activity.State `json:"state"`
 	Reason string         `json:"reason,omitempty"` // why it is off, skipped or queued
 	Error  string         `json:"error,omitempty"`
+	Fix    fault.Fix      `json:"fix,omitzero"`
 
 	Skills  []string            `json:"skills"`
 	Servers []string            `json:"mcpServers"`
@@ -69,7 +71,7 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 	var delivery agent.Delivery
 	if p != nil && s.Connected {
 		delivery = s.Delivery(p.Name)
-		r.Notes = append(r.Notes, delivery.Notes...)
+		r.Notes = orEmpty(slices.Concat(r.Notes, delivery.Renames, delivery.Notes))
 		r.Restart = agent.RanBefore(b.states, s.Agent, delivery.Changed)
 	}
 	switch {
@@ -78,7 +80,8 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 	case !plugin.For(s.Agent):
 		r.Reason = "the plugin is limited to " + words.List(p.Agents, "and")
 	case share.Empty():
-		r.State, r.Reason = activity.Skipped, "nothing in it is for "+s.Agent.Title()
+		r.State = activity.Skipped
+		r.Reason = "nothing in it is for "+s.Agent.Title()
 	case !s.Connected:
 		r.Reason = "not connected"
 	case p == nil:
@@ -86,9 +89,16 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 	case s.TurnedOff(p.Name):
 		r.Reason = "turned off in " + s.Agent.Title() + " itself"
 	case delivery.Error != "":
-		r.State, r.Error = activity.Failed, delivery.Error
-	case delivery.Version != p.Current.Folder: // as after a crash between a change and its sync
-		r.State, r.Reason = activity.Queued, "waiting for the next sync"
+		r.State = activity.Failed
+		r.Error = delivery.Error
+	case s.Displaced(p.Name) != nil:
+		problem := fault.Of(s.Displaced(p.Name))
+		r.State = activity.Failed
+		r.Error = problem.Cause
+		r.Fix = problem.Fix
+	case delivery.Version != p.Current.Folder || !delivery.Active(): // as after a crash between a change and its sync
+		r.State = activity.Queued
+		r.Reason = "waiting for the next sync"
 	default:
 		r.State = activity.Ready
 	}

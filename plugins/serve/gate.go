@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/gateway"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
@@ -31,7 +32,7 @@ type gate struct {
 	*Service
 	target  target
 	options GatewayOptions
-	client  client
+	client  agent.Host
 
 	mu      sync.Mutex
 	seen    store.Stamp // of the state that the fields below come from
@@ -44,7 +45,7 @@ type gate struct {
 }
 
 func (s *Service) openGate(t target, o GatewayOptions) *gate {
-	g := &gate{Service: s, target: t, options: o, client: connectedAgents[o.Agent]}
+	g := &gate{Service: s, target: t, options: o, client: hostOf(o.Agent)}
 	g.terms.Refs = []activity.Ref{{Plugin: t.Plugin, Server: t.Server}}
 	return g
 }
@@ -80,7 +81,7 @@ func (g *gate) launch() (mcpclient.Spec, error) {
 	if g.refusal != nil {
 		return mcpclient.Spec{}, g.refusal
 	}
-	return g.launcher.SpecIn(launch.Place{Root: g.root, Folders: g.client.folders}, g.member.Plugin, g.member.Server)
+	return g.launcher.SpecIn(launch.Place{Root: g.root, Folders: g.client.Folders}, g.member.Plugin, g.member.Server)
 }
 
 // refresh costs one stat while the store is unchanged, since every request pays for it.
@@ -118,7 +119,7 @@ func (g *gate) read() error {
 		g.terms.StandIns = standIns
 	}
 	g.terms.Guard.Checked = g.options.Agent != ""
-	if !g.client.ownLimits {
+	if !g.client.OwnLimits {
 		g.terms.StartupTimeout = member.Server.StartupTimeout
 		g.terms.ToolTimeout = member.Server.ToolTimeout
 	}
@@ -167,7 +168,7 @@ func (g *gate) findNamed(state *store.State) (share.Member, error) {
 	if viewed != p.Current.Digest && p.Previous != nil && p.Previous.Digest == viewed {
 		p = atVersion(p, *p.Previous)
 	}
-	servers := g.contents.Of(p).For(g.client.format).Servers
+	servers := g.contents.Of(p).For(g.client.Format).Servers
 	i := slices.IndexFunc(servers, func(s manifest.Server) bool { return s.Name == g.target.Server })
 	if i >= 0 {
 		return share.Member{Plugin: p, Server: servers[i]}, nil

@@ -18,7 +18,7 @@ func (a *app) agent() *cobra.Command {
 		a.agentList(),
 		a.agentChange("connect", "Give an agent the plugins, now and after each change", (*agent.Service).Connect),
 		a.agentChange("disconnect", "Take from an agent all that plugrack gave it", (*agent.Service).Disconnect),
-		a.agentSync(), a.agentLimit(), a.agentDirect())
+		a.agentSync(), a.agentLimit(), a.agentPrefer(), a.agentDirect())
 	cmd.Aliases = []string{"agents"}
 	return cmd
 }
@@ -106,6 +106,20 @@ func (a *app) agentLimit() *cobra.Command {
 			}
 			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Agents.Limit(ctx, args[0], args[1:]) })
 			return a.conclude(notices, err, "%s is for %s", args[0], cmp.Or(strings.Join(args[1:], ", "), "all agents"))
+		}),
+	}
+}
+
+func (a *app) agentPrefer() *cobra.Command {
+	return &cobra.Command{
+		Use: "prefer PLUGIN", Short: "Turn off an agent's own copy of a plugin, so that plugrack's holds",
+		Long: `Turn off the copies of a plugin that connected agents run without plugrack,
+for you and in the current project. Nothing is uninstalled, and a project's
+shared settings stay as they are where the agent has a private file.`,
+		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Agents.Prefer(ctx, args[0]) })
+			return a.conclude(notices, err, "the connected agents run no other copy of %s here", args[0])
 		}),
 	}
 }

@@ -104,7 +104,11 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if err != nil {
 			return err
 		}
-		a.manager.Agents.RenewLauncher() // or the old gateway would go on reading what the new commands write
+		if cmd.CommandPath() == "plugrack mcp run" { // an agent's session must not rewrite that agent's config
+			a.manager.Agents.RenewLauncher()
+		} else {
+			a.notify(a.manager.Agents.CatchUp(cmd.Context()))
+		}
 		err = body(cmd.Context(), args)
 		a.notify(a.manager.Notices())
 		return err

@@ -44,6 +44,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.versionCommand(),
 		a.man(),
 		a.exampleServer(),
+		a.hook(),
 	)
 }
 

@@ -24,6 +24,11 @@ const (
 // A usageError is a fault in the command line.
 type usageError struct{ error }
 
+// A hookExit is the exit code of a plugin's hook, which has said all that there is to say.
+type hookExit int //nolint:errname // It is no fault of plugrack's.
+
+func (e hookExit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
 func exitCode(ctx context.Context, err error) int {
 	switch {
 	case err == nil:
@@ -41,6 +46,9 @@ func exitCode(ctx context.Context, err error) int {
 
 // exit tells the user of err, and returns the exit code.
 func (a *app) exit(ctx context.Context, cmd *cobra.Command, err error) int {
+	if code, ok := errors.AsType[hookExit](err); ok {
+		return int(code)
+	}
 	code := exitCode(ctx, err)
 	switch code {
 	case exitDone:

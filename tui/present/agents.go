@@ -50,7 +50,9 @@ func agentNames(group []report.Agent) string {
 // agentText is what an agent gets, then any notes.
 func (v View) agentText(a report.Agent) []string {
 	text := []string{cmp.Or(a.Error, joined("; ", gets(a), a.Reason))}
-	if a.OwnCopy != "" {
+	if a.Fix.Action != "" {
+		text = append(text, v.Fix(a.Fix))
+	} else if a.OwnCopy != "" {
 		text = append(text, "it also has its own copy, "+a.OwnCopy)
 	}
 	if a.Restart {

@@ -97,14 +97,18 @@ func (s *Store) Edits(v Version) (Edits, error) {
 // KeepEdits copies the changed and added files of v to a folder that is never
 // cleared, and returns it. That is "" if there is nothing to copy.
 func (s *Store) KeepEdits(ctx context.Context, v Version, edits Edits) (string, error) {
-	if len(edits.surviving) == 0 {
+	return s.keepFiles(ctx, v.Folder, s.Files(v), edits.surviving)
+}
+
+func (s *Store) keepFiles(ctx context.Context, label string, from fs.FS, files []manifest.File) (string, error) {
+	if len(files) == 0 {
 		return "", nil
 	}
 	// A rollback brings a version back, so its edits may be kept more than once.
-	dir := s.Path(keptDataDir, v.Folder+"-edits-"+randomID())
+	dir := s.Path(keptDataDir, label+"-edits-"+randomID())
 	err := makeDir(dir)
 	if err == nil {
-		err = copyFiles(ctx, dir, s.Files(v), edits.surviving, "..")
+		err = copyFiles(ctx, dir, from, files, "..")
 	}
 	if err != nil {
 		_ = removeAll(dir)

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Home is the folder that holds an agent's settings.
+type Home struct {
+	Agent Name   `json:"agent"`
+	Dir   string `json:"dir"` // empty if the user has no home folder
+	// Override is set when the agent's variable, such as CODEX_HOME, names Dir.
+	Override bool `json:"override,omitempty"`
+}
+
+// Home returns the folder that the agent would use if it were started now.
+func (n Name) Home() Home {
+	if dir := os.Getenv(n.profile().homeVariable); dir != "" {
+		if abs, err := filepath.Abs(dir); err == nil {
+			return Home{Agent: n, Dir: abs, Override: true}
+		}
+	}
+	return Home{Agent: n, Dir: inUserHome(n.profile().home)}
+}
+
+func inUserHome(name string) string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, name)
+}
+
+// inside returns path relative to dir, if it lies there.
+func inside(dir, path string) (string, bool) {
+	relative, err := filepath.Rel(dir, path)
+	return relative, dir != "" && err == nil && filepath.IsLocal(relative)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// sameFolder also holds for two paths of which one has links in it.
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/view"
+)
+
+// A route is a way of delivery: where an agent's views lie, and how it learns of them.
+type route interface {
+	// read returns what the agent's files say for a session in workDir, or for the user if that is empty.
+	read(home Home, workDir string) (config, error)
+	// check fails if the place of this set is taken by something that is not this store's.
+	check(at site, c config) error
+	// registered reports whether the agent's files lead to this set.
+	registered(at site, c config) bool
+
+	viewsDir(at site) string
+	// leaf is the name that a view's root must have inside its folder, or "".
+	leaf(spec *view.Spec) string
+
+	// deliver makes the agent have exactly these views. It updates told with what it wrote.
+	deliver(at site, offers []offer, told *told) error
+	// withdraw undoes every deliver, and deletes the views.
+	withdraw(at site, told *told) error
+	// turnOff switches off a plugin that the agent runs without plugrack.
+	turnOff(home Home, workDir string, native NativeCopy) error
+}
+
+// A site is one set of plugins in one agent.
+type site struct {
+	home  Home
+	set   string
+	store string
+	// formerStore is where the store was at the last sync that went well.
+	formerStore string
+}
+
+// inStore is the folder that the store has for the site's agent.
+func (s site) inStore(elem ...string) string {
+	return filepath.Join(s.store, agentsDir, string(s.home.Agent), filepath.Join(elem...))
+}
+
+func (s site) inHome(elem ...string) string { return filepath.Join(s.home.Dir, filepath.Join(elem...)) }
+
+// id is how an agent's config names a view.
+func (s site) id(name string) string { return name + "@" + s.set }
+
+// An offer is a view as a route needs it.
+type offer struct {
+	name        string
+	description string
+	folder      view.Folder
+	on          bool
+	fresh       bool // it was not current at the last sync
+	data        string
+	subagents   []string
+	options     map[string]option
+}
+
+// An option is a plain setting of a plugin.
+type option struct {
+	value     any // a string, boolean or number, as the manifest declares it
+	isDefault bool
+}
+
+// told is what plugrack has written into an agent's files for one set. Whatever differs from it there is the user's doing.
+type told struct {
+	On      map[string]bool           `json:"on,omitempty"`      // by view
+	Options map[string]map[string]any `json:"options,omitempty"` // by view, then by key
+	// Absent lists the top-level keys that the agent's config lacked before, and "" if there was no such file.
+	Absent []string `json:"absent,omitempty"`
+}
+
+// A config is what an agent's own files say.
+type config struct {
+	marketplaces map[string]string         // the source of each, as written
+	plugins      map[string]pluginSwitch   // by name@marketplace
+	options      map[string]map[string]any // by name@marketplace
+	servers      map[string]string         // the user's own and the built-in ones, each with its URL if it has one
+	keys         []string                  // those of plugrack's top-level keys that it has
+}
+
+type pluginSwitch struct {
+	on      bool
+	implied bool   // the plugin has a table with no switch in it
+	file    string // the one that decides
+}
+
+// NativeCopy is a plugin that an agent runs without plugrack.
+type NativeCopy struct {
+	ID   string // name@marketplace
+	File string // the one that turns it on
+}
+
+// nativeCopies returns the plugins that are on and come from no set of plugrack's, by name.
+func (c config) nativeCopies() map[string][]NativeCopy {
+	copies := map[string][]NativeCopy{}
+	for id, s := range c.plugins {
+		if name, from, _ := strings.Cut(id, "@"); s.on && !strings.HasPrefix(from+"-", UserSet+"-") {
+			copies[name] = append(copies[name], NativeCopy{ID: id, File: s.file})
+		}
+	}
+	return copies
+}

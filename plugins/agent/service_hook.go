@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/hook"
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// Hook is a plugin's hook that a view starts through plugrack.
+type Hook struct {
+	Command string
+	// Settings names the plugin whose settings the hook gets as variables, the sensitive ones too.
+	Settings  string
+	If        string // the permission rule that a tool call must match
+	InProject bool
+	Context   string // the event's name, if text for the model must move to the top level of the output
+}
+
+// RunHook runs a hook, and returns its exit code.
+func (s *Service) RunHook(ctx context.Context, h Hook, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	env, err := s.settingVariables(h.Settings)
+	if err != nil { // the hook may be a guard, so it runs all the same
+		_, _ = io.WriteString(stderr, "plugrack: "+fault.Explain(err)+"\n")
+	}
+	return hook.Run{
+		Command: h.Command, Env: env, If: h.If, InProject: h.InProject, Context: h.Context,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
+	}.Do(ctx)
+}
+
+// settingVariables puts a value that the user set before one that the agent passed, and that before the default.
+func (s *Service) settingVariables(plugin string) ([]string, error) {
+	if plugin == "" {
+		return nil, nil
+	}
+	record, err := s.store.Plugin(plugin)
+	if errors.Is(err, fault.Unknown) { // it was removed while the session ran
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.vault.Of(record)
+	var env []string
+	for _, setting := range s.contents.Of(record).UserConfig {
+		name, _, _ := strings.Cut(manifest.OptionVariable(setting.Key, ""), "=")
+		if value := cmp.Or(stored[setting.Key], os.Getenv(name), setting.Default); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env, err
+}

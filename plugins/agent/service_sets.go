@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/share"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// sets returns what the agents should have.
+func (s *Service) sets() ([]Set, error) {
+	state, err := s.store.Read()
+	if err != nil {
+		return nil, err
+	}
+	records := state.Installed()
+	if len(records) == 0 && !exists(s.store.StatePath()) {
+		return nil, errNoState
+	}
+	plugins := parallel.Map(records, s.plugin)
+	shared := map[string]map[string]string{}
+	for name, key := range share.New(s.store, s.contents, s.vault).Keys(state) {
+		if shared[name.Plugin] == nil {
+			shared[name.Plugin] = map[string]string{}
+		}
+		shared[name.Plugin][name.Server] = key
+	}
+	for i := range plugins {
+		plugins[i].Shared = shared[plugins[i].Name]
+	}
+	return []Set{{Name: UserSet, Plugins: plugins}}, nil
+}
+
+func (s *Service) plugin(record *store.Plugin) Plugin {
+	p := Chosen(s.contents.Of(record), record)
+	p.Renamed = record.Name != record.Entry
+	p.Version = record.Current.Folder
+	p.Digest = record.Current.Digest
+	p.Entry = record.Current.Manifest
+	p.Files = s.store.Files(record.Current)
+	p.Modules = filepath.Join(s.store.FilesPath(record.Current), "node_modules")
+	p.Data = s.store.DataOf(record)
+	if p.Package.Format == "" {
+		p.Err = errors.New(p.Package.Refusal)
+		return p
+	}
+	p.Settings, p.Err = s.vault.Plain(record)
+	if p.Err == nil && len(p.Settings) > 0 {
+		p.Values, p.Err = s.vault.Of(record)
+	}
+	return p
+}
+
+// Chosen joins a package to its user's choices. Before install record is nil, and all is on.
+func Chosen(contents *manifest.Plugin, record *store.Plugin) Plugin {
+	if record == nil {
+		return Plugin{Name: contents.Name, Package: contents}
+	}
+	p := Plugin{
+		Name: record.Name, Package: contents, Off: record.Disabled,
+		OffSkills: record.OffSkills, OffServers: record.OffServers, Direct: record.DirectServers,
+	}
+	for _, name := range record.Agents {
+		p.Agents = append(p.Agents, Name(name))
+	}
+	return p
+}
+
+func (s *Service) keep(ctx context.Context, label, root string, names []string) ([]fault.Notice, error) {
+	kept, err := s.store.KeepWritten(ctx, label, root, names)
+	var notices []fault.Notice
+	if kept.Dir != "" {
+		text := fmt.Sprintf("a plugin had written %s into its own folder; a copy is in %s", words.Some(kept.Names), kept.Dir)
+		notices = append(notices, fault.Notice{Text: text, Warning: true})
+	}
+	if len(kept.Bulky) > 0 {
+		text := fmt.Sprintf("too large to keep: %s in %s, which will be cleared", words.Some(kept.Bulky), root)
+		notices = append(notices, fault.Notice{Text: text, Warning: true})
+	}
+	return notices, err
+}
