@@ -117,6 +117,10 @@ func TestADocumentIsConvertedOnceWhateverTheBuild(t *testing.T) {
 func TestALargeAPIHasFewToolsAndRulesOnItsOperations(t *testing.T) {
 	u := harness.NewUser(t)
 	u.OK("install", "--yes", writeDocument(t, harness.LargeAPI(serveEcho(t, "host"), 1200)))
+	u.OK("call", "things", "search_operations")
+	if listed := harness.RunJSON[[]struct{ MCPServers []struct{ Tools int } }](u, "list"); listed[0].MCPServers[0].Tools != 1200 {
+		t.Errorf("after a look-up, the state is %+v", listed)
+	}
 	u.OK("policy", "things", "allow")
 	u.OK("policy", "things/api/deleteThing9", "deny")
 	session, _ := connectToAPI(t, u)
@@ -139,7 +143,6 @@ func TestALargeAPIHasFewToolsAndRulesOnItsOperations(t *testing.T) {
 	_ = session.Close()
 	harness.Contains(t, u.OK("logs"), "getThing599", "deleteThing8", "deleteThing9")
 
-	harness.Contains(t, u.OK("status", "--json"), `"tools": 1200`)
 	harness.Contains(t, u.OK("call", "things", "deleteThing1", "--args", `{"id":"7"}`), "host got DELETE /things1/7")
 	if tools := harness.RunJSON[[]struct{ Name string }](u, "tools", "things", "--schema-format", "mcp"); len(tools) != 1200 {
 		t.Errorf("tools prints %d", len(tools))

@@ -19,7 +19,7 @@ type StandIns interface {
 }
 
 // byLookup allows a call that, like a listing, only tells of tools.
-const byLookup = "being a look-up"
+const byLookup = "the gateway, as a look-up"
 
 // standInsFor returns what the agent gets for the tools that are offered: those, or their stand-ins.
 func (t Terms) standInsFor(offered []json.RawMessage, nameLimit int) []json.RawMessage {
@@ -58,6 +58,7 @@ func (r *relay) unwrap(c *call) bool {
 	}
 	c.out = c.out.WithParam("name", rawjson.Encode(name)).WithParam("arguments", arguments)
 	if name == c.tool.Name {
+		r.findTool(c.in.ctx, name) // so that the load state counts the tools
 		r.forward(c, verdict{by: byLookup})
 		return false
 	}

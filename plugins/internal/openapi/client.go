@@ -6,18 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/fetch/redact"
-	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/fault"
 )
@@ -77,26 +73,6 @@ func (c *Client) call(ctx context.Context, op *Operation, arguments json.RawMess
 	return &mcp.TextContent{Text: a.text()}, nil
 }
 
-// Probe reports whether the host answers. It sends OPTIONS *, which asks
-// about the server itself and so can be no operation, with no credentials.
-func Probe(ctx context.Context, baseURL string) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodOptions, baseURL, nil)
-	if err != nil {
-		return err
-	}
-	req.URL = &url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: "*"}
-	resp, err := web.DefaultTransport.RoundTrip(req)
-	if err != nil {
-		return unreachable(req, err)
-	}
-	defer resp.Body.Close()
-	// Any other status will do: many servers refuse the question, and so show that they are there.
-	if resp.StatusCode >= http.StatusBadGateway && resp.StatusCode <= http.StatusGatewayTimeout {
-		return fmt.Errorf("%s answered %s", req.URL.Host, statusLine(resp))
-	}
-	return nil
-}
-
 func (c *Client) send(req *http.Request) (*http.Response, error) {
 	if err := web.CheckEndpoint(req.URL); err != nil {
 		return nil, err
@@ -149,53 +125,4 @@ func (c *Client) secrets(sent *http.Request) *redact.Secrets {
 
 func statusLine(resp *http.Response) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
-}
-
-// answer is as much of a response's body as is passed on.
-type answer struct {
-	data        []byte
-	contentType string
-	cut         bool
-	err         error // why it ended early
-}
-
-func readAnswer(ctx context.Context, resp *http.Response) answer {
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes+1))
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
-	return answer{
-		data:        data[:min(len(data), maxAnswerBytes)],
-		contentType: resp.Header.Get("Content-Type"),
-		cut:         len(data) > maxAnswerBytes,
-		err:         err,
-	}
-}
-
-func (a answer) mediaType() string {
-	mediaType, _, _ := mime.ParseMediaType(a.contentType)
-	return cmp.Or(mediaType, "no stated type")
-}
-
-// isImage reports whether the answer is a whole picture of a kind that models take.
-func (a answer) isImage() bool {
-	switch a.mediaType() {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		return !a.cut
-	}
-	return false
-}
-
-func (a answer) text() string {
-	text := strings.ToValidUTF8(string(textfile.Decode(a.data)), string(utf8.RuneError))
-	if strings.ContainsRune(text, 0) {
-		text = fmt.Sprintf("[%d bytes of binary data (%s), which cannot be shown]", len(a.data), a.mediaType())
-	}
-	switch {
-	case a.cut:
-		text += fmt.Sprintf("\n[The answer was cut at %d MiB. Ask for less.]", maxAnswerBytes>>20)
-	case a.err != nil:
-		text += fmt.Sprintf("\n[The answer was cut short: %v.]", a.err)
-	}
-	return text
 }
