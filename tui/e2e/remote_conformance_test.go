@@ -164,7 +164,8 @@ func (s scenario) useServer(u *harness.User) error {
 			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"confirmed": true}}, nil
 		},
 	})
-	gateway := &mcp.CommandTransport{Command: u.Command("mcp", "run", "acme", "api")}
+	var wire harness.Buffer
+	gateway := &mcp.LoggingTransport{Transport: &mcp.CommandTransport{Command: u.Command("mcp", "run", "acme", "api")}, Writer: &wire}
 	session, err := agent.Connect(ctx, gateway, &mcp.ClientSessionOptions{ProtocolVersion: s.revision})
 	if err != nil {
 		return err
@@ -173,6 +174,10 @@ func (s scenario) useServer(u *harness.User) error {
 	listed, err := session.ListTools(ctx, nil)
 	if err != nil {
 		return err
+	}
+	// This client would leave such tools out by itself, and so hide the fault from the suite.
+	if s.name == "http-invalid-tool-headers" && strings.Contains(wire.String(), `"invalid_`) {
+		u.T.Errorf("the gateway lists a tool with a bad header: %s", &wire)
 	}
 	for _, call := range s.calls(listed.Tools) {
 		if _, err := session.CallTool(ctx, call); err != nil {

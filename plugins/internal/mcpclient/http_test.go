@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -192,5 +193,23 @@ func TestRemoteFailuresNameTheHostButNotTheKey(t *testing.T) {
 		if strings.Contains(fmt.Sprint(err), "hunter") {
 			t.Errorf("the key got out: %v", err)
 		}
+	}
+}
+
+func TestRequestsAndLoginsGoThroughALLPROXY(t *testing.T) {
+	asked := make(chan string, 10)
+	proxy := serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
+		asked <- r.Host
+		w.WriteHeader(http.StatusBadGateway)
+	})
+	for _, name := range []string{"https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "all_proxy"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("ALL_PROXY", proxy)
+	spec := remote(mcptest.Sessions, "https://mcp.acme.invalid/mcp")
+	_, checkErr := mcpclient.Check(limited(t), spec)
+	loginErr := spec.OAuth.Login(limited(t), &url.URL{Scheme: "https", Host: "login.acme.invalid"}, oauth.Challenge{}, nil)
+	if len(asked) != 2 || <-asked != "mcp.acme.invalid:443" || <-asked != "login.acme.invalid:443" {
+		t.Errorf("the proxy was passed by: %v; %v", checkErr, loginErr)
 	}
 }
