@@ -22,8 +22,9 @@ var (
 	})
 	// This is user:password@host:path, and not npm:name@version.
 	scpPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.-]+):.+@([\w.-]+:)`) })
-	assignment  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([?&]?)([A-Za-z_][\w-]*)=("[^"\n]*"|'[^'\n]*'|[^\s"'&?]*[^\s"'&?:;,])`)
+	assignment  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([?&]?)([A-Za-z_][\w-]*)=`) })
+	assigned    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:"[^"\n]*"|'[^'\n]*'|[^\s"'&]*[^\s"'&?:;,])`)
 	})
 	authorization = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(authorization["']?\s*[:=]\s*["']?(?:bearer|basic|token) +)([^\s"']+)`)
@@ -38,7 +39,7 @@ func Text(text string) string {
 		text = replace(userInfo(), text, blankUserInfo)
 	}
 	if strings.Contains(text, "=") {
-		text = replace(assignment(), text, blankAssignment)
+		text = blankAssignments(text)
 	}
 	if strings.Contains(text, "uthorization") || strings.Contains(text, "UTHORIZATION") {
 		text = replace(authorization(), text, blankAuthorization)
@@ -70,19 +71,28 @@ func mayBeToken(scheme, user string) bool {
 	return !strings.Contains(scheme, "ssh") && len(user) >= shortestToken && !isReference(user)
 }
 
-func blankAssignment(groups []string) string {
-	separator := groups[1]
-	name := groups[2]
-	value := groups[3]
-	start := separator + name + "="
-	secret := SecretName(name) || separator != "" && secretParameter(name)
-	if !secret {
-		return start + Text(value) // as in --env=TOKEN=value
+func blankAssignments(text string) string {
+	var blanked strings.Builder
+	for {
+		at := assignment().FindStringSubmatchIndex(text)
+		if at == nil {
+			return blanked.String() + text
+		}
+		inQuery := at[3] > at[2]
+		name := text[at[4]:at[5]]
+		blanked.WriteString(text[:at[1]])
+		text = text[at[1]:]
+		secret := SecretName(name) || inQuery && secretParameter(name)
+		if !secret {
+			continue // its value may hold another, as in --env=TOKEN=value
+		}
+		value := assigned().FindString(text)
+		text = text[len(value):]
+		if value != "" && !isReference(strings.Trim(value, `"'`)) {
+			value = Mark
+		}
+		blanked.WriteString(value)
 	}
-	if isReference(strings.Trim(value, `"'`)) {
-		return groups[0]
-	}
-	return start + Mark
 }
 
 func blankAuthorization(groups []string) string {

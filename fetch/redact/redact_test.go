@@ -98,3 +98,14 @@ func TestNoFormOfASecretShows(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkTextOfAMegabyte(b *testing.B) {
+	for name, piece := range map[string]string{"log": "level=info url=https://me@host/a ", "assignments": "a=", "secrets": "key=\"", "URLs": "a://b:c/"} {
+		text := strings.Repeat(piece, 1<<20/len(piece)) + " @"
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Text(text)
+			}
+		})
+	}
+}

@@ -44,7 +44,7 @@ func NewPeer(write func(Message) error) *Peer {
 	return &Peer{write: write, pending: map[string]ReplyFunc{}}
 }
 
-// Cancellation, as the cause of a request's context, gives the params of its cancellation notice.
+// Cancellation is the cause of a request's context that gives the params of its cancellation notice.
 type Cancellation struct{ Params rawjson.Object } //nolint:errname // It is a cause, not a failure.
 
 func (Cancellation) Error() string { return "the agent cancelled it" }

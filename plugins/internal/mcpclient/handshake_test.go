@@ -1,7 +1,6 @@
 package mcpclient_test
 
 import (
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"testing"
@@ -55,7 +54,7 @@ func TestURLOfAnSSEServerNeedsNoType(t *testing.T) {
 func TestOwnHostOffersItsFolderAsTheRoot(t *testing.T) {
 	request := client{t: t}.parse(`{"jsonrpc":"2.0","id":1,"method":"roots/list"}`)
 	for folder, want := range map[string]string{"/src/my app": `[{"name":"my app","uri":"file:///src/my%20app"}]`, "": `[]`} {
-		if got := fmt.Sprintf("%s", mcpclient.OwnAnswer(request, folder).Result().Get("roots")); got != want {
+		if got := string(mcpclient.OwnAnswer(request, folder).Result().Get("roots")); got != want {
 			t.Errorf("%q: got %s, want %s", folder, got, want)
 		}
 	}

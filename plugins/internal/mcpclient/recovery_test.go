@@ -42,6 +42,30 @@ func TestSessionThatIsLostWithA400IsOpenedAgain(t *testing.T) {
 	}
 }
 
+func TestBadArgumentIsNoLostSession(t *testing.T) {
+	refused := onCall(400, nil, `{"jsonrpc":"2.0","id":7,"error":{"code":-32602,"message":"session_id is required"}}`)
+	c := dial(t, remote(mcptest.Sessions, mcptest.Serve(t, mcptest.Sessions, refused).URL)).open()
+	wantText(t, c.ask(call("echo", "{}", "")), "session_id is required")
+}
+
+func TestOpenCallIsNotRepeatedWhenAnotherFindsTheSessionLost(t *testing.T) {
+	var calls atomic.Int32
+	server := mcptest.Serve(t, mcptest.LegacySSE, mcptest.Intercept(func(w http.ResponseWriter, r *http.Request, method string) bool {
+		lost := method == mcpclient.MethodCallTool && calls.Add(1) == 2
+		if lost {
+			http.NotFound(w, r)
+		}
+		return lost
+	}))
+	c := dial(t, remote(mcptest.LegacySSE, server.URL)).open()
+	waiting := jsonrpc.Begin(limited(t), c.Request, c.parse(call("wait", "{}", `"progressToken":"p"`)).With("id", nil))
+	wantText(t, c.next(), "notifications/progress")
+	wantText(t, c.ask(call("echo", `{"n":1}`, "")), `"structuredContent":{"n":1}`)
+	if err := (<-waiting).Err; err == nil || calls.Load() != 3 {
+		t.Errorf("after %d calls the open one ended with %v", calls.Load(), err)
+	}
+}
+
 func TestEndedSSEStreamFailsItsCallsAndIsReopened(t *testing.T) {
 	streams := make(chan context.CancelFunc, 10)
 	server := mcptest.Serve(t, mcptest.LegacySSE, func(next http.Handler) http.Handler {

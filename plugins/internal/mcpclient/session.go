@@ -72,7 +72,7 @@ func (s *streamable) renew(ctx context.Context, lost session) error {
 		return nil
 	}
 	hello := lost.hello
-	response, err := s.post(ctx, hello, s.headerFor(hello, session{})) //nolint:bodyclose // readAnswer closes it
+	response, err := s.post(ctx, hello, s.headerFor(hello, session{}))
 	if err != nil {
 		return err
 	}

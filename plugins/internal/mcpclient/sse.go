@@ -214,7 +214,8 @@ func (w *sseWire) call(request jsonrpc.Message, mayRetry bool) {
 			w.link.deliver(response)
 		case errors.Is(err, context.Canceled): // by the host, which waits no more
 		case mayRetry && isLostSession(err):
-			stream.end(err)
+			// Not err: the other open calls may have run, and must not be sent again.
+			stream.end(fmt.Errorf("%s lost the session", w.endpoint.url.Host))
 			go w.call(request, false)
 		default:
 			w.link.fail(request, err)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/words"
 )
@@ -87,7 +88,9 @@ func isLostSession(err error) bool {
 	}
 	reason := strings.ToLower(status.reason)
 	blamesSession := strings.Contains(reason, "session") || strings.Contains(reason, "not initialized")
-	return status.code == http.StatusNotFound || status.code == http.StatusBadRequest && blamesSession
+	answer, _ := jsonrpc.Parse(status.body)
+	blamesParams := answer.ErrorCode() == jsonrpc.CodeInvalidParams // such as a tool's own session_id
+	return status.code == http.StatusNotFound || status.code == http.StatusBadRequest && blamesSession && !blamesParams
 }
 
 // explain turns a response that is no success into the error that has the right fix.

@@ -104,7 +104,7 @@ func (s *streamable) abandon(id json.RawMessage) {
 
 // call posts a request and gives its answer to answered. What comes before the answer is delivered.
 func (s *streamable) call(ctx context.Context, request jsonrpc.Message, answered func(jsonrpc.Message)) error {
-	response, err := s.postRequest(ctx, request) //nolint:bodyclose // readAnswer closes it
+	response, err := s.postRequest(ctx, request)
 	if answer, ok := answerIn(err, request); ok {
 		answered(answer)
 		return nil
