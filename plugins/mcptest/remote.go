@@ -2,6 +2,7 @@ package mcptest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -36,6 +37,7 @@ type Remote struct {
 // Serve starts a remote server for the length of the test, behind the given middleware.
 func Serve(t testing.TB, kind Kind, middleware ...func(http.Handler) http.Handler) *Remote {
 	remote := &Remote{Server: NewServer()}
+	remote.Server.AddReceivingMiddleware(endingWith(t.Context()))
 	get := func(*http.Request) *mcp.Server { return remote.Server }
 	var handler http.Handler = mcp.NewSSEHandler(get, nil)
 	if kind != LegacySSE {
@@ -53,6 +55,19 @@ func Serve(t testing.TB, kind Kind, middleware ...func(http.Handler) http.Handle
 		handler.ServeHTTP(w, r)
 	})) + "/mcp"
 	return remote
+}
+
+// endingWith cancels the calls that are open when test ends. The SDK would wait for them, though their client has gone.
+func endingWith(test context.Context) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			stop := context.AfterFunc(test, cancel)
+			defer stop()
+			return next(ctx, method, request)
+		}
+	}
 }
 
 // Intercept is middleware that lets answer take any request in the server's place. rpcMethod is that of its message, or "".

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -68,21 +70,21 @@ func TestOpenCallIsNotRepeatedWhenAnotherFindsTheSessionLost(t *testing.T) {
 
 func TestEndedSSEStreamFailsItsCallsAndIsReopened(t *testing.T) {
 	streams := make(chan context.CancelFunc, 10)
-	server := mcptest.Serve(t, mcptest.LegacySSE, func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodGet {
-				streams <- func() {
-					conn, _, _ := http.NewResponseController(w).Hijack()
-					_ = conn.Close()
-				}
-			}
-			next.ServeHTTP(w, r)
-		})
+	server, err := url.Parse(mcptest.Serve(t, mcptest.LegacySSE).URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	proxy := httputil.NewSingleHostReverseProxy(server)
+	address := serveFunc(t, func(w http.ResponseWriter, r *http.Request) {
+		ctx, cut := context.WithCancel(r.Context())
+		defer cut()
+		if r.Method == http.MethodGet {
+			streams <- cut
+		}
+		proxy.ServeHTTP(w, r.WithContext(ctx))
 	})
-	c := dial(t, remote(mcptest.LegacySSE, server.URL)).open()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	waiting := jsonrpc.Begin(ctx, c.Request, c.parse(call("wait", "{}", `"progressToken":"p"`)))
+	c := dial(t, remote(mcptest.LegacySSE, address)).open()
+	waiting := jsonrpc.Begin(limited(t), c.Request, c.parse(call("wait", "{}", `"progressToken":"p"`)))
 	wantText(t, c.next(), "notifications/progress")
 	cut := <-streams
 	cut()
