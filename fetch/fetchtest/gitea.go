@@ -92,7 +92,7 @@ func (g *Gitea) configure() {
 	g.must(err)
 	g.must(listener.Close())
 	g.URL = "http://" + listener.Addr().String()
-	g.dir, err = os.MkdirTemp("", "gitea-") //nolint:usetesting // Another user could not enter the test's own folder.
+	g.dir, err = os.MkdirTemp("", "gitea-") // Another user could not enter the test's own folder.
 	g.must(err)
 	g.tb.Cleanup(func() { _ = os.RemoveAll(g.dir) })
 	config := filepath.Join(g.dir, "app.ini")
