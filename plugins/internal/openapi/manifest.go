@@ -67,8 +67,8 @@ func (r manifestReader) repair(at textfile.Value, message string) {
 	r.Diagnostics = append(r.Diagnostics, diagnostic.Diagnostic{Severity: diagnostic.Warning, Code: codeRepaired, Path: r.file, Line: at.Line, Message: message})
 }
 
-func (r manifestReader) invalid(at textfile.Value, cure, format string, args ...any) error {
-	return &textfile.Error{File: r.file, Line: at.Line, Cause: fmt.Sprintf(format, args...), Cure: cure}
+func (r manifestReader) invalid(at textfile.Value, hint, format string, args ...any) error {
+	return &textfile.Error{File: r.file, Line: at.Line, Cause: fmt.Sprintf(format, args...), Cure: hint}
 }
 
 func (r manifestReader) api(api textfile.Value) (err error) {

@@ -225,7 +225,7 @@ func (s *Schema) extend(parts []*Schema) {
 	}
 }
 
-// finish mends what can be judged only once every part has been merged.
+// finish repairs what can be judged only once every part has been merged.
 func (w *Walker) finish(s *Schema, node *yamlnode.Node) {
 	if s.Type.has("array") && s.Items == nil {
 		w.warn(node, "an array has no `items`; it takes any values")
