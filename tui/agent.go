@@ -2,12 +2,15 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/shell"
@@ -41,6 +44,19 @@ func (f *agentFlow) askToDisconnect(a agent.Agent) {
 		keys.Yes.As("disconnect", "").Runs(func() tea.Cmd {
 			return f.change("disconnecting", shell.RowsOf(agentRow, a.Name), a.Name+" is disconnected.", func(ctx context.Context) ([]fault.Notice, error) {
 				return f.service.Disconnect(ctx, a.Name)
+			})
+		}), keys.No)
+}
+
+func isDisplaced(r *plugins.Report) bool {
+	return slices.ContainsFunc(r.Lacks, func(lack report.Lack) bool { return lack.Kind == report.LackAgent })
+}
+
+func (f *agentFlow) askToPrefer(plugin string) {
+	f.Ask("Turn off the agents' own copies of "+plugin+"?", f.Prose("They stay installed there, and plugrack's copy takes their place."),
+		keys.Yes.As("turn off", "").Runs(func() tea.Cmd {
+			return f.change("syncing", shell.RowsOf(pluginRow, plugin), "The agents run plugrack's "+plugin+".", func(ctx context.Context) ([]fault.Notice, error) {
+				return f.service.Prefer(ctx, plugin)
 			})
 		}), keys.No)
 }

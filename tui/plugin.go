@@ -111,6 +111,9 @@ func (f *pluginFlow) reloadAction(reports []*plugins.Report) keys.Action {
 	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.State == activity.Failed }) {
 		a.Label = "retry"
 	}
+	if i := slices.IndexFunc(reports, isDisplaced); i >= 0 {
+		return a.As("prefer ours", "turn off an agent's own copy").Does(func() { f.agents.askToPrefer(reports[i].Name) })
+	}
 	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return agentProblem(r) != "" }) {
 		return a.As("retry", "").Runs(func() tea.Cmd { return tea.Batch(f.agents.syncAgents(), f.loader.load(reports)) })
 	}

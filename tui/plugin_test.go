@@ -241,6 +241,19 @@ func TestAgentsAreConnectedLimitedAndRetried(t *testing.T) {
 	d.see("claude is disconnected")
 }
 
+func TestAnAgentsOwnCopyIsAFailureThatOneKeyCures(t *testing.T) {
+	w := stocked(t, "code-review")
+	home := filepath.Join(os.Getenv("HOME"), ".claude")
+	w.must(os.MkdirAll(home, 0o700))
+	w.must(os.WriteFile(filepath.Join(home, "settings.json"), []byte(`{"enabledPlugins": {"code-review@acme": true}}`), 0o600))
+	_, err := w.Agents.Connect(t.Context(), "claude")
+	w.must(err)
+	d := drive(t, w.Manager)
+	d.seeRow("code-review", "failed")
+	d.press("r", "y")
+	d.seeRow("code-review", "ready")
+}
+
 func TestLogFollowsPausesSearchesAndCopies(t *testing.T) {
 	w := stocked(t)
 	board := activity.Open(filepath.Join(w.Home(), "activity"))

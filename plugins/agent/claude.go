@@ -28,7 +28,7 @@ var claude = profile{
 		projectFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
 		dir:          inStoreDir,
 		views:        "views",
-		spell:        withTilde,
+		tilde:        true,
 		dataDir: func(set, name string) string {
 			return filepath.Join("plugins", "data", strings.ReplaceAll(name, ".", "-")+"-"+set)
 		},

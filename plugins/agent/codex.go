@@ -17,7 +17,7 @@ var codex = profile{
 		Agent:          string(Codex),
 		Title:          "Codex",
 		Format:         manifest.FormatCodex,
-		Manifests:      []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"},
+		Manifests:      []string{".codex-plugin/plugin.json", ".claude-plugin/plugin.json"},
 		Portable:       true,
 		AdaptServer:    adaptForCodex,
 		ToolPrefix:     func(_, server string) string { return "mcp__" + strings.ReplaceAll(server, "-", "_") + "__" },
@@ -36,7 +36,6 @@ var codex = profile{
 		dir:          inStoreDir,
 		// Its list of skills has a budget, and it shortens their paths only under plugins/cache.
 		views:         "plugins/cache/views",
-		spell:         fromCodexHome,
 		versionFolder: codexVersion,
 		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
 		extend: func(at site, _ string, offers []offer) error {
@@ -56,18 +55,6 @@ var codex = profile{
 	nameCharacters: "-_.",
 	oneServerList:  true,
 	ownLimits:      true,
-}
-
-// fromCodexHome spells a folder in the user's home relative to Codex's, since it does not expand ~.
-func fromCodexHome(home Home, dir string) string {
-	_, near := inside(inUserHome(""), dir)
-	_, homeNear := inside(inUserHome(""), home.Dir)
-	relative, err := filepath.Rel(home.Dir, dir)
-	// Through a link, ".." may lead either way.
-	if err != nil || !near || !homeNear || !isFolder(home.Dir) || !strings.HasPrefix(relative, ".") {
-		return dir
-	}
-	return relative
 }
 
 // codexVersion is the name that Codex would give its copy. Under any other it installs the plugin anew.

@@ -39,7 +39,7 @@ var copilot = profile{
 		// Anywhere else, or through a link, it denies a skill its own references and scripts.
 		dir:     func(at site) string { return at.inHome("installed-plugins", at.set) },
 		views:   "views",
-		spell:   withTilde,
+		tilde:   true,
 		dataDir: func(set, name string) string { return filepath.Join("plugin-data", set, name) },
 	},
 	home:         ".copilot",

@@ -147,7 +147,7 @@ func (h *Hub) expects(name Name) bool {
 	}
 	route := name.profile().route
 	c, err := route.read(at.home, "")
-	return err == nil && route.registered(at, c) && route.check(at, c) == nil && name.Command() != ""
+	return err == nil && route.expects(at, c) && name.Command() != ""
 }
 
 // behind reports whether an agent needs a sync though no plugin has changed: after an

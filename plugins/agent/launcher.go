@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
@@ -47,19 +46,9 @@ func (l launcher) ensure() (string, error) {
 
 // renew brings the launcher up to date if there is one. A sync reports a failure to each agent that it affects.
 func (l launcher) renew() {
-	if exists(l.linkPath()) && ownsFolder(l.store) {
+	if exists(l.linkPath()) {
 		_, _ = l.ensure()
 	}
-}
-
-// ownsFolder is false under sudo, where new files would be out of the user's reach.
-func ownsFolder(dir string) bool {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return false
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	return !ok || os.Geteuid() != 0 || stat.Uid == 0
 }
 
 func (l launcher) mayReplace() bool {

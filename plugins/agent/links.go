@@ -74,11 +74,3 @@ func keepOnly(dir string, keep func(name string) bool) error {
 	}
 	return errors.Join(failures...)
 }
-
-// resolved is path with its links followed, if it exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}

@@ -27,8 +27,8 @@ type marketplace struct {
 
 	dir   func(site) string
 	views string // in dir
-	// spell writes dir so that it holds on another machine too.
-	spell func(home Home, dir string) string
+	// tilde is set if it expands ~ in dir, which then holds on another machine too.
+	tilde bool
 	// versionFolder, if set, names the one child of a view's folder.
 	versionFolder func(*view.Spec) string
 	// dataDir is where it keeps a plugin's data, in its home.
@@ -76,10 +76,21 @@ func (m *marketplace) source(at site, c config) string {
 	if rest, ok := strings.CutPrefix(written, "~/"); ok {
 		return inUserHome(rest)
 	}
-	if strings.HasPrefix(written, ".") {
-		return filepath.Join(resolved(at.home.Dir), written)
-	}
 	return written
+}
+
+func (m *marketplace) spell(at site) string {
+	if relative, ok := inside(inUserHome(""), m.dir(at)); ok && m.tilde {
+		return "~/" + relative
+	}
+	return m.dir(at)
+}
+
+func (m *marketplace) expects(at site, c config) bool {
+	source := m.source(at, c)
+	relative, inHome := inside(inUserHome(""), m.dir(at))
+	inAnotherHome := inHome && strings.HasSuffix(source, "/"+relative) && !exists(source)
+	return (inAnotherHome || m.registered(at, c)) && m.check(at, c) == nil
 }
 
 func (m *marketplace) registered(at site, c config) bool {
@@ -120,7 +131,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 	err := m.keys.update(path, func(c config) []conffile.Edit {
 		var edits []conffile.Edit
 		if !m.registered(at, c) {
-			edits = m.keys.register(at.set, m.spell(at.home, m.dir(at)))
+			edits = m.keys.register(at.set, m.spell(at))
 		}
 		if len(t.On) == 0 && c.marketplaces[at.set] == "" {
 			next.Absent = absentKeys(m.keys, c, isNew)
@@ -257,11 +268,3 @@ func (m *marketplace) turnOff(home Home, workDir string, native NativeCopy) erro
 
 // inStoreDir is the place of a marketplace that may lie anywhere.
 func inStoreDir(at site) string { return at.inStore(at.set) }
-
-// withTilde spells a folder in the user's home as ~/folder.
-func withTilde(_ Home, dir string) string {
-	if relative, ok := inside(inUserHome(""), dir); ok {
-		return "~/" + relative
-	}
-	return dir
-}

@@ -15,6 +15,8 @@ type route interface {
 	check(at site, c config) error
 	// registered reports whether the agent's files lead to this set.
 	registered(at site, c config) bool
+	// expects is registered for files that were written on another machine.
+	expects(at site, c config) bool
 
 	viewsDir(at site) string
 	// leaf is the name that a view's root must have inside its folder, or "".

@@ -182,7 +182,7 @@ func (s *Service) ConnectHint() []fault.Notice {
 // A failure is a warning, and keeps nothing else from working.
 func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	s.RenewLauncher()
-	if !ownsFolder(s.store.Root()) || !slices.ContainsFunc(All(), s.hub.behind) {
+	if !slices.ContainsFunc(All(), s.hub.behind) {
 		return nil
 	}
 	return s.SyncAfterChange(ctx)

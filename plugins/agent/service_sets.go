@@ -45,7 +45,9 @@ func (s *Service) plugin(record *store.Plugin) Plugin {
 	p.Digest = record.Current.Digest
 	p.Entry = record.Current.Manifest
 	p.Files = s.store.Files(record.Current)
-	p.Modules = filepath.Join(s.store.FilesPath(record.Current), "node_modules")
+	if dir := filepath.Join(s.store.FilesPath(record.Current), "node_modules"); p.Package.NPM != nil && exists(dir) {
+		p.Modules = dir
+	}
 	p.Data = s.store.DataOf(record)
 	if p.Package.Format == "" {
 		p.Err = errors.New(p.Package.Refusal)

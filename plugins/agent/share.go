@@ -30,7 +30,7 @@ type Plugin struct {
 	Digest  string          // of the package as it was published
 	Entry   json.RawMessage // what its catalog entry adds
 	Files   fs.FS           // the package, without what was generated in it
-	Modules string          // the folder of its npm packages, which may not exist
+	Modules string          // the folder of its npm packages, if it has one
 	Data    string
 
 	Off                           bool

@@ -216,6 +216,8 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 		dotfiles[name] = r.read(r.home, name)
 	}
 
+	first := r.home
+	r.must(os.RemoveAll(first))
 	r.open(t.TempDir(), r.options.Executable)
 	r.write(r.home, dotfiles)
 	r.plugins = r.plugins[:1]
@@ -224,7 +226,7 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 		r.contains(r.view(agent, "both"), r.home)
 	}
 	for name, text := range dotfiles {
-		r.equal(name, text, r.read(r.home, name))
+		r.equal(name, strings.ReplaceAll(text, first, r.home), r.read(r.home, name)) // Codex takes only an absolute path
 	}
 }
 

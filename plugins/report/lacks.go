@@ -19,6 +19,7 @@ type LackKind string
 const (
 	LackProgram   LackKind = "program" // of a server or a language server
 	LackPackages  LackKind = "npm"
+	LackAgent     LackKind = "agent" // it runs a native copy in the plugin's place
 	LackBundle             = LackKind(manifest.GapBundle)
 	LackLFS                = LackKind(manifest.GapLFS)
 	LackSubmodule          = LackKind(manifest.GapSubmodule)
@@ -53,6 +54,11 @@ func (b *Builder) addLacks(report *Report, contents *manifest.Plugin, p *store.P
 	}
 	if switches.Disabled {
 		return
+	}
+	for _, a := range report.Agents {
+		if a.Fix.Action == fault.Prefer {
+			report.Lacks = append(report.Lacks, Lack{LackAgent, []string{a.Name}, activity.Failed, fault.Problem{Cause: a.Error, Fix: a.Fix}})
+		}
 	}
 	for _, program := range programs.Of(contents, switches) {
 		if !b.hasProgram(program.Name) {

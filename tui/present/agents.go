@@ -6,6 +6,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
@@ -49,10 +50,11 @@ func agentNames(group []report.Agent) string {
 
 // agentText is what an agent gets, then any notes.
 func (v View) agentText(a report.Agent) []string {
+	if a.Fix.Action == fault.Prefer { // the report's lacks have the cause and the fix
+		return []string{"runs its own copy, " + a.OwnCopy}
+	}
 	text := []string{cmp.Or(a.Error, joined("; ", gets(a), a.Reason))}
-	if a.Fix.Action != "" {
-		text = append(text, v.Fix(a.Fix))
-	} else if a.OwnCopy != "" {
+	if a.OwnCopy != "" {
 		text = append(text, "it also has its own copy, "+a.OwnCopy)
 	}
 	if a.Restart {

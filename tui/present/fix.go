@@ -58,6 +58,7 @@ var keyFixes = map[fault.Action]keyFix{
 
 	fault.Connect:    {text: "press " + keys.Agents.Name() + " to connect"},
 	fault.Disconnect: {text: "press " + keys.Agents.Name() + ", then " + keys.Remove.Name() + " on {1} to disconnect it"},
+	fault.Prefer:     {keys.Retry.Name() + " on {1} turns that copy off", inInstalled},
 	fault.Sync:       {text: keys.Agents.Name() + ", then " + keys.Retry.Name() + " tries again"},
 
 	fault.Doctor: {text: "press " + keys.Doctor.Name() + " to check the store"},

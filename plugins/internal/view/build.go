@@ -94,8 +94,8 @@ func (b *builder) writeTo(ctx context.Context, tree *tree) error {
 // linkModules shares the files of npm's packages, which are too many to copy for each agent and switch.
 func (b *builder) linkModules(tree *tree) error {
 	const dir = "node_modules"
-	if _, err := os.Stat(b.Modules); err != nil || tree.made[filepath.Join(tree.root, dir)] {
-		return nil //nolint:nilerr // the install made none
+	if b.Modules == "" || tree.made[filepath.Join(tree.root, dir)] { // or the package brings its own
+		return nil
 	}
 	return fs.WalkDir(os.DirFS(b.Modules), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

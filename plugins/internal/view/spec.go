@@ -16,7 +16,7 @@ import (
 )
 
 // format is part of every digest. Raise it when the same inputs should give another view.
-const format = 2
+const format = 3
 
 // Spec is all that a view is made from.
 type Spec struct {
@@ -31,16 +31,16 @@ type Spec struct {
 	Package       *manifest.Plugin `json:"-"` // as this agent reads it
 	Entry         json.RawMessage  `json:"-"` // what the catalog's entry adds
 	Files         fs.FS            `json:"-"`
-	Modules       string           `json:"-"` // the node_modules that the install made, if it did
+	Modules       string           // the node_modules that the install made, if it did
 
 	Store    string
 	Launcher string
 	Data     string
 	Settings map[string]string // never a sensitive one
 
-	Skills  []manifest.Skill `json:"-"` // those that are on
+	Skills  []manifest.Skill // those that are on
 	Servers []Server
-	Parts   []manifest.Part `json:"-"`
+	Parts   []manifest.Part
 }
 
 // Server is a server that is on, with the way in which the agent reaches it.
@@ -53,14 +53,10 @@ type Server struct {
 
 // Digest identifies the view that s gives in the folder dir.
 func (s *Spec) Digest(dir string) string {
-	skills := make([]string, len(s.Skills))
-	for i, skill := range s.Skills {
-		skills[i] = skill.Path
-	}
 	sum := sha256.New()
 	inputs := *s
 	inputs.Dialect = nil
-	_ = json.NewEncoder(sum).Encode([]any{format, dir, s.Dialect.Agent, inputs, skills}) // plain data always encodes
+	_ = json.NewEncoder(sum).Encode([]any{format, dir, s.Dialect.Agent, inputs}) // plain data always encodes
 	return fmt.Sprintf("%x", sum.Sum(nil)[:4])
 }
 
