@@ -90,11 +90,14 @@ func (a *app) Actions() []keys.Action {
 		a.agents.connectAction().Quiet(),
 		keys.Skills.Does(a.skills.openSkills),
 		doctorFlow{a.ui, m.Doctor, m.Home()}.action(),
+		a.policies.defaultRuleAction(),
 		keys.Lock.Runs(a.installs.openLock),
 	}
 }
 
-func (a *app) Start() tea.Cmd { return tea.Batch(a.followStore(nil), a.agents.syncOnStart()) }
+func (a *app) Start() tea.Cmd {
+	return tea.Batch(a.followStore(nil), a.agents.syncOnStart(), a.policies.offerOnStart())
+}
 
 func (a *app) AfterUpdate() tea.Cmd { return a.checks.followCursor(a.browse.restingOn()) }
 

@@ -158,6 +158,7 @@ func (p *detailPage) partActions(r *plugins.Report) []keys.Action {
 			p.policies.ruleAction(scope),
 			keys.Direct.Runs(func() tea.Cmd { return p.agents.switchDirect(scope, !server.Direct) }).QuietIf(!server.Direct && server.State != activity.NeedsAuth).
 				Unless(!remote, "Only a remote MCP server can be reached directly."),
+			p.loader.eagerAction(r.Name, server),
 			p.setups.logoutAction(r, server),
 		}
 	}

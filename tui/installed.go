@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -215,8 +214,8 @@ func (u *ui) lastSeen(r *plugins.Report) string {
 	var seen time.Time
 	var by string
 	for _, server := range r.MCPServers {
-		if len(server.RunningIn) > 0 {
-			return style.Clean(server.Name + " is running in " + strings.Join(server.RunningIn, ", "))
+		if presence := present.Presence(server); presence != "" {
+			return style.Clean(server.Name + " is " + presence)
 		}
 		if server.Seen.After(seen) {
 			seen = server.Seen

@@ -116,6 +116,7 @@ func (s *storeState) countServers() {
 		for _, server := range s.installed[i].MCPServers {
 			s.loading = s.loading || server.State == activity.Loading
 			agents = append(agents, server.RunningIn...)
+			agents = append(agents, server.IdleIn...)
 		}
 	}
 	slices.Sort(agents)

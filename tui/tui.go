@@ -43,5 +43,9 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 	if err != nil {
 		return err
 	}
+	// Without this, a call that an agent cannot ask about fails at once, which is safe.
+	if release, err := manager.Policy.Attend(); err == nil {
+		defer release()
+	}
 	return a.Run()
 }

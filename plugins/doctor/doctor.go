@@ -16,6 +16,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -89,6 +90,9 @@ func (s *Service) Run(ctx context.Context, repair bool) ([]fault.Finding, error)
 	}
 	for _, p := range records {
 		findings = append(findings, s.checkPrograms(p)...)
+	}
+	if state.DefaultRuleMigrated {
+		findings = append(findings, fault.Finding{Subject: "rules", Problem: policy.MigratedRuleCost, Fix: fault.DropDefaultRule.Of(), Advice: true})
 	}
 	return append(findings, s.agents.Check(ctx)...), ctx.Err()
 }

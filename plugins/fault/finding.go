@@ -10,6 +10,8 @@ type Finding struct {
 	Hint  string
 	Fix   Fix
 	Fixed bool
+	// Advice is set on what is no fault, but may be worth changing.
+	Advice bool
 }
 
 // Word writes the hint and the fix, the fix in the words that word gives it.
@@ -28,5 +30,6 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 		Cure    string `json:"cure"`
 		Fix     Fix    `json:"fix,omitzero"`
 		Fixed   bool   `json:"fixed"`
-	}{f.Subject, f.Problem, f.Word(Fix.Command), f.Fix, f.Fixed})
+		Advice  bool   `json:"advice,omitempty"`
+	}{f.Subject, f.Problem, f.Word(Fix.Command), f.Fix, f.Fixed, f.Advice})
 }

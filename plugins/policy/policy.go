@@ -62,6 +62,9 @@ func (s *Service) Guard(state *store.State, members []share.Member) Guard {
 	return guard
 }
 
+// MigratedRuleCost says why a user may want to drop a [Setting] that is Migrated.
+const MigratedRuleCost = "since the upgrade every plugin has the rule ask-writes, so plugrack asks again about writes that your agent has allowed"
+
 // DefaultRule returns the rule for [Everything], which is Inherit if there is none.
 func (s *Service) DefaultRule() (Setting, error) {
 	state, err := s.store.Read()

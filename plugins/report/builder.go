@@ -114,6 +114,7 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 
 func (b *Builder) addLoadState(server *Server, p *store.Plugin) {
 	server.Direct = slices.Contains(p.DirectServers, server.Name)
+	server.Eager = slices.Contains(p.EagerServers, server.Name)
 	if !p.ServerOn(server.Name) {
 		server.State = activity.Off
 		return
@@ -130,11 +131,18 @@ func (b *Builder) addLoadState(server *Server, p *store.Plugin) {
 	server.Stderr = seen.Stderr
 	server.Seen = seen.Seen
 	server.SeenBy = seen.By
-	for _, live := range b.states.Live(ref) {
-		if !slices.Contains(server.RunningIn, live.By) {
-			server.RunningIn = append(server.RunningIn, live.By)
+	server.RunningIn = agentsOf(b.states.Live(ref))
+	server.IdleIn = agentsOf(b.states.Idle(ref))
+}
+
+func agentsOf(gateways []activity.ServerState) []string {
+	var agents []string
+	for _, gateway := range gateways {
+		if !slices.Contains(agents, gateway.By) {
+			agents = append(agents, gateway.By)
 		}
 	}
+	return agents
 }
 
 func overallState(report Report) activity.State {

@@ -101,6 +101,8 @@ type Server struct {
 	Seen      time.Time           `json:"seen,omitzero"`
 	SeenBy    string              `json:"seenBy,omitempty"`    // an agent, or activity.ByCheck
 	RunningIn []string            `json:"runningIn,omitempty"` // the agents that run it now
+	IdleIn    []string            `json:"idleIn,omitempty"`    // those that have its tools, and will start it at its first use
+	Eager     bool                `json:"eager,omitempty"`     // the user has it start with each session
 	Direct    bool                `json:"direct,omitempty"`    // agents reach it without the gateway
 }
 

@@ -43,7 +43,7 @@ func (s *Service) Call(ctx context.Context, request CallRequest) (CallResult, er
 	if err != nil {
 		return CallResult{}, err
 	}
-	g := s.openGate(target{Name: share.Name{Plugin: p.Name, Server: server}}, GatewayOptions{})
+	g := s.openGate(target{Name: share.Name{Plugin: p.Name, Server: server}, once: true}, GatewayOptions{})
 	defer g.close()
 	config := g.config()
 	if request.Confirm != nil {

@@ -22,6 +22,7 @@ import (
 type target struct {
 	share.Name
 	sharedKey string
+	once      bool // it is started for a single call
 }
 
 // A gate follows the store for one gateway: may its server still run, as what, and on which terms?
@@ -119,6 +120,8 @@ func (g *gate) read() error {
 		g.terms.StandIns = standIns
 	}
 	g.terms.Guard.Checked = g.options.Agent != ""
+	g.terms.Replayable = !g.target.once && member.Server.Transport == manifest.TransportStdio
+	g.terms.Eager = slices.ContainsFunc(members, g.isEager)
 	if !g.client.OwnLimits {
 		g.terms.StartupTimeout = member.Server.StartupTimeout
 		g.terms.ToolTimeout = member.Server.ToolTimeout

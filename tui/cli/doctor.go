@@ -25,7 +25,7 @@ func (a *app) doctor() *cobra.Command {
 			a.show(findings, func() { a.printFindings(findings) })
 			left := 0
 			for _, finding := range findings {
-				if !finding.Fixed {
+				if !finding.Fixed && !finding.Advice {
 					left++
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,7 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
-	return group("mcp", "Serve the plugins to any MCP client, through the gateway", a.mcpRun(), a.mcpConfig())
+	return group("mcp", "Serve the plugins to any MCP client, through the gateway", a.mcpRun(), a.mcpConfig(), a.mcpEager())
 }
 
 func (a *app) mcpRun() *cobra.Command {
@@ -79,6 +80,36 @@ func (a *app) mcpConfig() *cobra.Command {
 			return err
 		}),
 	}
+}
+
+func (a *app) mcpEager() *cobra.Command {
+	return &cobra.Command{
+		Use:   "eager PLUGIN/SERVER on|off",
+		Short: "Start a local server with each session, not at its first use",
+		Long: `Start a local server with each session, not at its first use. Turn this on for
+a server that has work to do before any call, such as watching files.`,
+		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), oneOf("on", "off")),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			plugin, server, on, err := parseServerSwitch(args)
+			if err != nil {
+				return err
+			}
+			start := "at its first use"
+			if on {
+				start = "with each session"
+			}
+			return a.conclude(nil, a.manager.Servers.SetEager(plugin, server, on), "%s starts %s", args[0], start)
+		}),
+	}
+}
+
+// parseServerSwitch reads the arguments PLUGIN/SERVER on|off.
+func parseServerSwitch(args []string) (plugin, server string, on bool, err error) {
+	plugin, server, _ = strings.Cut(args[0], "/")
+	if server == "" || args[1] != "on" && args[1] != "off" {
+		err = usageError{fmt.Errorf("expected PLUGIN/SERVER and on or off, not %q", strings.Join(args, " "))}
+	}
+	return plugin, server, args[1] == "on", err
 }
 
 func (a *app) exampleServer() *cobra.Command {

@@ -43,6 +43,7 @@ var (
 	Agents    = bind("agents", "connect agents, and choose which get the plugin", "a")
 	Log       = bind("log", "show its log", "L")
 	Rule      = bind("rule", "allow, ask about or deny its tool calls", "t")
+	Eager     = bind("start at once on/off", "start the server with each session, or at its first use again", "E").Quiet()
 	Direct    = bind("direct on/off", "let agents reach the server without the gateway, or through it again", "D")
 )
 
@@ -84,6 +85,7 @@ var (
 	Pending      = bind("review", "review the calls and changes that wait for you", "p").Quiet()
 	Skills       = bind("skills", "list the skills in effect here", "K").Quiet()
 	Doctor       = bind("doctor", "check the store, and repair it", "!").Quiet()
+	DefaultRule  = bind("rule for all", "set the rule for every plugin that has none", "*").Quiet()
 	Lock         = bind("lockfile", "show the lockfile, or restore one", "=").Quiet()
 	Help         = bind("help", "list the keys", "?").Quiet()
 	Cancel       = bind("cancel", "cancel running work, or quit if there is none", "ctrl+c").Quiet()

@@ -12,7 +12,11 @@ func (v View) Findings(findings []fault.Finding) []string {
 			lines = append(lines, v.hang(v.Good.Render(v.Check)+" ", f.Subject+": "+f.Problem+"; repaired", v.Plain)...)
 			continue
 		}
-		lines = append(lines, v.hang(v.Bad.Render(v.Cross)+" ", f.Subject+": "+f.Problem, v.Plain)...)
+		mark := v.Bad.Render(v.Cross)
+		if f.Advice {
+			mark = v.Warn.Render("!")
+		}
+		lines = append(lines, v.hang(mark+" ", f.Subject+": "+f.Problem, v.Plain)...)
 		lines = append(lines, v.hang("  ", f.Word(v.Fix), v.Plain)...)
 	}
 	return lines

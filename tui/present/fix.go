@@ -56,6 +56,8 @@ var keyFixes = map[fault.Action]keyFix{
 
 	fault.GoDirect: {"open {2} and press " + keys.Direct.Name() + " on the server to let each agent log in by itself, or register a client of your own and set {3} with " + keys.Value.Name(), inInstalled},
 
+	fault.DropDefaultRule: {text: "press " + keys.DefaultRule.Name() + " to drop that rule, or to keep it"},
+
 	fault.Connect:    {text: "press " + keys.Agents.Name() + " to connect"},
 	fault.Disconnect: {text: "press " + keys.Agents.Name() + ", then " + keys.Remove.Name() + " on {1} to disconnect it"},
 	fault.Prefer:     {keys.Retry.Name() + " on {1} turns that copy off", inInstalled},

@@ -149,8 +149,8 @@ func (v View) loadState(server report.Server) string {
 	text := v.State(string(server.State)).Label() + when(server.State == activity.Ready, ", "+words.Count(server.Tools, "tool"))
 	var witness string
 	switch {
-	case len(server.RunningIn) > 0:
-		witness = "running in " + strings.Join(server.RunningIn, ", ")
+	case Presence(server) != "":
+		witness = Presence(server)
 	case server.Seen.IsZero() || server.State.Busy():
 		return text
 	case server.SeenBy == activity.ByCheck:
@@ -159,6 +159,18 @@ func (v View) loadState(server report.Server) string {
 		witness = "seen by " + server.SeenBy + " " + style.Age(server.Seen, v.Now)
 	}
 	return text + "  " + v.Dim.Render(style.Clean(witness))
+}
+
+// Presence says in which agents a server runs now, and in which it waits for its first use. It is "" for none.
+func Presence(server report.Server) string {
+	var parts []string
+	if len(server.RunningIn) > 0 {
+		parts = append(parts, "running in "+strings.Join(server.RunningIn, ", "))
+	}
+	if len(server.IdleIn) > 0 {
+		parts = append(parts, "idle in "+strings.Join(server.IdleIn, ", "))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (v View) serverFields(r plugins.Report, server report.Server) []field {
@@ -173,6 +185,7 @@ func (v View) serverFields(r plugins.Report, server report.Server) []field {
 	fields := []field{
 		target,
 		{"Reads", strings.Join(variables, ", ")},
+		{"Starts", when(server.Eager, "with each session, not at its first use")},
 		{"Direct", when(server.Direct, "agents reach it without the gateway, and their own approval applies")},
 		{"Cause", server.Error},
 	}

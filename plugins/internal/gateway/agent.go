@@ -39,6 +39,8 @@ type agent struct {
 	openMu sync.Mutex
 	open   map[string]*incoming
 	owed   sync.WaitGroup // requests that will end by themselves
+
+	acknowledged sync.Map // the ids of subscriptions that the gateway has acknowledged in the server's place
 }
 
 // An incoming message is the agent's. If it is a request, ctx ends when it is answered or cancelled.

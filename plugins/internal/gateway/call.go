@@ -26,14 +26,18 @@ type call struct {
 }
 
 // call holds a tool call to the rules. Nothing of it reaches the server before they allow it.
-func (r *relay) call(ctx context.Context, in *incoming) {
-	c := &call{in: in, out: in.Message, client: r.client, server: r.server}
+// The first call is the one that has started it.
+func (r *relay) call(ctx context.Context, in *incoming, first bool) {
+	c := r.newCall(in)
 	if !r.unwrap(c) {
 		return
 	}
 	name := c.out.Params.Text("name")
-	c.tool = r.findTool(in.ctx, name)
-	c.scope = r.Terms().Guard.Owners[0].Scope(c.tool.Name)
+	c.tool = policy.Tool{Name: name}
+	if !first || !r.allowsUnseen(c.tool) {
+		c.tool = r.findTool(in.ctx, name)
+	}
+	c.scope.Tool = c.tool.Name
 	if c.tool.Name != name {
 		c.out = c.out.WithParam("name", rawjson.Encode(c.tool.Name))
 	}
@@ -53,6 +57,16 @@ func (r *relay) call(ctx context.Context, in *incoming) {
 	default:
 		r.ask(ctx, c, decision)
 	}
+}
+
+func (r *relay) newCall(in *incoming) *call {
+	return &call{in: in, out: in.Message, scope: r.Terms().Guard.Owners[0].Scope(""), client: r.client, server: r.server}
+}
+
+// allowsUnseen reports whether a tool may run whatever its definition is, so that it need not be listed first.
+func (r *relay) allowsUnseen(tool policy.Tool) bool {
+	ruling, err := r.decide(tool)
+	return err == nil && ruling.Rule == policy.Allow && r.MaxToolName == 0
 }
 
 // decide applies the plugin's filter and the user's rules as they are now. A denial is an error.
@@ -101,6 +115,7 @@ func (r *relay) forward(c *call, v verdict) {
 		return
 	}
 	start := time.Now()
+	r.replay.noteCall()
 	r.calls.Add(1)
 	ctx, cancel := r.limitCall(c.in.ctx)
 	c.server.Request(ctx, c.out, func(response jsonrpc.Message, err error) {

@@ -72,16 +72,11 @@ func (c *catalog) learn(cursor string, page rawjson.Object) (all []policy.Tool, 
 	return c.tools, c.complete
 }
 
-// listTools sends a tools/list request, and learns from the response before anyone acts on it.
-func (r *relay) listTools(ctx context.Context, m jsonrpc.Message, reply jsonrpc.ReplyFunc) {
-	r.server.Request(ctx, m, func(response jsonrpc.Message, err error) {
-		if err == nil && !response.Failed() {
-			if all, complete := r.catalog.learn(m.Params.Text("cursor"), response.Result()); complete {
-				r.record.tools(slices.DeleteFunc(slices.Clone(all), r.Terms().filtersOut))
-			}
-		}
-		reply(response, err)
-	})
+func (r *relay) learnTools(request, response jsonrpc.Message) {
+	all, complete := r.catalog.learn(request.Params.Text("cursor"), response.Result())
+	if complete {
+		r.record.tools(slices.DeleteFunc(slices.Clone(all), r.Terms().filtersOut))
+	}
 }
 
 // findTool lists the tools itself if the agent calls one before it has done so, or after they have changed.
@@ -96,8 +91,8 @@ func (r *relay) findTool(ctx context.Context, name string) policy.Tool {
 	if r.client.Stateless {
 		params = rawjson.Object{{Key: "_meta", Value: r.client.Meta().JSON()}}
 	}
-	// listTools has learnt from each page. A tool that a broken listing leaves out makes no claim.
-	_ = mcpclient.ListTools(ctx, r.listTools, params, func(jsonrpc.Message) error { return nil })
+	// The sender learns from each page. A tool that a broken listing leaves out makes no claim.
+	_ = mcpclient.ListTools(ctx, r.sender(r.server), params, func(jsonrpc.Message) error { return nil })
 	tool, _ = r.catalog.lookup(name)
 	return tool
 }

@@ -17,6 +17,8 @@ type Config struct {
 	Board *activity.Board
 	// Folder is where the agent works. It tells agents apart, and is the root of a single call.
 	Folder string
+	// Project is the folder that the server is started for.
+	Project string
 
 	// Launch says how to reach the server. It is asked at each start.
 	Launch func() (mcpclient.Spec, error)
@@ -43,6 +45,11 @@ type Terms struct {
 	// Refs name the server in each plugin that declares it. There is at least one.
 	Refs  []activity.Ref
 	Guard policy.Guard
+
+	// Replayable is set for a local server whose handshake and lists may be answered from
+	// a record, so that it starts at its first use. Eager starts it at once all the same.
+	Replayable bool
+	Eager      bool
 
 	// AllowsTool, if set, is the plugin's own filter.
 	AllowsTool func(name string) bool

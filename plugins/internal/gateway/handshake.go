@@ -8,6 +8,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // slowStart is a wait after which an agent that goes has probably given up on the server.
@@ -26,9 +27,12 @@ func (r *relay) discover(ctx context.Context, in *incoming) error {
 	if err != nil {
 		response = jsonrpc.Failure(in.ID, jsonrpc.CodeMethodNotFound, err)
 	}
+	if ctx.Err() == nil {
+		r.keepHandshake(in.Message, response)
+	}
 	r.agent.reply(in, promiseChanges(response, toolsList))
 	if r.server.IsOpen() {
-		r.record.ready()
+		r.opened(ctx, nil)
 	}
 	return nil
 }
@@ -43,21 +47,23 @@ func (r *relay) initialize(ctx context.Context, in *incoming) error {
 	response, err := r.server.Initialize(ctx, in.Message)
 	if refused, ok := errors.AsType[*mcpclient.RefusedError](err); ok {
 		_ = r.fault(r.record.failed(err)) // the agent gets the server's own words
+		r.replay.drop()
 		r.agent.reply(in, refused.Response)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
+	r.keepHandshake(in.Message, response)
 	r.agent.reply(in, promiseChanges(response, toolsList))
 	r.hello = &in.Message
-	r.record.ready()
+	r.opened(ctx, nil)
 	return nil
 }
 
-// open makes the server ready for a request that no handshake of the agent's went before:
-// the agent is stateless and did not probe, or the server was stopped while it was turned off.
-func (r *relay) open(ctx context.Context) error {
+// open makes the server ready for a request that no handshake with it went before: the agent is stateless
+// and did not probe, the server was stopped while it was turned off, or a standby has answered so far.
+func (r *relay) open(ctx context.Context, firstCall <-chan struct{}) error {
 	err := r.ensureServer(ctx)
 	if err != nil || r.server.IsOpen() {
 		return err
@@ -66,21 +72,40 @@ func (r *relay) open(ctx context.Context) error {
 	defer r.limitStart()()
 	switch {
 	case r.hello != nil:
-		_, err = r.server.Open(ctx, *r.hello)
+		var result rawjson.Object
+		result, err = r.server.Open(ctx, *r.hello)
+		if err == nil {
+			r.keepHandshake(*r.hello, jsonrpc.Success(r.hello.ID, result.JSON()))
+		}
 	case r.client.Stateless:
 		err = r.server.OpenStateless(ctx, r.client.Identity)
 	default:
 		return nil // the server judges a request that comes before initialize
 	}
 	if err == nil {
-		r.record.ready()
+		r.opened(ctx, firstCall)
 	}
 	return err
+}
+
+func (r *relay) keepHandshake(request, response jsonrpc.Message) {
+	r.replay.observeHandshake(response)
+	r.replay.keep(request, response)
+}
+
+func (r *relay) opened(ctx context.Context, firstCall <-chan struct{}) {
+	r.record.ready()
+	if r.standby != nil {
+		r.leaveStandby(ctx, firstCall)
+	}
 }
 
 // limitStart stops the server if its handshake takes longer than its plugin allows.
 func (r *relay) limitStart() (done func()) {
 	limit := r.Terms().StartupTimeout
+	if limit == 0 && r.standby != nil {
+		limit = lateStartLimit
+	}
 	if limit == 0 {
 		return func() {}
 	}

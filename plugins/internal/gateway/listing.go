@@ -83,12 +83,6 @@ func (r *relay) offered(response jsonrpc.Message) jsonrpc.Message {
 	return response.With("result", page.With("tools", rawjson.Array(terms.standInsFor(offered, r.MaxToolName))).JSON())
 }
 
-func (r *relay) announceRuleChange() {
-	if r.listing.outdated(r.Terms()) {
-		r.agent.announceChange(toolsList, r.client.Stateless)
-	}
-}
-
 // promiseChanges makes a handshake's response say that these lists can change.
 // An agent listens for that only if it is told to, and the gateway may have a change to announce.
 func promiseChanges(response jsonrpc.Message, lists ...string) jsonrpc.Message {

@@ -82,6 +82,7 @@ func (r *recorder) loading() {
 	tools, _ := r.board.Tools(r.refs()[0])
 	r.update(func(s *activity.ServerState) bool {
 		setOutcome(s, activity.ServerState{State: activity.Loading})
+		s.Idle = false
 		s.Tools = len(tools)
 		r.started = time.Now()
 		if r.holder != nil {
@@ -90,6 +91,21 @@ func (r *recorder) loading() {
 		r.holder, _ = r.board.Hold(*s)
 		return false
 	})
+}
+
+// idle publishes that the agent has the server's tools, and that the server has not been started.
+func (r *recorder) idle() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.holder == nil {
+		r.state.State = activity.Ready
+		r.state.Idle = true
+		r.holder, _ = r.board.Hold(r.state)
+	}
+}
+
+func (r *recorder) listChanged(list string) {
+	r.log(activity.Info, "its "+list+" differ from the last start's; the agent was told", 0)
 }
 
 func (r *recorder) release() {

@@ -31,12 +31,14 @@ type relay struct {
 	agent   *agent
 	catalog *catalog
 	listing *listing
+	replay  *replay
 	record  *recorder
 	rounds  *rounds
 	calls   sync.WaitGroup // those that have yet to leave the queue or reach the log
 	waiting atomic.Int32   // questions in the queue
 
-	server    *server // nil while none runs
+	server    *server  // nil while none runs
+	standby   *standby // nil unless its start is being put off
 	client    client
 	hello     *jsonrpc.Message // the agent's initialize, once it has succeeded
 	requested bool             // the agent has made a request other than the probe
@@ -54,6 +56,7 @@ func Run(ctx context.Context, config Config, in io.Reader, out io.Writer) error 
 		agent:   newAgent(out),
 		catalog: &catalog{nameLimit: config.MaxToolName},
 		listing: &listing{},
+		replay:  &replay{board: config.Board},
 		record:  newRecorder(config),
 		rounds:  &rounds{held: map[string]round{}},
 	}
@@ -83,6 +86,7 @@ func (r *relay) run(ctx context.Context) error {
 		err = nil
 	} else if err != nil {
 		err = r.fault(r.record.failed(err))
+		r.replay.drop()
 	}
 	r.disconnect(cmp.Or(err, errStopped))
 	r.record.release()
@@ -114,7 +118,9 @@ func (r *relay) serve(ctx context.Context) error {
 	if err := r.Admit(); err != nil {
 		return refusal{err}
 	}
-	if err := r.connect(ctx); err != nil {
+	if r.mayStandBy() {
+		r.standby = &standby{}
+	} else if err := r.connect(ctx); err != nil {
 		return err
 	}
 	tick := time.NewTicker(admitPoll)
@@ -141,9 +147,8 @@ func (r *relay) serve(ctx context.Context) error {
 			}
 			_ = r.admit() // the next request gets the reason
 		case <-tick.C:
-			if r.admit() == nil {
-				r.record.setRefs(r.Terms().Refs)
-				r.announceRuleChange()
+			if err := r.followStore(ctx); err != nil {
+				return err
 			}
 		case <-drained:
 			return nil
@@ -151,6 +156,26 @@ func (r *relay) serve(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// followStore applies what the user has changed since the last request.
+func (r *relay) followStore(ctx context.Context) error {
+	if r.admit() != nil {
+		return nil //nolint:nilerr // the next request gets the reason
+	}
+	terms := r.Terms()
+	r.record.setRefs(terms.Refs)
+	if r.listing.outdated(terms) {
+		r.agent.announceChange(toolsList, r.client.Stateless)
+	}
+	if r.standby == nil || !r.requested {
+		return nil
+	}
+	if terms.Eager {
+		return r.open(ctx, nil)
+	}
+	r.record.idle()
+	return nil
 }
 
 // A refusal comes from Admit: it is no fault of the server's.
@@ -170,6 +195,9 @@ func (r *relay) admit() error {
 		cause := cmp.Or(err, errStopped)
 		r.disconnect(refusal{cause})
 		r.record.turnedOff(cause)
+	}
+	if err != nil {
+		r.record.release() // that of a standby
 	}
 	return err
 }
@@ -197,25 +225,53 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 	return err
 }
 
+// dispatch is where each request arrives once it is admitted.
 func (r *relay) dispatch(ctx context.Context, in *incoming) error {
 	switch {
+	case r.standby != nil && r.server == nil && r.answerInStandby(in):
+		return nil
 	case in.Method == mcpclient.MethodDiscover:
 		return r.discover(ctx, in)
 	case in.Method == mcpclient.MethodInitialize && r.hello == nil:
 		return r.initialize(ctx, in)
-	}
-	if err := r.open(ctx); err != nil {
+	case in.Method == mcpclient.MethodCallTool:
+		first := r.standby != nil
+		err := r.open(ctx, in.ctx.Done())
+		if err == nil {
+			r.call(ctx, in, first)
+		}
 		return err
 	}
-	switch in.Method {
-	case mcpclient.MethodCallTool:
-		r.call(ctx, in)
-	case mcpclient.MethodListTools:
-		r.listTools(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, r.offered(response), err) })
-	default:
-		r.server.Request(in.ctx, in.Message, func(response jsonrpc.Message, err error) { r.pass(in, response, err) })
+	err := r.open(ctx, nil)
+	if err == nil {
+		r.relayRequest(in)
 	}
-	return nil
+	return err
+}
+
+// relayRequest passes on a request that no rule applies to.
+func (r *relay) relayRequest(in *incoming) {
+	r.sender(r.server)(in.ctx, in.Message, func(response jsonrpc.Message, err error) {
+		if in.Method == mcpclient.MethodListTools {
+			response = r.offered(response)
+		}
+		r.pass(in, response, err)
+	})
+}
+
+// sender sends requests to s, and learns from each response before anyone acts on it.
+func (r *relay) sender(s *server) jsonrpc.RequestFunc {
+	return func(ctx context.Context, m jsonrpc.Message, reply jsonrpc.ReplyFunc) {
+		s.Request(ctx, m, func(response jsonrpc.Message, err error) {
+			if err == nil {
+				r.replay.keep(m, response)
+			}
+			if err == nil && m.Method == mcpclient.MethodListTools && !response.Failed() {
+				r.learnTools(m, response)
+			}
+			reply(response, err)
+		})
+	}
 }
 
 func (r *relay) notify(ctx context.Context, m jsonrpc.Message) {

@@ -17,6 +17,7 @@ const (
 	quirkVariable = "GATEWAY_TEST_SERVER"
 	toolsFile     = "tools.jsonl"
 	journalFile   = "journal.jsonl"
+	brokenFile    = "broken" // while it exists, the server crashes at start
 	scriptSecret  = "sk-acme-0123456789"
 )
 
@@ -28,6 +29,7 @@ const (
 	diesAfterProbe = "dies on the message after the probe"
 	stateless      = "takes the probe"
 	crashes        = "crashes at start"
+	channel        = "is a channel"
 	hangs          = "never answers"
 )
 
@@ -42,7 +44,8 @@ func TestMain(m *testing.M) {
 // one tool a page. A call returns its params, after it has done what they say.
 func serveScript(quirk string) (exitCode int) {
 	journal, err := os.OpenFile(journalFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil || quirk == crashes {
+	_, statErr := os.Stat(brokenFile)
+	if err != nil || quirk == crashes || statErr == nil {
 		fmt.Fprintln(os.Stderr, "error: DATABASE_URL is not set")
 		return 1
 	}
@@ -68,6 +71,8 @@ func serveScript(quirk string) (exitCode int) {
 			case plain:
 				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", m.ID)
 			}
+		case m.Method == mcpclient.MethodInitialize && quirk == channel:
+			reply(`{"protocolVersion":"2025-06-18","capabilities":{"experimental":{"claude/channel":{}}},"serverInfo":{"name":"acme"}}`)
 		case m.Method == mcpclient.MethodInitialize:
 			reply(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"acme","version":"1"}}`)
 		case m.Method == mcpclient.MethodListTools:
@@ -97,6 +102,7 @@ func serveScript(quirk string) (exitCode int) {
 			} else if arguments.Get("hang") == nil {
 				reply(fmt.Sprintf(`{"content":[],"echo":%s}`, m.Fields.Get("params")))
 			}
+		case m.Method == mcpclient.MethodListen && m.Params.Get("hang") != nil:
 		default:
 			reply(`{}`)
 		}

@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 )
 
@@ -34,7 +37,11 @@ func (r *relay) connect(ctx context.Context) error {
 		return err
 	}
 	spec.Log = r.record.output
-	c, err := mcpclient.Dial(ctx, spec, mcpclient.Host{Peer: r.agent.Peer, OnToolsChanged: r.catalog.forget})
+	if terms := r.Terms(); terms.Replayable {
+		r.replay.open(terms.Refs[0], spec, r.Project)
+	}
+	r.catalog.forget() // what a standby has listed may be out of date
+	c, err := mcpclient.Dial(ctx, spec, mcpclient.Host{Peer: r.agent.Peer, Screen: r.screen})
 	if err != nil {
 		return err
 	}
@@ -45,6 +52,19 @@ func (r *relay) connect(ctx context.Context) error {
 	go r.passAnswers(running, c)
 	go r.watchSwitch(running, r.server)
 	return nil
+}
+
+// screen learns from the server's own requests and notifications, and reports whether the agent is to get one.
+func (r *relay) screen(m jsonrpc.Message) bool {
+	r.replay.observe(m)
+	switch m.Method {
+	case mcpclient.MethodToolsChanged:
+		r.catalog.forget()
+	case mcpclient.MethodListening:
+		_, repeated := r.agent.acknowledged.LoadAndDelete(jsonrpc.IDKey(m.Meta().Get(mcp.MetaKeySubscriptionID)))
+		return !repeated
+	}
+	return true
 }
 
 // watchSwitch stops a server that is turned off. The relay's loop cannot be relied on for that, for the same reason.

@@ -12,8 +12,8 @@ type Host struct {
 	// Peer gets the server's requests and notifications. A response that it does not
 	// settle as one to a request of its own goes back through [Client.Respond].
 	Peer *jsonrpc.Peer
-	// OnToolsChanged, if set, runs before the host hears that the server's tools have changed.
-	OnToolsChanged func()
+	// Screen, if set, sees each of them first, and returns false for one that the host must not get.
+	Screen func(jsonrpc.Message) bool
 }
 
 // Client speaks to one server for one host, and translates where their revisions differ.
@@ -96,10 +96,9 @@ func (c *Client) restart(ctx context.Context) error {
 }
 
 func (c *Client) receive(m jsonrpc.Message) {
-	if m.Method == MethodToolsChanged && c.host.OnToolsChanged != nil {
-		c.host.OnToolsChanged()
+	if c.host.Screen == nil || c.host.Screen(m) {
+		c.currentDialect().receive(m)
 	}
-	c.currentDialect().receive(m)
 }
 
 func (c *Client) currentLink() *link {

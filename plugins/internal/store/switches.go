@@ -10,14 +10,15 @@ type Switches struct {
 	OffSkills     []string `json:"offSkills,omitempty"`
 	OffServers    []string `json:"offServers,omitempty"`
 	DirectServers []string `json:"directServers,omitempty"`
-	Agents        []string `json:"agents,omitempty"` // none means all
+	EagerServers  []string `json:"eagerServers,omitempty"` // they start with each session, not at their first use
+	Agents        []string `json:"agents,omitempty"`       // none means all
 }
 
 // SwitchedLike reports whether s and o say the same, taking each list as a set.
 func (s Switches) SwitchedLike(o Switches) bool {
 	return s.Disabled == o.Disabled && s.Pinned == o.Pinned && s.PinnedRef == o.PinnedRef &&
 		sameSet(s.OffSkills, o.OffSkills) && sameSet(s.OffServers, o.OffServers) &&
-		sameSet(s.DirectServers, o.DirectServers) && sameSet(s.Agents, o.Agents)
+		sameSet(s.DirectServers, o.DirectServers) && sameSet(s.EagerServers, o.EagerServers) && sameSet(s.Agents, o.Agents)
 }
 
 func sameSet(a, b []string) bool {
