@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ import (
 func bothWays(b *testing.B) (direct, behind func() *exec.Cmd) {
 	u := harness.NewUser(b)
 	installAcme(u, mcptest.Config(map[string]mcptest.Mode{"db": mcptest.Good}))
+	u.OK("mcp", "eager", "acme/db", "on")
 	program, args := mcptest.Command(mcptest.Good)
 	return func() *exec.Cmd { return exec.CommandContext(b.Context(), program, args...) },
 		func() *exec.Cmd { return u.Command("mcp", "run", "acme", "db") }
@@ -25,7 +28,8 @@ func bothWays(b *testing.B) (direct, behind func() *exec.Cmd) {
 func reportAdded(b *testing.B, direct, behind func() time.Duration) {
 	var without, with []time.Duration
 	for b.Loop() {
-		without, with = append(without, direct()), append(with, behind())
+		without = append(without, direct())
+		with = append(with, behind())
 	}
 	median := func(times []time.Duration) float64 {
 		slices.Sort(times)
@@ -64,7 +68,8 @@ func BenchmarkGatewayStart(b *testing.B) {
 	direct, behind := bothWays(b)
 	timeStart := func(command func() *exec.Cmd) func() time.Duration {
 		return func() time.Duration {
-			cmd, start := command(), time.Now()
+			cmd := command()
+			start := time.Now()
 			c := shakeHands(b, cmd)
 			took := time.Since(start)
 			c.hangUp()
@@ -73,6 +78,34 @@ func BenchmarkGatewayStart(b *testing.B) {
 		}
 	}
 	reportAdded(b, timeStart(direct), timeStart(behind))
+}
+
+// BenchmarkGatewayFirstCall compares the call that starts server-everything with that server's own start and first call.
+func BenchmarkGatewayFirstCall(b *testing.B) {
+	script := filepath.Join(harness.OptIn(b, "PLUGRACK_TEST_NODE_MODULES"), "@modelcontextprotocol/server-everything/dist/index.js")
+	node, err := exec.LookPath("node")
+	if err != nil {
+		b.Fatal(err)
+	}
+	u := harness.NewUser(b)
+	installAcme(u, fmt.Sprintf(`{"db":{"command":%q,"args":[%q,"stdio"]}}`, node, script))
+	firstCall := func(c *wireClient, start time.Time) time.Duration {
+		reply := c.result("echo", `{"message":"first"}`)
+		took := time.Since(start)
+		harness.Contains(b, reply, "Echo: first")
+		c.finish()
+		return took
+	}
+	behind := func() time.Duration {
+		c := connected(u, "acme", "db")
+		c.list()
+		return firstCall(c, time.Now())
+	}
+	behind() // leaves the record
+	reportAdded(b, func() time.Duration {
+		start := time.Now()
+		return firstCall(shakeHands(b, u.Program(node, script, "stdio")), start)
+	}, behind)
 }
 
 func residentMB(b *testing.B, pid int) float64 {

@@ -55,7 +55,10 @@ func shakeHands(t testing.TB, cmd *exec.Cmd) *wireClient {
 	return c
 }
 
-func (c *wireClient) hangUp() { _, _ = c.in.Close(), c.out.Close() }
+func (c *wireClient) hangUp() {
+	_ = c.in.Close()
+	_ = c.out.Close()
+}
 
 func (c *wireClient) send(members string) {
 	if _, err := io.WriteString(c.in, `{"jsonrpc":"2.0",`+members+"}\n"); err != nil {
