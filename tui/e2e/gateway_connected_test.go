@@ -34,23 +34,14 @@ func connected(u *harness.User, args ...string) *wireClient {
 	return shakeHands(u.T, u.Command(append([]string{"mcp", "run", "--agent", "claude"}, args...)...))
 }
 
-// response passes over the notifications before it.
-func (c *wireClient) response(id int) string {
-	for {
-		if line := c.receive(); strings.Contains(line, fmt.Sprintf(`"id":%d`, id)) {
-			return line
-		}
-	}
-}
-
 func (c *wireClient) list() string {
 	c.send(`"id":2,"method":"tools/list"`)
-	return c.response(2)
+	return c.response()
 }
 
 func (c *wireClient) result(tool, arguments string) string {
 	c.call(tool, arguments)
-	return c.response(1)
+	return c.response()
 }
 
 func (c *wireClient) variable(name string) string {
@@ -75,6 +66,13 @@ func reportOf(u *harness.User, name string) plugins.Report {
 }
 
 func serverOf(u *harness.User, plugin string) report.Server { return reportOf(u, plugin).MCPServers[0] }
+
+func setRegion(u *harness.User, plugin, value string) {
+	u.T.Helper()
+	if r := u.Pipe(value, "set", plugin, "REGION"); r.Code != 0 {
+		u.T.Fatal(r)
+	}
+}
 
 func countStarts(u *harness.User) func() int {
 	file := filepath.Join(u.Home, "pids")
@@ -172,7 +170,7 @@ func TestServerOfSeveralPluginsIsOne(t *testing.T) {
 		t.Fatalf("%d starts gave %s", starts(), u.OK("list"))
 	}
 
-	u.OK("set", "zeta", "REGION", "north")
+	setRegion(u, "zeta", "north")
 	u.OK("policy", "acme", "allow")
 	u.OK("policy", "zeta/store/write", "deny")
 	agent := connected(u, "--shared", sharedKey(dir))
@@ -194,8 +192,9 @@ func TestServerOfSeveralPluginsIsOne(t *testing.T) {
 	harness.Contains(t, agent.result("echo", `{}`), "is disabled")
 
 	// With another value it is another server.
-	u.OK("enable", "acme", "zeta")
-	u.OK("set", "acme", "REGION", "south")
+	u.OK("enable", "acme")
+	u.OK("enable", "zeta")
+	setRegion(u, "acme", "south")
 	u.OK("call", "acme", "write")
 	harness.Contains(t, u.OK("call", "zeta", "inspect", "--args", `{"name":"REGION"}`), "north")
 }
@@ -239,7 +238,7 @@ func TestLateStartFollowsUpdatesAndValues(t *testing.T) {
 	}
 	session("at first", 1)
 	session("with a record", 0)
-	u.OK("set", "acme", "REGION", "north")
+	setRegion(u, "acme", "north")
 	session("with a new value", 1)
 	session("with the same value", 0)
 	publish(u, "acme", "2.0.0", goodServer)

@@ -85,7 +85,7 @@ var (
 	Pending      = bind("review", "review the calls and changes that wait for you", "p").Quiet()
 	Skills       = bind("skills", "list the skills in effect here", "K").Quiet()
 	Doctor       = bind("doctor", "check the store, and repair it", "!").Quiet()
-	DefaultRule  = bind("rule for all", "set the rule for every plugin that has none", "*").Quiet()
+	DefaultRule  = bind("rule for all", "set the rule for all plugins", "*").Quiet()
 	Lock         = bind("lockfile", "show the lockfile, or restore one", "=").Quiet()
 	Help         = bind("help", "list the keys", "?").Quiet()
 	Cancel       = bind("cancel", "cancel running work, or quit if there is none", "ctrl+c").Quiet()
