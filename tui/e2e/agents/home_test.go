@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +29,10 @@ func newHome(t testing.TB) *home {
 	h := &home{harness.NewUser(t)}
 	// Copilot unpacks 235 MB of itself into each new cache.
 	h.Setenv("COPILOT_PKG_CACHE_HOME=" + filepath.Join(harness.SharedDir(), "copilot"))
+	// Codex would wait 5 s for a name server before it exits.
+	refuser := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(refuser.Close)
+	h.Setenv("HTTPS_PROXY="+refuser.URL, "NO_PROXY=127.0.0.1")
 	for _, a := range agents {
 		found, _ := filepath.Glob(filepath.Join(modules, a.program))
 		if len(found) == 0 {
@@ -39,16 +45,32 @@ func newHome(t testing.TB) *home {
 	return h
 }
 
+// in returns the same home for a subtest.
+func (h *home) in(t testing.TB) *home { return &home{h.In(t)} }
+
+func (h *home) connectAll() {
+	h.T.Helper()
+	for _, a := range agents {
+		h.OK("agent", "connect", a.name)
+	}
+}
+
 func (h *home) program(a *agent) string { return filepath.Join(h.Bin, a.name) }
 
 // vendor runs a command of an agent's own CLI that must succeed.
 func (h *home) vendor(a *agent, args ...string) string {
 	h.T.Helper()
-	r := harness.Start(h.T, h.Program(h.program(a), args...)).Wait()
+	r := h.try(a, args...)
 	if r.Code != 0 {
 		h.T.Fatal(r)
 	}
 	return r.Stdout
+}
+
+// try runs a command of an agent's own CLI.
+func (h *home) try(a *agent, args ...string) harness.Result {
+	h.T.Helper()
+	return harness.Start(h.T, h.Program(h.program(a), args...)).Wait()
 }
 
 // read returns a file under the home, or "" if there is none.
@@ -64,4 +86,16 @@ func (h *home) read(name string) string {
 func (h *home) write(name, text string) {
 	h.T.Helper()
 	harness.WriteFiles(h.T, h.Home, files{name: text})
+}
+
+// find returns the files under dir whose names match pattern.
+func find(dir, pattern string) []string {
+	var paths []string
+	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if matches, _ := filepath.Match(pattern, filepath.Base(path)); matches && err == nil && !d.IsDir() {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
 }

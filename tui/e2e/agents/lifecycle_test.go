@@ -89,14 +89,12 @@ func TestEveryFormatFromInstallToDisconnect(t *testing.T) {
 	vendors := harness.WriteFiles(t, t.TempDir(), vendorPlugins())
 
 	h.OK("install", "--yes", portable)
-	for _, a := range agents {
-		h.OK("agent", "connect", a.name)
-	}
+	h.connectAll()
 	h.OK("install", "--yes", filepath.Join(vendors, "for-claude"), filepath.Join(vendors, "for-codex"), serveOpenAIPlugin(t))
 
 	// Each step starts from what the one before left.
 	step := func(name string, do func(*testing.T, *home)) {
-		t.Run(name, func(t *testing.T) { do(t, &home{h.In(t)}) })
+		t.Run(name, func(t *testing.T) { do(t, h.in(t)) })
 	}
 	v1 := []string{"portable-skill-v1", "portable_tool_v1"}
 	v2 := []string{"portable-skill-v2", "portable_tool_v2"}

@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
+	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -36,6 +39,14 @@ func serveTools(era string, tools []string) {
 	_ = newServer(tools...).Run(context.Background(), transport)
 }
 
+// serveRemote offers tools over HTTP until the test ends, and returns the address.
+func serveRemote(t testing.TB, tools ...string) string {
+	server := newServer(tools...)
+	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	t.Cleanup(remote.Close)
+	return remote.URL
+}
+
 // newServer offers tools that are not marked read-only. Each answers "ran TOOL with $KEY in FOLDER",
 // except that one called hang never answers.
 func newServer(tools ...string) *mcp.Server {
@@ -46,9 +57,9 @@ func newServer(tools ...string) *mcp.Server {
 			if name == "hang" {
 				<-ctx.Done()
 			}
-			dir, err := os.Getwd()
+			dir, _ := os.Getwd() // Codex may have reinstalled the plugin meanwhile
 			text := fmt.Sprintf("ran %s with %s in %s", name, os.Getenv("KEY"), dir)
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, err
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
 		})
 	}
 	return server

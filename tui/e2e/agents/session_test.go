@@ -47,10 +47,10 @@ func (h *home) firstRequest(a *agent) request {
 
 func (h *home) prepare(a *agent, args []string) (*session, *exec.Cmd) {
 	s := &session{t: h.T, agent: a, model: newModel(h.T)}
-	modelArgs, env := a.model(s.model.url)
-	cmd := h.Program(h.program(a), slices.Concat(args, modelArgs)...)
+	mock := a.model(s.model.url)
+	cmd := h.Program(h.program(a), slices.Concat(args, mock.args)...)
 	// An agent knows nothing of the store but what the view says.
-	cmd.Env = slices.DeleteFunc(slices.Concat(h.Env, env), func(pair string) bool { return strings.HasPrefix(pair, "PLUGRACK_HOME=") })
+	cmd.Env = slices.DeleteFunc(slices.Concat(h.Env, mock.env), func(pair string) bool { return strings.HasPrefix(pair, "PLUGRACK_HOME=") })
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return s, cmd
 }

@@ -75,15 +75,17 @@ type side struct {
 	native bool
 }
 
+// sides says, by the name of a subtest, whether it is the native one.
+var sides = map[string]bool{"native": true, "plugrack": false}
+
 func newSide(t testing.TB, m *market, a *agent, native bool) *side {
 	t.Helper()
 	s := &side{newHome(t), a, native}
-	s.Setenv(m.server.Env()...)
 	if native {
-		s.vendor(a, "plugin", "marketplace", "add", m.repo.URL)
+		s.addMarketTo(a, m)
 		return s
 	}
-	s.OK("marketplace", "add", m.repo.URL)
+	s.addMarket(m)
 	s.OK("agent", "connect", a.name)
 	return s
 }
@@ -91,7 +93,7 @@ func newSide(t testing.TB, m *market, a *agent, native bool) *side {
 // onBothSides runs test for each of these agents, natively and through plugrack. Nothing is installed yet.
 func onBothSides(t *testing.T, m *market, these []*agent, test func(*testing.T, *side)) {
 	for _, a := range these {
-		for name, native := range map[string]bool{"native": true, "plugrack": false} {
+		for name, native := range sides {
 			t.Run(a.name+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				test(t, newSide(t, m, a, native))
@@ -117,4 +119,29 @@ func (s *side) id(plugin string) string {
 		return plugin + "@" + marketName
 	}
 	return plugin + "@plugrack"
+}
+
+// in returns the same side for a subtest.
+func (s *side) in(t testing.TB) *side { return &side{s.home.in(t), s.agent, s.native} }
+
+// newConnectedHome has the market in plugrack, and every agent connected.
+func newConnectedHome(t testing.TB, m *market) *home {
+	t.Helper()
+	h := newHome(t)
+	h.addMarket(m)
+	h.connectAll()
+	return h
+}
+
+func (h *home) addMarket(m *market) {
+	h.T.Helper()
+	h.Setenv(m.server.Env()...)
+	h.OK("marketplace", "add", m.repo.URL)
+}
+
+// addMarketTo adds a market natively.
+func (h *home) addMarketTo(a *agent, m *market) {
+	h.T.Helper()
+	h.Setenv(m.server.Env()...)
+	h.vendor(a, "plugin", "marketplace", "add", m.repo.URL)
 }
