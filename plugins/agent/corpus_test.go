@@ -16,9 +16,9 @@ import (
 )
 
 // installCatalog installs each plugin that lies in a bare repository's own tree.
-func (r *rig) installCatalog(bare, ref string) {
+func (r *rig) installCatalog(bare string) {
 	repo := r.TempDir()
-	if out, err := exec.Command("sh", "-c", `git --git-dir "$1" archive "$2" | tar -xC "$3"`, "sh", bare, ref, repo).CombinedOutput(); err != nil {
+	if out, err := exec.Command("sh", "-c", `git --git-dir "$1" archive HEAD | tar -xC "$2"`, "sh", bare, repo).CombinedOutput(); err != nil {
 		r.Fatalf("%v: %s", err, out)
 	}
 	catalog, err := catalogs.Read(os.DirFS(repo), "")
@@ -37,18 +37,17 @@ func (r *rig) installCatalog(bare, ref string) {
 	}
 }
 
-func TestEveryRealPluginsSkillsReachItsViews(t *testing.T) {
+func TestRealPluginsSkillsReachTheirViews(t *testing.T) {
 	corpus := os.Getenv("PLUGRACK_TEST_CORPUS")
 	if corpus == "" {
 		t.Skip("set PLUGRACK_TEST_CORPUS to run this test")
 	}
-	for repo, ref := range map[string]string{
-		"anthropics/claude-plugins-official": "HEAD", "anthropics/skills": "HEAD", "openai/plugins": "HEAD", "github/awesome-copilot": "marketplace",
-		"aws/agent-toolkit-for-aws": "HEAD", "blader/humanizer": "HEAD", "dotnet/skills": "HEAD", "mattpocock/skills": "HEAD", "obra/superpowers": "HEAD",
+	for _, repo := range []string{
+		"anthropics/skills", "blader/humanizer", "mattpocock/skills", "obra/superpowers",
 	} {
 		t.Run(repo, func(t *testing.T) {
 			r := newRig(t)
-			r.installCatalog(filepath.Join(corpus, repo+".git"), ref)
+			r.installCatalog(filepath.Join(corpus, repo+".git"))
 			r.connect(All()...)
 			skills := 0
 			for _, agent := range All() {

@@ -129,6 +129,7 @@ func (s *session) syncSet(ctx context.Context, c config, set Set) error {
 			})
 		}
 	}
+	s.notices = append(s.notices, newNotes(s.Home.Agent, earlier, known.Views)...)
 	saveErr := s.saveFormer(ctx, dir, earlier, known.Views)
 	if err := s.route.deliver(at, offers, &known.Told); err != nil {
 		return errors.Join(err, saveErr, launcherErr)

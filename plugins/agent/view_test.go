@@ -123,6 +123,18 @@ func TestOneServerOfSeveralPluginsHasOneEntry(t *testing.T) {
 	}
 }
 
+func TestAHandlerThatAnAgentLacksIsLeftOutAndNamedOnce(t *testing.T) {
+	r := newRig(t)
+	r.connect(Copilot)
+	files := map[string]string{"hooks/hooks.json": `{"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}, {"type": "command", "command": "check"}]}]}}`}
+	r.install("kit", files)
+	r.contains(fmt.Sprint(r.syncAll()[Copilot].Notices), "Stop hook of type prompt is left out")
+	hooks := r.file(Copilot, "kit", "hooks/hooks.json")
+	r.equal("kept, dropped", []bool{true, false}, []bool{strings.Contains(hooks, "-- check"), strings.Contains(hooks, "Done?")})
+	r.install("kit", files)
+	r.equal("notices of the update", 0, len(r.syncAll()[Copilot].Notices))
+}
+
 func TestNPMPackagesAreInTheView(t *testing.T) {
 	r := newRig(t)
 	p := r.install("kit", withSkill("a"))
