@@ -5,9 +5,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/policy"
 )
@@ -76,9 +78,15 @@ func storeOpensWhole(t *testing.T, w *world, _ string) {
 	findings, err := w.Doctor.Run(t.Context(), false)
 	w.must(err)
 	for _, f := range findings {
-		if !f.Fixed { // git keeps no permissions
+		if !f.Fixed && !f.Advice { // git keeps no permissions
 			t.Errorf("doctor finds %+v", f)
 		}
+	}
+	rule, err := w.Policy.DefaultRule()
+	w.must(err)
+	offered := slices.ContainsFunc(findings, func(f fault.Finding) bool { return f.Fix.Action == fault.DropDefaultRule })
+	if offered != rule.Migrated {
+		t.Errorf("for %+v, doctor finds %+v", rule, findings)
 	}
 	if w.server.Requests() > 0 {
 		t.Error("opening the store used the network")
