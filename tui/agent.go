@@ -73,17 +73,24 @@ func (f *agentFlow) syncOnStart() tea.Cmd {
 	})
 }
 
-func (f *agentFlow) switchDirect(scope policy.Scope, direct bool) tea.Cmd {
-	set := func(done string) tea.Cmd {
-		return f.change("syncing", shell.RowsOf(pluginRow, scope.Plugin), done, func(ctx context.Context) ([]fault.Notice, error) {
-			return f.service.SetDirect(ctx, scope.Plugin, scope.Server, direct)
-		})
-	}
+const whatDirectMeans = "Each agent then logs in by itself, and its own approval applies: plugrack's rules and log no longer see the calls."
+
+func (f *agentFlow) setDirect(scope policy.Scope, direct bool) tea.Cmd {
+	done := "Done"
 	if !direct {
-		return set(scope.String() + " is behind the gateway again.")
+		done = scope.String() + " is behind the gateway again."
+	}
+	return f.change("syncing", shell.RowsOf(pluginRow, scope.Plugin), done, func(ctx context.Context) ([]fault.Notice, error) {
+		return f.service.SetDirect(ctx, scope.Plugin, scope.Server, direct)
+	})
+}
+
+func (f *agentFlow) switchDirect(scope policy.Scope, direct bool) tea.Cmd {
+	if !direct {
+		return f.setDirect(scope, false)
 	}
 	f.Ask("Let agents reach "+scope.String()+" directly?",
-		f.Prose("This is for a provider that admits only an agent's own OAuth client. Each agent then logs in by itself, and its own approval applies: plugrack's rules and log no longer see the calls."),
-		keys.Yes.As("go direct", "").Runs(func() tea.Cmd { return set("Done") }), keys.No)
+		f.Prose("This is for a provider that admits only an agent's own OAuth client. "+whatDirectMeans),
+		keys.Yes.As("go direct", "").Runs(func() tea.Cmd { return f.setDirect(scope, true) }), keys.No)
 	return nil
 }

@@ -64,7 +64,7 @@ func (a *app) wire() {
 	a.agents = &agentFlow{ui: u, service: m.Agents}
 	a.policies = &policyFlow{ui: u, service: m.Policy}
 	a.skills = &skillFlow{ui: u, service: m.Skills, installs: a.installs}
-	setups := &setupFlow{ui: u, service: m.Setup, loader: a.loader}
+	setups := &setupFlow{ui: u, service: m.Setup, loader: a.loader, agents: a.agents}
 	markets := &marketFlow{ui: u, service: m.Catalog, agents: a.agents}
 	pluginKeys := &pluginFlow{ui: u, loader: a.loader, installs: a.installs, setups: setups, agents: a.agents, openLog: openLog}
 	details := &detailFlow{

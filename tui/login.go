@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/shell"
@@ -19,7 +20,13 @@ import (
 // logIn runs OAuth with no browser on this machine: it shows the page to open,
 // and takes the callback or the address that the user pastes, whichever comes first.
 func (f *setupFlow) logIn(plugin, server string) tea.Cmd {
-	ref := plugin + "/" + server
+	return f.logInAccepting(policy.Scope{Plugin: plugin, Server: server}, "")
+}
+
+// logInAccepting is logIn once issuer, if there is one, is stored as trusted.
+func (f *setupFlow) logInAccepting(scope policy.Scope, issuer string) tea.Cmd {
+	plugin := scope.Plugin
+	ref := scope.String()
 	pages := make(chan string, 1)
 	pasted := make(chan string, 1)
 	prompt := func(ctx context.Context, page string) (string, error) {
@@ -34,7 +41,18 @@ func (f *setupFlow) logIn(plugin, server string) tea.Cmd {
 	var d *shell.Dialog
 	j := &shell.Job{Verb: "logging in", Rows: shell.RowsOf(pluginRow, plugin), Once: true}
 	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
+		if issuer != "" {
+			if err := f.service.AcceptIssuer(ref, issuer); err != nil {
+				return nil, err
+			}
+		}
 		err := f.service.Login(ctx, ref, prompt)
+		if fix := fault.FixOf(err).Action; fix == fault.AcceptIssuer || fix == fault.GoDirect {
+			return shell.Effect(func() {
+				f.Withdraw(d)
+				f.Offer(f.refusalDialog(scope, fault.Of(err)), j)
+			}), nil
+		}
 		return func() tea.Cmd {
 			f.Withdraw(d)
 			if err != nil {
@@ -59,6 +77,22 @@ func (f *setupFlow) logIn(plugin, server string) tea.Cmd {
 			return nil
 		}
 	}))
+}
+
+// refusalDialog says why a provider has refused the login, and has a key for each way out.
+func (f *setupFlow) refusalDialog(scope policy.Scope, refusal fault.Problem) *shell.Dialog {
+	var advice string
+	var first keys.Action
+	if refusal.Fix.Action == fault.AcceptIssuer {
+		issuer := refusal.Fix.Args[1]
+		advice = "Accept that issuer only if it belongs to this service. It is then trusted for this server alone."
+		first = keys.Yes.As("accept the issuer", "").Runs(func() tea.Cmd { return f.logInAccepting(scope, issuer) })
+	} else {
+		advice = "If the provider lets you make a client of your own, store its id as " + refusal.Fix.Args[2] + "."
+		first = keys.Value.As("set a value", "").Does(func() { f.askForAnyValue(scope.Plugin, advice) })
+	}
+	return f.NewDialog("The login cannot go on", f.Prose(refusal.Cause, advice, "Or go direct. "+whatDirectMeans),
+		first, keys.Direct.As("go direct", "").Runs(func() tea.Cmd { return f.agents.setDirect(scope, true) }), keys.No)
 }
 
 func (f *setupFlow) loginDialog(ref, page string, pasted chan<- string) *shell.Dialog {

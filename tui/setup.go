@@ -25,6 +25,7 @@ type setupFlow struct {
 	*ui
 	service *setup.Service
 	loader  *loader
+	agents  *agentFlow
 }
 
 // worstServer returns the server that gives a plugin its state, or nil.

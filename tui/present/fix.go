@@ -54,7 +54,8 @@ var keyFixes = map[fault.Action]keyFix{
 	fault.SetClient: {"register your own; " + keys.Value.Name() + " on {1} stores it as {2}", inInstalled},
 	fault.Login:     {keys.SetUp.Name() + " on {1} logs in", inInstalled},
 
-	fault.GoDirect: {"open {2} and press " + keys.Direct.Name() + " on the server to let each agent log in by itself, or register a client of your own and set {3} with " + keys.Value.Name(), inInstalled},
+	fault.AcceptIssuer: {keys.SetUp.Name() + " on {1} offers to accept that issuer, or to go direct", inInstalled},
+	fault.GoDirect:     {"open {2} and press " + keys.Direct.Name() + " on the server to let each agent log in by itself, or register a client of your own and set {3} with " + keys.Value.Name(), inInstalled},
 
 	fault.DropDefaultRule: {text: "press " + keys.DefaultRule.Name() + " to drop that rule, or to keep it"},
 
