@@ -41,5 +41,5 @@ func TestOneKeyGoesDirectWhereAProviderAdmitsOnlyListedClients(t *testing.T) {
 	_, d := refusedLogin(t, authority)
 	d.see("API_CLIENT_ID")
 	d.press("D")
-	d.see("is direct")
+	d.see("log in inside each agent")
 }

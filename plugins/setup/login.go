@@ -134,7 +134,10 @@ func (s *Service) remoteServers(ref string) (*store.Plugin, []manifest.Server, e
 	if err != nil {
 		return nil, nil, err
 	}
-	servers := slices.Clone(s.contents.Of(p).Servers)
+	// Agents may have a definition each under one name, and then share its login.
+	servers := slices.Clone(s.contents.Of(p).AllServers())
+	slices.SortStableFunc(servers, func(a, b manifest.Server) int { return strings.Compare(a.Name, b.Name) })
+	servers = slices.CompactFunc(servers, func(a, b manifest.Server) bool { return a.Name == b.Name })
 	if named {
 		server, err := s.contents.Server(p, serverName)
 		if err != nil {

@@ -106,6 +106,9 @@ func (v View) serverFix(r plugins.Report, server report.Server) string {
 		}
 		command = prefixed("run ", strings.Join(commands, " and "))
 	case activity.NeedsAuth:
+		if server.Direct {
+			return "it is direct, so log in inside each agent"
+		}
 		scope := policy.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
 		key = "press s to log in"
 		command = "run plugrack login " + scope.Quoted()
