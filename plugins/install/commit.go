@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -23,7 +24,7 @@ func (s *Service) commit(state *store.State, plan *Plan, staged []*stagedChange,
 			continue
 		}
 		// Before the commit point, so that no call slips through in between.
-		if err := s.policy.Restrict(state, c.record, c.rules); err != nil {
+		if err := errors.Join(s.policy.Restrict(state, c.record, c.rules), s.storeValues(c)); err != nil {
 			return fmt.Errorf("%s: %w", c.Name, err)
 		}
 	}
@@ -52,6 +53,10 @@ func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, err
 
 // add returns the new plugin's record, or nil if another has taken its name.
 func (c *Change) add(state *store.State, adoptData bool) *store.Plugin {
+	if old := state.Plugins[c.Name]; old != nil && c.displaces != nil && old.ID == c.displaces.ID {
+		state.Remove(old)
+		adoptData = false
+	}
 	if other := state.PluginLike(c.Name); other != nil {
 		return c.ifDone(other)
 	}

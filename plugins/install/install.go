@@ -69,7 +69,7 @@ func (pl *planner) installOrReplace(c *offer.Candidate, despitePin bool) step {
 		return pl.move(nil, c)
 	case !c.Succeeds(p):
 		s = failed(c.Name, nameTaken(p, c.Listing))
-	case c.Digest == p.Current.Digest && !despitePin && !c.Redirects(p):
+	case c.Digest == p.Current.Digest && !despitePin && !c.Redirects(p) && len(pl.newValues(p, c)) == 0:
 		s = skipped(p.Name, SkipCurrent, "already installed")
 	case p.Pinned && !despitePin:
 		s = pinnedSkip(p)

@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
@@ -18,6 +19,7 @@ import (
 type planner struct {
 	store    *store.Store
 	contents *contents.Cache
+	vault    *values.Vault
 	offers   *offer.Finder
 	policy   *policy.Service
 	state    *store.State
@@ -33,7 +35,7 @@ func (s *Service) planner() (*planner, error) {
 		return nil, err
 	}
 	reports, err := s.reports.Builder()
-	pl := &planner{store: s.store, contents: s.contents, offers: s.offers, policy: s.policy, state: state, reports: reports}
+	pl := &planner{store: s.store, contents: s.contents, vault: s.vault, offers: s.offers, policy: s.policy, state: state, reports: reports}
 	pl.stored = sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
 	pl.dependants = sync.OnceValue(pl.findDependants)
 	return pl, err
@@ -57,6 +59,7 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 	for _, c := range plan.Changes {
 		c.Report = pl.report(c)
 		c.warnOfLacks()
+		pl.noteValues(c)
 	}
 	return plan, nil
 }

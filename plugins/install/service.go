@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
 )
@@ -31,6 +32,7 @@ type Parts struct {
 type Service struct {
 	store    *store.Store
 	contents *contents.Cache
+	vault    *values.Vault
 	offers   *offer.Finder
 	catalog  *catalog.Service
 	reports  *report.Service
@@ -42,7 +44,7 @@ type Service struct {
 // New returns a Service. It is made by the Manager.
 func New(p Parts) *Service {
 	return &Service{
-		store: p.Store, contents: p.Contents, offers: p.Offers, catalog: p.Catalog,
+		store: p.Store, contents: p.Contents, vault: values.New(p.Store, p.Contents), offers: p.Offers, catalog: p.Catalog,
 		reports: p.Reports, policy: p.Policy, board: p.Board, changed: p.Changed,
 	}
 }

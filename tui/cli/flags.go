@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 // An enum is a flag that takes one of a few words.
@@ -50,6 +52,13 @@ func targetFlags(cmd *cobra.Command, ref, path, catalog *string) {
 const sourceHelp = `A SOURCE is a repository (owner/repo on GitHub, a git URL, or a GitHub /tree/
 link) or a folder (./tools). Append #ref to pick a branch, tag or commit.`
 
-const targetHelp = `A TARGET is a marketplace's entry (name or name@marketplace), any SOURCE, or an
-OpenAI plugin's address.
+const targetHelp = `A TARGET is a marketplace's entry (name or name@marketplace), any SOURCE, or the
+address of an OpenAI plugin, an OpenAPI document or an MCP server.
 ` + sourceHelp
+
+// answerFlags are those that answer the review of an install.
+func answerFlags(cmd *cobra.Command, answers *install.ApplyOptions) {
+	cmd.Flags().BoolVar(&answers.Disabled, "disabled", false, "leave it turned off")
+	cmd.Flags().BoolVar(&answers.AllowTools, "allow-tools", false, "leave approving its tool calls to the agent's prompt")
+	cmd.Flags().BoolVar(&answers.AdoptData, "adopt-data", false, "take over the data and secrets of a removed namesake,\nas after moving its folder")
+}

@@ -32,9 +32,7 @@ func (a *app) install() *cobra.Command {
 	}
 	targetFlags(cmd, &where.Ref, &where.Path, &where.Catalog)
 	cmd.Flags().StringVar(&where.As, "as", "", "install it under this `NAME`")
-	cmd.Flags().BoolVar(&answers.Disabled, "disabled", false, "leave it turned off")
-	cmd.Flags().BoolVar(&answers.AllowTools, "allow-tools", false, "leave approving its tool calls to the agent's prompt")
-	cmd.Flags().BoolVar(&answers.AdoptData, "adopt-data", false, "take over the data and secrets of a removed namesake,\nas after moving its folder")
+	answerFlags(cmd, &answers)
 	return cmd
 }
 

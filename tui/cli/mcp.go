@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
-	return group("mcp", "Serve the plugins to any MCP client, through the gateway", a.mcpRun(), a.mcpConfig(), a.mcpEager())
+	return group("mcp", "Add a plain MCP server, or serve the plugins to any MCP client", a.mcpAdd(), a.mcpRun(), a.mcpConfig(), a.mcpEager())
 }
 
 func (a *app) mcpRun() *cobra.Command {

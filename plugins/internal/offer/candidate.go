@@ -12,6 +12,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -88,7 +89,11 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 	}
 	var err error
 	if at.typed != "" {
-		c.Tree, c.Source, err = f.sources.OpenTyped(ctx, at.typed, at.Source, options...)
+		var opened source.Opened
+		opened, err = f.sources.OpenTyped(ctx, at.typed, at.Source, options...)
+		c.Tree = opened.Tree
+		c.Source = opened.Source
+		c.Values = opened.Values
 	} else {
 		c.Tree, c.Source, err = f.sources.Open(ctx, at.Source, at.Commit, options...)
 	}

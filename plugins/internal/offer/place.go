@@ -18,6 +18,8 @@ type Place struct {
 	Tags         []string
 	Alternatives []Alternative
 	Unavailable  string // why the catalog's entry leads nowhere
+	// Values holds the secrets that were typed with the source, by the variables that it has in their place.
+	Values map[string]string
 
 	typed string // the source as the user gave it, whose kind may not be known yet
 }

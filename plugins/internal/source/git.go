@@ -3,12 +3,10 @@ package source
 import (
 	"context"
 	"errors"
-	"net/url"
 	"strings"
 
-	"github.com/plugrack/plugrack/fetch/web"
-
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/fault"
 )
@@ -41,9 +39,7 @@ func (repository) open(ctx context.Context, o *Opener, s Source, commit string, 
 	return o.Git.Open(ctx, s.Source, options...)
 }
 
-func (repository) guesses(*url.URL) []Source { return nil }
-
-func (repository) wrongGuess(err error) bool {
+func notRepository(err error) bool {
 	_, answered := errors.AsType[*web.StatusError](err)
 	return answered || errors.Is(err, fetch.ErrNotRepository) || errors.Is(err, fetch.ErrAuth)
 }

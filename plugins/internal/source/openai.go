@@ -67,13 +67,13 @@ func (openAI) open(ctx context.Context, o *Opener, s Source, _ string, _ ...fetc
 	return fetch.FromFS(snapshot.FS()), nil
 }
 
-func (openAI) guesses(u *url.URL) []Source {
+func apiGuesses(u *url.URL) []Source {
 	wellKnown := u.JoinPath(openapi.WellKnownPath)
 	wellKnown.RawQuery = ""
 	return []Source{apiSource(wellKnown), apiSource(u)}
 }
 
-func (openAI) wrongGuess(err error) bool {
+func notAPI(err error) bool {
 	if _, answered := errors.AsType[*web.StatusError](err); answered {
 		return !errors.Is(err, openapi.ErrIncomplete)
 	}

@@ -13,13 +13,14 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/plain"
 )
 
 // Kind names a kind of source in the state and in lockfiles. It is empty for a git repository and for a folder.
 type Kind string
 
 // kinds are asked in this order whether a text is theirs. Git comes last, and takes what is left.
-var kinds = []kind{example{}, openAI{}, folder{}, repository{}}
+var kinds = []kind{example{}, server{}, openAI{}, folder{}, repository{}}
 
 // A kind is all that differs between sources.
 type kind interface {
@@ -39,6 +40,8 @@ type kind interface {
 type Source struct {
 	Kind Kind `json:"kind,omitempty"`
 	fetch.Source
+	// Server is set for a plain MCP server, and nothing else is.
+	Server plain.Definition `json:"server,omitempty"`
 }
 
 func (s Source) kind() kind {
@@ -63,7 +66,12 @@ func (s Source) Git() bool { return repository{}.owns(s) }
 func (s Source) Root() string { return cmp.Or(s.Path, ".") }
 
 // BaseName names a plugin or a marketplace that nothing else names.
-func (s Source) BaseName() string { return path.Base(s.Origin()) }
+func (s Source) BaseName() string {
+	if s.Server != "" {
+		return s.Server.Server().Name
+	}
+	return path.Base(s.Origin())
+}
 
 func (s Source) String() string {
 	if s.Kind != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/plain"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 )
 
@@ -29,11 +30,12 @@ type Lockfile struct {
 
 // LockedSource is a Source, of which a local one keeps only its folder's name.
 type LockedSource struct {
-	Kind  source.Kind `json:"kind,omitempty"`
-	URL   string      `json:"url,omitempty"`
-	Local string      `json:"local,omitempty"`
-	Ref   string      `json:"ref,omitempty"`
-	Path  string      `json:"path,omitempty"`
+	Kind   source.Kind      `json:"kind,omitempty"`
+	URL    string           `json:"url,omitempty"`
+	Local  string           `json:"local,omitempty"`
+	Ref    string           `json:"ref,omitempty"`
+	Path   string           `json:"path,omitempty"`
+	Server plain.Definition `json:"server,omitempty"`
 }
 
 // LockedMarketplace has no commit: that would change the file at each refresh, and fixes no plugin.
@@ -66,7 +68,7 @@ type Rule struct {
 }
 
 func lockSource(s source.Source) LockedSource {
-	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path}
+	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path, Server: s.Server}
 	if s.Local() {
 		locked.Local = filepath.Base(s.Dir)
 	}
@@ -78,7 +80,7 @@ func (l LockedSource) Admit() (source.Source, error) {
 	if l.Local != "" {
 		return source.Source{}, fault.Unsupported.Errorf("it came from a local folder, %q, which a lockfile cannot bring; copy that here and install from it", l.Local)
 	}
-	return source.Admit(source.Source{Kind: l.Kind, Source: fetch.Source{URL: l.URL, Ref: l.Ref, Path: l.Path}})
+	return source.Admit(source.Source{Kind: l.Kind, Source: fetch.Source{URL: l.URL, Ref: l.Ref, Path: l.Path}, Server: l.Server})
 }
 
 // Matches reports whether m is set up as l says.
