@@ -28,15 +28,16 @@ func main() {
 	os.Exit(program.Run(untilSignal(), os.Args[1:]))
 }
 
-func openManager() (*plugins.Manager, error) {
-	if err := plugins.LeaveRoot(""); err != nil {
+func openManager(o plugins.Options) (*plugins.Manager, error) {
+	if err := plugins.LeaveRoot(o.Home); err != nil {
 		return nil, err
 	}
 	example, err := fs.Sub(testdata, "testdata/example")
 	if err != nil {
 		return nil, err
 	}
-	return plugins.Open(plugins.Options{Example: example})
+	o.Example = example
+	return plugins.Open(o)
 }
 
 // untilSignal returns a context that ends when the program is asked to stop or

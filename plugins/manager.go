@@ -17,6 +17,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/doctor"
 	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/internal/change"
+	"github.com/plugrack/plugrack/plugins/internal/checkout"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
@@ -25,6 +27,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/project"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/serve"
 	"github.com/plugrack/plugrack/plugins/setup"
@@ -39,13 +42,19 @@ type Options struct {
 	Example fs.FS
 	// Executable is what the command "plugrack" stands for. Empty means the running program.
 	Executable string
+	// Folder is where the user works. In a repository, reports, checks and calls are of the
+	// plugins in effect there. Empty means the user's own plugins alone.
+	Folder string
+	// ProjectKey names an accepted project in place of Folder, as its agents' launch lines do.
+	ProjectKey string
 }
 
 // Manager holds the services of one store. All are safe for concurrent use, also by several processes.
 type Manager struct {
 	Catalog  *catalog.Service // marketplaces, and search
 	Reports  *report.Service  // what is known of a plugin, installed or not
-	Install  *install.Service // plans, and whatever else changes the set of plugins
+	Install  *install.Service // plans, and whatever else changes the user's set of plugins
+	Project  *project.Service // a repository's set
 	Skills   *skills.Service  // the skills in effect in a folder
 	Servers  *serve.Service   // checks, calls and gateways
 	Setup    *setup.Service   // values and logins
@@ -70,29 +79,50 @@ func Open(o Options) (*Manager, error) {
 	}
 	m := &Manager{store: s, git: fetch.NewClient(s.Path("cache")), Activity: activity.Open(s.Path("activity"))}
 
+	scope := scopeOf(o)
+	here := s.In(scope.Overlaid())
 	sources := &source.Opener{Git: m.git, Example: o.Example}
 	offers := offer.New(s, sources)
 	loaded := contents.New(s)
 	vault := values.New(s, loaded)
-	shares := share.New(s, loaded, vault)
-	launcher := launch.New(s, loaded, vault, shares, m.Activity, executable)
+	shares := share.New(here, loaded, vault)
+	launcher := launch.New(here, loaded, vault, shares, m.Activity, executable)
 
-	m.Agents = agent.New(s, loaded, vault, m.Activity, launchable, m.afterChange)
-	m.Policy = policy.New(s, loaded, shares, m.Activity)
+	m.Agents = agent.New(here, loaded, vault, m.Activity, launchable, m.afterChange)
+	m.Policy = policy.New(here, loaded, shares, m.Activity)
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
-	m.Reports = report.New(s, loaded, vault, offers, m.Agents, m.Activity)
-	m.Skills = skills.New(s, offers, m.Agents, m.Reports)
-	m.Setup = setup.New(s, loaded, vault, launcher, m.Activity, m.afterChange)
+	m.Reports = report.New(here, loaded, vault, offers, m.Agents, m.Activity)
+	m.Skills = skills.New(here, offers, m.Agents, m.Reports)
+	m.Setup = setup.New(here, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
-		Store: s, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
+		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
 	})
-	m.Install = install.New(install.Parts{
-		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: m.afterChange,
-	})
+	installIn := func(scope store.Scope, changed change.Hook) *install.Service {
+		return install.New(install.Parts{
+			Store: s.In(scope), Contents: loaded, Offers: offers, Catalog: m.Catalog, Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: changed,
+		})
+	}
+	m.Install = installIn(store.Scope{}, m.afterChange)
+	m.Project = project.New(project.Parts{Store: s.In(scope), Offers: offers, Install: installIn, Changed: m.afterChange})
 	m.Doctor = doctor.New(doctor.Parts{
-		Store: s, Contents: loaded, Catalog: m.Catalog, Install: m.Install, Agents: m.Agents, Changed: m.afterChange,
+		Store: here, Contents: loaded, Catalog: m.Catalog, Install: installIn, Projects: m.Project, Agents: m.Agents, Changed: m.afterChange,
 	})
 	return m, nil
+}
+
+func scopeOf(o Options) store.Scope {
+	if o.ProjectKey != "" || o.Folder == "" {
+		return store.Scope{Key: o.ProjectKey}
+	}
+	at, found := checkout.Find(o.Folder)
+	if !found {
+		return store.Scope{}
+	}
+	scope := store.ProjectScope(at.Root)
+	if at.Main() != at.Root {
+		scope.Fallback = store.ProjectScope(at.Main()).Key
+	}
+	return scope
 }
 
 // program returns the path of plugrack, and that path again if agents may be given a copy of it.
@@ -124,5 +154,5 @@ func (m *Manager) Home() string { return m.store.Root() }
 // Watch signals when any process has changed a plugin, a marketplace, a load state, the log or
 // the calls that wait. Signals coalesce, so read afresh after each. The channel closes when ctx ends.
 func (m *Manager) Watch(ctx context.Context) <-chan struct{} {
-	return m.Activity.Watch(ctx, m.store.Root(), m.Policy.Queue().Dir, m.Agents.Dir())
+	return m.Activity.Watch(ctx, m.store.Root(), m.store.ProjectsDir(), m.Policy.Queue().Dir, m.Agents.Dir())
 }

@@ -122,3 +122,12 @@ func Update[T any](path string, change func(*T) error) error {
 	}
 	return WriteJSON(path, v)
 }
+
+// WriteShared is Write for a file in a repository, which others may read. One that is there keeps its mode.
+func WriteShared(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	return replace(path, whole(data), func(f *os.File) error { return errors.Join(f.Chmod(mode), f.Sync()) })
+}

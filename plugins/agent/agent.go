@@ -41,6 +41,9 @@ type profile struct {
 	sharedSkills  bool
 	projectSkills []string
 
+	// trusts, if set, reports whether the user has let it read the files of the repository at root.
+	trusts func(home Home, root string) bool
+
 	// nameCharacters may stand in a plugin's name, beside letters and digits.
 	nameCharacters string
 	// twoNames is set if a plugin's manifest may give another name than its catalog entry.

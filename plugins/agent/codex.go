@@ -39,14 +39,19 @@ var codex = profile{
 		versionFolder: codexVersion,
 		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
 		extend: func(at site, _ string, offers []offer) error {
-			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, offers))
+			if at.set != UserSet {
+				return linkCodexCache(at, offers)
+			}
+			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, at.inHome("agents"), offers))
 		},
+		enterMore: copyCodexSubagentsTo,
 	},
 	home:         ".codex",
 	homeVariable: "CODEX_HOME",
+	trusts:       codexTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands: "commands become skills",
-		manifest.PartAgents:   "agents become Codex's own subagents, in every project",
+		manifest.PartAgents:   "agents become Codex's own subagents",
 		manifest.PartHooks:    "hooks wait for your review in Codex",
 		manifest.PartApps:     "apps need a ChatGPT login, and do not pass the gateway",
 	},
@@ -96,8 +101,7 @@ func codexSubagent(a view.Subagent) ([]byte, error) {
 }
 
 // copyCodexSubagents keeps the files named PLUGIN@SET.*.toml in step; all others there are the user's.
-func copyCodexSubagents(at site, offers []offer) error {
-	dir := at.inHome("agents")
+func copyCodexSubagents(at site, dir string, offers []offer) error {
 	wanted := map[string]bool{}
 	var failures []error
 	for _, o := range offers {

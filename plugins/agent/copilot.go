@@ -2,6 +2,7 @@ package agent
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -44,6 +45,7 @@ var copilot = profile{
 	},
 	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",
+	trusts:       copilotTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:   "",
 		manifest.PartAgents:     "",
@@ -62,6 +64,14 @@ func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 		entry.Cwd = "." // or the gateway would start in the view, and not know the project
 	}
 	return nil
+}
+
+func copilotTrusts(home Home, root string) bool {
+	file, _ := conffile.Read[struct{ TrustedFolders []string }](filepath.Join(home.Dir, "config.json"))
+	return slices.ContainsFunc(file.TrustedFolders, func(dir string) bool {
+		_, trusted := inside(dir, root)
+		return trusted
+	})
 }
 
 // readCopilotFiles passes over a damaged file, as Copilot does.

@@ -37,6 +37,8 @@ type marketplace struct {
 	takesOptions bool
 	// extend, if set, keeps its other files in step with the views. At a disconnect dir is "".
 	extend func(at site, dir string, offers []offer) error
+	// enterMore, if set, does that for its other files in a project's work tree.
+	enterMore func(at site, tree workTree) error
 }
 
 const (
@@ -136,7 +138,9 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 		if len(t.On) == 0 && c.marketplaces[at.set] == "" {
 			next.Absent = absentKeys(m.keys, c, isNew)
 		}
-		edits = append(edits, m.switchEdits(at, c, t, offers, next.On)...)
+		if at.set == UserSet { // a project's are turned on in its work trees
+			edits = append(edits, m.switchEdits(at, c, t, offers, next.On)...)
+		}
 		if m.takesOptions {
 			edits = append(edits, optionEdits(at, c, t, offers, next.Options)...)
 		}
@@ -244,8 +248,8 @@ func (m *marketplace) withdraw(at site, t *told) error {
 	if err != nil {
 		return err
 	}
-	if text, err := os.ReadFile(path); err == nil && slices.Contains(t.Absent, "") && len(bytes.Trim(text, "{}\n")) == 0 {
-		_ = os.Remove(path)
+	if slices.Contains(t.Absent, "") {
+		removeBlank(path)
 	}
 	m.unlinkData(at, t, nil)
 	return errors.Join(m.extendTo(at, "", nil), os.RemoveAll(m.dir(at)))
@@ -256,7 +260,7 @@ func (m *marketplace) turnOff(home Home, workDir string, native NativeCopy) erro
 	// A repository's shared file is its team's.
 	for _, dir := range projectDirs(workDir) {
 		if slices.ContainsFunc(m.projectFiles, func(name string) bool { return filepath.Join(dir, name) == native.File }) {
-			path = filepath.Join(dir, m.projectFiles[len(m.projectFiles)-1])
+			path = filepath.Join(dir, m.projectFile())
 			native.File = path
 		}
 	}

@@ -22,11 +22,11 @@ type planned struct {
 }
 
 // plan works out the views of one set. earlier gives the names that they have had.
-func (h *Hub) plan(home Home, c config, plugins []Plugin, earlier map[string]Delivery) []*planned {
+func (h *Hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []*planned {
 	profile := home.Agent.profile()
 	own := FindSkills([]Home{home}, "")
-	views := make([]*planned, len(plugins))
-	for i, p := range plugins {
+	views := make([]*planned, len(set.Plugins))
+	for i, p := range set.Plugins {
 		share := p.Share(home.Agent, own)
 		v := &planned{plugin: p, withheld: !p.For(home.Agent) || p.Err == nil && share.Empty(), aliases: map[string]string{}}
 		v.spec = view.Spec{
@@ -34,6 +34,9 @@ func (h *Hub) plan(home Home, c config, plugins []Plugin, earlier map[string]Del
 			Version: p.Version, PackageDigest: p.Digest, Package: p.Package.For(profile.Format), Entry: p.Entry, Files: p.Files, Modules: p.Modules,
 			Store: h.options.Store, Launcher: h.launcher.path(), Data: p.Data, Settings: p.Settings,
 			Skills: share.Skills, Parts: share.Parts,
+		}
+		if set.Project != nil {
+			v.spec.Project = set.Project.Key
 		}
 		for _, server := range share.Servers {
 			s := view.Server{Server: server, Alias: server.Name, Direct: slices.Contains(p.Direct, server.Name)}

@@ -39,6 +39,9 @@ type setRecord struct {
 	Told  told                `json:"told"`
 	// Retired holds the folders of former views, each with the time since which no new session takes it.
 	Retired map[string]time.Time `json:"retired,omitempty"`
+	// Trees holds what a project's work trees were told, by their roots.
+	Trees map[string]localSwitches `json:"trees,omitempty"`
+	Error string                   `json:"error,omitempty"` // what kept the last sync from a project's set
 }
 
 // Delivery is what became of one plugin's view for one agent.

@@ -24,6 +24,11 @@ type route interface {
 
 	// deliver makes the agent have exactly these views. It updates told with what it wrote.
 	deliver(at site, offers []offer, told *told) error
+	// enter makes sessions in a work tree run its offers, which deliver has been given, and not the views that it has off.
+	// With neither, it undoes that. It returns what it has written, and gets that back the next time.
+	enter(at site, tree workTree, before localSwitches) (localSwitches, error)
+	// projectFile is the file in a work tree that enter writes, or "".
+	projectFile() string
 	// withdraw undoes every deliver, and deletes the views.
 	withdraw(at site, told *told) error
 	// turnOff switches off a plugin that the agent runs without plugrack.

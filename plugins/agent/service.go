@@ -178,14 +178,31 @@ func (s *Service) ConnectHint() []fault.Notice {
 	return []fault.Notice{{Text: "no agent is connected yet", Fix: fault.Connect.Of(found...)}}
 }
 
-// CatchUp does what an upgrade, a move of the home folder or a replaced config has made due.
+// CatchUp does what an upgrade, a move of the home folder, a replaced config or a new work tree has made due.
 // A failure is a warning, and keeps nothing else from working.
 func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	s.RenewLauncher()
-	if !slices.ContainsFunc(All(), s.hub.behind) {
+	if !slices.ContainsFunc(All(), s.hub.behind) && !s.projectBehind() {
 		return nil
 	}
 	return s.SyncAfterChange(ctx)
+}
+
+func (s *Service) projectBehind() bool {
+	project := s.projectHere()
+	return project != nil && slices.ContainsFunc(s.statuses(), func(status Status) bool { return status.In(project).lacksSwitches() })
+}
+
+// projectHere returns the accepted project that the user works in, or nil.
+func (s *Service) projectHere() *store.Project {
+	if !s.store.Scope().IsProject() {
+		return nil
+	}
+	project, _, err := s.store.Project()
+	if err != nil || project.Key == "" {
+		return nil
+	}
+	return &project
 }
 
 // RenewLauncher makes the agents' next gateways run this program, unless it is older than theirs.

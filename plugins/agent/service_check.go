@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -36,7 +37,11 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 		case status.Connected && o.Agent.Command() == "":
 			add("it is connected, but not on the PATH", "install it, if you still use it", fault.Disconnect.Of(name), false)
 		}
-		for _, problem := range fault.Problems(status.allDisplaced()) {
+		faults := status.allDisplaced()
+		if project := s.projectHere(); project != nil && status.Connected {
+			faults = errors.Join(faults, status.In(project).allDisplaced(), status.In(project).Untrusted())
+		}
+		for _, problem := range fault.Problems(faults) {
 			add(problem.Cause, "", problem.Fix, false)
 		}
 	}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/checkout"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
@@ -16,15 +19,41 @@ import (
 
 // sets returns what the agents should have.
 func (s *Service) sets() ([]Set, error) {
-	state, err := s.store.Read()
+	user, err := s.store.In(store.Scope{}).Read()
 	if err != nil {
 		return nil, err
 	}
-	records := state.Installed()
-	if len(records) == 0 && !exists(s.store.StatePath()) {
+	if len(user.Plugins) == 0 && !exists(s.store.StatePath()) {
 		return nil, errNoState
 	}
-	plugins := parallel.Map(records, s.plugin)
+	scopes := s.store.Projects()
+	projects := parallel.Map(scopes, func(scope store.Scope) Set { return s.projectSet(user, scope, scopes) })
+	return append([]Set{{Name: UserSet, Plugins: s.plugins(user)}}, projects...), nil
+}
+
+// projectSet returns the set of one of all the projects.
+func (s *Service) projectSet(user *store.State, scope store.Scope, all []store.Scope) Set {
+	set := Set{Name: projectSet(scope.Key)}
+	state, err := s.store.In(scope).Over(user)
+	if err != nil {
+		set.Err = err
+		return set
+	}
+	set.Plugins = s.plugins(state)
+	set.Project = &Project{Key: scope.Key, Off: map[string][]string{UserSet: slices.AppendSeq(state.Project.Off, maps.Keys(state.Plugins))}}
+
+	at := checkout.At(state.Project.Root)
+	hasOwnSet := func(root string) bool { return slices.Contains(all, store.Scope{Key: store.ProjectScope(root).Key}) }
+	set.Project.Roots = append(slices.DeleteFunc(at.Worktrees(), hasOwnSet), at.Root)
+	// In a linked work tree, Claude also reads the first one's private file.
+	if main := store.ProjectScope(at.Main()); main.Key != scope.Key {
+		_, set.Project.Off[projectSet(main.Key)], _ = s.store.In(main).Project()
+	}
+	return set
+}
+
+func (s *Service) plugins(state *store.State) []Plugin {
+	plugins := parallel.Map(state.Installed(), s.plugin)
 	shared := map[string]map[string]string{}
 	for name, key := range share.New(s.store, s.contents, s.vault).Keys(state) {
 		if shared[name.Plugin] == nil {
@@ -35,7 +64,7 @@ func (s *Service) sets() ([]Set, error) {
 	for i := range plugins {
 		plugins[i].Shared = shared[plugins[i].Name]
 	}
-	return []Set{{Name: UserSet, Plugins: plugins}}, nil
+	return plugins
 }
 
 func (s *Service) plugin(record *store.Plugin) Plugin {

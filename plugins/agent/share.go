@@ -17,6 +17,8 @@ const UserSet = "plugrack"
 type Set struct {
 	Name    string
 	Plugins []Plugin
+	Project *Project // nil for the user's set
+	Err     error    // why it is not known; the agent keeps what it has of it
 }
 
 // Plugin is an installed plugin, with its user's choices.

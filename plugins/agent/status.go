@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/checkout"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // Status is how things stand with one agent, for a session in the current folder.
@@ -20,14 +23,17 @@ type Status struct {
 	Changed   time.Time // when a view last came, changed or went
 
 	viewErrors error
-	user       setRecord
+	sets       map[string]*setRecord
+	set        string // the one that its methods tell of
+	known      setRecord
+	untrusted  error
 	config     config
 	natives    map[string][]NativeCopy
 }
 
 // status reads an agent's record and config, and runs nothing.
 func (h *Hub) status(name Name) Status {
-	s := Status{Agent: name, Home: name.Home()}
+	s := Status{Agent: name, Home: name.Home(), set: UserSet}
 	r, err := h.readRecord(name)
 	if err != nil {
 		s.Connected = true
@@ -37,7 +43,8 @@ func (h *Hub) status(name Name) Status {
 		s.Connected = !r.Leaving
 		s.Error = r.Error
 		s.Changed = r.Changed
-		s.user = *r.set(UserSet)
+		s.known = *r.set(UserSet)
+		s.sets = r.Sets
 		s.viewErrors = r.viewErrors()
 	}
 	if s.Home.Dir != "" {
@@ -45,6 +52,30 @@ func (h *Hub) status(name Name) Status {
 	}
 	s.natives = s.config.nativeCopies()
 	return s
+}
+
+// In returns s for the set of a project, or for the user's if that is nil.
+func (s Status) In(project *store.Project) Status {
+	if project == nil {
+		return s
+	}
+	s.set = projectSet(cmp.Or(project.Key, store.ProjectScope(project.Root).Key))
+	s.known = *cmp.Or(s.sets[s.set], &setRecord{})
+	s.untrusted = s.Home.checkTrust(checkout.At(project.Root).Main())
+	return s
+}
+
+// Untrusted fails if the agent leaves out the set's project until the user trusts its folder.
+func (s Status) Untrusted() error { return s.untrusted }
+
+// lacksSwitches reports whether a session here would miss a view of the set, as in a new work tree.
+func (s Status) lacksSwitches() bool {
+	for name := range s.known.Told.On {
+		if _, listed := s.config.plugins[site{set: s.set}.id(name)]; !listed {
+			return s.Connected && s.Error+s.known.Error == ""
+		}
+	}
+	return false
 }
 
 func workDir() string {
@@ -55,9 +86,9 @@ func workDir() string {
 // Delivery returns what became of a plugin's view. It is zero if no sync has made one.
 // Its Error is the agent's own if the last sync failed as a whole.
 func (s Status) Delivery(plugin string) Delivery {
-	d := s.user.Views[plugin]
+	d := s.known.Views[plugin]
 	if d.Error == "" {
-		d.Error = s.Error
+		d.Error = cmp.Or(s.Error, s.known.Error)
 	}
 	return d
 }
@@ -73,7 +104,7 @@ func (s Status) Fault() string {
 // Plugins counts the views that the agent has been given to run.
 func (s Status) Plugins() int {
 	count := 0
-	for _, on := range s.user.Told.On {
+	for _, on := range s.known.Told.On {
 		if on {
 			count++
 		}
@@ -83,9 +114,9 @@ func (s Status) Plugins() int {
 
 // TurnedOff reports whether the user or the project has turned a plugin off in the agent itself.
 func (s Status) TurnedOff(plugin string) bool {
-	name := s.user.Views[plugin].Name
-	entry, listed := s.config.plugins[site{set: UserSet}.id(name)]
-	return listed && !entry.on && s.user.Told.On[name]
+	name := s.known.Views[plugin].Name
+	entry, listed := s.config.plugins[site{set: s.set}.id(name)]
+	return listed && !entry.on && s.known.Told.On[name]
 }
 
 // NativeCopies returns the plugins of this name that the agent runs without plugrack.
@@ -104,7 +135,7 @@ func (s Status) OwnCopy(plugin string) string {
 // Displaced fails if the agent runs a native copy in place of plugrack's, or its servers in place of the gateway.
 func (s Status) Displaced(plugin string) error {
 	copies := s.NativeCopies(plugin)
-	if len(copies) == 0 || !s.Connected || !s.user.Views[plugin].Active() || s.TurnedOff(plugin) {
+	if len(copies) == 0 || !s.Connected || !s.known.Views[plugin].Active() || s.TurnedOff(plugin) {
 		return nil
 	}
 	return fault.NameTaken.Errorf("%s runs its own copy of %s (%s, turned on in %s), so plugrack's version and rules do not hold",

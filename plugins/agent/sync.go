@@ -80,11 +80,20 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 	if err != nil {
 		return err
 	}
-	var failures []error
+	failures := []error{s.leave(ctx, sets)}
 	for _, set := range sets {
-		failures = append(failures, s.syncSet(ctx, c, set))
+		if set.Name == UserSet {
+			failures = append(failures, s.syncSet(ctx, c, set))
+			continue
+		}
+		err := set.Err
+		if err == nil {
+			err = s.syncSet(ctx, s.takenServers(c, set.Project), set)
+		}
+		s.set(set.Name).Error = errorText(err) // which does not fail the user's own plugins
 	}
-	for name := range s.Sets {
+	// The user's goes last: it knows which keys the config had before.
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.Sets))) {
 		if !slices.ContainsFunc(sets, func(set Set) bool { return set.Name == name }) {
 			failures = append(failures, s.dropSet(ctx, c, name))
 		}
@@ -98,7 +107,7 @@ func (s *session) syncSet(ctx context.Context, c config, set Set) error {
 		return err
 	}
 	known := s.set(set.Name)
-	views := s.hub.plan(s.Home, c, set.Plugins, known.Views)
+	views := s.hub.plan(s.Home, c, set, known.Views)
 	var launcherErr error
 	if slices.ContainsFunc(views, func(v *planned) bool { return !v.withheld && v.spec.NeedsLauncher() }) {
 		_, launcherErr = s.hub.launcher.ensure()
@@ -135,7 +144,7 @@ func (s *session) syncSet(ctx context.Context, c config, set Set) error {
 		return errors.Join(err, saveErr, launcherErr)
 	}
 	s.sweep(ctx, at, known)
-	return errors.Join(saveErr, launcherErr)
+	return errors.Join(s.enter(ctx, at, set.Project, offers), saveErr, launcherErr)
 }
 
 func (d Delivery) folderIn(dir string) view.Folder {
@@ -237,6 +246,9 @@ func errorText(err error) string {
 func (r *record) viewErrors() error {
 	var failures []error
 	for _, name := range slices.Sorted(maps.Keys(r.Sets)) {
+		if cause := r.set(name).Error; cause != "" {
+			failures = append(failures, errors.New(cause))
+		}
 		views := r.set(name).Views
 		for _, plugin := range slices.Sorted(maps.Keys(views)) {
 			if d := views[plugin]; d.Error != "" && !d.Off {

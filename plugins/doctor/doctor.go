@@ -17,6 +17,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/project"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -25,7 +26,8 @@ type Parts struct {
 	Store    *store.Store
 	Contents *contents.Cache
 	Catalog  *catalog.Service
-	Install  *install.Service
+	Install  func(store.Scope, change.Hook) *install.Service
+	Projects *project.Service
 	Agents   *agent.Service
 	Changed  change.Hook
 }
@@ -35,14 +37,17 @@ type Service struct {
 	store    *store.Store
 	contents *contents.Cache
 	catalog  *catalog.Service
-	install  *install.Service
+	install  func(store.Scope, change.Hook) *install.Service
+	projects *project.Service
 	agents   *agent.Service
 	changed  change.Hook
 }
 
 // New returns a Service. It is made by the Manager.
 func New(p Parts) *Service {
-	return &Service{store: p.Store, contents: p.Contents, catalog: p.Catalog, install: p.Install, agents: p.Agents, changed: p.Changed}
+	return &Service{
+		store: p.Store, contents: p.Contents, catalog: p.Catalog, install: p.Install, projects: p.Projects, agents: p.Agents, changed: p.Changed,
+	}
 }
 
 // A repairable is a finding that only the network, or the user's leave, can fix.
@@ -76,7 +81,7 @@ func (s *Service) Run(ctx context.Context, repair bool) ([]fault.Finding, error)
 		findings = append(findings, storeFinding(notice))
 	}
 
-	damage := slices.Concat(append(parallel.Map(state.Registered(), s.checkSnapshot), parallel.Map(state.Installed(), s.checkPackage)...)...)
+	damage := slices.Concat(append(parallel.Map(state.Registered(), s.checkSnapshot), parallel.Map(withReplaced(state.Installed()), s.checkPackage)...)...)
 	findings = append(findings, parallel.Map(damage, func(r repairable) fault.Finding {
 		if repair {
 			return r.attempt(ctx)
@@ -94,6 +99,7 @@ func (s *Service) Run(ctx context.Context, repair bool) ([]fault.Finding, error)
 	if state.DefaultRuleMigrated {
 		findings = append(findings, fault.Finding{Subject: "rules", Problem: policy.MigratedRuleCost, Fix: fault.DropDefaultRule.Of(), Advice: true})
 	}
+	findings = append(findings, s.checkProjects()...)
 	return append(findings, s.agents.Check(ctx)...), ctx.Err()
 }
 
@@ -149,9 +155,14 @@ func (s *Service) checkPackage(p *store.Plugin) []repairable {
 		return nil
 	}
 	return []repairable{{finding, func(ctx context.Context) error {
-		plan, err := s.install.PlanRepair(ctx, p.Name)
+		var scope store.Scope
+		if p.Project != nil {
+			scope = store.ProjectScope(p.Project.Root)
+		}
+		installer := s.install(scope, s.changed)
+		plan, err := installer.PlanRepair(ctx, p.Name)
 		if err == nil {
-			_, err = s.install.Apply(ctx, plan, install.ApplyOptions{})
+			_, err = installer.Apply(ctx, plan, install.ApplyOptions{})
 		}
 		return err
 	}}}

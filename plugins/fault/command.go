@@ -53,6 +53,12 @@ var commands = map[Action]string{
 	Prefer:     "plugrack agent prefer {args} turns that copy off",
 	Sync:       "plugrack agent sync tries again",
 
+	ListProjects:  "plugrack project list shows those that are",
+	SyncProject:   "run plugrack project sync",
+	ForgetProject: "run plugrack project forget {args}",
+	AddToProject:  "start one with plugrack install --project",
+	InProject:     "add --project to act on the project's",
+
 	Doctor:  "run plugrack doctor",
 	Repair:  "run plugrack doctor --fix",
 	Recover: "plugrack doctor --fix returns to the last good state",
@@ -67,5 +73,6 @@ func (f Fix) Command() string {
 		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", quoted[i])
 	}
 	pairs = append(pairs, "{args}", strings.Join(quoted, " "), "{choice}", words.List(quoted, "or"))
-	return strings.NewReplacer(pairs...).Replace(commands[f.Action])
+	command := strings.NewReplacer(pairs...).Replace(commands[f.Action])
+	return strings.TrimSpace(command)
 }

@@ -74,6 +74,15 @@ const (
 	Prefer     Action = "prefer" // plugin
 )
 
+// Steps on projects.
+const (
+	ListProjects  Action = "list-projects"
+	SyncProject   Action = "sync-project"
+	ForgetProject Action = "forget-project" // its folder, unless that is the current one
+	AddToProject  Action = "add-to-project"
+	InProject     Action = "in-project"
+)
+
 // Steps on the store.
 const (
 	Doctor  Action = "doctor"

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
-	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 // ApplyOptions are the user's answers to a plan.
@@ -31,18 +31,25 @@ type Outcome struct {
 	Notices []fault.Notice `json:"notices"`
 }
 
-// Apply carries out a plan and closes it. Its plugins are written side by side
+// Apply carries out a plan, in the set that it was made for, and closes it. Its plugins are written side by side
 // and switch in one atomic step; one that fails stays as it was, is in the
 // error, and does not stop the rest. No server is started.
 func (s *Service) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
+	return cmp.Or(plan.service, s).apply(ctx, plan, o)
+}
+
+func (s *Service) apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
 	outcome := Outcome{Done: []*Change{}, Failed: []Skip{}, Notices: []fault.Notice{}}
-	if plan.Empty() {
+	if plan.Empty() && plan.sync == nil {
 		return outcome, nil
 	}
 	started := time.Now()
 	s.store.Tidy() // the disk may need the room
 	staged := parallel.Map(plan.Changes, func(c *Change) *stagedChange { return s.stage(ctx, c) })
 	err := ctx.Err()
+	if err == nil && plan.sync != nil {
+		outcome.Notices, err = s.keepAllEdits(ctx, plan.sync.gone)
+	}
 	if err == nil {
 		err = s.store.Update(func(state *store.State) error { return s.commit(state, plan, staged, o) })
 	}
@@ -64,6 +71,9 @@ func (s *Service) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 		if c.Action == ActionInstall {
 			effect |= change.Offer
 		}
+	}
+	if plan.sync != nil {
+		events = append(events, activity.Event{Level: activity.OK, Text: "accepted the plugins of " + plan.Project})
 	}
 	outcome.Notices = append(outcome.Notices, s.changed(ctx, effect, events...)...)
 	outcome.Done = s.reportDone(staged)
@@ -90,8 +100,7 @@ func (s *Service) conclude(c *stagedChange, o ApplyOptions) []fault.Notice {
 		errs = append(errs, s.board.Forget(c.Name))
 	}
 	if o.AllowTools {
-		_, err := s.policy.SetRule(policy.Scope{Plugin: c.Name}, policy.Allow)
-		errs = append(errs, err)
+		errs = append(errs, s.policy.AllowAll(c.record))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return append(c.notices, fault.Warnings(fmt.Errorf("%s: %w", c.Name, err))...)

@@ -44,7 +44,10 @@ func (s *Service) refreshFor(ctx context.Context, records []*store.Plugin) (upda
 			followed = append(followed, p.Marketplace)
 		}
 	}
-	unreachable := map[string]error{}
+	unreachable, err := s.addFollowed(ctx, state)
+	if err != nil {
+		return updatePlanner{}, err
+	}
 	if len(followed) > 0 {
 		readings, err := s.catalog.Reread(ctx, followed...)
 		if err != nil {
@@ -55,7 +58,8 @@ func (s *Service) refreshFor(ctx context.Context, records []*store.Plugin) (upda
 		}
 	}
 	pl, err := s.planner()
-	return updatePlanner{planner: pl, unreachable: unreachable}, err
+	// Under another name, a project's plugin would lose its data.
+	return updatePlanner{planner: pl, unreachable: unreachable, keepNames: state.Project != nil}, err
 }
 
 func (s *Service) recordChecks(records []*store.Plugin, steps []step) error {

@@ -16,12 +16,18 @@ func (s *Service) commit(state *store.State, plan *Plan, staged []*stagedChange,
 			return err
 		}
 	}
+	if plan.sync != nil {
+		return plan.sync.commit(state, staged, o)
+	}
 	for _, c := range staged {
 		if c.err == nil {
 			c.record, c.err = c.applyTo(state, o)
 		}
 		if c.err != nil {
 			continue
+		}
+		if market := state.Marketplaces[c.listing.Marketplace]; market != nil && state.Project != nil {
+			state.Project.Follow(market)
 		}
 		// Before the commit point, so that no call slips through in between.
 		if err := errors.Join(s.policy.Restrict(state, c.record, c.rules), s.storeValues(c)); err != nil {

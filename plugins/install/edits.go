@@ -33,3 +33,21 @@ func (pl *planner) noteEdits(change *Change) {
 	warn("this takes away files that were added to the package, and keeps copies", edits.Added)
 	warn("this takes away files that were added to the package, and are too large to keep copies of", edits.Bulky)
 }
+
+func (s *Service) keepAllEdits(ctx context.Context, plugins []*store.Plugin) ([]fault.Notice, error) {
+	all := []fault.Notice{}
+	for _, p := range plugins {
+		notices, err := s.keepEdits(ctx, p)
+		if err != nil {
+			return all, err
+		}
+		all = append(all, notices...)
+	}
+	return all, nil
+}
+
+// KeepEdits copies what the user has changed in the files of the whole set, before that is dropped.
+func (s *Service) KeepEdits(ctx context.Context) ([]fault.Notice, error) {
+	plugins, _ := s.store.Plugins() // a set that cannot be read can still be dropped
+	return s.keepAllEdits(ctx, plugins)
+}

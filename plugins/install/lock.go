@@ -17,5 +17,5 @@ func (s *Service) Lock() ([]byte, error) {
 			return nil, err
 		}
 	}
-	return state.Lockfile(rules)
+	return state.Lock(rules).Text()
 }

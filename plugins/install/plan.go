@@ -16,14 +16,20 @@ type Plan struct {
 	Marketplaces []catalog.Marketplace `json:"marketplaces,omitempty"`
 	// Skipped are the plugins that stay as they are, each with the reason.
 	Skipped []Skip `json:"skipped"`
+	// Project is the root of the repository whose set it changes, or "" for the user's.
+	Project string `json:"project,omitempty"`
+	// Others are what a project's sync changes beside its plugins' files: plugins that go, and the user's own that are turned off or on.
+	Others []Difference `json:"others,omitempty"`
 
+	service  *Service // of the set that it is for
 	readings []catalog.Reading
+	sync     *projectSync
 }
 
 func newPlan() *Plan { return &Plan{Changes: []*Change{}, Skipped: []Skip{}} }
 
 // Empty reports whether there is nothing to apply.
-func (p *Plan) Empty() bool { return len(p.Changes)+len(p.Marketplaces) == 0 }
+func (p *Plan) Empty() bool { return len(p.Changes)+len(p.Marketplaces)+len(p.Others) == 0 }
 
 // Err joins the errors of the plugins that could not be planned.
 func (p *Plan) Err() error { return Failures(p.Skipped) }

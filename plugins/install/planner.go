@@ -17,6 +17,7 @@ import (
 
 // A planner makes the steps of one plan, against one reading of the state.
 type planner struct {
+	service  *Service
 	store    *store.Store
 	contents *contents.Cache
 	vault    *values.Vault
@@ -35,7 +36,7 @@ func (s *Service) planner() (*planner, error) {
 		return nil, err
 	}
 	reports, err := s.reports.Builder()
-	pl := &planner{store: s.store, contents: s.contents, vault: s.vault, offers: s.offers, policy: s.policy, state: state, reports: reports}
+	pl := &planner{service: s, store: s.store, contents: s.contents, vault: s.vault, offers: s.offers, policy: s.policy, state: state, reports: reports}
 	pl.stored = sync.OnceValue(func() store.Stored { return s.store.Stored(state) })
 	pl.dependants = sync.OnceValue(pl.findDependants)
 	return pl, err
@@ -55,6 +56,10 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 	if err := ctx.Err(); err != nil {
 		plan.Close()
 		return nil, err
+	}
+	plan.service = pl.service
+	if pl.state.Project != nil {
+		pl.fitProject(plan)
 	}
 	for _, c := range plan.Changes {
 		c.Report = pl.report(c)
@@ -131,7 +136,7 @@ func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
 // reuse spares the change a copy of files that some set has already.
 func (pl *planner) reuse(change *Change) {
 	var stored store.Version
-	stored, change.release = pl.store.Reuse(pl.stored(), change.Name, change.version.Digest)
+	stored, change.release = pl.store.Reuse(pl.stored(), change.Name, change.version.Digest, func(store.Version) bool { return true })
 	change.version.Folder = stored.Folder
 	change.version.Installed = stored.Installed
 }
@@ -162,7 +167,9 @@ func (pl *planner) compare(change *Change, before *store.Plugin, sums store.Sums
 		change.warn("it stops following the marketplace %s; its updates will come from %s",
 			before.Marketplace, cmp.Or(change.listing.Marketplace, from.String()))
 	}
-	if before.MovesTo(from) {
+	if before.MovesTo(from) && before.Project != nil {
+		change.warn("its source moves from %s to %s, and starts with no data or secrets", before.Current.Source.Repository(), from.Repository())
+	} else if before.MovesTo(from) {
 		change.warn("its source moves from %s to %s, which gets the plugin's data, secrets and approvals",
 			before.Current.Source.Repository(), from.Repository())
 	}
@@ -171,6 +178,10 @@ func (pl *planner) compare(change *Change, before *store.Plugin, sums store.Sums
 // noteData says whose data a new plugin would get, or could.
 func (pl *planner) noteData(change *Change) {
 	origin := change.version.Source.Origin()
+	if pl.state.Project != nil {
+		pl.noteSharedData(change, origin)
+		return
+	}
 	kept := pl.state.Kept(change.Name, origin)
 	if kept != nil && kept.Origin != origin && pl.store.HasData(kept) {
 		change.KeptDataFrom = kept.Origin

@@ -32,3 +32,11 @@ func (pl *planner) repair(ctx context.Context, p *store.Plugin) (*Change, error)
 	pl.noteEdits(change)
 	return change, nil
 }
+
+// keepOrRepair starts a change that leaves p at its version, with its files as published.
+func (pl *planner) keepOrRepair(ctx context.Context, p *store.Plugin) (*Change, error) {
+	if edits, err := pl.store.Edits(p.Current); err != nil || len(edits.Changed) > 0 {
+		return pl.repair(ctx, p)
+	}
+	return pl.keepFiles(p), nil
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/catalog"
@@ -44,13 +45,7 @@ func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 }
 
 func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step {
-	errs := []error{manifest.ValidName(locked.Name), offer.CheckCatalogKind(locked.Catalog), policy.CheckRestrictions(locked.Rules)}
-	for i, text := range locked.Agents {
-		name, err := agent.Parse(text)
-		locked.Agents[i] = string(name)
-		errs = append(errs, err)
-	}
-	if err := cmp.Or(errs...); err != nil {
+	if err := checkLocked(&locked); err != nil {
 		return failed(locked.Name, err)
 	}
 	change, err := pl.restoreFiles(ctx, locked)
@@ -65,14 +60,31 @@ func (pl *planner) restore(ctx context.Context, locked store.LockedPlugin) step 
 			return failed(locked.Name, err)
 		}
 	}
-	for _, r := range change.rules {
-		scope := policy.Scope{Plugin: locked.Name, Server: r.Server, Tool: r.Tool}
-		change.Differences = append(change.Differences, Difference{Sign: Added, What: "rule", Detail: r.Rule + " " + scope.String()})
+	return asLocked(change, locked, ruleDifferences(Added, locked.Name, change.rules))
+}
+
+// checkLocked refuses what no plugrack would have written, and spells the agents' names alike.
+func checkLocked(locked *store.LockedPlugin) error {
+	errs := []error{manifest.ValidName(locked.Name), offer.CheckCatalogKind(locked.Catalog), policy.CheckRestrictions(locked.Rules)}
+	for i, text := range locked.Agents {
+		name, err := agent.Parse(text)
+		locked.Agents[i] = string(name)
+		errs = append(errs, err)
 	}
-	if p := change.before; change.candidate == nil && len(change.rules) == 0 &&
-		p.SwitchedLike(locked.Switches) && p.Listing == locked.Listing && p.Current.Source.Ref == locked.Source.Ref {
-		return skipped(p.Name, SkipCurrent, "already as locked")
+	return cmp.Or(errs...)
+}
+
+// asLocked gives a change the locked settings, or drops it if the plugin has those already and no rule differs.
+func asLocked(change *Change, locked store.LockedPlugin, rules []Difference) step {
+	var switches store.Switches
+	if p := change.before; p != nil {
+		if change.candidate == nil && len(rules) == 0 &&
+			p.SwitchedLike(locked.Switches) && p.Listing == locked.Listing && p.Current.Source.Ref == locked.Source.Ref {
+			return skipped(p.Name, SkipCurrent, "already as locked")
+		}
+		switches = p.Switches
 	}
+	change.Differences = slices.Concat(switchDifferences(switches, locked.Switches), rules, change.Differences)
 	change.listing = locked.Listing
 	change.version.Source.Ref = locked.Source.Ref
 	change.switches = func(s *store.Switches) { *s = locked.Switches }
@@ -93,14 +105,27 @@ func (pl *planner) restoreFiles(ctx context.Context, locked store.LockedPlugin) 
 	same := p != nil && at.Succeeds(p)
 	switch {
 	case same && p.Origin == at.Source.Origin() && p.Current.Digest == locked.Digest:
-		if edits, err := pl.store.Edits(p.Current); err != nil || len(edits.Changed) > 0 {
-			return pl.repair(ctx, p)
-		}
-		return pl.keepFiles(p), nil
+		return pl.keepOrRepair(ctx, p)
 	case err != nil:
 		return nil, err
 	case p != nil && !same:
 		return nil, fault.NameTaken.Errorf("its name is taken by %s from %s", p.Name, p.Current.Source).With(fault.RemoveAndRestore)
+	}
+	return pl.changeTo(ctx, p, at, locked)
+}
+
+// changeTo plans going from p, which may be nil, to a locked version. It uses no network if some set has that very one.
+func (pl *planner) changeTo(ctx context.Context, p *store.Plugin, at offer.Place, locked store.LockedPlugin) (*Change, error) {
+	// By its digest alone, a lockfile could put any stored files under an origin whose secrets it wants.
+	stored, release := pl.store.Reuse(pl.stored(), locked.Name, locked.Digest, func(v store.Version) bool {
+		return v.Source.Git() && v.Source.Origin() == at.Source.Origin() && v.Commit == at.Commit &&
+			store.EntryParts(v.Manifest) == store.EntryParts(at.Entry)
+	})
+	if release != nil {
+		defer release()
+		if c, err := pl.offers.ReadStored(at, stored); err == nil {
+			return pl.change(p, c), nil
+		}
 	}
 	c, err := pl.offers.ReadExactly(ctx, at, locked.Digest, locked.PinnedRef)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 )
 
 // SetEnabled turns on or off a plugin, a skill (plugin:<plugin>:<skill>) or a server (<plugin>/<server>).
+// In a project's set, the plugin may also be one of the user's own.
 func (s *Service) SetEnabled(ctx context.Context, ref string, enabled bool) ([]fault.Notice, error) {
 	name, server, isServer := strings.Cut(ref, "/")
 	skillRef, isSkill := strings.CutPrefix(ref, "plugin:")
@@ -18,8 +19,13 @@ func (s *Service) SetEnabled(ctx context.Context, ref string, enabled bool) ([]f
 	if isSkill {
 		name, skill, _ = strings.Cut(skillRef, ":")
 	}
-	p, err := s.store.UpdatePlugin(name, func(p *store.Plugin) (err error) {
+	var p *store.Plugin
+	err := s.store.Update(func(state *store.State) (err error) {
+		p, err = state.Plugin(name)
 		switch {
+		case err != nil && state.Project != nil && !isSkill && !isServer:
+			p, err = setOwnEnabled(state, name, enabled)
+		case err != nil:
 		case isSkill:
 			_, err = s.contents.Skill(p, skill)
 			p.OffSkills = store.WithMember(p.OffSkills, skill, !enabled)

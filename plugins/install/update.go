@@ -93,12 +93,12 @@ func (pl updatePlanner) placeNow(p *store.Plugin) (offer.Place, *step) {
 		return at, nil
 	}
 	stop := func(s step) (offer.Place, *step) { return offer.Place{}, &s }
+	if err := pl.unreachable[p.Marketplace]; err != nil {
+		return stop(failed(p.Name, fmt.Errorf("refresh %s: %w", p.Marketplace, err)))
+	}
 	market := pl.state.Marketplaces[p.Marketplace]
 	if market == nil {
 		return stop(skipped(p.Name, SkipUnlisted, "its marketplace %s was removed; add that again to get updates", p.Marketplace))
-	}
-	if err := pl.unreachable[market.Name]; err != nil {
-		return stop(failed(p.Name, fmt.Errorf("refresh %s: %w", market.Name, err)))
 	}
 	c := pl.offers.Catalog(market)
 	if c.Err != nil {

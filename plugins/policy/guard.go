@@ -6,6 +6,8 @@ import "cmp"
 type Owner struct {
 	Rules  RuleFile `json:"rules"`
 	Server string   `json:"server"`
+	// Project holds the restrictions of the project that the plugin is in.
+	Project Rules `json:"-"`
 }
 
 // Scope returns the owner's name for one of the server's tools.
@@ -49,6 +51,7 @@ type Ruling struct {
 
 // Decide takes the strictest of the owners' rules. With none at all, a call that a connected
 // agent has checked runs, and any other asks unless its tool claims to be read-only.
+// A project's rule counts only where it is stricter than all that.
 func (j Judge) Decide(tool Tool) Ruling {
 	var ruling Ruling
 	for i, owner := range j.guard.Owners {
@@ -65,5 +68,10 @@ func (j Judge) Decide(tool Tool) Ruling {
 		fallback = Decision{Allow, ByAgent}
 	}
 	ruling.Decision = cmp.Or(ruling.Decision, fallback)
+	for _, owner := range j.guard.Owners {
+		if rule := owner.Project.decide(owner.Server, tool, "").Rule; rule.Stricter(ruling.Rule) {
+			ruling = Ruling{Decision{rule, ByProject}, []Owner{owner}}
+		}
+	}
 	return ruling
 }

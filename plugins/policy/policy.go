@@ -57,7 +57,7 @@ func (s *Service) ParseScope(text string) (Scope, error) {
 func (s *Service) Guard(state *store.State, members []share.Member) Guard {
 	guard := Guard{Everything: Rule(state.DefaultRule)}
 	for _, member := range members {
-		guard.Owners = append(guard.Owners, Owner{Rules: s.RuleFile(member.Plugin), Server: member.Server.Name})
+		guard.Owners = append(guard.Owners, Owner{Rules: s.RuleFile(member.Plugin), Server: member.Server.Name, Project: rulesOf(member.Plugin.Rules)})
 	}
 	return guard
 }
@@ -93,6 +93,11 @@ func (s *Service) Rules(names ...string) ([]Setting, error) {
 	for _, p := range installed {
 		rules, readErr := s.RuleFile(p).Read()
 		settings = append(settings, rules...)
+		for _, setting := range rulesOf(p.Rules) {
+			setting.Plugin = p.Name
+			setting.Project = p.Project.Root
+			settings = append(settings, setting)
+		}
 		err = errors.Join(err, readErr)
 	}
 	return settings, err

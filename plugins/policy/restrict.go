@@ -67,3 +67,14 @@ func (rules Rules) inEffect(server, tool string, everything Rule) Rule {
 	}
 	return everything
 }
+
+// AllowAll leaves p's tool calls to each agent's own prompt.
+func (s *Service) AllowAll(p *store.Plugin) error { return s.setRule(p, "", "", Allow) }
+
+func rulesOf(restrictions []store.Rule) Rules {
+	rules := make(Rules, len(restrictions))
+	for i, r := range restrictions {
+		rules[i] = Setting{Scope: Scope{Server: r.Server, Tool: r.Tool}, Rule: Rule(r.Rule)}
+	}
+	return rules
+}

@@ -43,6 +43,8 @@ type Setting struct {
 	Definition string `json:"definition,omitempty"`
 	// Migrated is set on a rule for [Everything] that an upgrade has set, so that nothing got looser unasked.
 	Migrated bool `json:"migrated,omitempty"`
+	// Project is the root of the repository whose lockfile has the rule.
+	Project string `json:"project,omitempty"`
 }
 
 // Rules are one plugin's entries.
@@ -57,6 +59,7 @@ const (
 	ByServer     Basis = "server rule"
 	ByPlugin     Basis = "plugin rule"
 	ByEverything Basis = "rule for every plugin"
+	ByProject    Basis = "project rule"
 	ByAgent      Basis = "the agent's own check"
 	ByReadOnly   Basis = "read-only claim"
 	ByChange     Basis = "changed definition"

@@ -52,6 +52,9 @@ func (b *Builder) addAgents(report *Report, contents *manifest.Plugin, p *store.
 }
 
 func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Agent {
+	if p != nil {
+		s = s.In(p.Project)
+	}
 	share := plugin.Share(s.Agent, b.agents.Skills())
 	r := Agent{
 		Name: string(s.Agent), Connected: s.Connected, State: activity.Off, OwnCopy: s.OwnCopy(plugin.Name),
@@ -75,13 +78,15 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 		r.Restart = agent.RanBefore(b.states, s.Agent, delivery.Changed)
 	}
 	switch {
+	case p != nil && p.OffByProject:
+		r.Reason = "this project turns it off"
 	case p != nil && p.Disabled:
 		r.Reason = "the plugin is off"
 	case !plugin.For(s.Agent):
 		r.Reason = "the plugin is limited to " + words.List(p.Agents, "and")
 	case share.Empty():
 		r.State = activity.Skipped
-		r.Reason = "nothing in it is for "+s.Agent.Title()
+		r.Reason = "nothing in it is for " + s.Agent.Title()
 	case !s.Connected:
 		r.Reason = "not connected"
 	case p == nil:
@@ -96,6 +101,9 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 		r.State = activity.Failed
 		r.Error = problem.Cause
 		r.Fix = problem.Fix
+	case s.Untrusted() != nil:
+		r.State = activity.Queued
+		r.Reason = s.Untrusted().Error()
 	case delivery.Version != p.Current.Folder || !delivery.Active(): // as after a crash between a change and its sync
 		r.State = activity.Queued
 		r.Reason = "waiting for the next sync"

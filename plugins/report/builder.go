@@ -83,8 +83,15 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	report.Installed = true
 	report.Enabled = !p.Disabled
 	report.Pinned = p.Pinned
-	report.Path = b.store.ActivePath(p.Name)
+	report.Path = b.store.PathOf(p)
 	report.DataPath = b.store.DataOf(p)
+	if p.Project != nil {
+		report.Project = p.Project.Root
+	}
+	if p.Replaces != nil {
+		report.Replaces = new(RevisionOf(p.Replaces.Current))
+	}
+	report.OffByProject = p.OffByProject
 	report.InstalledAt = p.Current.Installed
 	report.LimitedTo = p.Agents
 	report.Update = p.Check.Available

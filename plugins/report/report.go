@@ -38,6 +38,12 @@ type Report struct {
 	Path        string    `json:"path"`
 	DataPath    string    `json:"dataPath"`
 	InstalledAt time.Time `json:"installedAt,omitzero"`
+	// Project is the root of the repository whose plugin it is, or "" for one of the user's own.
+	Project string `json:"project,omitempty"`
+	// Replaces is the version of the user's namesake, which a project's plugin takes the place of.
+	Replaces *Revision `json:"replaces,omitempty"`
+	// OffByProject is set for a plugin of the user's that the current project turns off.
+	OffByProject bool `json:"offByProject,omitempty"`
 	// State is that of its worst part. It is empty before install.
 	State    activity.State `json:"state,omitempty"`
 	Previous *Revision      `json:"previous,omitempty"` // what a rollback returns to

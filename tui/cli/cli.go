@@ -21,7 +21,7 @@ type Program struct {
 	// Version is the release. If it is empty, the module's version stands in.
 	Version string
 	// Open returns the Manager. Only commands that need a store call it.
-	Open func() (*plugins.Manager, error)
+	Open func(plugins.Options) (*plugins.Manager, error)
 	// TUI is what plugrack alone runs on a terminal.
 	TUI func(context.Context, *plugins.Manager) error
 }
@@ -35,6 +35,8 @@ type app struct {
 	yes      bool
 	// interactive is set when there is somebody to ask.
 	interactive bool
+	// quiet leaves out the line that says that the project waits.
+	quiet bool
 	// started tells a command's own errors from cobra's, which are all about usage.
 	started bool
 }
@@ -93,25 +95,56 @@ func (a *app) openTUI(cmd *cobra.Command, args []string) error {
 	if !a.interactive || !a.out.terminal {
 		return cmd.Help()
 	}
-	return a.run(func(ctx context.Context, _ []string) error { return a.TUI(ctx, a.manager) })(cmd, args)
+	return a.runQuietly(func(ctx context.Context, _ []string) error { return a.TUI(ctx, a.manager) })(cmd, args)
 }
 
 // run makes a command's body, which finds a.manager open.
 func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		a.started = true
-		a.manager, err = a.Open()
+		a.manager, err = a.openHere()
 		if err != nil {
 			return err
 		}
-		if cmd.CommandPath() == "plugrack mcp run" { // an agent's session must not rewrite that agent's config
-			a.manager.Agents.RenewLauncher()
-		} else {
-			a.notify(a.manager.Agents.CatchUp(cmd.Context()))
-		}
+		a.notify(a.manager.Agents.CatchUp(cmd.Context()))
 		err = body(cmd.Context(), args)
 		a.notify(a.manager.Notices())
+		if !a.quiet {
+			a.notify(a.manager.Project.Status().Notice())
+		}
 		return err
+	}
+}
+
+// runQuietly is run for a command that need not be told that the project waits.
+func (a *app) runQuietly(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return a.run(func(ctx context.Context, args []string) error {
+		a.quiet = true
+		return body(ctx, args)
+	})
+}
+
+func (a *app) openHere() (*plugins.Manager, error) {
+	folder, _ := os.Getwd() // a folder that is gone is no project
+	return a.Open(plugins.Options{Folder: folder})
+}
+
+// runForAgent gives cmd a body that an agent's session starts. Its set is that of its
+// launch line, wherever it runs, and it never rewrites the agent's config.
+// Any other MCP client, which gives no --agent, gets what is in effect in its folder.
+func (a *app) runForAgent(cmd *cobra.Command, body func(ctx context.Context, args []string) error) {
+	var o plugins.Options
+	cmd.Flags().StringVar(&o.ProjectKey, "project-key", "", "the `KEY` of the project that has the plugin")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		a.started = true
+		if agent := cmd.Flags().Lookup("agent"); agent != nil && !agent.Changed {
+			o.Folder, _ = os.Getwd()
+		}
+		a.manager, err = a.Open(o)
+		if err != nil {
+			return err
+		}
+		return body(cmd.Context(), args)
 	}
 }
 

@@ -26,6 +26,9 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.lock(),
 		a.restore(),
 	)
+	addSection(root, "Share with a team",
+		a.project(),
+	)
 	addSection(root, "Use",
 		a.agent(),
 		a.skills(),

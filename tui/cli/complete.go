@@ -29,7 +29,7 @@ func (a *app) completes(completers ...completer) cobra.CompletionFunc {
 // completesAll completes any number of arguments alike.
 func (a *app) completesAll(complete completer) cobra.CompletionFunc {
 	return func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		m, err := a.Open()
+		m, err := a.openHere()
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -12,20 +13,15 @@ func (a *app) hook() *cobra.Command {
 	var h agent.Hook
 	cmd := &cobra.Command{
 		Use: "hook -- COMMAND", Short: "Run a plugin's hook; agents start this", Hidden: true, Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			a.started = true
-			a.manager, err = a.Open()
-			if err != nil {
-				return err
-			}
-			h.Command = args[0]
-			code, err := a.manager.Agents.RunHook(cmd.Context(), h, os.Stdin, os.Stdout, os.Stderr)
-			if code != 0 {
-				return hookExit(code)
-			}
-			return err
-		},
 	}
+	a.runForAgent(cmd, func(ctx context.Context, args []string) error {
+		h.Command = args[0]
+		code, err := a.manager.Agents.RunHook(ctx, h, os.Stdin, os.Stdout, os.Stderr)
+		if code != 0 {
+			return hookExit(code)
+		}
+		return err
+	})
 	cmd.Flags().StringVar(&h.Settings, "settings", "", "give it the settings of `PLUGIN` as variables")
 	cmd.Flags().StringVar(&h.If, "if", "", "run it only for a tool call that matches `RULE`")
 	cmd.Flags().BoolVar(&h.InProject, "in-project", false, "run it in the project's folder")

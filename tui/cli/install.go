@@ -21,19 +21,18 @@ func (a *app) install() *cobra.Command {
   plugrack install obra/superpowers --ref main --disabled
   plugrack install ./my-plugin --yes`,
 		Args: takes(1, unlimited), ValidArgsFunction: a.completesTargets(),
-		RunE: a.run(func(ctx context.Context, targets []string) error {
-			if where.As != "" && len(targets) > 1 {
-				return usageError{errors.New("--as names one plugin; install the others apart")}
-			}
-			return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
-				return a.manager.Install.PlanInstall(ctx, targets, where)
-			}, answers)
-		}),
 	}
 	targetFlags(cmd, &where.Ref, &where.Path, &where.Catalog)
 	cmd.Flags().StringVar(&where.As, "as", "", "install it under this `NAME`")
 	answerFlags(cmd, &answers)
-	return cmd
+	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, targets []string) error {
+		if where.As != "" && len(targets) > 1 {
+			return usageError{errors.New("--as names one plugin; install the others apart")}
+		}
+		return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
+			return set.PlanInstall(ctx, targets, where)
+		}, answers)
+	})
 }
 
 func (a *app) setEnabled(enabled bool) *cobra.Command {
@@ -42,15 +41,15 @@ func (a *app) setEnabled(enabled bool) *cobra.Command {
 		verb, state = "enable", "on"
 	}
 	short := "Turn " + state + " a plugin, a skill or a server"
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use: verb + " NAME", Short: short,
 		Long: short + ".\nNAME is PLUGIN, plugin:PLUGIN:SKILL or PLUGIN/SERVER.",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName, serverRefs, skillRefs)),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Install.SetEnabled(ctx, args[0], enabled) })
-			return a.conclude(notices, err, "%s is %s", args[0], state)
-		}),
 	}
+	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, args []string) error {
+		notices, err := a.reachAgents(func() ([]fault.Notice, error) { return set.SetEnabled(ctx, args[0], enabled) })
+		return a.conclude(notices, err, "%s is %s", args[0], state)
+	})
 }
 
 func (a *app) remove() *cobra.Command {
@@ -59,14 +58,13 @@ func (a *app) remove() *cobra.Command {
 		Use: "remove NAME", Aliases: []string{"uninstall", "rm"},
 		Short: "Remove a plugin; its data stays unless purged",
 		Args:  takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			notices, err := a.reachAgents(func() ([]fault.Notice, error) { return a.manager.Install.Remove(ctx, args[0], purge) })
-			if purge {
-				return a.conclude(notices, err, "%s removed, with its data", args[0])
-			}
-			return a.conclude(notices, err, "%s removed", args[0])
-		}),
 	}
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete its data, secrets and rules")
-	return cmd
+	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, args []string) error {
+		notices, err := a.reachAgents(func() ([]fault.Notice, error) { return set.Remove(ctx, args[0], purge) })
+		if purge {
+			return a.conclude(notices, err, "%s removed, with its data", args[0])
+		}
+		return a.conclude(notices, err, "%s removed", args[0])
+	})
 }

@@ -31,29 +31,30 @@ func (a *app) mcpRun() *cobra.Command {
 			return takes(2, 2)(cmd, args)
 		},
 		ValidArgsFunction: a.completes(installed(pluginName), serverNames),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			switch {
-			case o.MaxToolName != 0 && o.MaxToolName < serve.MinToolName:
-				return usageError{fmt.Errorf("--max-tool-name is at least %d, or 0 for no limit", serve.MinToolName)}
-			case o.ApprovalTimeout <= 0:
-				return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", serve.DefaultApprovalTimeout)}
-			}
-			if a.interactive {
-				a.hint("Waiting for an MCP client on stdin. To make one call, use plugrack call.")
-			}
-			// An agent that closes the pipe must not kill the gateway before it has stopped its server.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			// There is a gateway for each server of each agent, and most of its heap would be garbage.
-			debug.SetGCPercent(40)
-			if o.Agent != "" {
-				o.View = serve.View{Root: takeVariable(serve.RootVariable), Version: takeVariable(serve.VersionVariable)}
-			}
-			if sharedKey != "" {
-				return a.manager.Servers.RunSharedGateway(ctx, sharedKey, os.Stdin, os.Stdout, o)
-			}
-			return a.manager.Servers.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
-		}),
 	}
+	a.runForAgent(cmd, func(ctx context.Context, args []string) error {
+		a.manager.Agents.RenewLauncher()
+		switch {
+		case o.MaxToolName != 0 && o.MaxToolName < serve.MinToolName:
+			return usageError{fmt.Errorf("--max-tool-name is at least %d, or 0 for no limit", serve.MinToolName)}
+		case o.ApprovalTimeout <= 0:
+			return usageError{fmt.Errorf("--approval-timeout must be positive, such as %s", serve.DefaultApprovalTimeout)}
+		}
+		if a.interactive {
+			a.hint("Waiting for an MCP client on stdin. To make one call, use plugrack call.")
+		}
+		// An agent that closes the pipe must not kill the gateway before it has stopped its server.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		// There is a gateway for each server of each agent, and most of its heap would be garbage.
+		debug.SetGCPercent(40)
+		if o.Agent != "" {
+			o.View = serve.View{Root: takeVariable(serve.RootVariable), Version: takeVariable(serve.VersionVariable)}
+		}
+		if sharedKey != "" {
+			return a.manager.Servers.RunSharedGateway(ctx, sharedKey, os.Stdin, os.Stdout, o)
+		}
+		return a.manager.Servers.RunGateway(ctx, args[0], args[1], os.Stdin, os.Stdout, o)
+	})
 	cmd.Flags().IntVar(&o.MaxToolName, "max-tool-name", 0, "give tool names longer than `N` an alias")
 	cmd.Flags().DurationVar(&o.ApprovalTimeout, "approval-timeout", serve.DefaultApprovalTimeout, "the `TIME` to wait for an answer")
 	cmd.Flags().StringVar(&o.Agent, "agent", "", "the connected `AGENT`, which checks calls itself")

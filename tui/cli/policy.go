@@ -14,7 +14,8 @@ import (
 )
 
 func (a *app) policy() *cobra.Command {
-	return &cobra.Command{
+	var inProject *bool
+	cmd := &cobra.Command{
 		Use:   "policy ['*'|PLUGIN[/SERVER[/TOOL]] [RULE]]",
 		Short: "List or set the rules for tool calls",
 		Long: `List or set the rules for tool calls. RULE is allow, ask-writes (ask unless the
@@ -27,7 +28,7 @@ With a scope and no rule, it shows the rule in effect for each tool there.`,
   plugrack policy github/api/delete_repository deny`,
 		Args:              takes(0, 2),
 		ValidArgsFunction: a.completes(scopes, oneOf("allow", "ask-writes", "ask", "deny", "default")),
-		RunE: a.run(func(_ context.Context, args []string) error {
+		RunE: a.run(func(ctx context.Context, args []string) error {
 			if len(args) == 0 {
 				rules, err := a.manager.Policy.Rules()
 				return showList(a, rules, err, a.printRules)
@@ -46,10 +47,16 @@ With a scope and no rule, it shows the rule in effect for each tool there.`,
 			if err != nil {
 				return usageError{err}
 			}
+			if *inProject {
+				notices, err := a.manager.Project.SetRule(ctx, scope, rule)
+				return a.conclude(notices, err, "this project's rule for %s is now %s", scope, rule)
+			}
 			notices, err := a.manager.Policy.SetRule(scope, rule)
 			return a.conclude(notices, err, "the rule for %s is now %s", scope, rule)
 		}),
 	}
+	inProject = projectFlag(cmd)
+	return cmd
 }
 
 func scopes(m *plugins.Manager, args []string, typed string) []string {

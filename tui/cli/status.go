@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -94,7 +93,7 @@ func (a *app) printList(reports []plugins.Report) {
 	for _, r := range reports {
 		skills, servers := present.Counts(r)
 		t.add(plain(r.Name), plain(r.Revision().String()), plain(skills), plain(servers),
-			styled(present.Status(r), a.out.State(string(r.State)).Style), plain(cmp.Or(r.Marketplace, r.Source)))
+			styled(present.Status(r), a.out.State(string(r.State)).Style), plain(present.From(r)))
 		t.note(a.out.Trouble(r))
 	}
 	t.print()

@@ -14,6 +14,9 @@ import (
 
 // Question asks for consent to a plan: "Install pg-tools?", "Update 3 plugins?".
 func Question(plan *install.Plan) string {
+	if len(plan.Others) > 0 {
+		return "Accept these changes for this project?"
+	}
 	object := words.Count(len(plan.Changes), "plugin")
 	switch len(plan.Changes) {
 	case 0:
@@ -21,11 +24,14 @@ func Question(plan *install.Plan) string {
 	case 1:
 		object = style.Clean(plan.Changes[0].Name)
 	}
-	return Verb(plan) + " " + object + "?"
+	return Verb(plan) + " " + object + when(plan.Project != "", " for this project") + "?"
 }
 
 // Verb says what a plan does: "Install", "Roll back".
 func Verb(plan *install.Plan) string {
+	if len(plan.Others) > 0 {
+		return "Accept"
+	}
 	if len(plan.Changes) == 0 {
 		return "Add"
 	}
@@ -61,6 +67,13 @@ func (v View) Review(plan *install.Plan) []string {
 			lines = append(lines, "")
 		}
 		lines = append(lines, v.change(change)...)
+	}
+	if len(plan.Others) > 0 {
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, v.Bold.Render("In this project"))
+		lines = append(lines, v.differences(plan.Others)...)
 	}
 	return lines
 }

@@ -16,6 +16,9 @@ type index map[string][]string
 // declarers returns, for each key, the plugins that declare it, by name.
 func (f *Finder) declarers(state *store.State) map[string][]*store.Plugin {
 	path := f.store.Path("activity", "shared.json")
+	if state.Project != nil && state.Project.Key != "" {
+		path = f.store.Path("activity", "shared-"+state.Project.Key+".json")
+	}
 	stored, _ := safefile.ReadJSON[index](path) // a damaged one is made again
 	current := index{}
 	changed := false

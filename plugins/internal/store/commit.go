@@ -21,14 +21,14 @@ func (s *Store) Read() (*State, error) {
 			return nil
 		})
 	}
-	return s.inScope(state)
+	return s.Over(state)
 }
 
 // Update applies change to the state as one atomic step, then clears what is
 // no longer needed. If it fails, nothing has happened.
 func (s *Store) Update(change func(*State) error) error {
 	return s.sweepAfter(func(state *State) error {
-		if s.scope.IsProject() {
+		if s.scope.IsProject() && !s.scope.Overlay {
 			return s.updateProject(state, change)
 		}
 		before := records(state)

@@ -40,6 +40,7 @@ func (st *State) Add(p *Plugin, adopt bool) {
 	p.Origin = p.Current.Source.Origin()
 	if st.user != nil {
 		p.Identity = st.user.ownerFor(p.Name, p.Origin)
+		p.Project = st.Project
 		st.Plugins[p.Name] = p
 		return
 	}

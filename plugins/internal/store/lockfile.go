@@ -26,13 +26,17 @@ type Lockfile struct {
 	Format       int                 `json:"format"`
 	Marketplaces []LockedMarketplace `json:"marketplaces"`
 	Plugins      []LockedPlugin      `json:"plugins"`
+	// Off names the user's own plugins that a project turns off.
+	Off []string `json:"off,omitempty"`
 }
 
 // LockedSource is a Source, of which a local one keeps only its folder's name.
 type LockedSource struct {
-	Kind   source.Kind      `json:"kind,omitempty"`
-	URL    string           `json:"url,omitempty"`
-	Local  string           `json:"local,omitempty"`
+	Kind  source.Kind `json:"kind,omitempty"`
+	URL   string      `json:"url,omitempty"`
+	Local string      `json:"local,omitempty"`
+	// Folder stands in for Local in a project's lockfile. It starts at the repository's root.
+	Folder string           `json:"folder,omitempty"`
 	Ref    string           `json:"ref,omitempty"`
 	Path   string           `json:"path,omitempty"`
 	Server plain.Definition `json:"server,omitempty"`
@@ -77,6 +81,9 @@ func lockSource(s source.Source) LockedSource {
 
 // Admit checks the source as it would a catalog's.
 func (l LockedSource) Admit() (source.Source, error) {
+	if l.Folder != "" {
+		return source.Source{}, fault.Unsupported.Errorf("it lies in its project's folder %q", l.Folder).With(fault.SyncProject)
+	}
 	if l.Local != "" {
 		return source.Source{}, fault.Unsupported.Errorf("it came from a local folder, %q, which a lockfile cannot bring; copy that here and install from it", l.Local)
 	}
@@ -86,22 +93,6 @@ func (l LockedSource) Admit() (source.Source, error) {
 // Matches reports whether m is set up as l says.
 func (l LockedMarketplace) Matches(m *Marketplace) bool {
 	return l.Source == lockSource(m.Source) && sameSet(l.Sparse, m.Sparse) && l.Catalog == m.Catalog && l.Disabled == m.Disabled
-}
-
-// Lockfile returns the state as a lockfile's text, sorted by name. Rules holds those of each plugin, by its name.
-func (st *State) Lockfile(rules map[string][]Rule) ([]byte, error) {
-	lock := Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
-	for _, m := range st.Registered() {
-		lock.Marketplaces = append(lock.Marketplaces, LockedMarketplace{m.Name, lockSource(m.Source), m.Sparse, m.Catalog, m.Disabled})
-	}
-	for _, p := range st.Installed() {
-		v := p.Current
-		lock.Plugins = append(lock.Plugins, LockedPlugin{
-			Name: p.Name, Version: v.Version, Listing: p.Listing, Source: lockSource(v.Source), Commit: v.Commit, Digest: v.Digest,
-			Switches: p.Switches, Rules: rules[p.Name], Manifest: v.Manifest,
-		})
-	}
-	return textfile.EncodeJSON(lock, "  ")
 }
 
 // ReadLockfile reads a lockfile, which errors call name. Its values are foreign, and still to be checked.
@@ -116,7 +107,9 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 	var lock Lockfile
 	data = textfile.Decode(data)
 	err = textfile.UnmarshalJSON(name, data, &lock)
-	switch {
+	switch conflict := bytes.Index(data, []byte("\n<<<<<<< ")); {
+	case err != nil && (conflict >= 0 || bytes.HasPrefix(data, []byte("<<<<<<< "))):
+		return nil, fault.Invalid.Errorf("%s:%d: it has a merge conflict; resolve that first", name, bytes.Count(data[:conflict+1], []byte("\n"))+1)
 	case lock.Format > LockFormat:
 		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
 	case err != nil:

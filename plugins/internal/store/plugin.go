@@ -18,6 +18,14 @@ type Plugin struct {
 	Check    Check    `json:"check,omitzero"`
 	// RolledBackFrom is the digest of a version that an update takes only if the plugin is named.
 	RolledBackFrom string `json:"rolledBackFrom,omitempty"`
+	// Rules are a project's restrictions. The user's own rules hold beside them.
+	Rules []Rule `json:"rules,omitempty"`
+
+	// Project is nil for one of the user's own plugins.
+	Project *Project `json:"-"`
+	// In an overlay, Replaces is the user's namesake of a project's plugin, and OffByProject says why one of the user's is disabled.
+	Replaces     *Plugin `json:"-"`
+	OffByProject bool    `json:"-"`
 }
 
 // Listing is the catalog entry that a plugin follows. It is zero for one installed straight from a source.

@@ -50,19 +50,21 @@ func TestAProjectsDataFollowsItsPluginIntoTheUsersSet(t *testing.T) {
 	}
 }
 
+func anyVersion(Version) bool { return true }
+
 func TestAVersionIsFoundByItsDigestUnlessItWasEdited(t *testing.T) {
 	user := newStore(t)
 	v := put(t, user.In(ProjectScope("/work/shop")), "notes", "theirs")
 	state, err := user.Read()
 	check(t, err)
-	found, release := user.Reuse(user.Stored(state), "notes", v.Digest)
+	found, release := user.Reuse(user.Stored(state), "notes", v.Digest, anyVersion)
 	if found.Folder != v.Folder {
 		t.Fatalf("found %+v", found)
 	}
 	release()
 
 	check(t, os.WriteFile(user.FilesPath(v)+"/file", []byte("edited"), 0o600))
-	if _, release := user.Reuse(user.Stored(state), "notes", v.Digest); release != nil {
+	if _, release := user.Reuse(user.Stored(state), "notes", v.Digest, anyVersion); release != nil {
 		t.Error("an edited version is reused")
 	}
 }

@@ -15,16 +15,16 @@ type fileStamp struct {
 }
 
 func stampOf(path string) fileStamp {
-	info, _ := os.Stat(path) // the stamp of a missing file is never fresh
+	info, _ := os.Stat(path) // nil stands for a missing file
 	return fileStamp{path, info}
 }
 
 // StateStamp stamps what Read reads. Take it before the read, so that no change is missed.
 func (s *Store) StateStamp() Stamp {
-	if s.scope.IsProject() {
-		return Stamp{stampOf(s.StatePath()), stampOf(s.projectPath(s.scope))}
+	if !s.scope.IsProject() {
+		return Stamp{stampOf(s.StatePath())}
 	}
-	return Stamp{stampOf(s.StatePath())}
+	return Stamp{stampOf(s.StatePath()), stampOf(s.projectPath(s.scope)), stampOf(s.projectPath(Scope{Key: s.scope.Fallback}))}
 }
 
 // SnapshotStamp stamps the snapshot of a marketplace.
@@ -35,5 +35,8 @@ func (t Stamp) Fresh() bool { return len(t) > 0 && !slices.ContainsFunc(t, fileS
 
 func (f fileStamp) stale() bool {
 	now := stampOf(f.path).info
+	if now == nil && f.info == nil {
+		return false
+	}
 	return !os.SameFile(f.info, now) || !f.info.ModTime().Equal(now.ModTime()) || f.info.Size() != now.Size()
 }

@@ -31,7 +31,7 @@ type State struct {
 
 	user       *State // in a project's scope, the state with the user's set
 	unsaved    bool   // it was migrated or recovered as it was read
-	recovery string // what the user must be told of that, once it is saved
+	recovery   string // what the user must be told of that, once it is saved
 	remembered int    // the newest serial in the history
 }
 

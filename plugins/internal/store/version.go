@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -21,6 +20,14 @@ const (
 
 // FilesPath is the package of v. Unlike ActivePath, it stays put through an update.
 func (s *Store) FilesPath(v Version) string { return s.Path(versionsDir, v.Folder, filesDir) }
+
+// PathOf is where a person finds p's files: the user's plugins have a link that follows their updates.
+func (s *Store) PathOf(p *Plugin) string {
+	if p.Project != nil {
+		return s.FilesPath(p.Current)
+	}
+	return s.ActivePath(p.Name)
+}
 
 // Locate is FilesPath with no symlink in it. It fails, with the cure, if the package is gone.
 func (s *Store) Locate(v Version) (string, error) {
@@ -54,7 +61,7 @@ type Stored map[[2]string][]Version
 
 // Stored lists the versions of all sets.
 func (s *Store) Stored(state *State) Stored {
-	plugins, _ := s.everyPlugin(cmp.Or(state.user, state)) // what is not found is fetched
+	plugins, _ := s.everyPlugin(state.User()) // what is not found is fetched
 	stored := Stored{}
 	for _, p := range plugins {
 		for _, v := range p.versions() {
@@ -65,9 +72,12 @@ func (s *Store) Stored(state *State) Stored {
 	return stored
 }
 
-// Reuse holds a stored version of this name and digest whose files are as published. Release is nil if there is none.
-func (s *Store) Reuse(stored Stored, name, digest string) (v Version, release func()) {
+// Reuse holds a stored version of this name and digest that accept takes, and whose files are as published. Release is nil if there is none.
+func (s *Store) Reuse(stored Stored, name, digest string, accept func(Version) bool) (v Version, release func()) {
 	for _, v := range stored[[2]string{name, digest}] {
+		if !accept(v) {
+			continue
+		}
 		release, err := s.Hold(v)
 		if err != nil {
 			continue

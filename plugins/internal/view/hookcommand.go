@@ -28,7 +28,7 @@ func (b *builder) adaptCommand(h hook, setup string, native bool) {
 	adapted := setup + b.expandCommand(command, len(flags) > 0 || h.handler["args"] != nil)
 	switch execForm := h.handler["args"] != nil; {
 	case len(flags) > 0:
-		adapted = "PLUGRACK_HOME=" + commandLine(slices.Concat([]string{b.Store, b.Launcher, "hook"}, flags, []string{"--", adapted})...)
+		adapted = "PLUGRACK_HOME=" + commandLine(slices.Concat([]string{b.Store, b.Launcher, "hook"}, b.scopeFlags(), flags, []string{"--", adapted})...)
 	case execForm && !b.Dialect.Hooks.ShellOnly, !execForm && adapted == command:
 		return
 	}

@@ -79,7 +79,7 @@ func (b *builder) serverEntry(server Server) ServerEntry {
 	}
 	entry := ServerEntry{
 		Command: b.Launcher,
-		Args:    []string{"mcp", "run", "--agent", b.Dialect.Agent},
+		Args:    append([]string{"mcp", "run", "--agent", b.Dialect.Agent}, b.scopeFlags()...),
 		Env:     map[string]string{"PLUGRACK_HOME": b.Store},
 	}
 	// Claude merges entries that are equal, so a shared one names no plugin.

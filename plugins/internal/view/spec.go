@@ -34,6 +34,7 @@ type Spec struct {
 	Modules       string           // the node_modules that the install made, if it did
 
 	Store    string
+	Project  string `json:",omitempty"` // the key of the project whose plugin it is
 	Launcher string
 	Data     string
 	Settings map[string]string // never a sensitive one
@@ -68,6 +69,14 @@ func (s *Spec) ManifestVersion() string {
 		return ""
 	}
 	return version
+}
+
+// scopeFlags tell the launcher whose set the plugin is in.
+func (s *Spec) scopeFlags() []string {
+	if s.Project == "" {
+		return nil
+	}
+	return []string{"--project-key", s.Project}
 }
 
 // NeedsLauncher reports whether the view may start plugrack.

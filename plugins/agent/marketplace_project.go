@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/conffile"
+)
+
+// localSwitches are those that plugrack has written into a work tree's file, by id.
+type localSwitches map[string]bool
+
+func (m *marketplace) projectFile() string { return m.projectFiles[len(m.projectFiles)-1] }
+
+// enter names only ids in the repository. The marketplace is the user's, since Claude keeps one path for each name.
+func (m *marketplace) enter(at site, tree workTree, before localSwitches) (localSwitches, error) {
+	path, err := tree.Inside(m.projectFile())
+	if err != nil {
+		return nil, err
+	}
+	if sameFolder(filepath.Dir(path), at.home.Dir) {
+		return nil, fault.Unsupported.Errorf("%s holds in every folder, so a project cannot use it; install the plugins for yourself", path)
+	}
+	wanted := localSwitches{}
+	for _, id := range tree.off {
+		wanted[id] = false
+	}
+	for _, o := range tree.offers {
+		wanted[at.id(o.name)] = o.on
+	}
+	if len(wanted) > 0 {
+		err = tree.Exclude(m.projectFile())
+	}
+	if err == nil && (len(wanted) > 0 || exists(path)) {
+		err = m.keys.update(path, func(c config) []conffile.Edit { return m.localEdits(c, before, wanted) })
+	}
+	if err == nil && m.enterMore != nil {
+		err = m.enterMore(at, tree)
+	}
+	if err == nil && len(wanted) == 0 && removeBlank(path) {
+		removeEmpty(filepath.Dir(path))
+		if tree.Main() == tree.Root { // the other work trees share its patterns
+			err = tree.Include(m.projectFile())
+		}
+	}
+	return wanted, err
+}
+
+// localEdits leaves a switch that the user has turned since, as switchEdits does.
+func (m *marketplace) localEdits(c config, before, wanted localSwitches) []conffile.Edit {
+	var edits []conffile.Edit
+	for _, id := range slices.Sorted(maps.Keys(wanted)) {
+		have, listed := c.plugins[id]
+		last, known := before[id]
+		if !listed || have.implied || have.on != wanted[id] && (!known || last != wanted[id]) {
+			edits = append(edits, m.keys.setSwitch(id, wanted[id]))
+		}
+	}
+	for id := range before {
+		if _, stays := wanted[id]; !stays {
+			edits = append(edits, m.keys.dropSwitch(id)...)
+		}
+	}
+	if len(wanted) == 0 {
+		for _, key := range m.keys.topLevel() {
+			edits = append(edits, conffile.Prune(key))
+		}
+	}
+	return edits
+}
+
+// removeBlank removes a config that says nothing, and reports whether it is gone.
+func removeBlank(path string) bool {
+	if text, err := os.ReadFile(path); err == nil && len(bytes.Trim(text, "{}\n")) == 0 {
+		_ = os.Remove(path)
+	}
+	return !exists(path)
+}
