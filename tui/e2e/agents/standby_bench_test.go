@@ -15,6 +15,8 @@ import (
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
+const serverCopies = 10
+
 // copyVariable tells the copies of a server apart, which an agent would otherwise merge.
 const copyVariable = "BENCH_COPY"
 
@@ -27,7 +29,7 @@ func BenchmarkTenServers(b *testing.B) {
 		b.Fatal(err)
 	}
 	plugins := map[string]files{}
-	for i := range 10 {
+	for i := range serverCopies {
 		plugins[fmt.Sprint("p", i)] = files{".mcp.json": fmt.Sprintf(
 			`{"mcpServers": {"s%d": {"command": %q, "args": [%q, "stdio"], "env": {%q: "%[1]d"}}}}`, i, node, script, copyVariable)}
 	}
@@ -38,7 +40,7 @@ func BenchmarkTenServers(b *testing.B) {
 			through := newSide(b, m, a, false)
 			for _, s := range []*side{native, through} {
 				s.install(m.names...)
-				s.firstRequest(a) // the first session leaves the records, and the agent's own caches
+				s.measure() // the first session leaves the records, and the agent's own caches
 			}
 			var without, with []sessionCost
 			for b.Loop() {
@@ -67,7 +69,16 @@ func (s *side) measure() sessionCost {
 	start := time.Now()
 	run := s.startAllowing(s.agent)
 	defer run.finish()
-	cost := sessionCost{wait: time.Since(start), megabytes: serverMegabytes(s.T, run.process.Cmd.Process.Pid)}
+	cost := sessionCost{wait: time.Since(start)}
+	// Claude Code waits only briefly, and offers a late server's tools in a later request.
+	harness.WaitFor(s.T, "the tools of all servers", func() bool {
+		complete := len(run.toolsEnding("__echo")) == serverCopies
+		if !complete {
+			run.call(s.agent.shell("sleep 0.2"))
+		}
+		return complete
+	})
+	cost.megabytes = serverMegabytes(s.T, run.process.Cmd.Process.Pid)
 	for _, tool := range run.tools {
 		if strings.HasPrefix(tool.String(), "mcp__") {
 			cost.tools = append(cost.tools, tool.String())
