@@ -164,7 +164,7 @@ func TestDetailReadsAndSwitchesParts(t *testing.T) {
 	d.press("j", "enter")
 	d.seeRow("list_notes", "allow", "read-only")
 	d.press("/", "add", "enter", "enter")
-	d.see(`"text"`, "ask, by default")
+	d.see(`"text"`, "other clients ask")
 	d.press("esc", "t")
 	d.see("Calls to docs-search/docs/add_note")
 	d.press("k", "enter")

@@ -49,6 +49,13 @@ func schemaOf(tool policy.ServerTool) string {
 	return schema.String()
 }
 
+func ruleText(d policy.Decision) string {
+	if d.Basis == policy.ByDefault {
+		return "the agent's prompt; other clients ask"
+	}
+	return string(d.Rule) + ", by " + string(d.Basis)
+}
+
 func (u *ui) toolText(tool policy.ServerTool) shell.Layout {
 	return func(width int) []string {
 		claim := "may change things"
@@ -56,7 +63,7 @@ func (u *ui) toolText(tool policy.ServerTool) shell.Layout {
 			claim = "read-only, which nothing checks"
 		}
 		return slices.Concat(
-			u.presenter(width).Fields("Claims", claim, "Rule", string(tool.Rule)+", by "+string(tool.Basis)), []string{""},
+			u.presenter(width).Fields("Claims", claim, "Rule", ruleText(tool.Decision)), []string{""},
 			shell.Verbatim(tool.Description)(width), []string{"", u.Theme.Title.Render("Arguments")},
 			shell.Verbatim(schemaOf(tool))(width))
 	}
@@ -78,10 +85,12 @@ func (p *toolsPage) Lines(width, height int) []string {
 			claim = t.Dim.Render("read-only")
 		}
 		s := rowStatus{mark: t.Warn.Render("?"), word: t.Warn.Render(string(tool.Rule))}
-		switch tool.Rule {
-		case policy.Allow:
+		switch {
+		case tool.Basis == policy.ByDefault:
+			s.word = t.Warn.Render("agent")
+		case tool.Rule == policy.Allow:
 			s = rowStatus{mark: t.Good.Render(t.Check), word: t.Good.Render(string(tool.Rule))}
-		case policy.Deny:
+		case tool.Rule == policy.Deny:
 			s = rowStatus{mark: t.Bad.Render(t.Cross), word: t.Bad.Render(string(tool.Rule))}
 		}
 		name := highlightWords(t, style.Clean(tool.Name), p.query(), t.Plain)
@@ -102,7 +111,7 @@ func (p *toolsPage) Caption(width int) string {
 	marked := p.markedNote(len(p.list.Marked(p.all)))
 	text := p.line(width - style.Width(marked) - 2)
 	if tool, ok := p.list.Current(); ok && text == "" {
-		text = t.Dim.Render(string(tool.Rule) + ", by " + string(tool.Basis))
+		text = t.Dim.Render(ruleText(tool.Decision))
 	}
 	return t.Spread(text, marked, width)
 }

@@ -50,7 +50,8 @@ func TestTailSelects(t *testing.T) {
 
 func TestFollowerMissesNothingAcrossSegments(t *testing.T) {
 	const writers, each = 4, 400
-	dir, padding := t.TempDir(), strings.Repeat(" ", 3000)
+	dir := t.TempDir()
+	padding := strings.Repeat(" ", 3000)
 	var writing sync.WaitGroup
 	for w := range writers {
 		writing.Go(func() {
@@ -63,7 +64,8 @@ func TestFollowerMissesNothingAcrossSegments(t *testing.T) {
 	done := make(chan struct{})
 	go func() { writing.Wait(); close(done) }()
 
-	next, cursor := map[string]int{}, Cursor{}
+	next := map[string]int{}
+	var cursor Cursor
 	for finished := false; !finished; {
 		select {
 		case <-done:
@@ -89,7 +91,8 @@ func TestFollowerMissesNothingAcrossSegments(t *testing.T) {
 
 func TestLogIsBounded(t *testing.T) {
 	dir := t.TempDir()
-	busy, idle := Open(dir), Open(dir)
+	busy := Open(dir)
+	idle := Open(dir)
 	idle.Record(Event{Text: "first"})
 	for range 2 * keptSegments {
 		if err := os.Truncate(busy.segmentPath(max(1, busy.segment.Load())), segmentSize); err != nil {

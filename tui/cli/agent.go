@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -133,13 +132,16 @@ will not log plugrack in, but knows the agent. Approval is then up to the agent:
 plugrack's rules and log do not apply.`,
 		Args: takes(2, 2), ValidArgsFunction: a.completes(installed(serverRefs), oneOf("on", "off")),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			plugin, server, _ := strings.Cut(args[0], "/")
-			route, known := map[string]string{"on": "directly", "off": "through the gateway"}[args[1]]
-			if server == "" || !known {
-				return usageError{fmt.Errorf("expected PLUGIN/SERVER and on or off, not %q", strings.Join(args, " "))}
+			plugin, server, direct, err := parseServerSwitch(args)
+			if err != nil {
+				return err
+			}
+			route := "through the gateway"
+			if direct {
+				route = "directly"
 			}
 			notices, err := a.reachAgents(func() ([]fault.Notice, error) {
-				return a.manager.Agents.SetDirect(ctx, plugin, server, args[1] == "on")
+				return a.manager.Agents.SetDirect(ctx, plugin, server, direct)
 			})
 			return a.conclude(notices, err, "agents reach %s %s", args[0], route)
 		}),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -47,6 +48,7 @@ func (a *app) mcpRun() *cobra.Command {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		// There is a gateway for each server of each agent, and most of its heap would be garbage.
 		debug.SetGCPercent(40)
+		runtime.GOMAXPROCS(1) // each further one has caches of its own, and a relay needs none
 		if o.Agent != "" {
 			o.View = serve.View{Root: takeVariable(serve.RootVariable), Version: takeVariable(serve.VersionVariable)}
 		}

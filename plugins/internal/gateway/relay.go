@@ -137,7 +137,9 @@ func (r *relay) serve(ctx context.Context) error {
 			if !more {
 				inbox = nil
 				drained = r.agent.drained()
-			} else if err := r.handle(ctx, in); err != nil {
+				continue
+			}
+			if err := r.handle(ctx, in); err != nil {
 				r.unanswered = in
 				return err
 			}
