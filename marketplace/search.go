@@ -45,9 +45,10 @@ func NewIndex(docs []Document) *Index {
 // A query of no words matches them all, in their order.
 func (x *Index) Search(query string) []Match {
 	words := strings.Fields(strings.ToLower(query))
+	phrase := strings.Join(words, " ")
 	var matches []Match
 	for i, doc := range x.docs {
-		if match, ok := doc.match(words); ok {
+		if match, ok := doc.match(words, phrase); ok {
 			match.Index = i
 			matches = append(matches, match)
 		}
@@ -64,6 +65,7 @@ func (x *Index) Search(query string) []Match {
 const (
 	scoreScattered = 1 << iota
 	scoreInText
+	scoreTextPrefix
 	scoreTextWord
 	scoreInName
 	scoreTag
@@ -72,7 +74,7 @@ const (
 	scoreName
 )
 
-func (d indexed) match(words []string) (Match, bool) {
+func (d indexed) match(words []string, phrase string) (Match, bool) {
 	var match Match
 	for _, word := range words {
 		score, positions := d.matchWord(word)
@@ -81,6 +83,9 @@ func (d indexed) match(words []string) (Match, bool) {
 		}
 		match.score += score
 		match.Positions = append(match.Positions, positions...)
+	}
+	if len(words) > 1 && strings.Contains(d.description, phrase) {
+		match.score += scoreNamePrefix
 	}
 	slices.Sort(match.Positions)
 	match.Positions = slices.Compact(match.Positions)
@@ -104,13 +109,15 @@ func (d indexed) matchWord(word string) (score int, positions []int) {
 		return scoreInName, positions
 	}
 	inTags, atTagWord := find(d.tags, word)
-	if atTagWord {
+	if atTagWord && hasWord(d.tags, word) {
 		return scoreTag, nil
 	}
 	inText, atTextWord := find(d.description, word)
 	switch {
-	case atTextWord:
+	case atTextWord && hasWord(d.description, word):
 		return scoreTextWord, nil
+	case atTextWord || atTagWord:
+		return scoreTextPrefix, nil
 	case inTags >= 0 || inText >= 0:
 		return scoreInText, nil
 	}
@@ -125,7 +132,7 @@ func (d indexed) matchWord(word string) (score int, positions []int) {
 func find(text, word string) (at int, atWord bool) {
 	first := strings.Index(text, word)
 	for at = first; at >= 0; {
-		if before, _ := utf8.DecodeLastRuneInString(text[:at]); !unicode.IsLetter(before) && !unicode.IsDigit(before) {
+		if before, _ := utf8.DecodeLastRuneInString(text[:at]); !inWord(before) {
 			return at, true
 		}
 		next := strings.Index(text[at+1:], word)
@@ -136,6 +143,23 @@ func find(text, word string) (at int, atWord bool) {
 	}
 	return first, false
 }
+
+// hasWord reports whether word is a whole word of text.
+func hasWord(text, word string) bool {
+	for {
+		at, atWord := find(text, word)
+		if !atWord {
+			return false
+		}
+		text = text[at+len(word):]
+		if after, _ := utf8.DecodeRuneInString(text); !inWord(after) {
+			return true
+		}
+		text = strings.TrimLeftFunc(text, inWord)
+	}
+}
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // scattered returns the positions of word's letters in name, if it has them all in order.
 func scattered(name, word string) []int {

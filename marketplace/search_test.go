@@ -34,6 +34,15 @@ func TestSearchRanksNameThenTagThenDescription(t *testing.T) {
 	equal(t, "no query", search(" "), "go-lint counter review digit forge acme-git github-actions GitHub git unrelated")
 }
 
+func TestSearchPrefersWholeWordsAndPhrases(t *testing.T) {
+	index := marketplace.NewIndex([]marketplace.Document{
+		{Name: "a", Tags: []string{"github"}, Description: "Review your barcode, and code."},
+		{Name: "b", Description: "For GitHub and git: code review."},
+	})
+	equal(t, "a whole word", index.Search("git")[0].Index, 1)
+	equal(t, "a phrase", index.Search("code review")[0].Index, 1)
+}
+
 func TestSearchGivesPositionsInRunes(t *testing.T) {
 	index := marketplace.NewIndex([]marketplace.Document{{Name: "İ報告-Tools", Description: "Makes reports."}})
 	for query, want := range map[string][]int{"tool": {4, 5, 6, 7}, "報s": {1, 8}, "ls 告 ols": {2, 6, 7, 8}, "reports": nil} {

@@ -151,9 +151,12 @@ func TestPluginOfStylesAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w := newAgentWorld(t)
 	dir := w.folder("helpers", map[string]string{"output-styles/helper.md": skillText("helper", "")})
 	w.told(w.Agents.Connect(t.Context(), "codex"))
-	w.refuses(w.tryInstall(dir), "only outputStyles", "connect claude")
+	path := os.Getenv("PATH")
+	t.Setenv("PATH", t.TempDir())
+	w.refuses(w.tryInstall(dir), "only outputStyles", "no agent found here")
+	t.Setenv("PATH", path)
+	w.install(dir) // Claude Code is found, though not connected yet
 	w.told(w.Agents.Connect(t.Context(), "claude"))
-	w.install(dir)
 	w.wantColumn("helpers", "ready skipped skipped")
 	w.says(fmt.Sprint(w.report("helpers").Agents[1].Notes), "Codex takes no output styles")
 }

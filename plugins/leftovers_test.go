@@ -30,7 +30,8 @@ func TestWhatAServerGeneratesIsNoPartOfItsPackage(t *testing.T) {
 	w.write("plugins/notes/lib/node_modules/pad/index.js", "patched")
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
 	change := w.planUpdate().Changes[0]
-	diff, err := change.Diff()
+	files, err := change.Diff()
+	diff := files.String()
 	w.must(err)
 	if strings.Contains(diff, "generated") || len(change.Warnings) != 1 {
 		t.Errorf("warnings = %q, diff:\n%s", change.Warnings, diff)

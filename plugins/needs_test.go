@@ -52,7 +52,7 @@ func TestReviewCoversAllThatPasses(t *testing.T) {
 	})
 	plan := w.planInstall("notes")
 	w.says(risks(plan.Changes[0]), "+ runs a hook: codex-hook", "+ runs a program: true codex", "+ connects to: https://copilot.example",
-		"+ runs a monitor: tail -f log", "+ sets for a session: agent: boss", "+ runs a workflow: workflows/audit.js", "+ puts on the PATH: bin/tool",
+		"+ runs a monitor: tail -f log", "+ default agent: boss (in settings.json)", "+ runs a workflow: workflows/audit.js", "+ puts on the PATH: bin/tool",
 		"+ runs when used: agent-hook (in agents/boss.md)", "+ allows unasked: Bash(*) (in commands/old.md)", "+ runs when used: git status (in")
 	if !slices.Contains(plan.Changes[0].Differences, install.Difference{Sign: install.Added, What: "command", Detail: "old"}) {
 		t.Errorf("the command is not named: %v", plan.Changes[0].Differences)

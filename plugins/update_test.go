@@ -114,7 +114,8 @@ func TestReviewPutsWhatWillRunFirst(t *testing.T) {
 	w.says(risky, "+ runs a program npx lint", "+ connects to https://api.example.com/mcp", "API_TOKEN, for api.example.com", "+ runs a hook notify", "~ server kept (environment)")
 	w.says(rest, "~ skill jot", "- skill old", "+ server lint")
 
-	diff, err := change.Diff()
+	files, err := change.Diff()
+	diff := files.String()
 	w.must(err)
 	w.says(diff, "--- a/skills/jot/SKILL.md", "\n-first\n+second\n", "+++ /dev/null")
 }
@@ -199,7 +200,8 @@ func TestPinAndRollbackKeepWhatIsOff(t *testing.T) {
 	if plan := w.planUpdate(); plan.Skipped[0].Kind != install.SkipPinned {
 		t.Fatalf("plan = %+v", plan)
 	}
-	diff, err := w.Install.Diff(t.Context(), "notes")
+	files, err := w.Install.Diff(t.Context(), "notes")
+	diff := files.String()
 	w.must(err)
 	w.says(diff, "+second")
 	expect("first", true)

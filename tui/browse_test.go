@@ -4,10 +4,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -209,4 +211,51 @@ func TestInstallByAnotherProcessAppears(t *testing.T) {
 	w.install(install.ApplyOptions{}, "code-review")
 	d.see("code-review")
 	d.seeRow("❯", "terraform")
+}
+
+func TestNamesakesShareARow(t *testing.T) {
+	w := stocked(t)
+	w.server.Repo(t, "zeta/plugins").Commit(fetchtest.Files{
+		".claude-plugin/marketplace.json": `{"name": "zeta-official", "plugins": [{"name": "code-review", "version": "9.0.0", "source": "./r"}]}`,
+		"r/commands/review.md":            "Review it.",
+	})
+	_, err := w.Catalog.Add(t.Context(), "zeta/plugins", catalog.Options{})
+	w.must(err)
+	d := drive(t, w.Manager)
+	d.press("2")
+	d.seeRow("code-review", "[acme", "] zeta 9.0.0")
+	d.see("1/9")
+	d.press("l")
+	d.seeRow("code-review", "[zeta 9.0.0]")
+
+	// It has only a command, which an agent that is found, and not yet connected, could use.
+	d.press("i")
+	d.see("Install code-review?")
+	d.press("y")
+	d.seeRow("code-review", "installed")
+	if r := w.report("code-review"); r.Marketplace != "zeta-official" {
+		t.Errorf("it came from %s", r.Marketplace)
+	}
+}
+
+func TestEntryOfAReplacedMarketplaceIsNotInstalled(t *testing.T) {
+	w := stocked(t, "code-review")
+	w.must(w.Catalog.Remove(t.Context(), "acme"))
+	w.server.Repo(t, "other/plugins").Commit(catalogFiles())
+	_, err := w.Catalog.Add(t.Context(), "other/plugins", catalog.Options{})
+	w.must(err)
+	d := drive(t, w.Manager)
+	d.press("2")
+	d.seeRow("code-review", "Review a diff")
+	d.lacks("installed,")
+}
+
+func TestWiderTerminalLosesNoColumn(t *testing.T) {
+	d := drive(t, stocked(t, "code-review").Manager)
+	for width := 80; width <= 200; width++ {
+		d.resize(width, 24)
+		if !strings.Contains(d.screen(), "AGENTS") {
+			t.Fatalf("at %d columns:\n%s", width, d.screen())
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -130,7 +131,7 @@ func (p *detailPage) Actions() []keys.Action {
 				keys.Copy.Runs(func() tea.Cmd { return p.copyReport(r) }))
 		}
 	}
-	return slices.Concat(p.FailureActions(p.row()), actions, keys.Movement(&p.outline))
+	return slices.Concat(p.FailureActions(p.row()), p.readActions(r), actions, keys.Movement(&p.outline))
 }
 
 // partActions come before the plugin's own, and take their keys.
@@ -163,7 +164,7 @@ func (p *detailPage) partActions(r *plugins.Report) []keys.Action {
 		}
 	}
 	return []keys.Action{
-		keys.Open.Unless(true, "Move to a skill or a server to open it."),
+		keys.Open.Unless(true, "Move to a part to open it."),
 		p.policies.ruleAction(policy.Scope{Plugin: r.Name}).Quiet().Unless(len(r.MCPServers) == 0, "It has no server, and so no tools."),
 	}
 }
@@ -221,4 +222,39 @@ func (p *detailPage) Caption(width int) string {
 		place += " " + t.Arrow + " " + style.Clean(r.Name)
 	}
 	return t.Spread(t.Dim.Render(place), more, width)
+}
+
+// readActions open the file, or the advice, that the line under the cursor stands for.
+func (p *detailPage) readActions(r *plugins.Report) []keys.Action {
+	if r == nil {
+		return nil
+	}
+	if p.outline.Key() == present.AdviceKey {
+		return []keys.Action{keys.Open.As("read", "list the notes").Does(func() {
+			p.OpenText("Notes for the author of "+r.Name, "", func(width int) []string { return p.presenter(width).Advice(*r) })
+		})}
+	}
+	file, ok := present.FileOf(p.outline.Key())
+	if !ok {
+		return nil
+	}
+	return []keys.Action{keys.Open.As("read", "read the file").Runs(func() tea.Cmd { return p.openFile(r, file) })}
+}
+
+// openFile may take a download, if the plugin is not installed.
+func (p *detailPage) openFile(r *plugins.Report, file string) tea.Cmd {
+	target := r.Name
+	if !r.Installed {
+		target = p.entry.Target()
+	}
+	title := r.Name + ": " + file
+	j := &shell.Job{Verb: "reading", Passive: true}
+	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
+		text, err := p.checks.service.Text(ctx, target, file)
+		if err != nil {
+			return nil, err
+		}
+		return p.OfferPage(title, j, func() { p.OpenFile(title, text) }), nil
+	}
+	return p.Start(j)
 }

@@ -29,6 +29,8 @@ type installedPage struct {
 	all   []installedItem
 	index *marketplace.Index // made when first needed
 	list  *widget.List[installedItem]
+
+	nameWidth int
 }
 
 type installedItem struct {
@@ -59,6 +61,7 @@ func (p *installedPage) Refresh() tea.Cmd {
 	for i, item := range p.all {
 		p.all[i].group = p.status(item).group
 	}
+	p.nameWidth = widest(p.all, func(item installedItem) string { return item.name }, 14, 30)
 	slices.SortStableFunc(p.all, func(a, b installedItem) int { return int(a.group - b.group) })
 	p.narrow()
 	return nil
@@ -169,21 +172,33 @@ func (p *installedPage) Lines(width, height int) []string {
 	})...)
 }
 
+// The widths of Installed's columns.
+const (
+	versionWidth = 7
+	skillsWidth  = 6
+	serversWidth = 3
+	stateWidth   = 16
+	agentsWidth  = 14
+)
+
+func (p *installedPage) ListWidth() int {
+	return gutter + table{p.nameWidth, versionWidth, skillsWidth, serversWidth, stateWidth}.width() + agentsWidth
+}
+
 // columns gives up the agents, and then the counts, before it cuts a name or a state.
 func (p *installedPage) columns(width int) table {
-	const version, skills, servers, state, agents = 7, 6, 3, 16, 14
-	room := width - gutter - (version + 2) - (state + 2)
-	name := widest(p.all, func(item installedItem) string { return item.name }, 14, min(room, 30))
-	columns := table{name, version, 0, 0, state, 0}
+	room := width - gutter - table{versionWidth, stateWidth}.width()
+	name := min(p.nameWidth, room)
+	columns := table{name, versionWidth, 0, 0, stateWidth, 0}
 	room -= name
-	if room >= skills+servers+4 {
-		columns[2] = skills
-		columns[3] = servers
-		room = room - skills - servers - 4
+	if counts := (table{skillsWidth, serversWidth}).width(); room >= counts {
+		columns[2] = skillsWidth
+		columns[3] = serversWidth
+		room -= counts
 	}
-	if room >= agents {
-		columns[5] = agents
-		room = room - agents - 2
+	if room >= agentsWidth {
+		columns[5] = agentsWidth
+		room -= agentsWidth + columnGap
 	}
 	columns[4] += min(max(room, 0), 12)
 	return columns

@@ -16,34 +16,46 @@ type option struct{ value, label, note string }
 // A picker is a page that asks for one of some options.
 type picker struct {
 	*ui
+	*filter
 	title   string
+	all     []option
 	list    *widget.List[option]
 	current string
 	choose  func(value string) tea.Cmd
 }
 
 func (u *ui) pick(title string, options []option, current string, choose func(value string) tea.Cmd) {
-	p := &picker{u, style.Clean(title), widget.NewList(func(o option) string { return o.value }), current, choose}
-	p.list.Set(options)
+	p := &picker{ui: u, title: style.Clean(title), all: options, current: current, choose: choose}
+	p.list = widget.NewList(func(o option) string { return o.value })
+	p.filter = newFilter(u.Theme, "part of a name", p.narrow)
+	p.narrow()
 	p.list.Select(current)
 	u.Open(p)
 }
 
-func (p *picker) Actions() []keys.Action {
-	return slices.Concat([]keys.Action{
-		keys.Open.As("choose", "choose this one").Runs(func() tea.Cmd {
-			chosen, _ := p.list.Current()
-			p.Close(p)
-			return p.choose(chosen.value)
-		}),
-		p.BackAction(p),
-	}, keys.Movement(p.list))
+func (p *picker) narrow() tea.Cmd {
+	p.list.Set(slices.DeleteFunc(slices.Clone(p.all), func(o option) bool { return !hasWords(o.label+" "+o.note, p.query()) }))
+	return nil
 }
+
+func (p *picker) Actions() []keys.Action {
+	chosen, has := p.list.Current()
+	choose := keys.Open.As("choose", "choose this one").Runs(func() tea.Cmd {
+		p.Close(p)
+		return p.choose(chosen.value)
+	}).Unless(!has, "Nothing matches; esc clears the filter.")
+	if p.Typing() {
+		return append([]keys.Action{choose}, p.typingActions(p.list)...)
+	}
+	return slices.Concat([]keys.Action{choose, p.startAction(), p.clearAction(), p.BackAction(p)}, keys.Movement(p.list))
+}
+
+func (p *picker) Caption(width int) string { return p.line(width) }
 
 func (p *picker) Lines(width, height int) []string {
 	t := p.Theme
 	options := p.list.Items()
-	columns := table{widest(options, func(o option) string { return o.label }, 1, width/2)}
+	columns := table{widest(options, func(o option) string { return o.label }, 1, width*2/3)}
 	return append([]string{" " + t.Bold.Render(p.title), ""}, p.list.View(height-2, func(i int) widget.Row {
 		var s rowStatus
 		if options[i].value == p.current {

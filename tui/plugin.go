@@ -49,7 +49,7 @@ func (f *pluginFlow) pluginActions(reports []*plugins.Report) []keys.Action {
 	changes := []keys.Action{
 		keys.Update.Runs(func() tea.Cmd { return f.installs.update(names...) }).QuietIf(first.Update == "").
 			Unless(len(reports) == 1 && first.Pinned, name+" is pinned; P unpins it."),
-		single(keys.Diff.Runs(func() tea.Cmd { return f.installs.diff(name) }).QuietIf(first.Update == "")),
+		single(keys.Diff.Runs(func() tea.Cmd { return f.installs.diff(first) }).QuietIf(first.Update == "")),
 		f.installs.switchAction(names, names, anyOff),
 		keys.Agents.Does(func() { f.agents.openAgents(names) }),
 		keys.Remove.As("remove", "remove it; its data stays unless you say otherwise").Does(func() { f.installs.askToRemove(names) }),

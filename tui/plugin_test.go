@@ -104,7 +104,7 @@ func TestUpdateWithDiffThenRollBackAndPin(t *testing.T) {
 	d.press("U")
 	d.see("Update code-review?", "runs a program")
 	d.press("d")
-	d.see("+++ b/.mcp.json")
+	d.see("code-review: .mcp.json")
 	d.press("G")
 	d.see("-Read the change first.", "+Run the linter first.")
 	d.press("esc", "y")

@@ -30,7 +30,7 @@ type prechecks struct {
 	*ui
 	service *report.Service
 
-	catalog *catalogState // the results hold as long as it does
+	sources string // the results hold as long as the catalog's are these
 	results map[string]*precheck
 	target  string
 	cancel  context.CancelFunc
@@ -49,8 +49,8 @@ func (c *prechecks) keep(target string, result *precheck) {
 
 // followCursor cancels the pre-check of the row that the cursor has left, and starts that of its new row.
 func (c *prechecks) followCursor(target string) tea.Cmd {
-	if c.catalog != c.store.catalog {
-		c.catalog = c.store.catalog
+	if catalog := c.store.catalog; catalog != nil && catalog.sources != c.sources {
+		c.sources = catalog.sources
 		c.target = ""
 		c.cancel()
 		clear(c.results)

@@ -38,7 +38,7 @@ func (f refreshFlow) refreshAll() tea.Cmd {
 			continue
 		}
 		rows = append(rows, shell.Row{Kind: marketplaceRow, Name: market.Name})
-		if !slices.ContainsFunc(store.installed, func(r plugins.Report) bool { return r.Marketplace == market.Name && !r.Pinned }) {
+		if !slices.ContainsFunc(store.installed, func(r plugins.Report) bool { return r.Marketplace == market.Name }) {
 			unused = append(unused, market.Name)
 		}
 	}

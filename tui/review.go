@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,9 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
-	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/shell"
@@ -30,7 +27,12 @@ func (f *installFlow) planJob(verb string, rows []shell.Row, makePlan func(conte
 		if plan.Empty() {
 			return shell.Effect(func() { f.Say(f.whyUnchanged(plan.Skipped)) }), failed
 		}
-		return shell.Effect(func() { f.Offer(f.review(plan), j) }), failed
+		return func() tea.Cmd {
+			histories := present.Histories{}
+			review := f.review(plan, histories)
+			f.Offer(review, j)
+			return f.fetchHistories(plan, histories, review)
+		}, failed
 	}
 	return j
 }
@@ -52,11 +54,16 @@ func (u *ui) whyUnchanged(skips []install.Skip) string {
 			text += fmt.Sprintf(", %d %s", counts[kind], kind)
 		}
 	}
+	for _, skip := range skips {
+		if skip.Available != "" {
+			text += "; " + skip.Name + " has " + skip.Available + " available"
+		}
+	}
 	return text + "."
 }
 
 // review is the dialog that asks for consent to a plan. Enter never gives it.
-func (f *installFlow) review(plan *install.Plan) *shell.Dialog {
+func (f *installFlow) review(plan *install.Plan, histories present.Histories) *shell.Dialog {
 	var adopt bool
 	answer := func(o install.ApplyOptions) func() tea.Cmd {
 		return func() tea.Cmd {
@@ -66,7 +73,7 @@ func (f *installFlow) review(plan *install.Plan) *shell.Dialog {
 	}
 	has := func(is func(*install.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
 	installs := present.Installs(plan)
-	d := f.NewDialog(present.Question(plan), f.reviewText(plan),
+	d := f.NewDialog(present.Question(plan), f.reviewText(plan, histories),
 		keys.Yes.As(strings.ToLower(present.Verb(plan)), "").Runs(answer(install.ApplyOptions{})),
 		keys.YesOff.Runs(answer(install.ApplyOptions{Disabled: true})).Unless(!installs, "What is on stays on, and what is off stays off."),
 		keys.YesTrust.Runs(answer(install.ApplyOptions{AllowTools: true})).
@@ -92,9 +99,9 @@ func (f *installFlow) review(plan *install.Plan) *shell.Dialog {
 	return d
 }
 
-func (f *installFlow) reviewText(plan *install.Plan) shell.Layout {
+func (f *installFlow) reviewText(plan *install.Plan, histories present.Histories) shell.Layout {
 	return func(width int) []string {
-		lines := f.presenter(width).Review(plan)
+		lines := f.presenter(width).ReviewWith(plan, histories)
 		for _, skip := range plan.Skipped {
 			if skip.Kind != install.SkipCurrent {
 				lines = append(lines, style.Hang(f.Theme.Warn.Render("!")+" ", style.Clean(skip.Name+" is left out: "+skip.Reason.Word(f.wordFix)), width)...)
@@ -114,78 +121,56 @@ func (f *installFlow) diffPlan(plan *install.Plan, review *shell.Dialog) tea.Cmd
 	f.Withdraw(review)
 	j := &shell.Job{Verb: "comparing the files", Passive: true}
 	j.Do = func(context.Context) (shell.FollowUp, error) {
-		var diff strings.Builder
+		var diffs []pluginDiff
 		for _, change := range plan.Changes {
-			text, err := change.Diff()
+			diff, err := change.Diff()
 			if err != nil {
 				return shell.Effect(func() { f.Postpone(review) }), err
 			}
-			diff.WriteString(text)
+			diffs = append(diffs, pluginDiff{change.Name, &change.Report, diff})
 		}
+		text := newDiffText(diffs...)
 		return shell.Effect(func() {
 			f.Postpone(review) // the user may leave the page by another way than Esc
 			if f.Awaited(j) {
-				f.OpenDiff(review.Title, diff.String()).Review = review
+				page := newDiffPage(f.ui, review.Title, text)
+				page.review = review
+				f.Open(page)
 			}
 		}), nil
 	}
 	return f.Start(j)
 }
 
-// apply carries out a plan, and then loads the plugins that are on.
-func (f *installFlow) apply(plan *install.Plan, o install.ApplyOptions) tea.Cmd {
-	j := &shell.Job{Verb: "switching", Once: true}
-	if present.Installs(plan) {
-		j.Verb = "installing"
+// fetchHistories adds each update's commits to a review that is already open, until that is answered.
+func (f *installFlow) fetchHistories(plan *install.Plan, histories present.Histories, review *shell.Dialog) tea.Cmd {
+	ctx, cancel := context.WithCancel(f.Context())
+	review.Accepted = cancel
+	review.Declined = func() {
+		cancel()
+		plan.Close()
 	}
+	var updates []*install.Change
 	for _, change := range plan.Changes {
-		j.Rows = append(j.Rows, shell.Row{Kind: pluginRow, Name: change.Name})
-		if r := change.Report; change.Action == install.ActionInstall && r.Marketplace != "" {
-			j.Rows = append(j.Rows, shell.Row{Kind: entryRow, Name: r.Entry + "@" + r.Marketplace})
+		if change.HasHistory() {
+			histories[change] = present.History{Pending: true}
+			updates = append(updates, change)
 		}
 	}
-	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
-		outcome, err := f.service.Apply(ctx, plan, o)
-		if len(outcome.Failed) > 0 {
-			err = failedSkips(outcome.Failed)
+	// One at a time, from the top of the review, so that many updates do not flood a host.
+	var fetchFirst func(left []*install.Change) tea.Cmd
+	fetchFirst = func(left []*install.Change) tea.Cmd {
+		if len(left) == 0 || ctx.Err() != nil {
+			return nil
 		}
-		return func() tea.Cmd { return f.applied(outcome) }, err
+		return f.Command(func() shell.FollowUp {
+			history, err := f.service.History(ctx, left[0])
+			return func() tea.Cmd {
+				histories[left[0]] = present.History{History: history, Err: err}
+				review.Redraw()
+				return fetchFirst(left[1:])
+			}
+		})
 	}
-	return f.Start(j)
-}
-
-func (f *installFlow) applied(outcome install.Outcome) tea.Cmd {
-	var moved []string
-	for _, change := range outcome.Done {
-		if change.Action != install.ActionSettings {
-			moved = append(moved, change.Name)
-		}
-	}
-	if len(moved) == 1 {
-		f.selectRow(moved[0])
-	}
-	notices := outcome.Notices
-	if slices.ContainsFunc(outcome.Done, isUpdate) {
-		notices = append(notices, fault.Notice{Text: "z rolls back"})
-	}
-	f.tell(whatWasDone(outcome.Done), notices)
-	return f.loader.loadNamed(moved...)
-}
-
-func whatWasDone(changes []*install.Change) string {
-	var installs, others []string
-	for _, change := range changes {
-		if change.Action == install.ActionInstall {
-			installs = append(installs, change.Name+" "+change.To.String())
-		} else {
-			others = append(others, change.Name+": "+change.Summary())
-		}
-	}
-	if len(others) > 2 {
-		others = []string{words.Count(len(others), "plugin") + " changed"}
-	}
-	if len(installs) > 0 {
-		others = slices.Insert(others, 0, "Installed "+nameOrCount(installs, "plugin"))
-	}
-	return cmp.Or(strings.Join(others, "; "), "No plugin changed")
+	return fetchFirst(updates)
 }

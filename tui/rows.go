@@ -13,6 +13,7 @@ import (
 
 const (
 	gutter        = 5 // the columns before a row's name: mark, cursor and state
+	columnGap     = 2
 	problemIndent = "       "
 )
 
@@ -67,6 +68,16 @@ func (u *ui) heading(first bool, title string, count int) []string {
 
 // A table is the widths of some columns. A column of width zero is left out.
 type table []int
+
+// width is the room that the columns take, each with the gap after it.
+func (widths table) width() (total int) {
+	for _, width := range widths {
+		if width > 0 {
+			total += width + columnGap
+		}
+	}
+	return total
+}
 
 // line sets cells in their columns. Cells beyond the last column take what is left.
 func (widths table) line(t *style.Theme, cells ...string) string {

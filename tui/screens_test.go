@@ -139,8 +139,12 @@ func TestScreens(t *testing.T) {
 	d.goTo("code-review")
 	d.press("u")
 	d.see("Update code-review?")
+	d.until("its commits", func() bool { return !strings.Contains(d.screen(), "Fetching its commits") })
 	d.golden("update-review")
-	d.press("n")
+	d.press("d")
+	d.see("back to the review")
+	d.golden("diff")
+	d.press("esc", "n")
 
 	w.agentCalls("docs-search", "docs")
 	d.see("codex is waiting", "1 agent running")
@@ -162,7 +166,7 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 	plan, err := w.Install.CheckUpdates(t.Context())
 	w.must(err)
 	defer plan.Close()
-	names := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y tab 日本語日本語日本語 ctrl+c")
+	names := strings.Fields("1 2 3 4 j j j G g pgdown enter enter esc space m / ? + a c M v w x P p e K r i u y l tab 日本語日本語日本語 ctrl+c")
 
 	rapid.Check(t, func(t *rapid.T) {
 		o := source.Options
@@ -175,7 +179,7 @@ func TestNoLineOverflowsAtAnySize(t *testing.T) {
 		m.log.feed.lines = source.log.feed.lines
 		m.log.show()
 		if rapid.Bool().Draw(t, "review") {
-			review := m.installs.review(&install.Plan{Changes: plan.Changes})
+			review := m.installs.review(&install.Plan{Changes: plan.Changes}, nil)
 			review.Declined = func() {}
 			m.Offer(review, &shell.Job{})
 		}

@@ -95,6 +95,9 @@ func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
 		s.word = look.Label() + strings.TrimPrefix(status, look.Word)
 		if r.Update != "" {
 			s.word = t.Accent.Render(r.Update + " available")
+			if r.Pinned {
+				s.word = "pinned, " + s.word
+			}
 		}
 	}
 	if problem := agentProblem(r); problem != "" && s.problem == "" {

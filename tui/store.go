@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/plugrack/plugrack/marketplace"
@@ -29,10 +30,13 @@ type storeState struct {
 
 // catalogState is what the enabled marketplaces offer.
 type catalogState struct {
-	basis   string // what it was read from; it holds until that changes
-	entries []catalog.Entry
-	index   *marketplace.Index
-	err     error
+	// It holds until the marketplaces and agents, or the installed plugins, differ from these.
+	sources, installed string
+
+	installedAs map[string]string // by target
+	entries     []catalog.Entry
+	index       *marketplace.Index
+	err         error
 }
 
 func (s *storeState) empty() bool { return len(s.installed)+len(s.marketplaces) == 0 }
@@ -53,7 +57,11 @@ func (s *storeState) plugin(name string) *plugins.Report {
 
 // installedFrom returns the plugin that was installed from an entry, or nil.
 func (s *storeState) installedFrom(e *catalog.Entry) *plugins.Report {
-	return find(s.installed, func(r *plugins.Report) bool { return r.Entry == e.Name && r.Marketplace == e.Marketplace })
+	name, installed := s.catalog.installedAs[e.Target()]
+	if !installed {
+		return nil
+	}
+	return s.plugin(name)
 }
 
 func (s *storeState) marketplace(name string) *catalog.Marketplace {
@@ -124,13 +132,28 @@ func (s *storeState) countServers() {
 }
 
 func (r *storeReader) catalogFor(s *storeState) *catalogState {
-	basis := fmt.Sprint(s.connectedAgents())
+	var sources, installed strings.Builder
+	for _, a := range s.agents {
+		fmt.Fprintln(&sources, a.Found, a.Connected)
+	}
 	for _, market := range s.marketplaces {
-		basis += fmt.Sprintln(market.Name, market.Enabled, market.Refreshed.UnixNano())
+		fmt.Fprintln(&sources, market.Name, market.Enabled, market.Refreshed.UnixNano())
 	}
-	if r.catalog == nil || r.catalog.basis != basis {
-		entries, err := r.manager.Catalog.Entries()
-		r.catalog = &catalogState{basis, entries, catalog.Index(entries), err}
+	for i := range s.installed {
+		p := &s.installed[i]
+		fmt.Fprintln(&installed, p.Name, p.Entry, p.Marketplace)
 	}
-	return r.catalog
+	if r.catalog != nil && r.catalog.sources == sources.String() && r.catalog.installed == installed.String() {
+		return r.catalog
+	}
+	c := &catalogState{sources: sources.String(), installed: installed.String(), installedAs: map[string]string{}}
+	c.entries, c.err = r.manager.Catalog.Entries()
+	c.index = catalog.Index(c.entries)
+	for _, e := range c.entries {
+		if e.Installed {
+			c.installedAs[e.Target()] = e.InstalledAs
+		}
+	}
+	r.catalog = c
+	return c
 }

@@ -115,3 +115,5 @@ func (p *toolsPage) Caption(width int) string {
 	}
 	return t.Spread(text, marked, width)
 }
+
+func (p *toolsPage) ListWidth() int { return 66 }

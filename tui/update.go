@@ -31,23 +31,25 @@ func (f *installFlow) updateAllAction() keys.Action {
 		Unless(f.Jobs.Doing("checking"), "A check is running; ctrl+c cancels it.")
 }
 
-func (f *installFlow) diff(name string) tea.Cmd {
-	j := &shell.Job{Verb: "comparing", Rows: shell.RowsOf(pluginRow, name)}
+func (f *installFlow) diff(r *plugins.Report) tea.Cmd {
+	j := &shell.Job{Verb: "comparing", Rows: shell.RowsOf(pluginRow, r.Name)}
 	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
-		diff, err := f.service.Diff(ctx, name)
+		diff, err := f.service.Diff(ctx, r.Name)
 		switch {
 		case err != nil:
 			return nil, err
-		case diff == "":
-			return f.Saying(name + " is up to date."), nil
+		case len(diff) == 0:
+			return f.Saying(r.Name + " is up to date."), nil
 		}
-		title := "What an update changes in " + name
+		text := newDiffText(pluginDiff{r.Name, r, diff})
+		title := "What an update changes in " + r.Name
 		return f.OfferPage(title, j, func() {
-			var page *shell.TextPage
-			page = f.OpenDiff(title, diff, keys.Update.Runs(func() tea.Cmd {
+			page := newDiffPage(f.ui, title, text)
+			page.extras = []keys.Action{keys.Update.Runs(func() tea.Cmd {
 				f.Close(page)
-				return f.update(name)
-			}))
+				return f.update(r.Name)
+			}).Unless(r.Pinned, r.Name+" is pinned; go back, and P unpins it.")}
+			f.Open(page)
 		}), nil
 	}
 	return f.Start(j)

@@ -195,4 +195,7 @@ func (w *world) releaseCodeReview() {
 		"plugins/code-review/skills/review-diff/SKILL.md": skillFile("review-diff", "Run the linter first."),
 		"plugins/code-review/.mcp.json":                   `{"mcpServers": {"lint": {"command": "plugrack", "args": ["example-server"], "env": {"T": "${LINT_TOKEN:-none}"}}}}`,
 	})
+	// The fixture's commits have no message, and this one's shows in the review.
+	commit := strings.TrimSpace(w.repo.Git("cat-file", "commit", "main")) + "\n\nRun the linter before a review\n"
+	w.repo.Git("update-ref", "refs/heads/main", w.repo.Pipe(strings.NewReader(commit), "hash-object", "-t", "commit", "-w", "--stdin"))
 }

@@ -17,6 +17,7 @@ import (
 type Overview struct {
 	Statuses []Status
 	Skills   func() OwnSkills
+	found    func() []Name // connected, or on the PATH
 }
 
 // Overview reads the agents' files.
@@ -24,6 +25,14 @@ func (s *Service) Overview() Overview {
 	statuses := s.statuses()
 	return Overview{
 		Statuses: statuses,
+		found: sync.OnceValue(func() (found []Name) {
+			for _, status := range statuses {
+				if status.Connected || status.Agent.Command() != "" {
+					found = append(found, status.Agent)
+				}
+			}
+			return found
+		}),
 		Skills: sync.OnceValue(func() OwnSkills {
 			var homes []Home
 			for _, status := range statuses {
@@ -64,13 +73,13 @@ func (o Overview) Shadow(name, path string, agents []Name) (by string, in []stri
 	return by, in
 }
 
-// CheckUsable fails if a plugin that has only parts of these kinds is of no use to a connected agent.
+// CheckUsable fails if a plugin that has only parts of these kinds is of no use to any agent found here.
 func (o Overview) CheckUsable(kinds []manifest.PartKind) error {
 	var names, could []string
 	for _, kind := range kinds {
 		names = store.WithMember(names, string(kind), true)
 		for _, status := range o.Statuses {
-			if usable, _ := Support(status.Agent, kind); usable && status.Connected {
+			if usable, _ := Support(status.Agent, kind); usable && slices.Contains(o.found(), status.Agent) {
 				return nil
 			} else if usable {
 				could = store.WithMember(could, string(status.Agent), true)
@@ -84,5 +93,5 @@ func (o Overview) CheckUsable(kinds []manifest.PartKind) error {
 		_, why := Support(Claude, kinds[0])
 		return fault.Unsupported.Errorf("it has only %s, which no agent can take from plugrack: %s", words.List(names, "and"), why)
 	}
-	return fault.Unsupported.Errorf("it has only %s, which no connected agent can use", words.List(names, "and")).With(fault.Connect, could...)
+	return fault.Unsupported.Errorf("it has only %s, which no agent found here can use; %s could", words.List(names, "and"), words.List(could, "or"))
 }

@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"reflect"
-	"slices"
 
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/report"
@@ -17,7 +16,7 @@ func (s *Service) CheckUpdates(ctx context.Context, names ...string) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	pl, err := s.refreshFor(ctx, slices.DeleteFunc(slices.Clone(records), func(p *store.Plugin) bool { return p.Pinned }))
+	pl, err := s.refreshFor(ctx, records)
 	if err != nil {
 		return nil, err
 	}
@@ -91,5 +90,5 @@ func (s step) check() store.Check {
 	case s.skip.Kind == SkipFailed || s.skip.Kind == SkipUnlisted:
 		return store.Check{Problem: s.skip.Reason.Cause, Fix: s.skip.Reason.Fix}
 	}
-	return store.Check{}
+	return store.Check{Available: s.skip.Available}
 }

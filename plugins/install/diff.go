@@ -17,16 +17,34 @@ import (
 // Past this size a file's lines are not compared.
 const maxDiffBytes = 1 << 20
 
-// Diff returns what an update of the plugin would change, even if it is
-// pinned, as a unified diff. That is "" if it is up to date.
-func (s *Service) Diff(ctx context.Context, name string) (string, error) {
+// A FileDiff is the change to one file. All its text is foreign.
+type FileDiff struct {
+	Path string
+	Sign Sign
+	Text string // as a unified diff
+}
+
+// Diff is the changes to a plugin's files, by path.
+type Diff []FileDiff
+
+// String is the unified diff.
+func (d Diff) String() string {
+	var out strings.Builder
+	for _, file := range d {
+		out.WriteString(file.Text)
+	}
+	return out.String()
+}
+
+// Diff returns what an update of the plugin would change, even if it is pinned. That is empty if it is up to date.
+func (s *Service) Diff(ctx context.Context, name string) (Diff, error) {
 	p, err := s.store.Plugin(name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	pl, err := s.refreshFor(ctx, []*store.Plugin{p})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	pl.named = true
 	switch planned := pl.update(ctx, p); {
@@ -34,9 +52,9 @@ func (s *Service) Diff(ctx context.Context, name string) (string, error) {
 		defer planned.change.close()
 		return planned.change.Diff()
 	case planned.skip.Kind == SkipUnlisted:
-		return "", fmt.Errorf("%s: %s", p.Name, planned.skip.Reason.Cause)
+		return nil, fmt.Errorf("%s: %s", p.Name, planned.skip.Reason.Cause)
 	default:
-		return "", Failures([]Skip{planned.skip})
+		return nil, Failures([]Skip{planned.skip})
 	}
 }
 
@@ -46,9 +64,8 @@ type side struct {
 	files fs.FS
 }
 
-// Diff returns the change to the files on disk as a unified diff, which is
-// foreign text. Call it before the plan is applied or closed.
-func (c *Change) Diff() (string, error) {
+// Diff returns the change to the files on disk. Call it before the plan is applied or closed.
+func (c *Change) Diff() (Diff, error) {
 	var old side
 	var oldEntry string
 	if c.before != nil {
@@ -58,16 +75,28 @@ func (c *Change) Diff() (string, error) {
 	}
 	next, err := c.nextSide()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	var out strings.Builder
-	out.WriteString(udiff.Unified("a/(catalog entry)", "b/(catalog entry)", oldEntry, store.EntryParts(c.version.Manifest)))
+	var diff Diff
+	const entry = "(catalog entry)"
+	if text := udiff.Unified("a/"+entry, "b/"+entry, oldEntry, store.EntryParts(c.version.Manifest)); text != "" {
+		diff = append(diff, FileDiff{Path: entry, Sign: Changed, Text: text})
+	}
 	for _, name := range old.sums.Differences(next.sums) {
-		if err := diffFile(&out, name, old, next); err != nil {
-			return "", err
+		var text strings.Builder
+		if err := diffFile(&text, name, old, next); err != nil {
+			return nil, err
 		}
+		file := FileDiff{Path: name, Sign: Changed, Text: text.String()}
+		switch {
+		case old.sums[name] == "":
+			file.Sign = Added
+		case next.sums[name] == "":
+			file.Sign = Gone
+		}
+		diff = append(diff, file)
 	}
-	return out.String(), nil
+	return diff, nil
 }
 
 func (c *Change) storedSide(v store.Version) (side, error) {

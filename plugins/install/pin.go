@@ -57,6 +57,21 @@ func pinnedSkip(p *store.Plugin) step {
 	return skipped(p.Name, SkipPinned, "pinned at %s", report.RevisionOf(p.Current)).with(fault.Unpin.Of(p.Name))
 }
 
+// checkPinned leaves p alone, and says if its source has moved on. A source that cannot be reached is no failure.
+func (pl updatePlanner) checkPinned(ctx context.Context, p *store.Plugin) step {
+	pinned := pinnedSkip(p)
+	update := pl.update(ctx, p)
+	if update.change == nil {
+		return pinned
+	}
+	defer update.change.close()
+	if update.change.Action == ActionUpdate {
+		pinned.skip.Available = update.check().Available
+		pinned.skip.Reason.Cause += ", and " + pinned.skip.Available + " is available"
+	}
+	return pinned
+}
+
 // Unpin lets a plugin be updated again.
 func (s *Service) Unpin(ctx context.Context, name string) error {
 	p, err := s.store.UpdatePlugin(name, func(p *store.Plugin) error {

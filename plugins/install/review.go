@@ -13,6 +13,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -109,6 +110,9 @@ func partFacts(part manifest.Part) []fact {
 		return append(list, fact{string(part.Kind), placeOf(part), part.Kind == manifest.PartExtensions})
 	}
 	for i, name := range held {
+		if _, isPower := report.DefaultAgent(part.Kind, name); isPower {
+			continue
+		}
 		if isFile := i >= len(part.Names); isFile && !wording.risky {
 			name = strings.TrimSuffix(path.Base(name), path.Ext(name))
 		}
@@ -119,40 +123,10 @@ func partFacts(part manifest.Part) []fact {
 
 func placeOf(part manifest.Part) string { return cmp.Or(part.Path, "in the catalog entry") }
 
-// harmlessTools only read, or talk to the user.
-var harmlessTools = []string{"Read", "Grep", "Glob", "LS", "TodoWrite", "AskUserQuestion"}
-
-// newGrants returns what skills, commands and subagents come to do unasked: each thing once, with the files that do it.
-func newGrants(old, next *manifest.Plugin) []Difference {
-	had := map[string]manifest.Grant{}
-	for _, grant := range old.Grants {
-		had[grant.Path] = grant
-	}
-	var order []fact
-	files := map[fact][]string{}
-	add := func(f fact, file string) {
-		if files[f] == nil {
-			order = append(order, f)
-		}
-		files[f] = append(files[f], file)
-	}
-	for _, grant := range next.Grants {
-		before := had[grant.Path]
-		tools := slices.DeleteFunc(slices.Clone(grant.Tools), func(tool string) bool {
-			return slices.Contains(harmlessTools, tool) || slices.Contains(before.Tools, tool)
-		})
-		if len(tools) > 0 {
-			add(fact{what: "allows unasked", detail: strings.Join(tools, ", ")}, grant.Path)
-		}
-		for _, command := range grant.Runs {
-			if !slices.Contains(before.Runs, command) {
-				add(fact{what: "runs when used", detail: command}, grant.Path)
-			}
-		}
-	}
+func newPowers(old, next *manifest.Plugin) []Difference {
 	var list []Difference
-	for _, f := range order {
-		list = append(list, Difference{Added, f.what, fmt.Sprintf("%s (in %s)", f.detail, words.Some(files[f])), true})
+	for _, power := range report.NewPowers(old, next) {
+		list = append(list, Difference{Added, power.What, power.String(), true})
 	}
 	return list
 }
@@ -161,7 +135,7 @@ func newGrants(old, next *manifest.Plugin) []Difference {
 func differences(old, next *manifest.Plugin, files []string) []Difference {
 	before := facts(old)
 	after := facts(next)
-	list := slices.Concat(onlyIn(after, before, Added), newGrants(old, next), changedParts(old, next, files), changedTools(old, next), onlyIn(before, after, Gone))
+	list := slices.Concat(newPowers(old, next), onlyIn(after, before, Added), changedParts(old, next, files), changedTools(old, next), onlyIn(before, after, Gone))
 	if len(files) > 0 {
 		list = append(list, Difference{Sign: Changed, What: words.Count(len(files), "file"), Detail: words.Some(files)})
 	}

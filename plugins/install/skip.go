@@ -29,16 +29,19 @@ type Skip struct {
 	Kind   SkipKind
 	Reason fault.Problem
 	Err    error // set for SkipFailed
+	// Available is the version that a pin holds back, if there is one.
+	Available string
 }
 
 // MarshalJSON words the reason for a shell.
 func (s Skip) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
-		Name   string    `json:"name"`
-		Kind   SkipKind  `json:"kind"`
-		Reason string    `json:"reason"`
-		Fix    fault.Fix `json:"fix,omitzero"`
-	}{s.Name, s.Kind, s.Reason.String(), s.Reason.Fix})
+		Name      string    `json:"name"`
+		Kind      SkipKind  `json:"kind"`
+		Reason    string    `json:"reason"`
+		Fix       fault.Fix `json:"fix,omitzero"`
+		Available string    `json:"available,omitempty"`
+	}{s.Name, s.Kind, s.Reason.String(), s.Reason.Fix, s.Available})
 }
 
 func skipped(name string, kind SkipKind, format string, args ...any) step {

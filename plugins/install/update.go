@@ -25,7 +25,7 @@ type updatePlanner struct {
 func (pl updatePlanner) plan(ctx context.Context, records []*store.Plugin) (*Plan, []step) {
 	steps := parallel.Map(records, func(p *store.Plugin) step {
 		if p.Pinned {
-			return pinnedSkip(p)
+			return pl.checkPinned(ctx, p)
 		}
 		return pl.update(ctx, p)
 	})

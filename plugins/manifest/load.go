@@ -134,6 +134,7 @@ func (l *loader) load() {
 	l.noteUnreadServers()
 	l.findServerSites()
 	l.readPrompts()
+	l.findHiddenText()
 	l.noteApps()
 	l.readNPM()
 	l.readOpenAIManifest()

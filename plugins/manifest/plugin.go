@@ -57,6 +57,7 @@ type Plugin struct {
 	Readings    map[Format]Reading `json:"readings,omitempty"`
 	ServerSites []ServerSite       `json:"serverSites,omitempty"`
 	Grants      []Grant            `json:"grants,omitempty"`
+	HiddenText  []HiddenText       `json:"hiddenText,omitempty"`
 	NPM         *NPM               `json:"npm,omitempty"`
 	Gaps        []Gap              `json:"gaps,omitempty"`
 

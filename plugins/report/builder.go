@@ -179,6 +179,7 @@ func describe(contents *manifest.Plugin, v store.Version, listing store.Listing)
 		Commit: v.Commit, Digest: v.Digest, Reason: strings.TrimSpace(contents.Refusal),
 		Skills: []Skill{}, MCPServers: []Server{}, OtherParts: []Part{},
 		Settings: contents.UserConfig, Dependencies: contents.Dependencies, OpenAI: contents.OpenAI,
+		Powers:      NewPowers(&manifest.Plugin{}, contents),
 		Diagnostics: orEmpty(slices.Clip(contents.Diagnostics)),
 	}
 	for _, skill := range contents.Skills {
@@ -195,7 +196,7 @@ func describe(contents *manifest.Plugin, v store.Version, listing store.Listing)
 	}
 	for _, part := range contents.AllParts() {
 		report.OtherParts = append(report.OtherParts, Part{
-			Kind: part.Kind, Path: part.Path, Agents: agent.Names(agent.Users(part.Kind)), Runs: part.Runs,
+			Kind: part.Kind, Path: part.Path, Agents: agent.Names(agent.Users(part.Kind)), Runs: part.Runs, Files: part.Files, Names: part.Names,
 		})
 	}
 	return report

@@ -56,6 +56,7 @@ type Report struct {
 	// Lacks are what keeps it from working in full. Before install, they are what would.
 	Lacks []Lack `json:"lacks,omitempty"`
 
+	Powers       []Power               `json:"powers,omitempty"`
 	Skills       []Skill               `json:"skills"`
 	MCPServers   []Server              `json:"mcpServers"`
 	OtherParts   []Part                `json:"otherParts"`
@@ -117,7 +118,9 @@ type Part struct {
 	Kind   manifest.PartKind `json:"kind"`
 	Path   string            `json:"path"`
 	Agents []string          `json:"agents"`
-	Runs   []string          `json:"runs,omitempty"` // the commands that it starts
+	Runs   []string          `json:"runs,omitempty"`  // the commands that it starts
+	Files  []string          `json:"files,omitempty"` // its commands, subagents, workflows and the like
+	Names  []string          `json:"names,omitempty"` // what a config file defines
 }
 
 // Alternative is the folder that another of the marketplace's catalogs gives for the same plugin.

@@ -67,6 +67,7 @@ func (a *app) info() *cobra.Command {
 				a.show(unreadable(args[0], err), func() {})
 				return err
 			}
+			a.out.ForAuthor = o.Strict
 			a.show(report, func() { a.printReport(report) })
 			if !report.Installable {
 				return fault.With(fmt.Errorf("%s cannot be installed: %s", cmp.Or(report.Name, args[0]), report.Reason), report.Fix)

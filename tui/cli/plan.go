@@ -13,7 +13,8 @@ import (
 var (
 	yesButOff   = choice{"o", "off", "yes, but leave it off"}
 	yesAndTrust = choice{"t", "trust", "yes, and leave approving its tool calls to the agent's own prompt"}
-	showDiff    = choice{"d", "diff", "show the diff first"}
+	showDiff    = choice{"d", "diff", "show the commits and the diff first"}
+	showParts   = choice{"d", "diff", "read its commands, subagents, hooks and the like first"}
 )
 
 // A planner makes the plan of one command.
@@ -75,10 +76,12 @@ func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyO
 	}
 	if anyChange(func(c *install.Change) bool { return c.From != nil }) {
 		choices = append(choices, showDiff)
+	} else if anyChange(func(c *install.Change) bool { return len(c.Report.OtherParts)+len(c.Report.Powers) > 0 }) {
+		choices = append(choices, showParts)
 	}
 	answer, err := a.choose(ctx, present.Question(plan), choices...)
-	for answer == showDiff {
-		if err := a.printDiffs(plan); err != nil {
+	for answer == showDiff || answer == showParts {
+		if err := a.printDiffs(ctx, plan); err != nil {
 			return err
 		}
 		answer, err = a.choose(ctx, present.Question(plan), choices...)
@@ -98,17 +101,27 @@ func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyO
 	return err
 }
 
-func (a *app) printDiffs(plan *install.Plan) error {
+// printDiffs shows all of an update. Of a new plugin, which may be huge, it shows the parts that the review named.
+func (a *app) printDiffs(ctx context.Context, plan *install.Plan) error {
 	for _, change := range plan.Changes {
-		if change.From == nil {
-			continue
-		}
 		diff, err := change.Diff()
 		if err != nil {
 			return err
 		}
-		a.err.print("", a.err.Title.Render(present.Title(change.Report)))
-		a.err.print(a.err.Diff(diff)...)
+		if change.HasHistory() {
+			meter := a.busy()
+			history, err := a.manager.Install.History(ctx, change)
+			meter.stop()
+			a.err.print("", a.err.Title.Render(present.Title(change.Report)))
+			a.err.print(a.err.Commits(present.History{History: history, Err: err})...)
+		}
+		roles := present.Roles(change.Report)
+		for _, file := range diff {
+			if change.From != nil || roles[file.Path].IsPart() {
+				a.err.print("", a.err.Title.Render(style.Clean(change.Name+": "+file.Path)))
+				a.err.print(a.err.Diff(file.Text)...)
+			}
+		}
 	}
 	return nil
 }

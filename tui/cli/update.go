@@ -48,10 +48,11 @@ func (a *app) diff() *cobra.Command {
 		Args: takes(1, 1), ValidArgsFunction: a.completes(installed(pluginName)),
 	}
 	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, args []string) error {
-		diff, err := downloading(ctx, a, func(ctx context.Context) (string, error) { return set.Diff(ctx, args[0]) })
+		files, err := downloading(ctx, a, func(ctx context.Context) (install.Diff, error) { return set.Diff(ctx, args[0]) })
 		if err != nil {
 			return err
 		}
+		diff := files.String()
 		a.show(map[string]string{"name": args[0], "diff": diff}, func() {
 			switch {
 			case diff == "":

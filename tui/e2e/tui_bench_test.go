@@ -17,7 +17,7 @@ import (
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
-// crowded returns a user with a marketplace of this many entries, some installed, and a long log.
+// crowded returns a user with a marketplace of this many entries, some installed, three agents connected and a long log.
 func crowded(b *testing.B, entries, installed, events int) *harness.User {
 	u := harness.NewUser(b)
 	files := map[string]string{}
@@ -39,11 +39,24 @@ func crowded(b *testing.B, entries, installed, events int) *harness.User {
 	u.OK("marketplace", "add", harness.WriteFiles(b, b.TempDir(), files))
 	u.OK(install...)
 	u.OK("status")
+	connectStandIns(b, u)
 	board := activity.Open(filepath.Join(u.Store, "activity"))
 	for i := range events {
 		board.Record(activity.Event{Plugin: install[2+i%installed], Server: "notes", Text: fmt.Sprintf("stderr: request %d was served from the cache", i)})
 	}
 	return u
+}
+
+// connectStandIns connects three agents whose commands do nothing.
+func connectStandIns(b *testing.B, u *harness.User) {
+	bin := b.TempDir()
+	u.Setenv("PATH=" + bin + ":/usr/bin:/bin")
+	for _, agent := range []string{"claude", "codex", "copilot"} {
+		if err := os.WriteFile(filepath.Join(bin, agent), []byte("#!/bin/sh\n"), 0o755); err != nil {
+			b.Fatal(err)
+		}
+		u.OK("agent", "connect", agent, "--yes")
+	}
 }
 
 // A wire is the TUI on a bare pty, with no emulator to slow the reading.
@@ -123,6 +136,7 @@ func BenchmarkTUI(b *testing.B) {
 	atBothScales(b, func(b *testing.B, u *harness.User) {
 		b.Run("first-frame", func(b *testing.B) { benchFirstFrame(b, u) })
 		b.Run("key-to-frame", func(b *testing.B) { benchFiltering(b, u) })
+		b.Run("key-in-diff", func(b *testing.B) { benchLargeDiff(b, u) })
 		b.Run("cursor-move", func(b *testing.B) { benchCursorMove(b, u) })
 		b.Run("idle", func(b *testing.B) { benchIdle(b, u) })
 		b.Run("memory", func(b *testing.B) { benchMemory(b, u) })
@@ -156,6 +170,33 @@ func benchFiltering(b *testing.B, u *harness.User) {
 			times = append(times, w.press(query[i:i+1], "/ "+query[:i+1]))
 		}
 		w.press("\x15", "name, tag")
+	}
+	harness.ReportTimes(b, times)
+}
+
+// From a key to its frame, in the diff of 100,000 lines in 1,000 files.
+func benchLargeDiff(b *testing.B, u *harness.User) {
+	files := map[string]string{"skills/work/SKILL.md": harness.Skill("work")}
+	for i := range 1000 {
+		files[fmt.Sprintf("docs/%03d.md", i)] = strings.Repeat("A line of the manual, about as long as most lines of prose are.\n", 99) + fmt.Sprintf("marker %03d\n", i)
+	}
+	folder := harness.WriteFiles(b, filepath.Join(b.TempDir(), "large"), files)
+	w := startWire(b, u, 120, 32)
+	defer w.hangUp()
+	w.press("1+", "Install from a source")
+	w.press(folder+"\r", "Install large?")
+	w.press("d", "back to the review")
+	steps := [][2]string{
+		{"G", "marker 999"}, {"g", "file 1/"}, {"]", "file 2/"}, {"\x1b[6~", " of 10"},
+		{"/", "text or a file"}, {"9", "/ 9"}, {"9", "/ 99"}, {"8", "file 1000/"}, {"z", "no match"}, {"\x7f", "file 1000/"},
+		{"\r", "next match"}, {"N", " of 10"}, {"n", " of 10"}, {"/", "done"}, {"\x15", "text or a file"}, {"\r", "back to the review"},
+	}
+	var times []time.Duration
+	for b.Loop() {
+		for _, step := range steps {
+			w.drain(20 * time.Millisecond)
+			times = append(times, w.press(step[0], step[1]))
+		}
 	}
 	harness.ReportTimes(b, times)
 }

@@ -26,6 +26,8 @@ type View struct {
 	Tab string
 	// Brief leaves out what a preview has no room for, such as the skills' descriptions.
 	Brief bool
+	// ForAuthor lists the advice on a plugin's form, which its user sees as one counted line.
+	ForAuthor bool
 }
 
 // hang cleans foreign text, and wraps it after a prefix in the given style. It

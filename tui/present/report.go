@@ -3,7 +3,6 @@ package present
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins"
@@ -19,8 +18,7 @@ import (
 const (
 	widestName  = 32
 	stderrLines = 6
-	briefSkills = 6
-	likeRemarks = 3
+	briefLines  = 6
 )
 
 // An outline collects sections, with a blank line between them.
@@ -51,7 +49,8 @@ func (v View) Report(r plugins.Report) []widget.Line {
 		o.section(v.hang(v.Bad.Render(v.Cross)+" ", v.Problem(r.Reason, r.Fix), v.Bad)...)
 	}
 	v.lacks(&o, r)
-	// Servers come first: they are what runs and what fails, and skills can be many.
+	v.powers(&o, r)
+	// Servers come next: they are what runs and what fails, and skills can be many.
 	v.servers(&o, r)
 	v.operations(&o, r)
 	v.skills(&o, r)
@@ -106,8 +105,8 @@ func (v View) skills(o *outline, r plugins.Report) {
 	o.section(v.heading("Skills", count+when(tokens > 0, fmt.Sprintf(", about %d tokens in every session", tokens))))
 	width := nameWidth(r.Skills, func(s report.Skill) string { return s.Name })
 	for i, skill := range r.Skills {
-		if v.Brief && i == briefSkills && len(r.Skills) > briefSkills+1 {
-			o.add(v.cut(v.Dim.Render(fmt.Sprintf("    and %d more", len(r.Skills)-i))))
+		if v.Brief && i == briefLines && len(r.Skills) > briefLines+1 {
+			o.add(v.andMore(len(r.Skills) - i))
 			break
 		}
 		line := "  " + v.mark(r, skill.State) + " " + style.Pad(style.Clean(skill.Name), width) + "  "
@@ -194,56 +193,6 @@ func (v View) serverFields(r plugins.Report, server report.Server) []field {
 		fields = append(fields, field{"Stderr", stderr})
 	}
 	return append(fields, field{"Fix", v.serverFix(r, server)})
-}
-
-func (v View) otherParts(o *outline, r plugins.Report) {
-	if len(r.OtherParts) == 0 {
-		return
-	}
-	o.section(v.heading("Other parts", strconv.Itoa(len(r.OtherParts))))
-	width := nameWidth(r.OtherParts, func(p report.Part) string { return string(p.Kind) })
-	for _, part := range r.OtherParts {
-		users := cmp.Or(prefixed("for ", strings.Join(part.Agents, ", ")), "no agent can use it")
-		prefix := "  " + v.Dim.Render(v.Dot) + " " + style.Pad(string(part.Kind), width) + "  "
-		o.add(v.hang(prefix, joined(", ", part.Path, users), v.Plain)...)
-		for _, command := range part.Runs {
-			o.add(v.fields("      ", field{"Runs", command})...)
-		}
-	}
-}
-
-func (v View) diagnostics(o *outline, r plugins.Report) {
-	var lines []string
-	alike := map[string]int{}
-	more := 0
-	for _, d := range r.Diagnostics {
-		alike[d.Message]++
-		switch {
-		case d.String() == r.Reason, v.Brief && d.Severity != manifest.SeverityError:
-		case d.Severity == manifest.SeverityInfo && alike[d.Message] > likeRemarks:
-			more++
-		default:
-			lines = append(lines, v.diagnostic(d)...)
-		}
-	}
-	if more > 0 {
-		lines = append(lines, v.hang("    ", fmt.Sprintf("and %d more like these", more)+when(!v.Keys, ", which --json lists"), v.Dim)...)
-	}
-	if len(lines) > 0 {
-		o.section(v.heading("Diagnostics", ""))
-		o.add(lines...)
-	}
-}
-
-func (v View) diagnostic(d manifest.Diagnostic) []string {
-	mark := v.Dim.Render(v.Dot)
-	switch d.Severity {
-	case manifest.SeverityError:
-		mark = v.Bad.Render(v.Cross)
-	case manifest.SeverityWarning:
-		mark = v.Warn.Render("!")
-	}
-	return v.hang("  "+mark+" ", d.String(), v.Plain)
 }
 
 func (v View) facts(r plugins.Report) []string {

@@ -57,7 +57,10 @@ func Installs(plan *install.Plan) bool {
 }
 
 // Review is what the user must see before a plan is applied. It leaves out plan.Skipped.
-func (v View) Review(plan *install.Plan) []string {
+func (v View) Review(plan *install.Plan) []string { return v.ReviewWith(plan, nil) }
+
+// ReviewWith is Review with the commits of its updates. They follow the facts, which they must not push out of sight.
+func (v View) ReviewWith(plan *install.Plan, histories Histories) []string {
 	var lines []string
 	for _, market := range plan.Marketplaces {
 		lines = append(lines, v.hang(v.Good.Render("+")+" ", "marketplace "+market.Name+" from "+market.Source, v.Plain)...)
@@ -67,6 +70,9 @@ func (v View) Review(plan *install.Plan) []string {
 			lines = append(lines, "")
 		}
 		lines = append(lines, v.change(change)...)
+		if commits := v.Commits(histories[change]); len(commits) > 0 {
+			lines = slices.Concat(lines, []string{""}, commits)
+		}
 	}
 	if len(plan.Others) > 0 {
 		if len(lines) > 0 {
@@ -130,18 +136,11 @@ func (v View) differences(list []install.Difference) []string {
 	}
 	var lines []string
 	for _, d := range list {
-		sign := v.Warn
 		what := v.Plain
-		switch d.Sign {
-		case install.Added:
-			sign = v.Good
-		case install.Gone:
-			sign = v.Bad
-		}
 		if d.Risky {
 			what = v.Warn.Bold(true)
 		}
-		prefix := fmt.Sprintf("  %s %s  ", sign.Render(string(d.Sign)), style.Pad(what.Render(d.What), width))
+		prefix := fmt.Sprintf("  %s %s  ", v.Sign(d.Sign), style.Pad(what.Render(d.What), width))
 		lines = append(lines, v.hang(prefix, d.Detail, v.Plain)...)
 	}
 	return lines
@@ -167,4 +166,16 @@ func merged(list []install.Difference) []install.Difference {
 		list = list[len(details):]
 	}
 	return lines
+}
+
+// Sign is the coloured glyph of something that comes, changes or goes.
+func (v View) Sign(sign install.Sign) string {
+	switch sign {
+	case install.Added:
+		return v.Good.Render(string(sign))
+	case install.Gone:
+		return v.Bad.Render(string(sign))
+	default:
+		return v.Warn.Render(string(sign))
+	}
 }

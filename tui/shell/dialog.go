@@ -100,14 +100,14 @@ func (s *Shell) reviewPending() {
 		request.Open()
 		return
 	}
-	if s.reading(s.offered[0]) {
+	if s.covers(s.offered[0]) {
 		s.Close(s.Front())
 	}
-	s.resume(s.offered[0])
+	s.Resume(s.offered[0])
 }
 
-// resume opens a dialog, if it still waits.
-func (s *Shell) resume(d *Dialog) {
+// Resume opens a dialog, if it still waits.
+func (s *Shell) Resume(d *Dialog) {
 	if i := slices.Index(s.offered, d); i >= 0 {
 		s.dialog = d
 		s.offered = slices.Delete(s.offered, i, i+1)
@@ -217,3 +217,12 @@ func (s *Shell) Postpone(d *Dialog) {
 	s.Withdraw(d)
 	s.offered = append(s.offered, d)
 }
+
+// covers reports whether the page in front was opened from a dialog, and leads back to it.
+func (s *Shell) covers(d *Dialog) bool {
+	page, ok := s.Front().(Detour)
+	return ok && page.From() == d
+}
+
+// Redraw lays out the dialog's text again, after what it shows has changed.
+func (d *Dialog) Redraw() { d.text.Invalidate() }

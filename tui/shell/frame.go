@@ -13,9 +13,9 @@ import (
 
 // Sizes, in cells.
 const (
-	MinWidth    = 50
-	MinHeight   = 12
-	PreviewFrom = 110 // the narrowest screen that has a preview
+	MinWidth        = 50
+	MinHeight       = 12
+	minPreviewWidth = 40
 )
 
 func (s *Shell) tooSmall() bool { return s.width < MinWidth || s.height < MinHeight }
@@ -45,6 +45,7 @@ func (s *Shell) frame() []string {
 	}
 	status := s.status()
 	body, split := s.body(s.height - len(status) - 4)
+	status = s.status() // a caption may depend on what the body has just drawn
 	tabs, rule := s.tabBar(split)
 	return slices.Concat([]string{tabs, rule}, body, []string{s.Theme.Dim.Render(s.rule(split, s.Theme.TeeUp))}, status, []string{s.footer()})
 }
@@ -52,8 +53,8 @@ func (s *Shell) frame() []string {
 // body returns exactly height lines, and the column where the preview starts, or 0.
 func (s *Shell) body(height int) (lines []string, split int) {
 	var preview []string
-	if p, ok := s.Front().(Previewer); ok && s.width >= PreviewFrom {
-		split = max(s.width*3/5-2, s.width-80)
+	if p, ok := s.Front().(Previewer); ok && s.HasPreview(p) {
+		split = max(p.ListWidth()+1, s.width*3/5-2, s.width-80)
 		preview = p.Preview(s.width - split - 3)
 	}
 	if preview == nil {
@@ -160,3 +161,6 @@ func hints(t *style.Theme, actions []keys.Action, gap string, width int) []strin
 	}
 	return lines
 }
+
+// HasPreview reports whether the screen has room for a page's preview.
+func (s *Shell) HasPreview(p Previewer) bool { return s.width >= p.ListWidth()+minPreviewWidth+4 }

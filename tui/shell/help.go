@@ -8,7 +8,10 @@ import (
 	"github.com/plugrack/plugrack/tui/style"
 )
 
-const helpKeyWidth = 14
+const (
+	helpKeyWidth   = 14
+	twoColumnsFrom = 110
+)
 
 // openHelp lists the keys as they are now. One that cannot act is dimmed, comes last, and says why when pressed.
 func (s *Shell) openHelp() {
@@ -32,7 +35,7 @@ func (s *Shell) openHelp() {
 	var page *TextPage
 	page = s.OpenText("Keys", "", func(width int) []string {
 		columns := 1
-		if width >= PreviewFrom {
+		if width >= twoColumnsFrom {
 			columns = 2
 			width = width/2 - 1
 		}

@@ -25,7 +25,13 @@ type (
 		TypeKey(tea.KeyMsg) tea.Cmd
 	}
 	// A Previewer shows its current row beside the list on a wide screen. Nil is no preview.
-	Previewer interface{ Preview(width int) []string }
+	Previewer interface {
+		// ListWidth is the room that the list keeps. A preview gets only what is left.
+		ListWidth() int
+		Preview(width int) []string
+	}
+	// A Detour was opened from a dialog, which waits behind it.
+	Detour interface{ From() *Dialog }
 	// A Captioner has a line for above the footer.
 	Captioner interface{ Caption(width int) string }
 )

@@ -67,7 +67,7 @@ func (s *Shell) waitingLine() string {
 	case request != nil:
 		text = style.Clean(request.Text)
 		left = ", " + style.Countdown(request.Expires.Sub(s.Now())) + " left"
-	case len(s.offered) > 0 && !s.reading(s.offered[0]):
+	case len(s.offered) > 0 && !s.covers(s.offered[0]):
 		text = "Ready for you: " + s.offered[0].Title
 	default:
 		return ""

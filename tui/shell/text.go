@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,14 +11,13 @@ import (
 	"github.com/plugrack/plugrack/tui/widget"
 )
 
-// A TextPage scrolls one text: a skill, a diff, a tool's schema, the help.
+// A TextPage scrolls one text: a skill, a tool's schema, the help.
 type TextPage struct {
 	shell  *Shell
 	title  string
 	pager  pager
 	source string // what y copies
 	extras []keys.Action
-	Review *Dialog // that waits behind the page, or nil
 }
 
 type pager interface {
@@ -35,14 +33,8 @@ func (s *Shell) OpenText(title, source string, text Layout, extras ...keys.Actio
 
 // OpenFile shows a foreign text of any size, line by line.
 func (s *Shell) OpenFile(title, text string, extras ...keys.Action) *TextPage {
-	wrap := func(line string, width int) []string { return Verbatim(line)(width) }
+	wrap := func(line string, width int) []string { return Verbatim(style.Reveal(line))(width) }
 	return s.openPage(title, text, widget.NewLongText(text, wrap), extras)
-}
-
-// OpenDiff shows a unified diff.
-func (s *Shell) OpenDiff(title, diff string, extras ...keys.Action) *TextPage {
-	wrap := func(line string, width int) []string { return style.Break(s.Theme.Diff(line), width) }
-	return s.openPage(title, diff, widget.NewLongText(cmp.Or(diff, "No file differs."), wrap), extras)
 }
 
 func (s *Shell) openPage(title, source string, text pager, extras []keys.Action) *TextPage {
@@ -51,29 +43,11 @@ func (s *Shell) openPage(title, source string, text pager, extras []keys.Action)
 	return p
 }
 
-// reading reports whether the page in front shows the files of a review.
-func (s *Shell) reading(review *Dialog) bool {
-	page, ok := s.Front().(*TextPage)
-	return ok && page.Review == review
-}
-
-func (p *TextPage) back() {
-	p.shell.Close(p)
-	p.shell.resume(p.Review)
-}
-
 // Actions implements Page.
 func (p *TextPage) Actions() []keys.Action {
-	leave := []keys.Action{keys.Back.Does(p.back), keys.Quit.As("back", "go back").Does(p.back)}
-	copyAll := keys.Copy
-	if p.Review != nil {
-		// Here y is meant for the review, so it leads there and does not copy.
-		leave[0].Label = "back to the review"
-		copyAll = keys.CopyField
-		leave = append(leave, keys.Yes.As("", "go back to the review").Does(p.back).Quiet())
-	}
-	copyAll = copyAll.Runs(func() tea.Cmd { return p.shell.CopyText("the text", p.source) }).Unless(p.source == "", "There is nothing to copy here.")
-	return slices.Concat(leave, p.extras, []keys.Action{copyAll}, keys.Movement(p.pager))
+	back := p.shell.BackAction(p)
+	copyAll := keys.Copy.Runs(func() tea.Cmd { return p.shell.CopyText("the text", p.source) }).Unless(p.source == "", "There is nothing to copy here.")
+	return slices.Concat([]keys.Action{back, keys.Quit.As("back", "go back").Runs(back.Run)}, p.extras, []keys.Action{copyAll}, keys.Movement(p.pager))
 }
 
 // Lines implements Page.

@@ -1,10 +1,13 @@
 package style
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
 // Clean makes foreign text safe to show on one line: escape sequences, control
@@ -53,4 +56,33 @@ func visible(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+// Reveal spells out the characters that a model reads and a screen hides.
+func Reveal(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return textfile.HiddenKindOf(r) != "" }) {
+		return text
+	}
+	const firstTag = 0xE0000
+	var out strings.Builder
+	inTags := false
+	for _, r := range text + "\n" { // the added character ends a run of tags
+		kind := textfile.HiddenKindOf(r)
+		isLetter := kind == textfile.Tag && unicode.IsPrint(r-firstTag)
+		if isLetter && !inTags {
+			out.WriteString("<hidden: ")
+		} else if inTags && !isLetter {
+			out.WriteString(">")
+		}
+		inTags = isLetter
+		switch {
+		case isLetter:
+			out.WriteRune(r - firstTag)
+		case kind != "":
+			fmt.Fprintf(&out, "<%U>", r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return strings.TrimSuffix(out.String(), "\n")
 }

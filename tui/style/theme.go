@@ -117,9 +117,9 @@ func (t *Theme) State(state string) Look {
 	}
 }
 
-// Diff cleans a unified diff and returns its lines, coloured.
+// Diff cleans a unified diff and returns its lines, coloured and with hidden text revealed.
 func (t *Theme) Diff(unified string) []string {
-	lines := CleanLines(unified)
+	lines := CleanLines(Reveal(unified))
 	for i, line := range lines {
 		switch {
 		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):

@@ -82,3 +82,12 @@ func (t *LongText) Position() string {
 	}
 	return fmt.Sprintf("%d-%d of %d", t.top+1, t.bottom, len(t.lines))
 }
+
+// Top returns the index of the first line in sight.
+func (t *LongText) Top() int { return t.top }
+
+// GoTo scrolls until a line is the first in sight, or the text ends.
+func (t *LongText) GoTo(line int) {
+	t.top = max(min(line, len(t.lines)-1), 0)
+	t.piece = 0
+}

@@ -42,3 +42,6 @@ func (p *Pager) Position() string {
 	}
 	return fmt.Sprintf("%d-%d of %d", v.YOffset+1, v.YOffset+v.Height, v.TotalLineCount())
 }
+
+// Invalidate makes the next View lay the text out again.
+func (p *Pager) Invalidate() { p.viewport.Width = 0 }
