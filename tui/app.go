@@ -25,6 +25,7 @@ type app struct {
 	agents   *agentFlow
 	policies *policyFlow
 	skills   *skillFlow
+	projects *projectFlow
 
 	installed    *installedPage
 	browse       *browsePage
@@ -60,7 +61,8 @@ func (a *app) wire() {
 
 	a.loader = &loader{ui: u, service: m.Servers}
 	a.checks = newPrechecks(u, m.Reports)
-	a.installs = &installFlow{ui: u, service: m.Install, loader: a.loader, checks: a.checks}
+	a.installs = &installFlow{ui: u, sets: sets{m.Install, m.Project}, loader: a.loader, checks: a.checks}
+	a.projects = &projectFlow{ui: u, service: m.Project, installs: a.installs}
 	a.agents = &agentFlow{ui: u, service: m.Agents}
 	a.policies = &policyFlow{ui: u, service: m.Policy}
 	a.skills = &skillFlow{ui: u, service: m.Skills, installs: a.installs}
@@ -86,11 +88,12 @@ func (a *app) wire() {
 func (a *app) Actions() []keys.Action {
 	m := a.manager
 	return []keys.Action{
-		refreshFlow{a.ui, m.Catalog, m.Install, a.loader}.action(),
+		refreshFlow{a.ui, m.Catalog, a.installs.sets, a.loader}.action(),
 		a.agents.connectAction().Quiet(),
 		keys.Skills.Does(a.skills.openSkills),
 		doctorFlow{a.ui, m.Doctor, m.Home()}.action(),
 		a.policies.defaultRuleAction(),
+		a.projects.action(),
 		keys.Lock.Runs(a.installs.openLock),
 	}
 }
@@ -104,7 +107,7 @@ func (a *app) AfterUpdate() tea.Cmd { return a.checks.followCursor(a.browse.rest
 func (a *app) Explain(err error) string { return a.explain(err) }
 
 func (a *app) Status() shell.Status {
-	status := shell.Status{Busy: a.store.loading}
+	status := shell.Status{Busy: a.store.loading, Reminder: a.projects.reminder()}
 	if n := a.store.runningAgents; n > 0 {
 		status.Banner = words.Count(n, "agent") + " running"
 	}

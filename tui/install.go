@@ -16,7 +16,7 @@ import (
 // installFlow changes the set of plugins: it installs, updates, pins, switches and removes.
 type installFlow struct {
 	*ui
-	service   *install.Service
+	sets      sets
 	loader    *loader
 	checks    *prechecks
 	selectRow func(name string) // in Installed
@@ -42,9 +42,9 @@ func (f *installFlow) installAction(entries []*catalog.Entry) keys.Action {
 }
 
 func (f *installFlow) install(at shell.RowKind, targets []string, o install.Options) tea.Cmd {
-	return f.Start(f.planJob("fetching", shell.RowsOf(at, targets...), func(ctx context.Context) (*install.Plan, error) {
-		return f.service.PlanInstall(ctx, targets, o)
-	}))
+	return f.planInstall("fetching", shell.RowsOf(at, targets...), func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+		return set.PlanInstall(ctx, targets, o)
+	})
 }
 
 // installFromAction opens the form, with source in it if that is not empty.

@@ -60,6 +60,9 @@ func (p *installedPage) Refresh() tea.Cmd {
 	}
 	for i, item := range p.all {
 		p.all[i].group = p.status(item).group
+		if p.store.inProject(item.name) {
+			p.all[i].group = ofProject
+		}
 	}
 	p.nameWidth = widest(p.all, func(item installedItem) string { return item.name }, 14, 30)
 	slices.SortStableFunc(p.all, func(a, b installedItem) int { return int(a.group - b.group) })

@@ -14,7 +14,7 @@ import (
 
 func (f *installFlow) openLock() tea.Cmd {
 	return f.Blocking(func(context.Context) (shell.FollowUp, error) {
-		lock, err := f.service.Lock()
+		lock, err := f.sets.own.Lock()
 		return shell.Effect(func() {
 			f.OpenFile("Lockfile", string(lock), keys.Install.As("restore", "install what a lockfile says").Does(f.askForLockfile))
 		}), err
@@ -31,7 +31,7 @@ func (f *installFlow) askForLockfile() {
 				return nil, err
 			}
 			defer file.Close()
-			return f.service.PlanRestore(ctx, values[0], file)
+			return f.sets.own.PlanRestore(ctx, values[0], file)
 		}))
 	})
 }

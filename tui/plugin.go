@@ -50,7 +50,8 @@ func (f *pluginFlow) pluginActions(reports []*plugins.Report) []keys.Action {
 		keys.Update.Runs(func() tea.Cmd { return f.installs.update(names...) }).QuietIf(first.Update == "").
 			Unless(len(reports) == 1 && first.Pinned, name+" is pinned; P unpins it."),
 		single(keys.Diff.Runs(func() tea.Cmd { return f.installs.diff(first) }).QuietIf(first.Update == "")),
-		f.installs.switchAction(names, names, anyOff),
+		f.installs.switchAction(names, names, anyOff).Unless(first.OffByProject, "This project turns it off; "+keys.OffHere.Name()+" undoes that."),
+		single(f.installs.offHereAction(first)),
 		keys.Agents.Does(func() { f.agents.openAgents(names) }),
 		keys.Remove.As("remove", "remove it; its data stays unless you say otherwise").Does(func() { f.installs.askToRemove(names) }),
 		single(keys.Rollback.Runs(func() tea.Cmd { return f.installs.rollBack(name) })).Unless(first.Previous == nil, name+" has no earlier version here; P pins it to any ref."),

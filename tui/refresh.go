@@ -18,7 +18,7 @@ import (
 type refreshFlow struct {
 	*ui
 	catalog *catalog.Service
-	install *install.Service
+	sets    sets
 	loader  *loader
 }
 
@@ -51,13 +51,21 @@ func (f refreshFlow) refreshAll() tea.Cmd {
 		if len(unused) > 0 {
 			_, refreshErr = f.catalog.Refresh(ctx, unused...)
 		}
-		plan, err := f.install.CheckUpdates(ctx)
-		if err != nil {
-			return nil, err
+		checked := []*install.Service{f.sets.own}
+		if set, err := f.sets.pick(true); err == nil && store.project.Accepted {
+			checked = append(checked, set)
 		}
-		plan.Close()
-		// The store keeps these failures, each at its own row.
-		return f.Outcome(updatesFound(len(plan.Changes)), errors.Join(refreshErr, plan.Err())), nil
+		found := 0
+		for _, set := range checked {
+			plan, err := set.CheckUpdates(ctx)
+			if err != nil {
+				return nil, err
+			}
+			plan.Close()
+			found += len(plan.Changes)
+			refreshErr = errors.Join(refreshErr, plan.Err()) // the store keeps these, each at its own row
+		}
+		return f.Outcome(updatesFound(found), refreshErr), nil
 	}}))
 }
 

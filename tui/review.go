@@ -15,8 +15,11 @@ import (
 	"github.com/plugrack/plugrack/tui/style"
 )
 
+// A reviewChoice is one more answer to the review of a plan.
+type reviewChoice func(*install.Plan) keys.Action
+
 // planJob returns the job that makes a plan and offers its review.
-func (f *installFlow) planJob(verb string, rows []shell.Row, makePlan func(context.Context) (*install.Plan, error)) *shell.Job {
+func (f *installFlow) planJob(verb string, rows []shell.Row, makePlan func(context.Context) (*install.Plan, error), choices ...reviewChoice) *shell.Job {
 	j := &shell.Job{Verb: verb, Rows: rows}
 	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
 		plan, err := makePlan(ctx)
@@ -30,6 +33,9 @@ func (f *installFlow) planJob(verb string, rows []shell.Row, makePlan func(conte
 		return func() tea.Cmd {
 			histories := present.Histories{}
 			review := f.review(plan, histories)
+			for _, choice := range choices {
+				review.Choices = append(review.Choices, choice(plan))
+			}
 			f.Offer(review, j)
 			return f.fetchHistories(plan, histories, review)
 		}, failed
@@ -73,9 +79,10 @@ func (f *installFlow) review(plan *install.Plan, histories present.Histories) *s
 	}
 	has := func(is func(*install.Change) bool) bool { return slices.ContainsFunc(plan.Changes, is) }
 	installs := present.Installs(plan)
+	adjustable := installs && !plan.Exact()
 	d := f.NewDialog(present.Question(plan), f.reviewText(plan, histories),
 		keys.Yes.As(strings.ToLower(present.Verb(plan)), "").Runs(answer(install.ApplyOptions{})),
-		keys.YesOff.Runs(answer(install.ApplyOptions{Disabled: true})).Unless(!installs, "What is on stays on, and what is off stays off."),
+		keys.YesOff.Runs(answer(install.ApplyOptions{Disabled: true})).Unless(!adjustable, "What is on stays on, and what is off stays off."),
 		keys.YesTrust.Runs(answer(install.ApplyOptions{AllowTools: true})).
 			Unless(!installs || !has(func(c *install.Change) bool { return len(c.Report.MCPServers) > 0 }), "This brings no new plugin with tools."),
 		keys.No)
@@ -164,7 +171,7 @@ func (f *installFlow) fetchHistories(plan *install.Plan, histories present.Histo
 			return nil
 		}
 		return f.Command(func() shell.FollowUp {
-			history, err := f.service.History(ctx, left[0])
+			history, err := f.sets.own.History(ctx, left[0])
 			return func() tea.Cmd {
 				histories[left[0]] = present.History{History: history, Err: err}
 				review.Redraw()

@@ -25,7 +25,8 @@ type rowStatus struct {
 type group int
 
 const (
-	needsYou group = iota
+	ofProject group = iota // whatever they need
+	needsYou
 	working
 	incomplete
 	ready
@@ -34,7 +35,7 @@ const (
 )
 
 func (g group) String() string {
-	return [...]string{"Needs you", "Working", "Incomplete", "Ready", "Not checked", "Off"}[g]
+	return [...]string{"This project", "Needs you", "Working", "Incomplete", "Ready", "Not checked", "Off"}[g]
 }
 
 func (u *ui) stateStatus(state activity.State, g group, problem string) rowStatus {

@@ -13,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/project"
 )
 
 // A storeState is one reading of the store. It never changes, so pages and work may share it.
@@ -22,6 +23,7 @@ type storeState struct {
 	marketplaces []catalog.Marketplace
 	approvals    []policy.Approval
 	agents       []agent.Agent
+	project      project.Status
 	catalog      *catalogState // nil in the first reading, so that the first frame does not wait for it
 
 	loading       bool // some process is starting a server
@@ -39,7 +41,9 @@ type catalogState struct {
 	err         error
 }
 
-func (s *storeState) empty() bool { return len(s.installed)+len(s.marketplaces) == 0 }
+func (s *storeState) empty() bool {
+	return len(s.installed)+len(s.marketplaces) == 0 && !s.project.Waiting
+}
 
 func (s *storeState) entryCount() (n int) {
 	for _, market := range s.marketplaces {
@@ -111,6 +115,7 @@ func (r *storeReader) read() (*storeState, error) {
 	}
 	s.approvals, approvalsErr = r.manager.Policy.Approvals()
 	s.agents, agentsErr = r.manager.Agents.List()
+	s.project = r.manager.Project.Status()
 	s.countServers()
 	if r.version > 1 {
 		s.catalog = r.catalogFor(s)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -21,9 +22,15 @@ func (f *installFlow) switchAction(owners, refs []string, on bool) keys.Action {
 	return keys.Switch.As("turn "+word, "").Runs(func() tea.Cmd {
 		rows := shell.RowsOf(pluginRow, owners...)
 		f.Jobs.CancelPassive(rows)
+		store := f.store
 		return f.loader.changeAndLoad("turning "+word, rows, "Turned "+word+" "+nameOrCount(refs, "plugin")+".",
 			forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
-				return f.service.SetEnabled(ctx, ref, on)
+				owner := owners[min(slices.Index(refs, ref), len(owners)-1)]
+				set, err := f.sets.pick(store.inProject(owner))
+				if err != nil {
+					return nil, err
+				}
+				return set.SetEnabled(ctx, ref, on)
 			}), reload...)
 	})
 }
@@ -40,14 +47,23 @@ func (f *installFlow) askToRemove(names []string) {
 		return func() tea.Cmd {
 			rows := shell.RowsOf(pluginRow, names...)
 			f.Jobs.CancelPassive(rows)
+			store := f.store
 			return f.change("removing", rows, "Removed "+nameOrCount(names, "plugin")+".",
 				forEach(names, func(ctx context.Context, name string) ([]fault.Notice, error) {
-					return f.service.Remove(ctx, name, purge)
+					set, err := f.sets.pick(store.inProject(name))
+					if err != nil {
+						return nil, err
+					}
+					return set.Remove(ctx, name, purge)
 				}))
 		}
 	}
+	from := "this machine and every connected agent"
+	if slices.ContainsFunc(names, f.store.inProject) {
+		from = "this project's plugrack.lock, or your own set if it is yours"
+	}
 	f.Ask("Remove "+nameOrCount(names, "plugin")+"?",
-		f.Prose(strings.Join(names, ", ")+" will leave this machine and every connected agent.",
+		f.Prose(strings.Join(names, ", ")+" will leave "+from+".",
 			"Data, secrets and tool rules stay for a later install, unless you delete them too."),
 		keys.Yes.As("remove", "").Runs(remove(false)), keys.YesPurge.Runs(remove(true)), keys.No)
 }

@@ -6,35 +6,47 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/plugrack/plugrack/plugins"
-	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/shell"
-	"github.com/plugrack/plugrack/tui/widget"
 )
 
 func (f *installFlow) update(names ...string) tea.Cmd {
-	return f.Start(f.planJob("checking", shell.RowsOf(pluginRow, names...), func(ctx context.Context) (*install.Plan, error) {
-		return f.service.CheckUpdates(ctx, names...)
-	}))
+	return f.inEachSet(names, func(inProject bool, names []string) tea.Cmd { return f.checkUpdates(inProject, names, names) })
+}
+
+func (f *installFlow) checkUpdates(inProject bool, rows, named []string) tea.Cmd {
+	return f.planIn(inProject, "checking", shell.RowsOf(pluginRow, rows...), func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+		return set.CheckUpdates(ctx, named...)
+	})
 }
 
 func (f *installFlow) updateAllAction() keys.Action {
 	return keys.UpdateAll.Runs(func() tea.Cmd {
-		var rows []shell.Row
+		var names []string
 		for _, r := range f.store.installed {
-			rows = append(rows, shell.Row{Kind: pluginRow, Name: r.Name})
+			names = append(names, r.Name)
 		}
 		// No plugin is named, so none follows an entry that moved to another repository.
-		return f.Start(f.planJob("checking", rows, func(ctx context.Context) (*install.Plan, error) { return f.service.CheckUpdates(ctx) }))
+		return f.inEachSet(names, func(inProject bool, rows []string) tea.Cmd { return f.checkUpdates(inProject, rows, nil) })
 	}).Unless(len(f.store.installed) == 0, "No plugin is installed.").
 		Unless(f.Jobs.Doing("checking"), "A check is running; ctrl+c cancels it.")
+}
+
+func (f *installFlow) rollBack(name string) tea.Cmd {
+	return f.planIn(f.store.inProject(name), "comparing", shell.RowsOf(pluginRow, name), func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+		return set.PlanRollback(ctx, name)
+	})
 }
 
 func (f *installFlow) diff(r *plugins.Report) tea.Cmd {
 	j := &shell.Job{Verb: "comparing", Rows: shell.RowsOf(pluginRow, r.Name)}
 	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
-		diff, err := f.service.Diff(ctx, r.Name)
+		set, err := f.sets.pick(r.Project != "")
+		if err != nil {
+			return nil, err
+		}
+		diff, err := set.Diff(ctx, r.Name)
 		switch {
 		case err != nil:
 			return nil, err
@@ -53,37 +65,4 @@ func (f *installFlow) diff(r *plugins.Report) tea.Cmd {
 		}), nil
 	}
 	return f.Start(j)
-}
-
-func (f *installFlow) rollBack(name string) tea.Cmd {
-	return f.Start(f.planJob("comparing", shell.RowsOf(pluginRow, name), func(ctx context.Context) (*install.Plan, error) {
-		return f.service.PlanRollback(ctx, name)
-	}))
-}
-
-func (f *installFlow) togglePin(r *plugins.Report) tea.Cmd {
-	name := r.Name
-	if r.Pinned {
-		return f.change("unpinning", shell.RowsOf(pluginRow, name), name+" follows its source again.", func(ctx context.Context) ([]fault.Notice, error) {
-			return nil, f.service.Unpin(ctx, name)
-		})
-	}
-	text := f.Prose("Updates leave a pinned plugin alone. With no ref, it stays at " + r.Revision().String() + ".")
-	fields := []widget.Field{{Label: "Ref", Hint: "optional: a branch, tag or commit", Optional: true}}
-	f.AskFor("Pin "+name, "pin", text, fields, func(values []string) tea.Cmd {
-		if ref := values[0]; ref != "" {
-			return f.Start(f.planJob("fetching", shell.RowsOf(pluginRow, name), func(ctx context.Context) (*install.Plan, error) {
-				return f.service.PlanPin(ctx, name, ref)
-			}))
-		}
-		return f.change("pinning", shell.RowsOf(pluginRow, name), name+" is pinned.", func(ctx context.Context) ([]fault.Notice, error) {
-			plan, err := f.service.PlanPin(ctx, name, "")
-			if err != nil {
-				return nil, err
-			}
-			outcome, err := f.service.Apply(ctx, plan, install.ApplyOptions{})
-			return outcome.Notices, err
-		})
-	})
-	return nil
 }

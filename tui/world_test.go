@@ -45,12 +45,18 @@ func newWorld(t testing.TB, o fetchtest.Options) *world {
 	self, err := os.Executable()
 	w.must(err)
 	w.setCLI("plugrack", fmt.Sprintf("exec %q \"$@\"", self))
-	w.Manager, err = plugins.Open(plugins.Options{Home: filepath.Join(t.TempDir(), "store"), Executable: filepath.Join(w.bin, "plugrack")})
-	w.must(err)
-	t.Cleanup(func() { _ = w.Close() })
+	w.open(filepath.Join(t.TempDir(), "store"), "")
 	w.repo = w.server.Repo(t, acme)
 	w.repo.Commit(catalogFiles())
 	return w
+}
+
+// open gives the world a Manager on the store at home, for a user who works in folder.
+func (w *world) open(home, folder string) {
+	m, err := plugins.Open(plugins.Options{Home: home, Folder: folder, Executable: filepath.Join(w.bin, "plugrack")})
+	w.must(err)
+	w.t.Cleanup(func() { _ = m.Close() })
+	w.Manager = m
 }
 
 // stocked is a world with the marketplace added, and these plugins installed but not loaded.

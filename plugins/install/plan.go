@@ -31,6 +31,9 @@ func newPlan() *Plan { return &Plan{Changes: []*Change{}, Skipped: []Skip{}} }
 // Empty reports whether there is nothing to apply.
 func (p *Plan) Empty() bool { return len(p.Changes)+len(p.Marketplaces)+len(p.Others) == 0 }
 
+// Exact reports whether the plan must be applied as it is, with no plugin left off.
+func (p *Plan) Exact() bool { return p.sync != nil }
+
 // Err joins the errors of the plugins that could not be planned.
 func (p *Plan) Err() error { return Failures(p.Skipped) }
 

@@ -23,7 +23,7 @@ is moved to the plugin's values.`,
   plugrack mcp add docs https://example.com/mcp --header 'X-Key: ${DOCS_KEY}'`,
 		Args: takes(2, unlimited),
 	}
-	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+	a.changesSet(cmd, func(ctx context.Context, set *install.Service, args []string) error {
 		if cmd.ArgsLenAtDash() == 0 {
 			return usageError{errors.New("give the server a NAME before --")}
 		}
@@ -34,7 +34,7 @@ is moved to the plugin's values.`,
 		server.Type = transport
 		server.Dir, _ = os.Getwd() // without it, a relative command is refused
 		return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
-			return a.manager.Install.PlanServers(ctx, server)
+			return set.PlanServers(ctx, server)
 		}, answers)
 	})
 	cmd.Flags().StringArrayVarP(&env, "env", "e", nil, "give the command the variable `K=V`; repeatable")

@@ -68,7 +68,7 @@ func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyO
 		return nil
 	}
 	choices := []choice{yes}
-	if present.Installs(plan) && !o.Disabled {
+	if present.Installs(plan) && !o.Disabled && !plan.Exact() {
 		choices = append(choices, yesButOff)
 	}
 	if !o.AllowTools && anyChange(func(c *install.Change) bool { return c.From == nil && len(c.Report.MCPServers) > 0 }) {

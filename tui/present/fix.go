@@ -64,6 +64,10 @@ var keyFixes = map[fault.Action]keyFix{
 	fault.Prefer:     {keys.Retry.Name() + " on {1} turns that copy off", inInstalled},
 	fault.Sync:       {text: keys.Agents.Name() + ", then " + keys.Retry.Name() + " tries again"},
 
+	fault.SyncProject:  {text: keys.Project.Name() + ", then " + keys.SyncProject.Name() + " reviews it"},
+	fault.ListProjects: {text: keys.Project.Name() + " shows those that are"},
+	fault.AddToProject: {text: "in an install's review, " + keys.ForProject.Name() + " starts one"},
+
 	fault.Doctor: {text: "press " + keys.Doctor.Name() + " to check the store"},
 	fault.Repair: {text: keys.Doctor.Name() + ", then " + keys.Retry.Name() + " repairs it"},
 }

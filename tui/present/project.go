@@ -2,9 +2,12 @@ package present
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/plugrack/plugrack/plugins/project"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
 )
 
 // FetchQuestion follows Sources.
@@ -22,4 +25,29 @@ func (v View) Sources(sources []project.Source) []string {
 // From says in a few words where an installed plugin comes from.
 func From(r report.Report) string {
 	return when(r.Project != "", "project: ") + cmp.Or(r.Marketplace, r.Source)
+}
+
+// Projects says how things stand with the repository at hand, and names the others that are accepted.
+func (v View) Projects(here project.Status, all []project.Status) []string {
+	text := "A repository names its plugins in plugrack.lock. Start plugrack in one to use or change them."
+	switch {
+	case here.Root == "":
+	case here.Error != "":
+		text = here.Error
+	case here.Waiting:
+		text = here.Root + ": " + here.Notice()[0].Text + "."
+	case here.Accepted:
+		text = here.Root + " has " + cmp.Or(words.List(here.Plugins, "and"), "no plugin") + "."
+	default:
+		text = here.Root + " names no plugin yet. In an install's review, " + keys.ForProject.Name() + " gives the plugin to this project."
+	}
+	lines := v.hang("", text, v.Plain)
+	others := slices.DeleteFunc(all, func(s project.Status) bool { return s.Root == here.Root })
+	if len(others) > 0 {
+		lines = append(lines, "", v.Dim.Render("Also accepted:"))
+	}
+	for _, s := range others {
+		lines = append(lines, v.hang("  ", s.Root+when(s.Gone, " (gone)"), v.Dim)...)
+	}
+	return lines
 }

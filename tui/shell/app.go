@@ -31,9 +31,11 @@ type Status struct {
 	Banner  string // beside the host's name
 	Busy    bool   // a spinner is showing for work that is not a job
 	Request *Request
+	// Reminder never expires, and shows only while nothing else waits.
+	Reminder *Request
 }
 
-// A Request is a question from outside that waits for the user until it expires.
+// A Request is a question from outside that waits for the user.
 type Request struct {
 	Text    string
 	Expires time.Time

@@ -100,6 +100,10 @@ func (s *Shell) reviewPending() {
 		request.Open()
 		return
 	}
+	if len(s.offered) == 0 {
+		s.app.Status().Reminder.Open()
+		return
+	}
 	if s.covers(s.offered[0]) {
 		s.Close(s.Front())
 	}

@@ -79,7 +79,7 @@ func (s *Shell) commonActions() []keys.Action {
 	return slices.Concat(actions, []keys.Action{
 		keys.NextTab.Does(func() { s.showTab(s.tab + 1) }),
 		keys.LastTab.Does(func() { s.showTab(s.tab - 1) }),
-		keys.Pending.Does(s.reviewPending).Unless(s.app.Status().Request == nil && len(s.offered) == 0, "Nothing waits for you."),
+		keys.Pending.Does(s.reviewPending).Unless(s.app.Status().Request == nil && s.app.Status().Reminder == nil && len(s.offered) == 0, "Nothing waits for you."),
 	}, s.app.Actions(), []keys.Action{
 		keys.Help.Does(s.openHelp),
 		keys.Quit.Runs(s.quit),

@@ -69,6 +69,8 @@ func (s *Shell) waitingLine() string {
 		left = ", " + style.Countdown(request.Expires.Sub(s.Now())) + " left"
 	case len(s.offered) > 0 && !s.covers(s.offered[0]):
 		text = "Ready for you: " + s.offered[0].Title
+	case s.app.Status().Reminder != nil && s.dialog == nil:
+		text = s.app.Status().Reminder.Text
 	default:
 		return ""
 	}

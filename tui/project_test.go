@@ -1,0 +1,77 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// inRepository moves the user into a new repository, which has this lockfile if that is not empty.
+func (w *world) inRepository(lockfile string) (path string) {
+	root := w.t.TempDir()
+	path = filepath.Join(root, "plugrack.lock")
+	w.must(os.Mkdir(filepath.Join(root, ".git"), 0o700))
+	if lockfile != "" {
+		w.must(os.WriteFile(path, []byte(lockfile), 0o600))
+	}
+	w.open(w.Home(), root)
+	return path
+}
+
+func (w *world) read(path string) string {
+	data, err := os.ReadFile(path)
+	w.must(err)
+	return string(data)
+}
+
+func TestAPluginIsInstalledUpdatedAndRolledBackForTheProject(t *testing.T) {
+	w := stocked(t, "release-notes")
+	lockfile := w.inRepository("")
+	d := drive(t, w.Manager)
+	d.press("2")
+	d.see("code-review")
+	d.press("/", "code-review", "enter")
+	d.press("i")
+	d.see("for this project instead")
+	d.press("P")
+	d.see("Install code-review for this project?")
+	d.press("y")
+	d.see("Installed code-review")
+	d.press("1")
+	d.see("This project")
+	first := w.read(lockfile)
+
+	w.releaseCodeReview()
+	d.rest()
+	d.goTo("code-review")
+	d.press("u")
+	d.see("Update code-review for this project?")
+	d.press("y")
+	d.until("the lockfile changes", func() bool { return w.read(lockfile) != first })
+	d.rest()
+	d.press("z")
+	d.see("Roll back code-review for this project?")
+	d.press("y")
+	d.until("the lockfile is as at first", func() bool { return w.read(lockfile) == first })
+
+	d.rest()
+	d.goTo("release-notes")
+	d.press("H")
+	d.see("release-notes is off in this project")
+
+	// A teammate sees one line, and then two questions.
+	committed := w.read(lockfile)
+	w.open(filepath.Join(t.TempDir(), "store"), "")
+	w.inRepository(committed)
+	d = drive(t, w.Manager)
+	d.see("plugins wait for your review")
+	d.press("p", "s")
+	d.see("Fetch them", "code-review from")
+	d.press("y")
+	d.see("Accept these changes for this project?", "turns off your own")
+	d.lacks("leave it off")
+	d.press("y")
+	d.see("This project", "code-review")
+	d.rest()
+	d.lacks("wait for your review")
+}
