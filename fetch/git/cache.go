@@ -160,6 +160,18 @@ func (o *objects) has(id plumbing.Hash) bool {
 	return ok
 }
 
+// stale reports whether a segment has been removed or cut short since it was opened.
+func (o *objects) stale() bool {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	for _, s := range o.segments {
+		if info, err := os.Stat(s.path); err != nil || info.Size() != s.size {
+			return true
+		}
+	}
+	return false
+}
+
 // release backdates this commit's downloads, which makes them too old for Prune to keep.
 func (o *objects) release() {
 	o.mu.RLock()

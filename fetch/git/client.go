@@ -36,6 +36,7 @@ type Client struct {
 	web        *web.Transport
 	terminal   semaphore // it fits one question at a time
 	configs    configCache
+	objects    objectPool
 
 	remotes registry[*remote]   // by URL
 	hosts   registry[*host]     // by web origin or SSH host

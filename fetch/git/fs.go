@@ -221,13 +221,13 @@ func (g *FS) snapshots() []*snapshot {
 // Release lets Prune drop at once what was fetched for this commit.
 func (g *FS) Release() {
 	for _, s := range g.snapshots() {
-		s.objects.release()
+		s.lease.release()
 	}
 }
 
 // Close frees the open files of the cache.
 func (g *FS) Close() {
 	for _, s := range g.snapshots() {
-		s.objects.close()
+		s.lease.close()
 	}
 }

@@ -49,6 +49,7 @@ type record struct {
 type segment struct {
 	path string
 	file *os.File
+	size int64 // once it has its name
 }
 
 // openSegment returns the objects in the file at path. They stay readable if it is removed.
@@ -57,7 +58,7 @@ func openSegment(path string) (*segment, []record, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &segment{path, file}
+	s := &segment{path: path, file: file}
 	records, err := s.readRecords()
 	if err != nil {
 		_ = file.Close()
@@ -71,6 +72,7 @@ func (s *segment) readRecords() ([]record, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.size = info.Size()
 	var trailer [trailerSize]byte
 	end := info.Size() - int64(trailerSize)
 	if _, err := s.file.ReadAt(trailer[:], end); err != nil || string(trailer[8:]) != segmentMagic {
@@ -162,7 +164,7 @@ func createSegment(dir string) (*segmentWriter, error) {
 	}
 	// The lock tells Prune that the writer lives. It ends with the process.
 	tryLock(file, safefile.Shared)
-	return &segmentWriter{segment: &segment{file.Name(), file}, buf: bufio.NewWriterSize(file, 64<<10)}, nil
+	return &segmentWriter{segment: &segment{path: file.Name(), file: file}, buf: bufio.NewWriterSize(file, 64<<10)}, nil
 }
 
 func (w *segmentWriter) Write(p []byte) (int, error) {
@@ -234,6 +236,7 @@ func (w *segmentWriter) publish(name string) error {
 		return cacheError(err)
 	}
 	w.segment.path = path
+	w.segment.size = w.size
 	return nil
 }
 

@@ -17,6 +17,7 @@ type snapshot struct {
 	client   *Client
 	location Location
 	objects  *objects
+	lease    *lease        // of objects, if a client opened the snapshot
 	tip      plumbing.Hash // what to ask for to get the commit
 	commit   plumbing.Hash
 	root     plumbing.Hash
@@ -30,7 +31,9 @@ type snapshot struct {
 var errMissing = errors.New("the server left out part of the commit; try again")
 
 func (c *Client) openSnapshot(ctx context.Context, at Location, target ref, allFiles bool) (*snapshot, error) {
-	s := newSnapshot(newObjects(c.cacheDir, repositoryKey(at.URL), target.commit), target.commit)
+	lease := c.objects.lease(c.cacheDir, repositoryKey(at.URL), target.commit)
+	s := newSnapshot(lease.shared.objects, target.commit)
+	s.lease = lease
 	s.client = c
 	s.location = at
 	s.tip = target.tip
@@ -45,8 +48,8 @@ func (c *Client) openSnapshot(ctx context.Context, at Location, target ref, allF
 		}
 	}
 	if err != nil {
-		s.objects.release()
-		s.objects.close()
+		lease.release()
+		lease.close()
 		return nil, at.wrap(err)
 	}
 	return s, nil

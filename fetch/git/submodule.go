@@ -56,7 +56,7 @@ func (g *FS) Mount(ctx context.Context, name string) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.mounts[n.path] != nil {
-		mounted.objects.close() // Another call came first.
+		mounted.lease.close() // Another call came first.
 		return nil
 	}
 	g.mounts[n.path] = mounted
