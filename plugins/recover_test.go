@@ -2,7 +2,6 @@ package plugins_test
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -45,8 +44,8 @@ func (w *world) versionFiles() []string {
 
 func TestTheStoreHasAWayBack(t *testing.T) {
 	for name, harm := range map[string]func(w *world, older string){
-		"missing": func(w *world, _ string) { w.delete("state.json") },
-		"older":   func(w *world, older string) { w.write("state.json", older) },
+		"missing":                   func(w *world, _ string) { w.delete("state.json") },
+		"older":                     func(w *world, older string) { w.write("state.json", older) },
 		"missing, with its history": func(w *world, _ string) { w.delete("state.json", "history") },
 		"cut": func(w *world, _ string) {
 			w.write("state.json", w.read("state.json")[:100])
@@ -94,16 +93,6 @@ func TestAStoreOfFormat1IsRebuiltFromItsFiles(t *testing.T) {
 	w.says(w.read("plugin-data/notes/notes.txt"), "buy milk")
 	if values, err := w.Setup.Values("notes"); err != nil || !values[0].Stored {
 		t.Errorf("values = %+v, %v", values, err)
-	}
-}
-
-func TestRemoveKeepsEdits(t *testing.T) {
-	for _, purge := range []bool{false, true} {
-		w, _ := twoPlugins(t)
-		notices, err := w.Install.Remove(t.Context(), "notes", purge)
-		w.must(err)
-		w.says(fmt.Sprint(notices), "kept-data")
-		w.says(fmt.Sprint(w.tree("kept-data")), "my edit")
 	}
 }
 

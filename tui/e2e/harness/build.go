@@ -40,6 +40,9 @@ var RepoRoot = sync.OnceValue(func() string {
 })
 
 var build = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("PLUGRACK_TEST_BINARY"); path != "" {
+		return path, nil
+	}
 	// go test reuses a result until something that the test read has changed, so read the source folders.
 	err := filepath.WalkDir(RepoRoot(), func(_ string, d fs.DirEntry, err error) error {
 		if err == nil && d.Name() == ".git" && d.IsDir() {
@@ -58,7 +61,7 @@ var build = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// Binary returns the path of plugrack, which is built once for all tests.
+// Binary returns the path of plugrack, which is built once for all tests unless PLUGRACK_TEST_BINARY names one.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()
