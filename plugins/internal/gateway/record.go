@@ -104,6 +104,8 @@ func (r *recorder) idle() {
 	}
 }
 
+func (r *recorder) startsFor(method string) { r.log(activity.Info, "starting, for "+method, 0) }
+
 func (r *recorder) listChanged(list string) {
 	r.log(activity.Info, "its "+list+" differ from the last start's; the agent was told", 0)
 }
@@ -128,6 +130,12 @@ func (r *recorder) setAgent(agent string) {
 // answered notes that the server works, which clears an earlier fault.
 func (r *recorder) answered() {
 	r.update(func(s *activity.ServerState) bool { return setOutcome(s, activity.ServerState{State: activity.Ready}) })
+}
+
+func (r *recorder) isReady() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state.State == activity.Ready
 }
 
 func (r *recorder) ready() {

@@ -20,6 +20,8 @@ const (
 	drainLimit = 2 * time.Second
 	// fatalReportLimit is how long a gateway that cannot start waits for a request to answer with the reason.
 	fatalReportLimit = 3 * time.Second
+	// shutdownSkew is how much sooner than its gateway a server may be stopped at the end of a session.
+	shutdownSkew = time.Second
 	// exitLimit is ample for stopping a server, and ends the wait on a write that nothing can interrupt.
 	exitLimit = 10 * time.Second
 )
@@ -145,7 +147,7 @@ func (r *relay) serve(ctx context.Context) error {
 			}
 		case <-serverGone:
 			if !r.server.turnedOff() {
-				return r.server.Err()
+				return r.serverFault(ctx)
 			}
 			_ = r.admit() // the next request gets the reason
 		case <-tick.C:
@@ -158,6 +160,24 @@ func (r *relay) serve(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// serverFault says why the server has ended, unless the session is ending with it.
+// Copilot ends a session by signalling each process under it, in no order.
+func (r *relay) serverFault(ctx context.Context) error {
+	if !r.record.isReady() {
+		return r.server.Err() // it never worked, or a request has met the fault
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-r.agent.gone:
+		if len(r.agent.inbox) == 0 {
+			return nil
+		}
+	case <-time.After(shutdownSkew):
+	}
+	return r.server.Err()
 }
 
 // followStore applies what the user has changed since the last request.
@@ -229,9 +249,13 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 
 // dispatch is where each request arrives once it is admitted.
 func (r *relay) dispatch(ctx context.Context, in *incoming) error {
+	if r.standby != nil && r.server == nil {
+		if r.answerInStandby(in) {
+			return nil
+		}
+		r.record.startsFor(in.Method)
+	}
 	switch {
-	case r.standby != nil && r.server == nil && r.answerInStandby(in):
-		return nil
 	case in.Method == mcpclient.MethodDiscover:
 		return r.discover(ctx, in)
 	case in.Method == mcpclient.MethodInitialize && r.hello == nil:
@@ -292,6 +316,8 @@ func (r *relay) pass(in *incoming, response jsonrpc.Message, err error) {
 	case err == nil:
 		r.record.answered()
 		r.agent.reply(in, response)
+	case in.Method == mcpclient.MethodListen && r.Terms().Replayable:
+		r.agent.fail(in, err) // it ends with a local server, and serverFault judges that
 	default:
 		r.agent.fail(in, r.fault(r.record.failed(err)))
 	}

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/activity"
@@ -187,6 +189,23 @@ func TestServerThatFailsAtItsLateStart(t *testing.T) {
 		t.Fatalf("it ended with %v, in the state %s", err, r.state().State)
 	}
 	r.contains(r.start().ask(hello("claude-code", noForms)), "DATABASE_URL is not set")
+}
+
+func TestServerThatIsStoppedWithItsSessionHasNotFailed(t *testing.T) {
+	r := newRig(t, stateless)
+	r.terms.Replayable = true
+	a := r.start()
+	a.ask(statelessRequest("server/discover", ""))
+	a.say(statelessRequest("subscriptions/listen", `"hang":true,`))
+	a.sync()
+	pid, err := strconv.Atoi(strings.TrimPrefix(r.received("pid ")[0], "pid "))
+	r.must(err)
+	r.must(syscall.Kill(pid, syscall.SIGTERM))
+	r.contains(a.hear(), `"error"`)
+	a.end()
+	if state := r.state().State; state != activity.Ready || len(r.replayFiles()) != 1 {
+		t.Errorf("it is %s, with the records %v", state, r.replayFiles())
+	}
 }
 
 func TestServerStartsAtOnce(t *testing.T) {

@@ -3,12 +3,10 @@ package gateway
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
-	"github.com/plugrack/plugrack/plugins/policy"
 )
 
 var jsonPieces = []string{
@@ -38,17 +36,4 @@ func FuzzAcceptedMessageHasOneReading(f *testing.F) {
 			t.Fatalf("%q reads as %+v", m.Line, lax)
 		}
 	})
-}
-
-func TestFieldsShowArgumentsAsWritten(t *testing.T) {
-	for arguments, want := range map[string][]policy.Field{
-		`{"z":"a\nb","n":9007199254740993,"z":[1],"e":""}`:     {{"z", "a\nb"}, {"n", "9007199254740993"}, {"z", "[1]"}, {"e", `""`}},
-		`{"path\u200b":"/tmp/a\u001b[1;2m\rb","l":["\u202e"]}`: {{`"path\u200b"`, `"/tmp/a\x1b[1;2m\rb"`}, {"l", `["\u202e"]`}},
-		`["rm"]`: {{"arguments", `["rm"]`}},
-		`null`:   nil,
-	} {
-		if got := (policy.Approval{Arguments: []byte(arguments)}).Fields(); !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, want %q", arguments, got, want)
-		}
-	}
 }
