@@ -109,7 +109,7 @@ func TestAPluginsSettingsAreReviewedAndTakeEffect(t *testing.T) {
 	onBothSides(t, m, only(claude), func(t *testing.T, s *side) {
 		if !s.native {
 			review := s.Fails(1, "--yes", "install", "captain").Stderr
-			harness.Contains(t, review, "agent: skipper", "land-ho", "voyage.js", "hoist")
+			harness.Contains(t, review, "settings.json", "land-ho", "voyage.js", "hoist")
 		}
 		s.install("captain")
 		if !s.firstRequest(claude).has("the-skipper") {
