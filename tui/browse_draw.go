@@ -25,7 +25,7 @@ func (p *browsePage) Lines(width, height int) []string {
 	case len(items) == 0:
 		return p.emptyText(width, "No plugin matches. Esc clears the filter; R refreshes the marketplaces.")
 	}
-	columns := table{min(p.nameWidth, max(width/4, 18)), p.marketplaceWidth, 0}
+	columns := table{min(p.nameWidth, max(width/4, 22)), p.marketplaceWidth, 0}
 	if p.marketplace != "" || len(p.store.marketplaces) == 1 {
 		columns[1] = 0
 	}

@@ -180,7 +180,7 @@ const (
 	versionWidth = 7
 	skillsWidth  = 6
 	serversWidth = 3
-	stateWidth   = 16
+	stateWidth   = 17
 	agentsWidth  = 14
 )
 

@@ -110,3 +110,6 @@ func widest[T any](items []T, cell func(T) string, least, most int) int {
 func (u *ui) emptyText(width int, paragraphs ...string) []string {
 	return append([]string{""}, shell.Indented(u.Prose(paragraphs...)(min(width-1, shell.MaxTextWidth)))...)
 }
+
+// The shell finds a preview by its methods, so a slip in one would only make it vanish.
+var _ = []shell.Previewer{(*installedPage)(nil), (*browsePage)(nil), (*toolsPage)(nil)}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -104,18 +105,18 @@ func (r *storeReader) read() (*storeState, error) {
 	defer r.mu.Unlock()
 	r.version++
 	s := &storeState{version: r.version}
-	var err, approvalsErr, agentsErr error
-	s.marketplaces, err = r.manager.Catalog.List()
-	if err != nil {
-		return nil, err
-	}
-	s.installed, err = r.manager.Reports.List()
-	if err != nil {
-		return nil, err
-	}
+	// The first frame waits for these, and the reports take as long as the rest together.
+	var reportsErr, marketsErr, approvalsErr, agentsErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { s.installed, reportsErr = r.manager.Reports.List() })
+	s.marketplaces, marketsErr = r.manager.Catalog.List()
 	s.approvals, approvalsErr = r.manager.Policy.Approvals()
 	s.agents, agentsErr = r.manager.Agents.List()
 	s.project = r.manager.Project.Status()
+	reading.Wait()
+	if err := cmp.Or(marketsErr, reportsErr); err != nil {
+		return nil, err
+	}
 	s.countServers()
 	if r.version > 1 {
 		s.catalog = r.catalogFor(s)

@@ -30,7 +30,8 @@ func crowded(b *testing.B, entries, installed, events int) *harness.User {
 			name, topics[i%8], topics[i/64%8], strings.Repeat("Helps the agent with "+topics[i/3%8]+" in large projects. ", 4)))
 		files[name+"/skills/work/SKILL.md"] = harness.Skill("work")
 		if i < installed {
-			files[name+"/skills/plan/SKILL.md"], files[name+"/skills/check/SKILL.md"] = harness.Skill("plan"), harness.Skill("check")
+			files[name+"/skills/plan/SKILL.md"] = harness.Skill("plan")
+			files[name+"/skills/check/SKILL.md"] = harness.Skill("check")
 			files[name+"/.mcp.json"] = `{"mcpServers": {"notes": {"command": "plugrack", "args": ["example-server"]}}}`
 			install = append(install, name)
 		}
@@ -97,7 +98,8 @@ func (w wire) drain(silence time.Duration) (total int) {
 	defer w.line.SetReadDeadline(time.Time{}) //nolint:errcheck // a failure shows at the next read
 	for buf := make([]byte, 32<<10); w.line.SetReadDeadline(time.Now().Add(silence)) == nil; {
 		n, err := w.line.Read(buf)
-		if total += n; err != nil {
+		total += n
+		if err != nil {
 			break
 		}
 	}
@@ -213,7 +215,9 @@ func benchCursorMove(b *testing.B, u *harness.User) {
 		for range 19 {
 			fmt.Fprint(w.line, "j")
 			sent := readUntil(b, w.line, "❯") + w.drain(20*time.Millisecond)
-			moves, total, most = moves+1, total+sent, max(most, sent)
+			moves = moves + 1
+			total = total + sent
+			most = max(most, sent)
 		}
 	}
 	b.ReportMetric(0, "ns/op")
@@ -226,7 +230,9 @@ func benchIdle(b *testing.B, u *harness.User) {
 	defer w.hangUp()
 	w.press("", "? help")
 	w.drain(time.Second)
-	sent, began, before := 0, time.Now(), w.cpu()
+	sent := 0
+	began := time.Now()
+	before := w.cpu()
 	for b.Loop() {
 		sent += w.drain(3 * time.Second)
 	}

@@ -67,7 +67,8 @@ func TestTUIDroppedConnectionLeavesAWholeStore(t *testing.T) {
 	fmt.Fprint(line, "+notes@shop\r")
 	harness.WaitFor(t, "the download to begin", func() bool { return stall.reached.Load() > 0 })
 	_ = line.Close()
-	if _ = cmd.Wait(); !cmd.ProcessState.Exited() {
+	_ = cmd.Wait()
+	if !cmd.ProcessState.Exited() {
 		t.Errorf("it did not end by itself: %v", cmd.ProcessState)
 	}
 	stall.on.Store(false)

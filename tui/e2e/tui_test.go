@@ -58,7 +58,8 @@ func TestTUIAsksTheTerminalNothingAndLeavesTheMouseAlone(t *testing.T) {
 	if strings.Contains(s.OK("logs"), "starting") || s.server.Requests() > 0 {
 		t.Error("opening the TUI started a server or used the network")
 	}
-	query, mouse := regexp.MustCompile(`\x1b\][0-9]+;\?|\x1b\[[>=?]?[0-9]*(c|n|\$p)`), regexp.MustCompile(`\x1b\[\?100[0-6]h`)
+	query := regexp.MustCompile(`\x1b\][0-9]+;\?|\x1b\[[>=?]?[0-9]*(c|n|\$p)`)
+	mouse := regexp.MustCompile(`\x1b\[\?100[0-6]h`)
 	if found := query.FindString(term.Raw.String()) + mouse.FindString(term.Raw.String()); found != "" {
 		t.Errorf("it wrote %q", found)
 	}
@@ -73,7 +74,8 @@ func TestTUIKeepsKeysTypedBeforeItsFirstFrame(t *testing.T) {
 
 func TestTUIColoursAndGlyphs(t *testing.T) {
 	t.Parallel()
-	basicColour, otherColour := regexp.MustCompile(`\x1b\[([0-9]+;)*3[1-6](;[0-9]+)*m`), regexp.MustCompile(`[\[;]([34]8;|[49][0-7]m|10[0-7]m)`)
+	basicColour := regexp.MustCompile(`\x1b\[([0-9]+;)*3[1-6](;[0-9]+)*m`)
+	otherColour := regexp.MustCompile(`[\[;]([34]8;|[49][0-7]m|10[0-7]m)`)
 	for _, c := range []struct {
 		env           string
 		colour, ascii bool
@@ -193,7 +195,8 @@ func readUntil(t testing.TB, line *os.File, text string) int {
 	var seen []byte
 	for buf := make([]byte, 32<<10); !strings.Contains(ansi.Strip(string(seen)), text); {
 		n, err := line.Read(buf)
-		if seen = append(seen, buf[:n]...); err != nil {
+		seen = append(seen, buf[:n]...)
+		if err != nil {
 			t.Fatalf("no %q in %q: %v", text, seen, err)
 		}
 	}

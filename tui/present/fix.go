@@ -68,8 +68,9 @@ var keyFixes = map[fault.Action]keyFix{
 	fault.ListProjects: {text: keys.Project.Name() + " shows those that are"},
 	fault.AddToProject: {text: "in an install's review, " + keys.ForProject.Name() + " starts one"},
 
-	fault.Doctor: {text: "press " + keys.Doctor.Name() + " to check the store"},
-	fault.Repair: {text: keys.Doctor.Name() + ", then " + keys.Retry.Name() + " repairs it"},
+	fault.Doctor:  {text: "press " + keys.Doctor.Name() + " to check the store"},
+	fault.Recover: {text: keys.Doctor.Name() + ", then " + keys.Retry.Name() + " returns to the last good state"},
+	fault.Repair:  {text: keys.Doctor.Name() + ", then " + keys.Retry.Name() + " repairs it"},
 }
 
 // Fix words a fix for the view's front end. Keys that belong to another tab come with the way there.
