@@ -26,6 +26,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
+	"github.com/plugrack/plugrack/plugins/migrate"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/project"
 	"github.com/plugrack/plugrack/plugins/report"
@@ -54,6 +55,7 @@ type Manager struct {
 	Catalog  *catalog.Service // marketplaces, and search
 	Reports  *report.Service  // what is known of a plugin, installed or not
 	Install  *install.Service // plans, and whatever else changes the user's set of plugins
+	Import   *migrate.Service // what the agents have of their own
 	Project  *project.Service // a repository's set
 	Skills   *skills.Service  // the skills in effect in a folder
 	Servers  *serve.Service   // checks, calls and gateways
@@ -103,6 +105,9 @@ func Open(o Options) (*Manager, error) {
 		})
 	}
 	m.Install = installIn(store.Scope{}, m.afterChange)
+	m.Import = migrate.New(migrate.Parts{
+		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn, Changed: m.afterChange,
+	})
 	m.Project = project.New(project.Parts{Store: s.In(scope), Offers: offers, Install: installIn, Changed: m.afterChange})
 	m.Doctor = doctor.New(doctor.Parts{
 		Store: here, Contents: loaded, Catalog: m.Catalog, Install: installIn, Projects: m.Project, Agents: m.Agents, Changed: m.afterChange,

@@ -44,6 +44,9 @@ type profile struct {
 	// trusts, if set, reports whether the user has let it read the files of the repository at root.
 	trusts func(home Home, root string) bool
 
+	// ownSetup, if set, reads what it has without plugrack, for an import.
+	ownSetup func(*setupReader) error
+
 	// nameCharacters may stand in a plugin's name, beside letters and digits.
 	nameCharacters string
 	// twoNames is set if a plugin's manifest may give another name than its catalog entry.

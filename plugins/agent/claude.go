@@ -37,6 +37,7 @@ var claude = profile{
 	},
 	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",
+	ownSetup:     readClaudesSetup,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:     "",
 		manifest.PartAgents:       "",
@@ -94,18 +95,13 @@ func correctClaudesRecords(at site, dir string, offers []offer) error {
 
 // clearClaudesState takes views off Claude's list of uninstalled plugins and, when leaving, out of its counts.
 func clearClaudesState(at site, leaving bool) {
-	const file = ".claude.json"
-	path := filepath.Join(filepath.Dir(at.home.Dir), file)
-	if at.home.Override {
-		path = at.inHome(file)
-	}
 	type state struct {
 		DeclinedPlugins []string
 		PluginUsage     map[string]json.RawMessage
 	}
 	isView := func(id string) bool { return strings.HasSuffix(id, at.id("")) }
 	// A file that cannot be read declines nothing.
-	_ = conffile.Update(path, func(s state) ([]conffile.Edit, error) {
+	_ = conffile.Update(claudeStateFile(at.home), func(s state) ([]conffile.Edit, error) {
 		var edits []conffile.Edit
 		if slices.ContainsFunc(s.DeclinedPlugins, isView) {
 			edits = append(edits, conffile.Set(slices.DeleteFunc(s.DeclinedPlugins, isView), "declinedPlugins"))

@@ -48,6 +48,7 @@ var codex = profile{
 	},
 	home:         ".codex",
 	homeVariable: "CODEX_HOME",
+	ownSetup:     readCodexSetup,
 	trusts:       codexTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands: "commands become skills",

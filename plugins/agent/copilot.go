@@ -45,6 +45,7 @@ var copilot = profile{
 	},
 	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",
+	ownSetup:     readCopilotsSetup,
 	trusts:       copilotTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:   "",
@@ -67,7 +68,7 @@ func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 }
 
 func copilotTrusts(home Home, root string) bool {
-	file, _ := conffile.Read[struct{ TrustedFolders []string }](filepath.Join(home.Dir, "config.json"))
+	file, _ := conffile.Read[copilotState](filepath.Join(home.Dir, "config.json"))
 	return slices.ContainsFunc(file.TrustedFolders, func(dir string) bool {
 		_, trusted := inside(dir, root)
 		return trusted
@@ -86,14 +87,8 @@ func readCopilotFiles(home Home, c *config) {
 	}
 
 	// A plugin installed straight from a repository has no key in the settings.
-	type state struct {
-		InstalledPlugins []struct {
-			Name, Marketplace string
-			Enabled           bool
-		}
-	}
 	path := filepath.Join(home.Dir, "config.json")
-	file, _ := conffile.Read[state](path)
+	file, _ := conffile.Read[copilotState](path)
 	for _, plugin := range file.InstalledPlugins {
 		if plugin.Marketplace == "" {
 			c.plugins[plugin.Name] = pluginSwitch{on: plugin.Enabled, file: path}

@@ -3,6 +3,7 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Home is the folder that holds an agent's settings.
@@ -47,4 +48,19 @@ func sameFolder(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// abbreviate spells a path so that it holds after the user's home has moved.
+func abbreviate(path string) string {
+	if relative, ok := inside(inUserHome(""), path); ok {
+		return "~/" + relative
+	}
+	return path
+}
+
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return inUserHome(rest)
+	}
+	return path
 }

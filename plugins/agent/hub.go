@@ -55,35 +55,52 @@ type outcome struct {
 // connect starts to hand plugins to an agent. For one that is connected, it builds every
 // view again. Once the agent counts as connected, a failure is the outcome's and not an error.
 func (h *Hub) connect(ctx context.Context, name Name) (outcome, error) {
-	if name.Command() == "" {
-		return outcome{}, fmt.Errorf("%s %w; install %s first", name, ErrMissing, name.Title())
-	}
-	home := name.Home()
-	if home.Dir == "" {
-		return outcome{}, fmt.Errorf("cannot tell where %s keeps its settings; set HOME or %s", name, name.profile().homeVariable)
+	if err := name.CheckPresent(); err != nil {
+		return outcome{}, err
 	}
 	unlock, err := h.lock(ctx)
 	if err != nil {
 		return outcome{}, err
 	}
 	defer unlock()
-	r, err := h.readRecord(name)
-	switch {
-	case err != nil && !errors.Is(err, fault.Damaged):
+	r, err := h.recordToConnect(name)
+	if err != nil {
 		return outcome{}, err
-	case r == nil:
-		r = h.newRecord(home)
-	case !sameFolder(r.Home.Dir, home.Dir):
-		return outcome{}, fault.NameTaken.Errorf("%s is connected at %s, not %s", name, r.Home.Dir, home.Dir).With(fault.Disconnect, string(name))
 	}
 	sets, err := h.options.Sets()
 	if err != nil && !errors.Is(err, errNoState) {
 		return outcome{}, err
 	}
-	r.Leaving = false
 	s := h.newSession(r)
 	s.rebuild = true
 	return s.run(ctx, sets, err), nil
+}
+
+// CheckPresent fails if the agent cannot be connected on this machine.
+func (n Name) CheckPresent() error {
+	if n.Command() == "" {
+		return fmt.Errorf("%s %w; install %s first", n, ErrMissing, n.Title())
+	}
+	if n.Home().Dir == "" {
+		return fmt.Errorf("cannot tell where %s keeps its settings; set HOME or %s", n, n.profile().homeVariable)
+	}
+	return nil
+}
+
+// recordToConnect returns the agent's record, or a new one. The caller holds the lock.
+func (h *Hub) recordToConnect(name Name) (*record, error) {
+	home := name.Home()
+	r, err := h.readRecord(name)
+	switch {
+	case err != nil && !errors.Is(err, fault.Damaged):
+		return nil, err
+	case r == nil:
+		r = h.newRecord(home)
+	case !sameFolder(r.Home.Dir, home.Dir):
+		return nil, fault.NameTaken.Errorf("%s is connected at %s, not %s", name, r.Home.Dir, home.Dir).With(fault.Disconnect, string(name))
+	}
+	r.Leaving = false
+	return r, nil
 }
 
 // disconnect undoes all that connect and later syncs did. If it fails, the next sync tries again.

@@ -74,16 +74,12 @@ func (m *marketplace) read(home Home, workDir string) (config, error) {
 
 // source returns the folder that the agent's config has under the set's name. Any other source stays as it is written.
 func (m *marketplace) source(at site, c config) string {
-	written := c.marketplaces[at.set]
-	if rest, ok := strings.CutPrefix(written, "~/"); ok {
-		return inUserHome(rest)
-	}
-	return written
+	return expandHome(c.marketplaces[at.set])
 }
 
 func (m *marketplace) spell(at site) string {
-	if relative, ok := inside(inUserHome(""), m.dir(at)); ok && m.tilde {
-		return "~/" + relative
+	if m.tilde {
+		return abbreviate(m.dir(at))
 	}
 	return m.dir(at)
 }
@@ -255,7 +251,7 @@ func (m *marketplace) withdraw(at site, t *told) error {
 	return errors.Join(m.extendTo(at, "", nil), os.RemoveAll(m.dir(at)))
 }
 
-func (m *marketplace) turnOff(home Home, workDir string, native NativeCopy) error {
+func (m *marketplace) switchOff(home Home, workDir string, native NativeCopy) (alteration, error) {
 	path := filepath.Join(home.Dir, m.file)
 	// A repository's shared file is its team's.
 	for _, dir := range projectDirs(workDir) {
@@ -265,9 +261,9 @@ func (m *marketplace) turnOff(home Home, workDir string, native NativeCopy) erro
 		}
 	}
 	if native.File != path {
-		return fault.Unsupported.Errorf("%s is listed in %s, and has no switch; uninstall it in %s", native.ID, native.File, home.Agent.Title())
+		return alteration{}, fault.Unsupported.Errorf("%s is listed in %s, and has no switch; uninstall it in %s", native.ID, native.File, home.Agent.Title())
 	}
-	return m.keys.update(path, func(config) []conffile.Edit { return []conffile.Edit{m.keys.setSwitch(native.ID, false)} })
+	return alteration{File: path, Key: m.keys.setSwitch(native.ID, false).Path(), Value: false}, nil
 }
 
 // inStoreDir is the place of a marketplace that may lie anywhere.

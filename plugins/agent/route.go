@@ -31,8 +31,8 @@ type route interface {
 	projectFile() string
 	// withdraw undoes every deliver, and deletes the views.
 	withdraw(at site, told *told) error
-	// turnOff switches off a plugin that the agent runs without plugrack.
-	turnOff(home Home, workDir string, native NativeCopy) error
+	// switchOff returns the change that turns off a plugin which the agent runs without plugrack.
+	switchOff(home Home, workDir string, native NativeCopy) (alteration, error)
 }
 
 // A site is one set of plugins in one agent.
@@ -87,6 +87,7 @@ type config struct {
 	options      map[string]map[string]any // by name@marketplace
 	servers      map[string]string         // the user's own and the built-in ones, each with its URL if it has one
 	keys         []string                  // those of plugrack's top-level keys that it has
+	leaving      []string                  // see journal.Leaving
 }
 
 type pluginSwitch struct {
@@ -105,7 +106,7 @@ type NativeCopy struct {
 func (c config) nativeCopies() map[string][]NativeCopy {
 	copies := map[string][]NativeCopy{}
 	for id, s := range c.plugins {
-		if name, from, _ := strings.Cut(id, "@"); s.on && !strings.HasPrefix(from+"-", UserSet+"-") {
+		if name, from, _ := strings.Cut(id, "@"); s.on && !isOurSet(from) {
 			copies[name] = append(copies[name], NativeCopy{ID: id, File: s.file})
 		}
 	}

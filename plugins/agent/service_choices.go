@@ -70,7 +70,7 @@ func (s *Service) SetDirect(ctx context.Context, plugin, server string, direct b
 }
 
 // Prefer turns off the copies of a plugin that connected agents run without plugrack, for
-// the user and in the current project, so that plugrack's holds. It uninstalls nothing.
+// the user and in the current project, so that plugrack's holds. It uninstalls nothing, and a disconnect turns them on again.
 func (s *Service) Prefer(ctx context.Context, plugin string) ([]fault.Notice, error) {
 	p, err := s.store.Plugin(plugin)
 	if err != nil {
@@ -84,7 +84,7 @@ func (s *Service) Prefer(ctx context.Context, plugin string) ([]fault.Notice, er
 			continue
 		}
 		for _, native := range status.NativeCopies(p.Name) {
-			if err := status.Agent.profile().route.turnOff(status.Home, workDir(), native); err != nil {
+			if err := s.hub.turnOff(ctx, status.Home, workDir(), native); err != nil {
 				failures = append(failures, err)
 				continue
 			}

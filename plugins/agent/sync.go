@@ -40,7 +40,11 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	var err error
 	switch {
 	case s.Leaving:
-		err = s.syncSets(ctx, nil)
+		// First, so that the agent is never left with neither copy of a plugin.
+		err = s.hub.giveBack(s.Home.Agent)
+		if err == nil {
+			err = s.syncSets(ctx, nil)
+		}
 	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
 		err = fault.With(setsErr, fault.Repair.Of())
 	case setsErr != nil:
@@ -80,6 +84,7 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 	if err != nil {
 		return err
 	}
+	c = s.hub.withoutLeaving(s.Home.Agent, c)
 	failures := []error{s.leave(ctx, sets)}
 	for _, set := range sets {
 		if set.Name == UserSet {

@@ -299,11 +299,13 @@ func TestANativeCopyAtAnyScopeIsAFaultThatCanBeTurnedOff(t *testing.T) {
 			r.connect(c.agent)
 			status := r.status(c.agent)
 			r.equal("fix", fault.Prefer.Of("kit"), fault.FixOf(status.Displaced("kit")))
-			r.must(c.agent.profile().route.turnOff(status.Home, workDir(), status.NativeCopies("kit")[0]))
+			r.must(r.turnOff(t.Context(), status.Home, workDir(), status.NativeCopies("kit")[0]))
 			r.must(r.status(c.agent).Displaced("kit"))
 			if strings.HasPrefix(c.file, "repo") && strings.HasSuffix(c.file, "/settings.json") {
 				r.equal("the shared file", c.text, r.read(r.home, c.file))
 			}
+			r.disconnect(c.agent)
+			r.equal("copies that are on again", status.NativeCopies("kit"), r.status(c.agent).NativeCopies("kit"))
 		})
 	}
 }

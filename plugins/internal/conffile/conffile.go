@@ -27,6 +27,8 @@ const (
 	set editKind = iota
 	remove
 	prune
+	addItem
+	dropItem
 )
 
 // Set gives the key at path a string, boolean, number or list of those, and makes the tables above it.
@@ -37,6 +39,9 @@ func Delete(path ...string) Edit { return Edit{path: path, kind: remove} }
 
 // Prune removes the table at path if the edits before it have left it empty.
 func Prune(path ...string) Edit { return Edit{path: path, kind: prune} }
+
+// Path is the key that e changes.
+func (e Edit) Path() []string { return e.path }
 
 // A syntax is one file format. Its text is UTF-8 with no byte order mark.
 type syntax interface {

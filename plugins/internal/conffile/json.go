@@ -66,7 +66,7 @@ func (l jsonLayout) apply(object *hujson.Object, edit Edit) error {
 	last := len(edit.path) - 1
 	for depth, key := range edit.path[:last] {
 		if asObject(member(object, key)) == nil {
-			if edit.kind != set {
+			if edit.kind != set && edit.kind != addItem {
 				return nil
 			}
 			l.put(object, key, &hujson.Object{}, depth)
@@ -81,6 +81,8 @@ func (l jsonLayout) apply(object *hujson.Object, edit Edit) error {
 			return err
 		}
 		l.put(object, key, hujson.Literal(bytes.TrimSpace(text)), last)
+	case edit.kind == addItem || edit.kind == dropItem:
+		l.editList(object, key, edit)
 	case edit.kind == remove || isEmpty(asObject(member(object, key))):
 		dropMember(object, key)
 	}

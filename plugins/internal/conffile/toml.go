@@ -113,6 +113,9 @@ func (d *tomlDocument) apply(edit Edit) error {
 	if edit.kind == set {
 		return d.set(edit.path, edit.value)
 	}
+	if edit.kind == addItem || edit.kind == dropItem {
+		return errors.ErrUnsupported
+	}
 	under := func(i tomlItem) bool { return i.under(edit.path) }
 	deeper := func(i tomlItem) bool { return under(i) && len(i.path) > len(edit.path) }
 	if edit.kind == prune && slices.ContainsFunc(d.items, deeper) {

@@ -68,6 +68,8 @@ type ReadOptions struct {
 	Strict bool
 	// Have is an installed version, whose unchanged files need no download.
 	Have *store.Version
+	// Copy is another program's copy of the plugin, which serves likewise.
+	Copy fs.FS
 
 	declaredOnly bool // fetch only the submodules that hold a declared part
 }
@@ -84,7 +86,7 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 		return nil, fault.Invalid.Errorf("the store, %s, lies inside it; name the plugin's own folder, or move PLUGRACK_HOME", f.store.Root())
 	}
 	var options []fetch.Option
-	if at.Source.Path == "" && o.Have == nil {
+	if at.Source.Path == "" && o.Have == nil && o.Copy == nil {
 		options = append(options, fetch.AllFiles)
 	}
 	var err error
@@ -103,6 +105,8 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 	c.Commit = c.Tree.Commit()
 	if o.Have != nil {
 		c.Tree.Borrow(os.DirFS(f.store.FilesPath(*o.Have)))
+	} else if o.Copy != nil {
+		c.Tree.Borrow(o.Copy)
 	}
 	if err := c.load(ctx, o); err != nil {
 		c.Close()

@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/plugrack/plugrack/fetch/safefile"
+)
+
+// A journal is what plugrack has changed of the user's own set-up in one agent, for a disconnect to undo.
+// It is written before each change, so none is forgotten in a crash. It may hold secrets.
+type journal struct {
+	Alterations []alteration `json:"alterations,omitempty"`
+	// Imported holds the ids of native plugins that have moved in, which are not offered again while they are off.
+	Imported []string `json:"imported,omitempty"`
+	// Leaving holds the user's servers, by name, and skills, by folder, that go once views have replaced them.
+	// Until then they must not take those views' names.
+	Leaving []string `json:"leaving,omitempty"`
+}
+
+func (h *Hub) journalPath(name Name) string {
+	return filepath.Join(h.dir(), string(name)+".journal.json")
+}
+
+func (h *Hub) readJournal(name Name) (journal, error) {
+	return safefile.ReadJSON[journal](h.journalPath(name))
+}
+
+// note adds to the journal those alterations that change anything, and returns them. The caller holds the lock.
+func (h *Hub) note(name Name, alterations []alteration, also func(*journal)) ([]alteration, error) {
+	j, err := h.readJournal(name)
+	if err != nil {
+		return nil, err
+	}
+	alterations, err = prepare(alterations)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range alterations {
+		j.Alterations = append(j.Alterations, a.withPaths(abbreviate))
+	}
+	also(&j)
+	return alterations, safefile.WriteJSON(h.journalPath(name), j)
+}
+
+// carryOut makes the alterations that were noted last. If it fails, it takes them back and out of the journal.
+func (h *Hub) carryOut(name Name, noted []alteration) error {
+	err := apply(noted)
+	if err == nil || undo(noted) != nil {
+		return err
+	}
+	_, forgetErr := h.note(name, nil, func(j *journal) { j.Alterations = j.Alterations[:len(j.Alterations)-len(noted)] })
+	return errors.Join(err, forgetErr)
+}
+
+// giveBack undoes all that the journal holds. The caller holds the lock.
+func (h *Hub) giveBack(name Name) error {
+	j, err := h.readJournal(name)
+	if err != nil || !exists(h.journalPath(name)) {
+		return err
+	}
+	for i, a := range j.Alterations {
+		j.Alterations[i] = a.withPaths(expandHome)
+	}
+	if err := undo(j.Alterations); err != nil {
+		return err
+	}
+	return os.Remove(h.journalPath(name))
+}
+
+// withoutLeaving returns c as it will be once an import is over.
+func (h *Hub) withoutLeaving(name Name, c config) config {
+	j, _ := h.readJournal(name) // what changes or undoes it reports a damaged one
+	for _, server := range j.Leaving {
+		delete(c.servers, server)
+	}
+	c.leaving = j.Leaving
+	return c
+}
+
+// without leaves out the skills in these folders.
+func (o OwnSkills) without(folders []string) OwnSkills {
+	for key, i := range o.winners {
+		if slices.Contains(folders, o.All[i].Path) {
+			delete(o.winners, key)
+		}
+	}
+	return o
+}

@@ -1,0 +1,55 @@
+package conffile
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tailscale/hujson"
+)
+
+// AddItem puts a text at the end of the list at path, and makes that list if need be. It is for JSON alone.
+func AddItem(item string, path ...string) Edit { return Edit{path: path, value: item, kind: addItem} }
+
+// DropItem takes a text out of the list at path. It is for JSON alone.
+func DropItem(item string, path ...string) Edit { return Edit{path: path, value: item, kind: dropItem} }
+
+func asArray(v *hujson.Value) *hujson.Array {
+	if v == nil {
+		return nil
+	}
+	array, _ := v.Value.(*hujson.Array)
+	return array
+}
+
+func (l jsonLayout) editList(object *hujson.Object, key string, edit Edit) {
+	item, _ := edit.value.(string)
+	list := asArray(member(object, key))
+	switch {
+	case edit.kind == addItem && list == nil:
+		l.put(object, key, &hujson.Array{Elements: []hujson.Value{{Value: hujson.String(item)}}}, len(edit.path)-1)
+	case edit.kind == addItem:
+		appendItem(list, item)
+	case list != nil:
+		removeItem(list, item)
+	}
+}
+
+// appendItem spaces the new item like the one before it, and keeps a trailing comma or the lack of one.
+func appendItem(list *hujson.Array, item string) {
+	added := hujson.Value{Value: hujson.String(item)}
+	if n := len(list.Elements); n > 0 {
+		last := list.Elements[n-1]
+		added.BeforeExtra = bytes.Clone(last.BeforeExtra[len(bytes.TrimRight(last.BeforeExtra, " \t\r\n")):])
+		if last.AfterExtra != nil {
+			added.AfterExtra = hujson.Extra{}
+		}
+	}
+	list.Elements = append(list.Elements, added)
+}
+
+func removeItem(list *hujson.Array, item string) {
+	list.Elements = slices.DeleteFunc(list.Elements, func(v hujson.Value) bool {
+		literal, _ := v.Value.(hujson.Literal)
+		return literal.Kind() == '"' && literal.String() == item
+	})
+}

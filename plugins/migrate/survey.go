@@ -1,0 +1,206 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/words"
+)
+
+// Survey is what the agents have of their own. Taking it reads their files, and uses no network.
+type Survey struct {
+	Items []Item // the plugins, then the servers, then the skills
+	Left  []Left
+
+	setups []agent.Setup
+	named  []agent.Name // the agents that the user asked for
+}
+
+// Item is a plugin, a server or a skill that could move in. What several agents have is one Item.
+type Item struct {
+	Kind   agent.NativeKind `json:"kind"`
+	Name   string           `json:"name"`
+	Agents []string         `json:"agents"` // those that have it on or, if none does, those that have it
+	Off    bool             `json:"off,omitempty"`
+
+	copies []agent.Native // those that are on come first
+}
+
+// Optional reports whether it moves only if the user picks it.
+func (i Item) Optional() bool { return i.Kind != agent.NativePlugin }
+
+func itemOf(copies []agent.Native) Item {
+	item := Item{Kind: copies[0].Kind, Name: copies[0].Name, Off: copies[0].Off, copies: copies}
+	for _, n := range copies {
+		if n.Off == item.Off {
+			item.Agents = store.WithMember(item.Agents, string(n.Agent), true)
+		}
+	}
+	return item
+}
+
+// Left is something that stays with its agent, and works there as before.
+type Left struct {
+	Agent  agent.Name `json:"agent"`
+	Kind   string     `json:"kind"` // an Item's, "marketplace", or "settings" for all that the agent has
+	Name   string     `json:"name"`
+	Reason string     `json:"reason"`
+	Fix    fault.Fix  `json:"fix,omitzero"`
+	// Failed is set if it could have moved, and may at another try.
+	Failed bool `json:"failed,omitempty"`
+
+	err    error
+	native agent.Native
+}
+
+// A refusal is why something cannot move, as against a failure to move it.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func leave(name agent.Name, kind, what string, err error) Left {
+	_, refused := err.(refusal) //nolint:errorlint // One that is wrapped is a failure.
+	problem := fault.Of(err)
+	return Left{Agent: name, Kind: kind, Name: what, Reason: problem.Cause, Fix: problem.Fix, Failed: !refused, err: err}
+}
+
+func leaveAll(natives []agent.Native, err error) []Left {
+	left := make([]Left, len(natives))
+	for i, n := range natives {
+		left[i] = leave(n.Agent, string(n.Kind), n.ID, err)
+		left[i].native = n
+	}
+	return left
+}
+
+// Survey looks at the named agents or, with none, at all that are on the PATH.
+func (s *Service) Survey(agents ...string) (*Survey, error) {
+	named, err := parseAgents(agents)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.DeleteFunc(agent.Importable(), func(name agent.Name) bool {
+		return len(named) > 0 && !slices.Contains(named, name) || name.CheckPresent() != nil
+	})
+	survey := &Survey{setups: s.agents.Setups(names), named: named}
+	var natives []agent.Native
+	for _, setup := range survey.setups {
+		if setup.Err != nil {
+			survey.Left = append(survey.Left, leave(setup.Agent, "settings", string(setup.Agent), setup.Err))
+		}
+		for _, n := range setup.Natives {
+			if err := survey.check(n); err != nil {
+				survey.Left = append(survey.Left, leaveAll([]agent.Native{n}, err)...)
+			} else {
+				natives = append(natives, n)
+			}
+		}
+	}
+	survey.group(natives)
+	return survey, nil
+}
+
+func parseAgents(texts []string) ([]agent.Name, error) {
+	var names []agent.Name
+	for _, text := range texts {
+		name, err := agent.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(agent.Importable(), name) {
+			return nil, fault.Unsupported.Errorf("plugrack imports from %s only", words.List(agent.Names(agent.Importable()), "and"))
+		}
+		if err := name.CheckPresent(); err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// check says why a native cannot move, as far as the agents' files tell.
+func (s *Survey) check(n agent.Native) error {
+	if n.Stays != "" {
+		return refuse("%s", n.Stays)
+	}
+	if err := manifest.ValidName(n.Name); err != nil {
+		return refusal{err}
+	}
+	if n.Kind != agent.NativePlugin {
+		return nil
+	}
+	switch market, known := s.marketplaceOf(n); {
+	case !known:
+		return refuse("its marketplace is not among those that were added to %s", n.Agent)
+	case market.Stays != "":
+		return refuse("%s", market.Stays)
+	}
+	return nil
+}
+
+func (s *Survey) setupOf(name agent.Name) agent.Setup {
+	return s.setups[slices.IndexFunc(s.setups, func(setup agent.Setup) bool { return setup.Agent == name })]
+}
+
+func (s *Survey) marketplaceOf(n agent.Native) (_ agent.NativeMarketplace, known bool) {
+	for _, market := range s.setupOf(n.Agent).Marketplaces {
+		if market.Name == n.Marketplace {
+			return market, true
+		}
+	}
+	return agent.NativeMarketplace{}, false
+}
+
+var kindOrder = []agent.NativeKind{agent.NativePlugin, agent.NativeServer, agent.NativeSkill}
+
+// group makes one item of the natives of one name. A plugin has the first right to a name.
+func (s *Survey) group(natives []agent.Native) {
+	rank := func(n agent.Native) int {
+		if n.Off {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(natives, func(a, b agent.Native) int {
+		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), strings.Compare(a.Name, b.Name), rank(a)-rank(b))
+	})
+	place := map[string]int{}
+	for _, n := range natives {
+		i, taken := place[strings.ToLower(n.Name)]
+		switch {
+		case !taken:
+			place[strings.ToLower(n.Name)] = len(s.Items)
+			s.Items = append(s.Items, itemOf([]agent.Native{n}))
+		case s.Items[i].Kind == n.Kind && s.Items[i].Name == n.Name:
+			s.Items[i] = itemOf(append(s.Items[i].copies, n))
+		default:
+			s.Left = append(s.Left, leaveAll([]agent.Native{n}, nameGoesTo(s.Items[i].copies[0]))...)
+		}
+	}
+}
+
+func nameGoesTo(first agent.Native) error {
+	return refuse("its name goes to the %s %s of %s, which is another", first.Kind, first.ID, first.Agent)
+}
+
+// Plugins counts the plugins that could move, and names their agents.
+func (s *Survey) Plugins() (count int, agents []string) {
+	for _, item := range s.Items {
+		if item.Optional() {
+			continue
+		}
+		count++
+		for _, name := range item.Agents {
+			agents = store.WithMember(agents, name, true)
+		}
+	}
+	return count, agents
+}
