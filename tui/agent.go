@@ -49,7 +49,7 @@ func (f *agentFlow) askToDisconnect(a agent.Agent) {
 }
 
 func isDisplaced(r *plugins.Report) bool {
-	return slices.ContainsFunc(r.Lacks, func(lack report.Lack) bool { return lack.Kind == report.LackAgent })
+	return slices.ContainsFunc(r.Lacks, func(lack report.Lack) bool { return lack.Fix.Action == fault.Prefer })
 }
 
 func (f *agentFlow) askToPrefer(plugin string) {

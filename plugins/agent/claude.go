@@ -23,12 +23,13 @@ var claude = profile{
 		Variables:  []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"},
 	},
 	route: &marketplace{
-		file:         settingsFile,
-		keys:         settingsKeys{},
-		projectFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
-		dir:          inStoreDir,
-		views:        "views",
-		tilde:        true,
+		file:          settingsFile,
+		keys:          settingsKeys{},
+		projectFiles:  []string{".claude/settings.json", ".claude/settings.local.json"},
+		firstTreeWins: true,
+		dir:           inStoreDir,
+		views:         "views",
+		tilde:         true,
 		dataDir: func(set, name string) string {
 			return filepath.Join("plugins", "data", strings.ReplaceAll(name, ".", "-")+"-"+set)
 		},

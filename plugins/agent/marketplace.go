@@ -22,6 +22,8 @@ type marketplace struct {
 	keys keyFormat
 	// projectFiles are a repository's configs, the later winning. plugrack writes to the last only.
 	projectFiles []string
+	// firstTreeWins is set if, in a linked work tree, the private file of the first one overrules its own.
+	firstTreeWins bool
 	// readMore adds what other files in its home say.
 	readMore func(Home, *config)
 

@@ -30,7 +30,7 @@ func (m *marketplace) enter(at site, tree workTree, before localSwitches) (local
 		wanted[id] = false
 	}
 	for _, o := range tree.offers {
-		wanted[at.id(o.name)] = o.on
+		wanted[at.id(o.name)] = o.on && !(m.firstTreeWins && tree.firstHas(o.name)) // or it would get both
 	}
 	if len(wanted) > 0 {
 		err = tree.Exclude(m.projectFile())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
+	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
 // Project says where a set holds.
@@ -29,6 +30,15 @@ type workTree struct {
 	checkout.Checkout
 	offers []offer
 	off    []string // the ids of other sets' views
+}
+
+// firstHas reports whether the set of the repository's first work tree, which is another than t's, has this view.
+func (t workTree) firstHas(view string) bool {
+	return slices.Contains(t.off, site{set: firstTreeSet(t.Checkout)}.id(view))
+}
+
+func firstTreeSet(tree checkout.Checkout) string {
+	return projectSet(store.ProjectScope(tree.Main()).Key)
 }
 
 // leave takes each set out of the work trees that have it no more. It comes

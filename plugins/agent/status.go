@@ -26,6 +26,7 @@ type Status struct {
 	sets       map[string]*setRecord
 	set        string // the one that its methods tell of
 	known      setRecord
+	overruling setRecord // the first work tree's set, if the agent takes that before this one
 	untrusted  error
 	config     config
 	natives    map[string][]NativeCopy
@@ -61,7 +62,11 @@ func (s Status) In(project *store.Project) Status {
 	}
 	s.set = projectSet(cmp.Or(project.Key, store.ProjectScope(project.Root).Key))
 	s.known = *cmp.Or(s.sets[s.set], &setRecord{})
-	s.untrusted = s.Home.checkTrust(checkout.At(project.Root).Main())
+	tree := checkout.At(project.Root)
+	s.untrusted = s.Home.checkTrust(tree.Main())
+	if m, ok := s.Agent.profile().route.(*marketplace); ok && m.firstTreeWins && firstTreeSet(tree) != s.set {
+		s.overruling = *cmp.Or(s.sets[firstTreeSet(tree)], &setRecord{})
+	}
 	return s
 }
 
@@ -116,7 +121,7 @@ func (s Status) Plugins() int {
 func (s Status) TurnedOff(plugin string) bool {
 	name := s.known.Views[plugin].Name
 	entry, listed := s.config.plugins[site{set: s.set}.id(name)]
-	return listed && !entry.on && s.known.Told.On[name]
+	return listed && !entry.on && s.known.Told.On[name] && !s.overruling.Views[plugin].Active()
 }
 
 // NativeCopies returns the plugins of this name that the agent runs without plugrack.
@@ -134,6 +139,9 @@ func (s Status) OwnCopy(plugin string) string {
 
 // Displaced fails if the agent runs a native copy in place of plugrack's, or its servers in place of the gateway.
 func (s Status) Displaced(plugin string) error {
+	if first := s.overruling.Views[plugin]; first.Active() && first.Version != s.known.Views[plugin].Version {
+		return fault.Unsupported.Errorf("%s runs the version of %s that the repository's first work tree has; use a clone for another version", s.Agent.Title(), plugin)
+	}
 	copies := s.NativeCopies(plugin)
 	if len(copies) == 0 || !s.Connected || !s.known.Views[plugin].Active() || s.TurnedOff(plugin) {
 		return nil
@@ -144,7 +152,7 @@ func (s Status) Displaced(plugin string) error {
 
 func (s Status) allDisplaced() error {
 	var failures []error
-	for _, plugin := range slices.Sorted(maps.Keys(s.natives)) {
+	for _, plugin := range slices.Sorted(maps.Keys(s.known.Views)) {
 		failures = append(failures, s.Displaced(plugin))
 	}
 	return errors.Join(failures...)

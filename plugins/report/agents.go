@@ -28,8 +28,10 @@ type Agent struct {
 	// Notes say what it cannot use and why, and on what terms it gets the rest.
 	Notes []string `json:"notes"`
 
-	OwnCopy string `json:"ownCopy,omitempty"` // the id of a namesake that it runs without plugrack
-	Restart bool   `json:"restart,omitempty"` // it has been running since before the plugin last changed
+	// Displaced is set if it runs another copy in place of this one.
+	Displaced bool   `json:"displaced,omitempty"`
+	OwnCopy   string `json:"ownCopy,omitempty"` // the id of a namesake that it runs without plugrack
+	Restart   bool   `json:"restart,omitempty"` // it has been running since before the plugin last changed
 }
 
 // addAgents adds each agent's share to a report, and marks the skills that are shadowed. Before install p is nil.
@@ -101,6 +103,7 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 		r.State = activity.Failed
 		r.Error = problem.Cause
 		r.Fix = problem.Fix
+		r.Displaced = true
 	case s.Untrusted() != nil:
 		r.State = activity.Queued
 		r.Reason = s.Untrusted().Error()

@@ -56,7 +56,7 @@ func (b *Builder) addLacks(report *Report, contents *manifest.Plugin, p *store.P
 		return
 	}
 	for _, a := range report.Agents {
-		if a.Fix.Action == fault.Prefer {
+		if a.Displaced {
 			report.Lacks = append(report.Lacks, Lack{LackAgent, []string{a.Name}, activity.Failed, fault.Problem{Cause: a.Error, Fix: a.Fix}})
 		}
 	}

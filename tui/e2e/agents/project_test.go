@@ -97,7 +97,12 @@ func TestEachRepositoryGetsExactlyItsSet(t *testing.T) {
 			// A work tree whose branch names another version has a set of its own.
 			branch.Commit(two)
 			branch.OK("project", "sync", "--yes")
-			branch.wantKit(a, "2")
+			if a == claude { // it lets the first work tree's file overrule this one's
+				harness.Contains(t, branch.OK("list"), "first work tree")
+				branch.wantKit(a, "1")
+			} else {
+				branch.wantKit(a, "2")
+			}
 			if status := first.Git("status", "--porcelain") + branch.Git("status", "--porcelain"); status != "" {
 				t.Errorf("git sees:\n%s", status)
 			}
