@@ -50,6 +50,8 @@ type Entry struct {
 	Others []Alternative `json:"others,omitempty"`
 	// Unavailable says why the entry cannot be installed.
 	Unavailable string `json:"unavailable,omitempty"`
+	// Withheld is set if that is the marketplace's choice, and no fault.
+	Withheld bool `json:"withheld,omitempty"`
 	// Manifest holds the entry's manifest fields, for manifest.Options.Entry. In place of the
 	// source it has "source": "./" when it picks its skills from its catalog's whole repository.
 	Manifest json.RawMessage `json:"manifest,omitempty"`

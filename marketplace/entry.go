@@ -17,6 +17,7 @@ type entryReader struct {
 	kind       Kind
 	file       string
 	pluginRoot string
+	alone      bool // the file is all that there is
 }
 
 // read never fails: a bad entry stays listed, with the reason.
@@ -40,6 +41,7 @@ func (r entryReader) read(v textfile.Value, number int) Entry {
 		err = errors.New(`the entry has no "name"; add one`)
 	case fields["policy"].Field("installation").Keyword() == "not_available":
 		err = errors.New("the marketplace marks it as not available")
+		e.Withheld = true
 	}
 	e.Name = cmp.Or(e.Name, fmt.Sprintf("(entry %d of %s)", number, r.kind))
 	if err != nil {

@@ -51,7 +51,7 @@ func Read(repo fs.FS, only Kind) (*Catalog, error) {
 			continue
 		}
 		sought = append(sought, file.path)
-		catalog, err := readFile(repo, file.kind, file.path)
+		catalog, err := readFile(entryReader{repo: repo, kind: file.kind, file: file.path})
 		switch {
 		case err == nil:
 			merged.merge(catalog)
@@ -71,8 +71,14 @@ func Read(repo fs.FS, only Kind) (*Catalog, error) {
 	return nil, fmt.Errorf("%w: looked for %s", ErrNoCatalog, strings.Join(sought, ", "))
 }
 
-func readFile(repo fs.FS, kind Kind, name string) (*Catalog, error) {
-	data, err := textfile.Read(repo, name, MaxCatalogBytes)
+// ReadAlone reads a catalog that is one file, with no repository around it. It may be written as any vendor's.
+func ReadAlone(files fs.FS, name string) (*Catalog, error) {
+	return readFile(entryReader{repo: files, kind: Claude, file: name, alone: true})
+}
+
+func readFile(r entryReader) (*Catalog, error) {
+	name := r.file
+	data, err := textfile.Read(r.repo, name, MaxCatalogBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +101,7 @@ func readFile(repo fs.FS, kind Kind, name string) (*Catalog, error) {
 	for old, current := range fields["renames"].Members() {
 		c.Renames[old] = current.Text()
 	}
-	r := entryReader{repo: repo, kind: kind, file: name, pluginRoot: metadata["pluginRoot"].Text()}
+	r.pluginRoot = metadata["pluginRoot"].Text()
 	return c, c.readEntries(r, plugins)
 }
 

@@ -95,7 +95,7 @@ func (remote) Commit() string       { return commit }
 func (remote) Submodules() []string { return []string{"vendor"} }
 
 var badSources = map[string]string{
-	`{"source": "npm", "package": "p"}`:        `the type "npm"`,
+	`{"source": "npm", "package": "p"}`:        `an npm package`,
 	`{"source": "hologram"}`:                   `the type "hologram"`,
 	`{"source": "command", "command": "make"}`: "never run",
 	`{"path": "./a"}`:                          "names no type",

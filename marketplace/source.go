@@ -27,6 +27,9 @@ func DefaultRef(source fetch.Source) string {
 func (r entryReader) locate(source textfile.Value) (Location, error) {
 	switch source.Kind() {
 	case textfile.String:
+		if strings.HasPrefix(source.Text(), "@") && !r.mayHold(source.Text()) {
+			return Location{}, refusal(errNPM)
+		}
 		if isURL(source.Text()) {
 			return r.inRepository(source.Text(), nil)
 		}
@@ -46,9 +49,14 @@ func (r entryReader) locate(source textfile.Value) (Location, error) {
 	case "":
 		return Location{}, errors.New(`its source names no type; set "source" in it to "local", "url", "git-subdir" or "github"`)
 	default:
+		if err := refusedTypes[kind]; err != nil {
+			return Location{}, refusal(err)
+		}
 		return Location{}, fmt.Errorf("its source is of the type %.40q; only git repositories and folders can be installed", kind)
 	}
 }
+
+func refusal(kind error) error { return fmt.Errorf("its source is %w", kind) }
 
 // isURL is true of scheme://host/path, of file:path, and of SSH's user@host:path.
 func isURL(text string) bool {
@@ -64,10 +72,15 @@ func (r entryReader) inCatalog(written string) (Location, error) {
 		return Location{}, errors.New(`its source names no folder; write "./" for the root`)
 	case path.IsAbs(written):
 		return r.onDisk(written, "")
+	case r.alone:
+		return Location{}, fmt.Errorf("its source %.60q is relative, and a catalog that is one file has no folders; add the catalog's repository instead", written)
 	}
 	dir, err := relative(written)
 	if err != nil {
 		return Location{}, err
+	}
+	if err := CheckKind("./" + dir); err != nil && !r.isFolder(dir) {
+		return Location{}, refusal(err)
 	}
 	if root, err := relative(r.pluginRoot); err == nil && root != "" && dir != "" && r.mayHold(path.Join(root, dir)) {
 		dir = path.Join(root, dir)
@@ -75,6 +88,11 @@ func (r entryReader) inCatalog(written string) (Location, error) {
 		return Location{Path: dir}, fmt.Errorf("its folder %q is not in the marketplace", written)
 	}
 	return Location{Path: dir}, nil
+}
+
+func (r entryReader) isFolder(dir string) bool {
+	info, err := fs.Stat(r.repo, dir)
+	return err == nil && info.IsDir()
 }
 
 // mayHold is true too of a folder behind a link or a submodule that has yet to be fetched.
@@ -109,6 +127,9 @@ func (r entryReader) inRepository(address string, fields map[string]textfile.Val
 }
 
 func remote(address, dir, ref, commit string) (Location, error) {
+	if err := CheckKind(address); err != nil {
+		return Location{}, refusal(err)
+	}
 	source, err := fetch.ParseSource(address)
 	if err == nil && source.Local() {
 		err = fmt.Errorf("its source %q is not a git URL", address)
@@ -126,7 +147,7 @@ func remote(address, dir, ref, commit string) (Location, error) {
 }
 
 func (r entryReader) onDisk(folder, dir string) (Location, error) {
-	if git, ok := r.repo.(interface{ Commit() string }); ok && git.Commit() != "" {
+	if git, ok := r.repo.(interface{ Commit() string }); r.alone || ok && git.Commit() != "" {
 		return Location{}, errors.New("its source is a folder on this computer, which a remote marketplace may not name")
 	}
 	return Location{Dir: path.Clean(folder), Path: dir}, nil

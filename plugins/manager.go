@@ -84,7 +84,7 @@ func Open(o Options) (*Manager, error) {
 	scope := scopeOf(o)
 	here := s.In(scope.Overlaid())
 	sources := &source.Opener{Git: m.git, Example: o.Example}
-	offers := offer.New(s, sources)
+	offers := offer.New(s, sources, func() []string { return m.Agents.Here() })
 	loaded := contents.New(s)
 	vault := values.New(s, loaded)
 	shares := share.New(here, loaded, vault)

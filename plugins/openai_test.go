@@ -138,7 +138,7 @@ func TestAPastedURLWithAQueryIsStillARepository(t *testing.T) {
 
 func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
 	w, s := newWorld(t), newSite(t, map[string]string{"/": "<html>", "/page": "<html>", "/data.json": "{}", "/lost/ai-plugin.json": aiPlugin("none", "gone.yaml")})
-	w.refuses(w.tryInstall(s.URL), "no git repository, OpenAI plugin or OpenAPI document", s.URL+manifestPath+" answered 404", "a web page")
+	w.refuses(w.tryInstall(s.URL), "no git repository, OpenAI plugin, OpenAPI document or MCP server", s.URL+manifestPath+" answered 404", "a web page")
 	w.refuses(w.tryInstall(s.URL+"/page"), "no git repository", "/page"+manifestPath, "/page is a web page")
 	w.refuses(w.tryInstall(s.URL+"/data.json"), "neither an ai-plugin.json nor an OpenAPI document")
 	w.refuses(w.tryInstall(s.URL+"/lost/ai-plugin.json"), "api.url", "/lost/gone.yaml answered 404")

@@ -76,7 +76,7 @@ func (f *marketFlow) addMarketplace(source string, o catalog.Options, alone bool
 		}
 		return shell.Effect(func() {
 			f.selectRow(addedSection + market.Name)
-			added := "Added " + market.Name + ", with " + words.Count(market.Entries, "plugin")
+			added := "Added " + market.Name + ", with " + market.Count()
 			switch {
 			case !f.Awaited(j) || !f.Jobs.Idle():
 				f.Say(added + "; 2 browses them.")

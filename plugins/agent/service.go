@@ -163,14 +163,9 @@ func (e *agentError) Unwrap() error { return e.err }
 
 // ConnectHint follows an install, which no agent can use until one is connected.
 func (s *Service) ConnectHint() []fault.Notice {
-	var found []string
-	for _, status := range s.statuses() {
-		if status.Connected {
-			return nil
-		}
-		if status.Agent.Command() != "" {
-			found = append(found, string(status.Agent))
-		}
+	connected, found := s.present()
+	if len(connected) > 0 {
+		return nil
 	}
 	if len(found) == 0 {
 		found = Names(All())
@@ -214,4 +209,25 @@ func (s *Service) statuses() []Status {
 		statuses = append(statuses, s.hub.status(name))
 	}
 	return statuses
+}
+
+// Here names the agents that are connected or, until there is one, those that are found.
+func (s *Service) Here() []string {
+	connected, found := s.present()
+	if len(connected) > 0 {
+		return connected
+	}
+	return found
+}
+
+func (s *Service) present() (connected, found []string) {
+	for _, status := range s.statuses() {
+		if status.Connected {
+			connected = append(connected, string(status.Agent))
+		}
+		if status.Agent.Command() != "" {
+			found = append(found, string(status.Agent))
+		}
+	}
+	return connected, found
 }

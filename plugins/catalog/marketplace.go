@@ -2,12 +2,14 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // ExampleSource is the source of the built-in marketplace.
@@ -23,12 +25,25 @@ type Marketplace struct {
 	Sparse      []string  `json:"sparse"`
 	Catalogs    []string  `json:"catalogs"` // the files that were read
 	Entries     int       `json:"entries"`
+	Broken      int       `json:"broken"` // of its entries, those that no one could install
 	Enabled     bool      `json:"enabled"`
 	Refreshed   time.Time `json:"refreshed"`
 	Warnings    []string  `json:"warnings"`
 	Error       string    `json:"error"`               // why the last refresh failed
 	NeedsAuth   bool      `json:"needsAuth,omitempty"` // it failed with fetch.ErrAuth
 	Changed     bool      `json:"changed,omitempty"`   // set by Refresh
+}
+
+// Count words its entries, as in "4 plugins, 3 of them broken".
+func (m Marketplace) Count() string {
+	count := words.Count(m.Entries, "plugin")
+	switch {
+	case m.Broken == 0:
+		return count
+	case m.Entries == 1:
+		return count + ", which is broken"
+	}
+	return fmt.Sprintf("%s, %d of them broken", count, m.Broken)
 }
 
 func describe(market *store.Marketplace) Marketplace {
@@ -39,7 +54,7 @@ func describe(market *store.Marketplace) Marketplace {
 	return Marketplace{
 		Name: market.Name, Description: market.Description, Source: place.String(), Ref: market.Source.Ref,
 		Commit: market.Commit, Sparse: append([]string{}, market.Sparse...), Catalogs: append([]string{}, market.Files...),
-		Entries: market.Entries, Enabled: !market.Disabled, Refreshed: market.Refreshed,
+		Entries: market.Entries, Broken: market.Broken, Enabled: !market.Disabled, Refreshed: market.Refreshed,
 		Warnings: append([]string{}, market.Warnings...), Error: market.Error, NeedsAuth: market.NeedsAuth,
 	}
 }

@@ -19,6 +19,7 @@ type Entry struct {
 	Version     string   `json:"version"`
 	Category    string   `json:"category"`
 	Tags        []string `json:"tags"`
+	Skills      []string `json:"skills,omitempty"` // their names, where the snapshot tells
 	Installed   bool     `json:"installed"`
 	InstalledAs string   `json:"installedAs,omitempty"`
 	Commit      string   `json:"commit,omitempty"` // where the snapshot tells
@@ -54,6 +55,9 @@ func (s *Service) Entries() ([]Entry, error) {
 				Name: e.Name, Marketplace: c.Market.Name, Description: e.Description, Version: e.Version,
 				Category: e.Category, Tags: append([]string{}, e.Tags...), Commit: e.Location.Commit, Reason: cmp.Or(e.Unavailable, e.Refusal),
 				InstalledAs: installedAs[e.Name],
+			}
+			if e.Skills != "" {
+				entry.Skills = strings.Split(e.Skills, "/")
 			}
 			entry.Installed = entry.InstalledAs != ""
 			if store.InOwnRepository(e.Entry) {

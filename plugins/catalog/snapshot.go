@@ -20,6 +20,9 @@ import (
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
+// snapshotDetail goes up when entries come to tell more, so that the next refresh reads an unchanged source again.
+const snapshotDetail = 1
+
 func (s *Service) takeSnapshot(ctx context.Context, market *store.Marketplace, knownCommit string) (*store.Snapshot, error) {
 	var commit string
 	if knownCommit != "" {
@@ -27,7 +30,7 @@ func (s *Service) takeSnapshot(ctx context.Context, market *store.Marketplace, k
 		stored := make(chan string, 1)
 		go func() {
 			defer close(stored)
-			if snapshot, err := s.store.Snapshot(market.Name); err == nil {
+			if snapshot, err := s.store.Snapshot(market.Name); err == nil && snapshot.Detail == snapshotDetail {
 				stored <- snapshot.Commit
 			}
 		}()
@@ -50,7 +53,7 @@ func (s *Service) takeSnapshot(ctx context.Context, market *store.Marketplace, k
 		tree.Release()
 		return nil, fmt.Errorf("%s: %w", market.Source, err)
 	}
-	snapshot := &store.Snapshot{Commit: tree.Commit(), Renames: catalog.Renames}
+	snapshot := &store.Snapshot{Detail: snapshotDetail, Commit: tree.Commit(), Renames: catalog.Renames}
 	listed := len(catalog.Entries)
 	catalog.Entries = slices.DeleteFunc(catalog.Entries, func(e marketplace.Entry) bool { return outsideSparse(market, e) })
 	snapshot.Entries, err = summarize(ctx, tree, market.Source.Path, catalog.Entries)
@@ -63,12 +66,27 @@ func (s *Service) takeSnapshot(ctx context.Context, market *store.Marketplace, k
 	if market.Name == "" {
 		market.Name = offer.UsableName(cmp.Or(catalog.Name, market.Source.BaseName()))
 	}
-	market.Description, market.Commit, market.Entries = catalog.Description, tree.Commit(), len(snapshot.Entries)
-	market.Files, market.Warnings = catalog.Files, catalog.Warnings
+	market.Description = catalog.Description
+	market.Commit = tree.Commit()
+	market.Entries = len(snapshot.Entries)
+	market.Files = catalog.Files
+	market.Warnings = catalog.Warnings
+	market.Broken = 0
+	for _, e := range snapshot.Entries {
+		if e.Unavailable+e.Refusal != "" && !e.Withheld {
+			market.Broken++
+		}
+	}
 	return snapshot, nil
 }
 
 func readCatalog(ctx context.Context, tree *fetch.Tree, market *store.Marketplace) (*marketplace.Catalog, error) {
+	if name := market.Source.CatalogFile(); name != "" {
+		if len(market.Sparse) > 0 || market.Catalog != "" {
+			return nil, fault.Invalid.Errorf("it is one file, so there is no folder or catalog to choose")
+		}
+		return marketplace.ReadAlone(tree, name)
+	}
 	root := market.Source.Root()
 	repo, err := fs.Sub(tree, root)
 	if err != nil {
@@ -126,15 +144,17 @@ func summarize(ctx context.Context, tree *fetch.Tree, root string, listed []mark
 	if err := tree.Fetch(ctx, manifests...); err != nil {
 		return nil, err
 	}
-	entries, repo := make([]store.Entry, len(listed)), manifest.NewRepository(tree)
+	entries := make([]store.Entry, len(listed))
+	repo := manifest.NewRepository(tree)
 	for i, e := range listed {
 		if store.InOwnRepository(e) {
 			summary := repo.Summarize(path.Join(root, e.Location.Path, "."), e.Manifest)
-			e.Description, e.Version = cmp.Or(e.Description, summary.Description), cmp.Or(summary.Version, e.Version)
+			e.Description = cmp.Or(e.Description, summary.Description)
+			e.Version = cmp.Or(summary.Version, e.Version)
 			if len(e.Tags) == 0 {
 				e.Tags = summary.Tags
 			}
-			entries[i].Usability, entries[i].Parts, entries[i].Refusal = summary.Usability, summary.Parts, summary.Refusal
+			entries[i] = store.Entry{Usability: summary.Usability, Parts: summary.Parts, Refusal: summary.Refusal, Skills: strings.Join(summary.Skills, "/")}
 		}
 		entries[i].Entry = e
 	}

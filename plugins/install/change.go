@@ -42,6 +42,7 @@ type Change struct {
 
 	store       *store.Store
 	before      *store.Plugin    // the record as planned against; nil for an install
+	request     request          // zero unless the user named a target
 	displaces   *store.Plugin    // the namesake that an install removes
 	candidate   *offer.Candidate // nil if the files are in the store already
 	contents    *manifest.Plugin

@@ -16,6 +16,8 @@ type Options struct {
 	Path    string // the plugin's folder inside a source
 	As      string // the name to install under
 	Catalog string // whose folder to take, where a marketplace's catalogs disagree
+	// Skills are the only ones to take, by name or folder, beside any that were taken from there before.
+	Skills []string
 }
 
 // PlanInstall fetches the targets side by side, with the plugins they depend
@@ -47,11 +49,19 @@ func (pl *planner) installTarget(ctx context.Context, target string, o Options) 
 		return failed(target, err)
 	}
 	at.Name = cmp.Or(o.As, at.Name)
+	at, atPin := pl.withSkills(at, o)
 	c, err := pl.offers.Read(ctx, at, offer.ReadOptions{Have: at.InstalledIn(pl.state)})
 	if err != nil {
 		return failed(target, err)
 	}
-	s := pl.installOrReplace(c, o.Ref != "")
+	if s := pl.besideWhole(c); s != nil {
+		c.Close()
+		return *s
+	}
+	s := pl.installOrReplace(c, o.Ref != "" || atPin)
+	if s.change != nil {
+		s.change.request = request{target, o}
+	}
 	switch {
 	case s.change == nil || o.Ref == "":
 	case at.Listing.Marketplace != "": // the next update would undo the ref, by following the catalog

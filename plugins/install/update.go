@@ -120,5 +120,5 @@ func (pl updatePlanner) placeNow(p *store.Plugin) (offer.Place, *step) {
 	if pl.keepNames || p.Name != offer.UsableName(p.Entry) || holder != nil && holder.Name != p.Name {
 		at.Name = p.Name
 	}
-	return at, nil
+	return at.WithSkills(p.Current.Source.Skills), nil
 }

@@ -137,7 +137,7 @@ func (w *walker) target(link string) (node, error) {
 		return node{}, err
 	case !under(w.bound, n.source):
 		return node{}, errEscapes
-	case n.mode.IsDir() && slices.ContainsFunc(w.open, func(dir string) bool { return under(n.source, dir) }):
+	case n.mode.IsDir() && slices.ContainsFunc(w.open, func(dir string) bool { return under(n.source, dir) && !under(gatheredRoot, dir) }):
 		return node{}, errCycle
 	}
 	return n, nil

@@ -25,6 +25,8 @@ type Options struct {
 	Entry   json.RawMessage // the catalog entry's manifest fields, if any
 	Strict  bool            // read Agent Plugins 1.0.0 and nothing else
 	Derived fs.FS           // the Derived files of an earlier Load, if they were kept
+	// Only, if set, makes the package of just these skills, each as skills/NAME.
+	Only []SkillFolder
 }
 
 // Load reads the plugin at o.Dir. It never returns nil: faults are diagnostics.
@@ -36,6 +38,9 @@ func Load(repo fs.FS, o Options) *Plugin {
 	if err != nil {
 		l.refuse(CodeMissingPath, o.Dir, err)
 	} else {
+		if len(o.Only) > 0 {
+			l.gather(o.Only)
+		}
 		l.load()
 	}
 	l.settleName()
@@ -47,10 +52,9 @@ func Load(repo fs.FS, o Options) *Plugin {
 // loader holds what one Load has learnt so far.
 type loader struct {
 	*tree
-	options  Options
-	plugin   *Plugin
-	oneSkill bool // stop looking once a skill is found
-	dropped  int  // diagnostics past the limit
+	options Options
+	plugin  *Plugin
+	dropped int // diagnostics past the limit
 
 	portable document // the Agent Plugins manifest
 	vendor   document // the vendor manifest whose parts are being read
@@ -138,6 +142,7 @@ func (l *loader) load() {
 	l.noteApps()
 	l.readNPM()
 	l.readOpenAIManifest()
+	l.noteGemini(len(p.AllSkills())+len(p.AllServers()) > 0)
 	if len(p.AllSkills())+len(p.AllServers())+len(p.AllParts())+len(p.Dependencies) == 0 && p.Refusal == "" {
 		l.report(SeverityWarning, CodeEmpty, place{path: p.ManifestPath}, "the plugin has no skill, server or other part that loads")
 	}

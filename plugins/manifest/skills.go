@@ -97,9 +97,6 @@ func (l *loader) childSkillDirs(parent string) []string {
 	for _, entry := range entries {
 		if dir := path.Join(parent, entry.Name()); l.holdsSkill(dir) {
 			dirs = append(dirs, dir)
-			if l.oneSkill {
-				break
-			}
 		}
 	}
 	return dirs

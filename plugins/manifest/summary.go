@@ -24,6 +24,7 @@ type Summary struct {
 	Tags        []string   `json:"tags,omitempty"`
 	Usability   Usability  `json:"usability,omitempty"`
 	Parts       []PartKind `json:"parts,omitempty"`
+	Skills      []string   `json:"skills,omitempty"`  // their folders' names
 	Refusal     string     `json:"refusal,omitempty"` // why its manifest is rejected
 	OpenAI      bool       `json:"-"`                 // what makes it usable is an ai-plugin.json
 }
@@ -45,7 +46,6 @@ const maxSummarizedBytes = 64 << 20
 // It tells nothing once r has read 64 MiB.
 func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 	l := newLoader(Options{Dir: dir, Entry: entry})
-	l.oneSkill = true
 	var err error
 	l.tree, err = r.open(dir)
 	if err != nil || r.bytesRead > maxSummarizedBytes || !l.readManifests() {
@@ -61,8 +61,18 @@ func (r *Repository) Summarize(dir string, entry json.RawMessage) Summary {
 			s.Parts = append(s.Parts, rule.kind)
 		}
 	}
+	skillDirs := l.skillDirs()
+	for _, dir := range skillDirs {
+		if dir != "." {
+			s.Skills = append(s.Skills, path.Base(dir))
+		}
+	}
+	usable := len(skillDirs) > 0 || len(l.mcpConfigs()) > 0
+	l.noteGemini(usable)
 	switch {
-	case len(l.skillDirs()) > 0 || len(l.mcpConfigs()) > 0:
+	case l.plugin.Refusal != "":
+		s.Refusal = l.plugin.Refusal
+	case usable:
 		s.Usability = Usable
 	case len(l.sought) > 0 || l.declares("dependencies"): // a submodule or a dependency may hold anything
 	case slices.ContainsFunc(s.Parts, PartKind.Transferable):

@@ -19,11 +19,13 @@ func (a *app) install() *cobra.Command {
 		Long:  "Show what plugins will run, ask, and install them. It starts no server.\n\n" + targetHelp,
 		Example: `  plugrack install superpowers@claude-plugins-official
   plugrack install obra/superpowers --ref main --disabled
+  plugrack install github/awesome-copilot --skill git-commit
   plugrack install ./my-plugin --yes`,
 		Args: takes(1, unlimited), ValidArgsFunction: a.completesTargets(),
 	}
 	targetFlags(cmd, &where.Ref, &where.Path, &where.Catalog)
 	cmd.Flags().StringVar(&where.As, "as", "", "install it under this `NAME`")
+	cmd.Flags().StringArrayVar(&where.Skills, "skill", nil, "take only the skill of this `NAME`, and no other\npart; repeatable")
 	answerFlags(cmd, &answers)
 	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, targets []string) error {
 		if where.As != "" && len(targets) > 1 {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plugrack/plugrack/plugins/catalog"
-	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
 )
 
@@ -35,7 +34,7 @@ func (a *app) marketplaceAdd() *cobra.Command {
 		Use:   "add SOURCE",
 		Short: "Register a marketplace and take a snapshot of its catalog",
 		Long: "Register a marketplace and take a snapshot of its catalog. It installs nothing.\n\n" +
-			sourceHelp + "\nThe source \"example\" is a small marketplace that is built in.",
+			sourceHelp + "\nIt may also be the URL of a catalog's .json file, or \"example\", a small\nmarketplace that is built in.",
 		Example: `  plugrack marketplace add anthropics/claude-plugins-official
   plugrack marketplace add openai/plugins --sparse plugins/linear`,
 		Args: takes(1, 1), ValidArgsFunction: completesPaths,
@@ -47,9 +46,12 @@ func (a *app) marketplaceAdd() *cobra.Command {
 				return err
 			}
 			a.show(market, func() {
-				a.succeed("%s added, with %s", market.Name, words.Count(market.Entries, "plugin"))
+				a.succeed("%s added, with %s", market.Name, market.Count())
 				for _, warning := range market.Warnings {
 					a.warn(warning)
+				}
+				if market.Broken > 0 {
+					a.hint("plugrack search shows the broken ones as unusable, and plugrack info NAME says why.")
 				}
 				a.hint("Next: plugrack search lists them, and plugrack install NAME installs one.")
 			})
@@ -118,7 +120,7 @@ func (a *app) printRefreshed(markets []catalog.Marketplace) {
 		switch {
 		case market.Error != "": // the command's error tells of it
 		case market.Changed:
-			a.succeed("%s refreshed, with %s", market.Name, words.Count(market.Entries, "plugin"))
+			a.succeed("%s refreshed, with %s", market.Name, market.Count())
 		default:
 			a.succeed("%s is up to date", market.Name)
 		}

@@ -33,7 +33,12 @@ func (a *app) reviewAndApply(ctx context.Context, plan *install.Plan, o install.
 	defer plan.Close()
 	if !plan.Empty() {
 		a.err.print(a.err.Review(plan)...)
-		if err := a.consent(ctx, plan, &o); err != nil {
+		err := a.consent(ctx, plan, &o)
+		if errors.Is(err, errSomeSkills) {
+			err = a.installSomeSkills(ctx, plan, o)
+			return errors.Join(plan.Err(), err)
+		}
+		if err != nil {
 			return errors.Join(plan.Err(), err)
 		}
 		a.err.print("")
@@ -79,6 +84,9 @@ func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyO
 	} else if anyChange(func(c *install.Change) bool { return len(c.Report.OtherParts)+len(c.Report.Powers) > 0 }) {
 		choices = append(choices, showParts)
 	}
+	if len(plan.SkillChoices()) > 0 {
+		choices = append(choices, someSkills)
+	}
 	answer, err := a.choose(ctx, present.Question(plan), choices...)
 	for answer == showDiff || answer == showParts {
 		if err := a.printDiffs(ctx, plan); err != nil {
@@ -91,6 +99,8 @@ func (a *app) consent(ctx context.Context, plan *install.Plan, o *install.ApplyO
 		return err
 	case answer == no:
 		return errDeclined
+	case answer == someSkills:
+		return errSomeSkills
 	}
 	o.Disabled = o.Disabled || answer == yesButOff
 	o.AllowTools = o.AllowTools || answer == yesAndTrust

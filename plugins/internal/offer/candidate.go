@@ -86,7 +86,7 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 		return nil, fault.Invalid.Errorf("the store, %s, lies inside it; name the plugin's own folder, or move PLUGRACK_HOME", f.store.Root())
 	}
 	var options []fetch.Option
-	if at.Source.Path == "" && o.Have == nil && o.Copy == nil {
+	if at.Source.Path == "" && o.Have == nil && o.Copy == nil && !at.onlySkills() {
 		options = append(options, fetch.AllFiles)
 	}
 	var err error
@@ -120,10 +120,36 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 	return c, nil
 }
 
-// load fetches the files, and the submodules that the plugin may use.
-func (c *Candidate) load(ctx context.Context, o ReadOptions) error {
-	dir := c.Source.Root()
-	options := manifest.Options{Dir: dir, Name: c.Name, Folder: c.Source.BaseName(), Entry: c.Entry, Strict: o.Strict}
+// load fetches the package and reads it.
+func (c *Candidate) load(ctx context.Context, o ReadOptions) (err error) {
+	options := manifest.Options{Dir: c.Source.Root(), Name: c.Name, Folder: c.Source.BaseName(), Entry: c.Entry, Strict: o.Strict}
+	if c.onlySkills() {
+		err = c.loadSkills(ctx, options)
+	} else {
+		err = c.loadWhole(ctx, options, o.declaredOnly)
+	}
+	if err != nil {
+		return err
+	}
+	c.Name = c.Contents.Name
+	if c.Contents.Refusal != "" {
+		return nil
+	}
+	if err := ctx.Err(); err != nil {
+		return err // or a cancelled submodule would pass for one that cannot be had
+	}
+	c.Sums, err = store.Sum(c.Tree, c.Contents.Files)
+	c.Digest = c.Sums.Digest(c.Entry)
+	return err
+}
+
+// loadWhole fetches the files, and the submodules that the plugin may use.
+func (c *Candidate) loadWhole(ctx context.Context, options manifest.Options, declaredOnly bool) error {
+	dir := options.Dir
+	mayBeCollection := c.mayBeCollection()
+	if mayBeCollection {
+		options.Entry = nil
+	}
 	// A package that is past a limit by its file list alone is refused before its download.
 	if _, err := manifest.Files(c.Tree, dir); errors.Is(err, manifest.ErrLimit) {
 		c.Contents = &manifest.Plugin{Name: cmp.Or(c.Name, UsableName(options.Folder)), Refusal: err.Error()}
@@ -135,7 +161,7 @@ func (c *Candidate) load(ctx context.Context, o ReadOptions) error {
 			return err
 		}
 		c.Contents = manifest.Load(c.Tree, options)
-		mounted := !o.declaredOnly && c.mountOptional(ctx, tried)
+		mounted := !declaredOnly && c.mountOptional(ctx, tried)
 		if len(c.Contents.Submodules) == 0 && !mounted {
 			break
 		}
@@ -148,17 +174,15 @@ func (c *Candidate) load(ctx context.Context, o ReadOptions) error {
 	if _, err := fs.Stat(c.Tree, dir); errors.Is(err, fs.ErrNotExist) {
 		return fault.Unknown.Errorf("%s has no folder %q; check the path and the ref", c.Source.Repository(), dir)
 	}
-	c.Name = c.Contents.Name
-	if c.Contents.Refusal != "" {
+	if !mayBeCollection {
 		return nil
 	}
-	if err := ctx.Err(); err != nil {
-		return err // or a cancelled submodule would pass for one that cannot be had
+	c.Entry = c.entryForCollection()
+	if c.Entry != nil {
+		options.Entry = c.Entry
+		c.Contents = manifest.Load(c.Tree, options)
 	}
-	var err error
-	c.Sums, err = store.Sum(c.Tree, c.Contents.Files)
-	c.Digest = c.Sums.Digest(c.Entry)
-	return err
+	return nil
 }
 
 // mountOptional reports whether it has mounted any submodule. One that cannot be had stays among the plugin's gaps.

@@ -25,7 +25,7 @@ func (f *Finder) Locate(state *store.State, target Target) (Place, error) {
 		from, err := source.Parse(source.Typed{Text: target.Text, Ref: target.Ref, Path: target.Path})
 		return Place{Source: from, typed: target.Text}, err
 	}
-	at, err := c.Place(e, target.Catalog)
+	at, err := c.Place(e, cmp.Or(target.Catalog, f.defaultCatalog(state, c, e)))
 	switch {
 	case err != nil:
 	case target.Catalog != "" && !slices.Contains(c.Market.Files, marketplace.Kind(target.Catalog).Path()):

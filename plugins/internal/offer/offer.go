@@ -14,11 +14,14 @@ import (
 type Finder struct {
 	store     *store.Store
 	sources   *source.Opener
+	agents    func() []string
 	snapshots sync.Map // from a marketplace's name to its cachedSnapshot
 }
 
-// New returns a Finder.
-func New(s *store.Store, sources *source.Opener) *Finder { return &Finder{store: s, sources: sources} }
+// New returns a Finder. Agents names those that are in use on this machine.
+func New(s *store.Store, sources *source.Opener, agents func() []string) *Finder {
+	return &Finder{store: s, sources: sources, agents: agents}
+}
 
 // Target is a plugin as the user names it: a marketplace's entry or a source. All but Text are optional.
 type Target struct {

@@ -21,7 +21,8 @@ type Place struct {
 	// Values holds the secrets that were typed with the source, by the variables that it has in their place.
 	Values map[string]string
 
-	typed string // the source as the user gave it, whose kind may not be known yet
+	typed       string   // the source as the user gave it, whose kind may not be known yet
+	namedSkills []string // to take beside Source.Skills
 }
 
 // An Alternative is where another of a marketplace's catalogs puts the same plugin.

@@ -26,6 +26,9 @@ func (f *Finder) Unchanged(ctx context.Context, at *Place, v store.Version) (sam
 	if at.Commit == v.Commit {
 		return store.EntryParts(at.Entry) == store.EntryParts(v.Manifest), nil
 	}
+	if at.onlySkills() {
+		return false, nil // reading fetches only what has changed in their folders
+	}
 	digest, err := f.digestAt(ctx, *at)
 	return digest == v.Digest, err
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/plugrack/plugrack/fetch"
-	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/fetch/web"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -50,8 +49,8 @@ func (openAI) origin(s Source) string { return s.URL + s.Dir }
 
 // open reads the plugin as it is now, as a package.
 func (openAI) open(ctx context.Context, o *Opener, s Source, _ string, _ ...fetch.Option) (*fetch.Tree, error) {
-	if key := redact.SecretInQuery(s.URL); key != "" {
-		return nil, fmt.Errorf("the URL's %q looks like a secret, which reports and lockfiles would show; download the file, and name your copy", key)
+	if err := checkShareable(s.URL); err != nil {
+		return nil, err
 	}
 	take := openapi.Download
 	if s.Local() {

@@ -2,9 +2,11 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/redact"
 	"github.com/plugrack/plugrack/plugins/fault"
 )
 
@@ -45,4 +47,12 @@ func webAddress(target string) *url.URL {
 	}
 	u.Host = strings.ToLower(u.Host)
 	return u
+}
+
+// checkShareable refuses a URL that could not stand in a report or a lockfile.
+func checkShareable(address string) error {
+	if key := redact.SecretInQuery(address); key != "" {
+		return fmt.Errorf("the URL's %q looks like a secret, which reports and lockfiles would show; download the file, and name your copy", key)
+	}
+	return nil
 }

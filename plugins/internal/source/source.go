@@ -20,7 +20,7 @@ import (
 type Kind string
 
 // kinds are asked in this order whether a text is theirs. Git comes last, and takes what is left.
-var kinds = []kind{example{}, server{}, openAI{}, folder{}, repository{}}
+var kinds = []kind{example{}, refused{}, catalogFile{}, server{}, openAI{}, folder{}, repository{}}
 
 // A kind is all that differs between sources.
 type kind interface {
@@ -40,6 +40,7 @@ type kind interface {
 type Source struct {
 	Kind Kind `json:"kind,omitempty"`
 	fetch.Source
+	Skills Skills `json:"skills,omitempty"`
 	// Server is set for a plain MCP server, and nothing else is.
 	Server plain.Definition `json:"server,omitempty"`
 }
@@ -105,6 +106,7 @@ func Admit(s Source) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
+	admitted.Skills = s.Skills // they are only looked up among its folders
 	return admitted.Refine(s.Ref, s.Path)
 }
 

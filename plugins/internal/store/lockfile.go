@@ -39,6 +39,7 @@ type LockedSource struct {
 	Folder string           `json:"folder,omitempty"`
 	Ref    string           `json:"ref,omitempty"`
 	Path   string           `json:"path,omitempty"`
+	Skills source.Skills    `json:"skills,omitempty"`
 	Server plain.Definition `json:"server,omitempty"`
 }
 
@@ -72,7 +73,7 @@ type Rule struct {
 }
 
 func lockSource(s source.Source) LockedSource {
-	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path, Server: s.Server}
+	locked := LockedSource{Kind: s.Kind, URL: s.URL, Ref: s.Ref, Path: s.Path, Skills: s.Skills, Server: s.Server}
 	if s.Local() {
 		locked.Local = filepath.Base(s.Dir)
 	}
@@ -87,7 +88,7 @@ func (l LockedSource) Admit() (source.Source, error) {
 	if l.Local != "" {
 		return source.Source{}, fault.Unsupported.Errorf("it came from a local folder, %q, which a lockfile cannot bring; copy that here and install from it", l.Local)
 	}
-	return source.Admit(source.Source{Kind: l.Kind, Source: fetch.Source{URL: l.URL, Ref: l.Ref, Path: l.Path}, Server: l.Server})
+	return source.Admit(source.Source{Kind: l.Kind, Source: fetch.Source{URL: l.URL, Ref: l.Ref, Path: l.Path}, Skills: l.Skills, Server: l.Server})
 }
 
 // Matches reports whether m is set up as l says.

@@ -17,6 +17,7 @@ const snapshotFormat = 1
 // Snapshot is a marketplace as it was last read. It browses with no network.
 type Snapshot struct {
 	Format  int               `json:"format"`
+	Detail  int               `json:"detail,omitempty"` // how much its entries tell
 	Commit  string            `json:"commit,omitempty"`
 	Entries []Entry           `json:"entries,omitempty"`
 	Renames map[string]string `json:"renames,omitempty"`
@@ -28,6 +29,8 @@ type Entry struct {
 	Usability manifest.Usability  `json:"usability,omitempty"`
 	Parts     []manifest.PartKind `json:"parts,omitempty"`
 	Refusal   string              `json:"refusal,omitempty"` // why its manifest is rejected
+	// Skills holds their folders' names, joined by "/", since a list would slow the reading of a large snapshot.
+	Skills string `json:"skills,omitempty"`
 }
 
 // Find returns the entry of this name, or nil.

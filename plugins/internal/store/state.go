@@ -46,6 +46,7 @@ type Marketplace struct {
 	Description string    `json:"description,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Entries     int       `json:"entries"`
+	Broken      int       `json:"broken,omitempty"` // of its entries
 	Files       []string  `json:"files,omitempty"`
 	Warnings    []string  `json:"warnings,omitempty"`
 	Refreshed   time.Time `json:"refreshed"`
