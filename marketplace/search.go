@@ -12,6 +12,7 @@ import (
 type Document struct {
 	Name        string
 	Tags        []string // add the category and the marketplace to have them found too
+	Skills      []string // their names, which count as tags
 	Description string
 }
 
@@ -20,6 +21,7 @@ type Match struct {
 	Index     int   // in the documents given to NewIndex
 	Positions []int // the runes of the name that matched, ascending
 	score     int
+	loose     bool // a word matched only as scattered letters, or with a typo
 }
 
 // Index searches a fixed list of documents. It is safe for concurrent use.
@@ -34,7 +36,7 @@ func NewIndex(docs []Document) *Index {
 		// ToLower maps rune to rune, so positions in the name hold for the original.
 		index.docs[i] = indexed{
 			name:        strings.ToLower(doc.Name),
-			tags:        strings.ToLower("\n" + strings.Join(doc.Tags, "\n") + "\n"),
+			tags:        strings.ToLower(strings.Join(doc.Tags, "\n") + "\n" + strings.Join(doc.Skills, "\n")),
 			description: strings.ToLower(doc.Description),
 		}
 	}
@@ -42,16 +44,12 @@ func NewIndex(docs []Document) *Index {
 }
 
 // Search returns the documents that match every word of query, best first.
-// A query of no words matches them all, in their order.
+// A query of no words matches them all, in their order. One that no document holds is forgiven a typo in each word.
 func (x *Index) Search(query string) []Match {
 	words := strings.Fields(strings.ToLower(query))
-	phrase := strings.Join(words, " ")
-	var matches []Match
-	for i, doc := range x.docs {
-		if match, ok := doc.match(words, phrase); ok {
-			match.Index = i
-			matches = append(matches, match)
-		}
+	matches := x.match(words, false)
+	if !slices.ContainsFunc(matches, func(m Match) bool { return !m.loose }) {
+		matches = x.match(words, true)
 	}
 	if len(words) > 0 {
 		slices.SortFunc(matches, func(a, b Match) int {
@@ -61,9 +59,22 @@ func (x *Index) Search(query string) []Match {
 	return matches
 }
 
+func (x *Index) match(words []string, forgiving bool) (matches []Match) {
+	phrase := strings.Join(words, " ")
+	for i, doc := range x.docs {
+		if match, ok := doc.match(words, phrase, forgiving); ok {
+			match.Index = i
+			matches = append(matches, match)
+		}
+	}
+	return matches
+}
+
 // How well one word matches. Letters scattered in a name count least: they are often chance.
 const (
 	scoreScattered = 1 << iota
+	scoreTypoInTag
+	scoreTypoInName
 	scoreInText
 	scoreTextPrefix
 	scoreTextWord
@@ -74,10 +85,14 @@ const (
 	scoreName
 )
 
-func (d indexed) match(words []string, phrase string) (Match, bool) {
+func (d indexed) match(words []string, phrase string, forgiving bool) (Match, bool) {
 	var match Match
 	for _, word := range words {
 		score, positions := d.matchWord(word)
+		if forgiving && score < scoreInText {
+			score = max(score, d.typoScore(word))
+		}
+		match.loose = match.loose || score < scoreInText
 		if score == 0 {
 			return Match{}, false
 		}

@@ -43,6 +43,24 @@ func TestSearchPrefersWholeWordsAndPhrases(t *testing.T) {
 	equal(t, "a phrase", index.Search("code review")[0].Index, 1)
 }
 
+func TestSearchFindsSkillsAndForgivesATypo(t *testing.T) {
+	index := marketplace.NewIndex([]marketplace.Document{
+		{Name: "office", Skills: []string{"pdf", "spreadsheet-review"}},
+		{Name: "code-review"},
+		{Name: "preview-tools", Tags: []string{"revise"}},
+	})
+	for query, want := range map[string][]int{
+		"pdf": {0}, "spreadsheet-review": {0}, "spraedsheet": {0}, "spreadshet pdf": {0}, "offfice": {0}, "xffice": {0},
+		"reveiw": {1, 0}, "code-reveiw": {1}, "revise": {2}, "pdx": nil, "sprxxdsheet": nil,
+	} {
+		var got []int
+		for _, match := range index.Search(query) {
+			got = append(got, match.Index)
+		}
+		equal(t, query, got, want)
+	}
+}
+
 func TestSearchGivesPositionsInRunes(t *testing.T) {
 	index := marketplace.NewIndex([]marketplace.Document{{Name: "İ報告-Tools", Description: "Makes reports."}})
 	for query, want := range map[string][]int{"tool": {4, 5, 6, 7}, "報s": {1, 8}, "ls 告 ols": {2, 6, 7, 8}, "reports": nil} {
@@ -66,7 +84,7 @@ func documents(count int) []marketplace.Document {
 func BenchmarkSearch(b *testing.B) {
 	for _, count := range []int{600, 6_000} {
 		index := marketplace.NewIndex(documents(count))
-		for _, query := range []string{"e", "postgres review"} {
+		for _, query := range []string{"e", "postgres review", "postgers"} {
 			b.Run(fmt.Sprintf("entries=%d/%s", count, query), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {

@@ -145,6 +145,17 @@ func TestSkillsTickedInAReviewFollowTheirMarketplace(t *testing.T) {
 	w.hasSkills("notes", "jot")
 }
 
+func TestSearchFindsAPluginByItsSkill(t *testing.T) {
+	w := newWorld(t)
+	w.market(fetchtest.Files{"plugins/notes/skills/summarise/SKILL.md": skillText("summarise", "")})
+	if found, err := w.Catalog.Search("sumarize"); err != nil || len(found) > 0 {
+		t.Errorf("two typos found %v, %v", found, err)
+	}
+	if found, err := w.Catalog.Search("summarize"); err != nil || len(found) != 1 || !slices.Equal(found[0].Skills, []string{"jot", "summarise"}) {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
 func TestACollectionOfSkillsInstallsWhole(t *testing.T) {
 	w := newWorld(t)
 	repo := w.server.Repo(t, "acme/collection")

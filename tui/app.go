@@ -90,6 +90,7 @@ func (a *app) Actions() []keys.Action {
 	return []keys.Action{
 		refreshFlow{a.ui, m.Catalog, a.installs.sets, a.loader}.action(),
 		a.agents.connectAction().Quiet(),
+		a.installs.addServerAction(),
 		keys.Skills.Does(a.skills.openSkills),
 		doctorFlow{a.ui, m.Doctor, m.Home()}.action(),
 		a.policies.defaultRuleAction(),

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -53,17 +54,18 @@ func (f *installFlow) installFromAction(source string) keys.Action {
 }
 
 func (f *installFlow) askForPlugin(source string) {
-	text := f.Prose("A repository, a folder, name@marketplace, or the URL of an OpenAI plugin or OpenAPI document. You will see what it runs before anything is installed.")
+	text := f.Prose("A repository, a folder, name@marketplace, or the URL of an OpenAI plugin, an OpenAPI document or an MCP server. You will see what it runs before anything is installed.")
 	f.AskFor("Install from a source", "look at it", text, f.refill(pluginRow, []widget.Field{
 		{Label: "Source", Hint: "owner/repo, ./folder or https://host/path", Value: source},
 		{Label: "Ref", Hint: "optional: a branch, tag or commit"},
 		{Label: "Path", Hint: "optional: the plugin's folder in the repository"},
 		{Label: "Name", Hint: "optional: another name to install it under"},
+		{Label: "Skills", Hint: "optional: the only skills to take, by name"},
 	}), func(values []string) tea.Cmd {
 		f.remember(pluginRow, values)
 		f.Jobs.Forget(shell.Row{Kind: entryRow, Name: source})
 		f.Show(keys.Installed)
-		cmd := f.install(pluginRow, values[:1], install.Options{Ref: values[1], Path: values[2], As: values[3]})
+		cmd := f.install(pluginRow, values[:1], install.Options{Ref: values[1], Path: values[2], As: values[3], Skills: strings.Fields(values[4])})
 		f.selectRow(values[0])
 		return cmd
 	})

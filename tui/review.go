@@ -103,6 +103,9 @@ func (f *installFlow) review(plan *install.Plan, histories present.Histories) *s
 	if len(plan.Changes) == 1 && installs && len(plan.Changes[0].Report.Alternatives) > 0 {
 		d.Choices = append(d.Choices, f.catalogAction(plan.Changes[0].Report, plan.Close))
 	}
+	if len(plan.SkillChoices()) > 0 {
+		d.Choices = append(d.Choices, f.someSkillsAction(plan))
+	}
 	return d
 }
 

@@ -22,9 +22,9 @@ func TestReviewTakesAnotherCatalogsFolder(t *testing.T) {
 	w.add()
 	d := drive(t, w.Manager)
 	d.press("2", "i")
-	d.see("for-codex", "c take the claude catalog's folder")
-	d.press("c")
 	d.see("for-claude", "c take the codex catalog's folder")
+	d.press("c")
+	d.see("for-codex", "c take the claude catalog's folder")
 	d.press("n")
 
 	w.repo.Change(fetchtest.Files{".github/plugin/marketplace.json": catalog("three"), "three/skills/for-copilot/SKILL.md": skillFile("for-copilot", "Three.")})

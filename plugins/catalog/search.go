@@ -81,7 +81,7 @@ func (s *Service) Entries() ([]Entry, error) {
 func Index(entries []Entry) *marketplace.Index {
 	docs := make([]marketplace.Document, len(entries))
 	for i, e := range entries {
-		docs[i] = marketplace.Document{Name: e.Name, Tags: append(slices.Clip(e.Tags), e.Category), Description: e.Description}
+		docs[i] = marketplace.Document{Name: e.Name, Tags: append(slices.Clip(e.Tags), e.Category), Skills: e.Skills, Description: e.Description}
 	}
 	return marketplace.NewIndex(docs)
 }

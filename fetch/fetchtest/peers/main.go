@@ -1,7 +1,7 @@
-// Command peers times plugrack beside the native binaries of Codex and Claude Code, against
-// one git server on loopback behind a slow link, and prints a Markdown table.
+// Command peers times plugrack beside the native binaries of Codex and Claude Code, and npm's skills,
+// against one git server on loopback behind a slow link, and prints a Markdown table.
 //
-//	npm install @openai/codex @anthropic-ai/claude-code
+//	npm install @openai/codex @anthropic-ai/claude-code skills
 //	go build -o plugrack .
 //	go run ./fetch/fetchtest/peers -plugrack ./plugrack -repos DIR -node-modules node_modules
 //
@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"regexp"
 	"time"
 
@@ -78,7 +79,10 @@ func run(o options) error {
 	}
 	defer server.Close()
 
-	b := bench{server: server, work: work, runs: o.runs}
+	b := bench{server: server, work: work, runs: o.runs, path: os.Getenv("PATH")}
+	for _, peer := range tools[1:] {
+		b.path += ":" + filepath.Dir(peer.program)
+	}
 	fmt.Fprintf(os.Stdout, "TLS, %s round trip, %d Mbit/s. Medians of %d runs: time, bytes received, peak memory.\n\n", o.roundTrip, o.megabits, o.runs)
 	printHeader(os.Stdout, tools)
 	for _, t := range tasks() {

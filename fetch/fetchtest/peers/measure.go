@@ -33,6 +33,7 @@ type bench struct {
 	server *fetchtest.Server
 	work   string
 	runs   int
+	path   string // for the tools; plugrack connects only an agent that it finds there
 }
 
 // compare returns each tool's medians. The tools take turns, so that a busy moment hits them alike.
@@ -42,7 +43,7 @@ func (b bench) compare(t task, tools []tool) []result {
 	homes := make([]string, len(tools))
 	for range b.runs {
 		for i, tool := range tools {
-			if t.codexCatalog && tool.claudeOnly {
+			if tool.cannot(t) {
 				results[i].err = errCannot
 			}
 			if results[i].err == nil && (homes[i] == "" || !t.repeatable()) {
@@ -108,7 +109,7 @@ func (b bench) perform(t tool, home string, steps []step) (total sample, err err
 			cmd := exec.Command(self, append([]string{measureCommand, t.program}, args...)...)
 			cmd.Dir = home
 			cmd.Stderr = &stderr
-			cmd.Env = append(b.server.Env(), "HOME="+home, "PATH="+os.Getenv("PATH"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+			cmd.Env = append(b.server.Env(), "HOME="+home, "PATH="+b.path, "DISABLE_TELEMETRY=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 			cmd.Env = append(cmd.Env, s.env...)
 			out, err := cmd.Output()
 			var one sample

@@ -17,7 +17,7 @@ const (
 // A step is one thing that a user wants, whichever commands a tool needs for it.
 type step struct {
 	verb   verb
-	args   []string // a repository, or plugins of Claude's marketplace
+	args   []string // a repository, perhaps with a skill; or plugins of Claude's marketplace
 	sparse []string // folders to which a peer limits its clone; plugrack needs no such help
 	env    []string // for every tool
 }
@@ -29,6 +29,8 @@ const (
 	install
 	refresh
 	list
+	connect // plugrack alone has this step
+	installSkill
 )
 
 type task struct {
@@ -37,6 +39,8 @@ type task struct {
 	before, timed []step
 	codexCatalog  bool // Claude Code cannot read it
 }
+
+func (t task) oneSkill() bool { return t.timed[0].verb == installSkill }
 
 // repeatable reports whether the timed steps leave the home as they found it.
 func (t task) repeatable() bool { return t.timed[0].verb == refresh || t.timed[0].verb == list }
@@ -72,6 +76,10 @@ func tasks() []task {
 		{
 			name: "Install five pinned plugins from two repositories", goal: 5, before: claude,
 			timed: installing("aws-agents", "aws-agents-for-devsecops", "aws-core", "aws-data-analytics", "expo"),
+		},
+		{
+			name: "Install one skill of awesome-copilot, for Codex", goal: 25, before: []step{{verb: connect}},
+			timed: []step{{verb: installSkill, args: []string{"github/awesome-copilot", "git-commit"}}},
 		},
 		{name: "List all entries as JSON", goal: 1.5, before: claude, timed: []step{{verb: list}}},
 		{name: "Add Claude's, peers with `--sparse`", timed: adding(claudeRepo, ".claude-plugin")},

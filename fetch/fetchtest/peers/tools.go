@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -10,26 +11,28 @@ import (
 type tool struct {
 	name, program string
 	commands      func(step) [][]string
-	claudeOnly    bool // reads no other kind of catalog
+	cannot        func(task) bool
 }
 
-// findTools returns plugrack first. The peers are their native binaries, without npm's wrappers.
+// findTools returns plugrack first. The vendors' are their native binaries, without npm's wrappers.
 func findTools(plugrack, nodeModules string) ([]tool, error) {
 	program, err := exec.LookPath(plugrack)
 	if err != nil {
 		return nil, fmt.Errorf("%w; build it, and name it with -plugrack", err)
 	}
-	tools := []tool{{name: "plugrack", program: program, commands: plugrackCommands}}
+	tools := []tool{{name: "plugrack", program: program, commands: plugrackCommands, cannot: func(task) bool { return false }}}
 	for _, peer := range []tool{
-		{name: "Codex", program: "@openai/codex-*/vendor/*/bin/codex", commands: codexCommands},
-		{name: "Claude Code", program: "@anthropic-ai/claude-code-*/claude", commands: claudeCommands, claudeOnly: true},
+		{name: "Codex", program: "@openai/codex-*/vendor/*/bin/codex", commands: codexCommands, cannot: task.oneSkill},
+		{name: "Claude Code", program: "@anthropic-ai/claude-code-*/claude", commands: claudeCommands, cannot: func(t task) bool { return t.codexCatalog || t.oneSkill() }},
+		{name: "skills", program: "skills/bin/cli.mjs", commands: skillsCommands, cannot: func(t task) bool { return !t.oneSkill() }},
 	} {
 		if nodeModules == "" {
 			break
 		}
 		found, _ := filepath.Glob(filepath.Join(nodeModules, peer.program))
 		if len(found) == 0 {
-			return nil, fmt.Errorf("%s has no %s; install it with npm", nodeModules, peer.program)
+			log.Printf("%s has no %s, so %s is left out; install it with npm", nodeModules, peer.program, peer.name)
+			continue
 		}
 		peer.program = found[0]
 		tools = append(tools, peer)
@@ -61,9 +64,20 @@ func plugrackCommands(s step) [][]string {
 		return [][]string{append([]string{"install", "--yes", "--disabled"}, s.plugins()...)}
 	case refresh:
 		return [][]string{{"marketplace", "refresh"}}
+	case connect:
+		return [][]string{{"agent", "connect", "codex", "--yes"}}
+	case installSkill:
+		return [][]string{{"install", s.args[0], "--skill", s.args[1], "--yes"}}
 	default:
 		return [][]string{{"search", "--json"}}
 	}
+}
+
+func skillsCommands(s step) [][]string {
+	if s.verb != installSkill {
+		return nil
+	}
+	return [][]string{{"add", s.args[0], "--skill", s.args[1], "--agent", "codex", "--global", "--yes"}}
 }
 
 func codexCommands(s step) [][]string  { return peerCommands(s, "add", "upgrade") }

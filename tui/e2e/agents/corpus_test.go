@@ -106,10 +106,6 @@ func spread(items []string, n int) []string {
 	return picked
 }
 
-// perAgentPlugin has a folder for each agent, in that agent's catalog. plugrack installs one
-// folder for all agents, so the user must pick it.
-const perAgentPlugin = "context7"
-
 func TestNothingNativeIsMissingFromTheCorpus(t *testing.T) {
 	harness.OptIn(t, "PLUGRACK_TEST_NODE_MODULES")
 	t.Parallel()
@@ -143,11 +139,7 @@ func TestNothingNativeIsMissingFromTheCorpus(t *testing.T) {
 			var refusals []string
 			for _, id := range ids {
 				native.try(a, "plugin", a.install, id)
-				install := []string{"install", "--yes", id}
-				if strings.HasPrefix(id, perAgentPlugin+"@") && strings.Contains(managed.OK("info", id), "--catalog") {
-					install = append(install, "--catalog", a.name)
-				}
-				if r := managed.Run(install...); r.Code != 0 {
+				if r := managed.Run("install", "--yes", id); r.Code != 0 {
 					refusals = append(refusals, r.Stderr)
 				}
 			}
