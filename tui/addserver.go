@@ -36,9 +36,9 @@ func (f *installFlow) askForServer(typed []string) {
 			return nil
 		}
 		f.Show(keys.Installed)
-		cmd := f.Start(f.planJob("reading", shell.RowsOf(pluginRow, server.Name), func(ctx context.Context) (*install.Plan, error) {
-			return f.service.PlanServers(ctx, server)
-		}))
+		cmd := f.planInstall("reading", shell.RowsOf(pluginRow, server.Name), func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+			return set.PlanServers(ctx, server)
+		})
 		f.selectRow(server.Name)
 		return cmd
 	})

@@ -21,9 +21,9 @@ func (f *installFlow) someSkillsAction(whole *install.Plan) keys.Action {
 		whole.Close()
 		name := whole.Changes[0].Name
 		f.Open(newSkillTicks(f.ui, name, whole.SkillChoices(), func(ticked []report.Skill) tea.Cmd {
-			return f.Start(f.planJob("fetching", shell.RowsOf(pluginRow, name), func(ctx context.Context) (*install.Plan, error) {
-				return f.service.PlanSkills(ctx, whole, ticked)
-			}))
+			return f.planInstall("fetching", shell.RowsOf(pluginRow, name), func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+				return set.PlanSkills(ctx, whole, ticked)
+			})
 		}))
 	})
 }

@@ -39,7 +39,7 @@ func (p *Plan) requested() *Change {
 	return asked[0]
 }
 
-// PlanSkills plans to install only these of a plan's SkillChoices. That plan may be closed.
+// PlanSkills plans to install only these of a plan's SkillChoices, in its project if it has one. That plan may be closed.
 func (s *Service) PlanSkills(ctx context.Context, whole *Plan, skills []report.Skill) (*Plan, error) {
 	c := whole.requested()
 	if c == nil || len(skills) == 0 {
@@ -49,6 +49,9 @@ func (s *Service) PlanSkills(ctx context.Context, whole *Plan, skills []report.S
 	o.As = c.Name
 	for _, skill := range skills {
 		o.Skills = append(o.Skills, skill.Path)
+	}
+	if whole.Project != "" {
+		s = whole.service
 	}
 	return s.PlanInstall(ctx, []string{c.request.target}, o)
 }
