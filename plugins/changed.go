@@ -21,6 +21,9 @@ func (m *Manager) afterChange(ctx context.Context, effect change.Effect, events 
 	if effect&change.Offer != 0 {
 		notices = append(notices, m.Agents.ConnectHint()...)
 	}
+	if effect&change.Watch != 0 {
+		notices = append(notices, m.Links.Start(ctx)...)
+	}
 	if effect&change.Prune != 0 {
 		m.pruneCache()
 	}

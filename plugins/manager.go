@@ -14,6 +14,7 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/author"
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/doctor"
 	"github.com/plugrack/plugrack/plugins/install"
@@ -26,6 +27,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
+	"github.com/plugrack/plugrack/plugins/link"
 	"github.com/plugrack/plugrack/plugins/migrate"
 	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/project"
@@ -62,6 +64,8 @@ type Manager struct {
 	Setup    *setup.Service   // values and logins
 	Policy   *policy.Service  // rules for tool calls, and the calls that wait
 	Agents   *agent.Service   // the coding agents that get the plugins
+	Author   *author.Service  // new plugins, and validation
+	Links    *link.Service    // the plugins that follow a folder
 	Doctor   *doctor.Service  // checks and repairs
 	Activity *activity.Board  // the log
 
@@ -109,6 +113,8 @@ func Open(o Options) (*Manager, error) {
 		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn, Changed: m.afterChange,
 	})
 	m.Project = project.New(project.Parts{Store: s.In(scope), Offers: offers, Install: installIn, Changed: m.afterChange})
+	m.Author = author.New(offers)
+	m.Links = link.New(s, m.Install, m.Activity, m.Agents.Launcher)
 	m.Doctor = doctor.New(doctor.Parts{
 		Store: here, Contents: loaded, Catalog: m.Catalog, Install: installIn, Projects: m.Project, Agents: m.Agents, Changed: m.afterChange,
 	})

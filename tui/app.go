@@ -96,6 +96,7 @@ func (a *app) Actions() []keys.Action {
 		a.policies.defaultRuleAction(),
 		a.projects.action(),
 		keys.Lock.Runs(a.installs.openLock),
+		authorFlow{a.ui, m.Author, a.installs}.action(),
 	}
 }
 

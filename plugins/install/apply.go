@@ -71,6 +71,9 @@ func (s *Service) apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 		if c.Action == ActionInstall {
 			effect |= change.Offer
 		}
+		if c.Linked {
+			effect |= change.Watch
+		}
 	}
 	if plan.sync != nil {
 		events = append(events, activity.Event{Level: activity.OK, Text: "accepted the plugins of " + plan.Project})

@@ -33,6 +33,8 @@ type Change struct {
 	Report report.Report `json:"report"`
 	// Differences are from the installed version or, for an install, from nothing. Risky ones come first.
 	Differences []Difference `json:"differences"`
+	// Linked is set if the plugin is to follow the edits in its folder.
+	Linked bool `json:"linked,omitempty"`
 	// RequiredBy names the plugin that depends on this one, if the user did not ask for it.
 	RequiredBy string `json:"requiredBy,omitempty"`
 	// KeptDataFrom is the origin of a removed namesake, whose data ApplyOptions.AdoptData would take over.
@@ -82,6 +84,8 @@ func (c *Change) nextSwitches() store.Switches {
 func (c *Change) Summary() string {
 	to := c.To.String()
 	switch {
+	case c.Linked && (c.before == nil || !c.before.Linked):
+		return "linked to " + c.version.Source.String()
 	case c.Action == ActionInstall:
 		return "installed " + to
 	case c.Action == ActionRollback:

@@ -48,6 +48,7 @@ func (c *Change) applyTo(state *store.State, o ApplyOptions) (*store.Plugin, err
 		return nil, errRaced
 	}
 	p.Listing = c.listing
+	p.Linked = c.Linked
 	p.Check = store.Check{}
 	c.applyShippedSwitches(&p.Switches)
 	if c.switches != nil {
@@ -78,7 +79,7 @@ func (c *Change) replace(state *store.State) *store.Plugin {
 	switch {
 	case p == nil || p.Current.Folder != c.before.Current.Folder:
 		return c.ifDone(holder)
-	case p.Pinned && !c.before.Pinned && c.Action != ActionSettings, holder != nil && holder != p,
+	case p.Pinned && !c.before.Pinned && c.Action != ActionSettings, p.Linked != c.before.Linked, holder != nil && holder != p,
 		c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder):
 		return nil
 	}

@@ -18,6 +18,8 @@ type Options struct {
 	Catalog string // whose folder to take, where a marketplace's catalogs disagree
 	// Skills are the only ones to take, by name or folder, beside any that were taken from there before.
 	Skills []string
+	// Link applies each later edit in the folder, with no review.
+	Link bool
 }
 
 // PlanInstall fetches the targets side by side, with the plugins they depend
@@ -48,6 +50,9 @@ func (pl *planner) installTarget(ctx context.Context, target string, o Options) 
 	if err != nil {
 		return failed(target, err)
 	}
+	if err := pl.checkLinkable(at); o.Link && err != nil {
+		return failed(target, err)
+	}
 	at.Name = cmp.Or(o.As, at.Name)
 	at, atPin := pl.withSkills(at, o)
 	c, err := pl.offers.Read(ctx, at, offer.ReadOptions{Have: at.InstalledIn(pl.state)})
@@ -58,9 +63,12 @@ func (pl *planner) installTarget(ctx context.Context, target string, o Options) 
 		c.Close()
 		return *s
 	}
-	s := pl.installOrReplace(c, o.Ref != "" || atPin)
+	installed := pl.state.PluginLike(c.Name)
+	relinks := installed != nil && installed.Linked != o.Link && !installed.Pinned
+	s := pl.installOrReplace(c, o.Ref != "" || atPin || relinks)
 	if s.change != nil {
 		s.change.request = request{target, o}
+		s.change.link(o.Link)
 	}
 	switch {
 	case s.change == nil || o.Ref == "":

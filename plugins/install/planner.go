@@ -121,6 +121,7 @@ func (pl *planner) change(before *store.Plugin, c *offer.Candidate) *Change {
 		pl.noteData(change)
 		return change
 	}
+	change.Linked = before.Linked && c.Source.Origin() == before.Origin && c.Listing.Marketplace == ""
 	pl.compare(change, before, c.Sums)
 	if c.Digest == before.Current.Digest {
 		change.Action = ActionSettings
@@ -145,7 +146,7 @@ func (pl *planner) reuse(change *Change) {
 func (pl *planner) keepFiles(p *store.Plugin) *Change {
 	current := report.RevisionOf(p.Current)
 	return &Change{
-		Action: ActionSettings, Name: p.Name, From: &current, To: current, Differences: []Difference{}, Warnings: []string{},
+		Action: ActionSettings, Name: p.Name, Linked: p.Linked, From: &current, To: current, Differences: []Difference{}, Warnings: []string{},
 		store: pl.store, before: p, contents: pl.contents.Of(p), version: p.Current, listing: p.Listing,
 	}
 }

@@ -90,6 +90,7 @@ func (l *loader) addServers(servers map[string]Server, file string, definitions 
 			l.skipServer(s, v, err)
 		} else {
 			servers[name] = s
+			l.checkScript(placeOf(file, v), append([]string{s.Command}, s.Args...))
 		}
 	}
 }

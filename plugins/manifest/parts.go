@@ -169,7 +169,14 @@ func (l *loader) readConfig(part *Part, d definition) error {
 	runs, err := appendRuns(nil, textfile.Value{Raw: raw}, maxConfigDepth)
 	part.Runs = distinct(runs)
 	l.seekMentioned(part.Runs...)
-	return err
+	if err != nil {
+		return err
+	}
+	if part.Kind == PartHooks {
+		l.checkEvents(d.path, config)
+	}
+	l.checkScripts(d.path, config, maxConfigDepth)
+	return nil
 }
 
 // names lists what a config defines, where the format gives names.

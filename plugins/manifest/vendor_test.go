@@ -10,7 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-const hooksFile = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/stop.sh"}]}]}}`
+const hooksFile = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/stop.sh"}]}]}}`
 
 var twoPlaces = files{"skills/usual/SKILL.md": skill("usual"), "more/extra/SKILL.md": skill("extra")}
 
@@ -142,12 +142,13 @@ var vendorCases = []loadCase{
 		name: "parts/default places",
 		files: files{
 			"commands/a.md": "", "agents/a.md": "", "hooks/hooks.json": hooksFile, ".lsp.json": "{}", "output-styles/a.md": "", ".app.json": "{}", "extensions/a/a.js": "",
+			"stop.sh": "",
 		},
 		want: outcome{Format: "plain", Parts: "commands=commands, agents=agents, hooks=hooks/hooks.json, lsp=.lsp.json, outputStyles=output-styles, apps=.app.json"},
 	},
 	{
 		name:  "parts/declared places, with hooks that no manifest can hide",
-		files: files{claudePath: `{"commands": "./cmd/a.md", "hooks": "./h.json"}`, "cmd/a.md": "", "commands/b.md": "", "h.json": hooksFile, "hooks/hooks.json": hooksFile},
+		files: files{claudePath: `{"commands": "./cmd/a.md", "hooks": "./h.json"}`, "cmd/a.md": "", "commands/b.md": "", "h.json": hooksFile, "hooks/hooks.json": hooksFile, "stop.sh": ""},
 		want:  outcome{Format: "claude", Parts: "commands=cmd/a.md, hooks=hooks/hooks.json, hooks=h.json"},
 	},
 	{name: "parts/what is empty is none", files: files{codexPath: `{"hooks": {}}`, "agents/openai.yaml": ""}, want: outcome{Format: "codex", Diagnostics: "empty " + codexPath}},
@@ -159,7 +160,7 @@ var vendorCases = []loadCase{
 
 	{
 		name:  "side by side/the vendor's manifest gives the other parts",
-		files: sound.with(files{claudePath: `{"hooks": "./x/h.json"}`, "x/h.json": hooksFile, ".mcp.json": `{"good": {"command": "b"}, "more": {"command": "b"}}`, "com.github.copilot/agents/a.md": ""}),
+		files: sound.with(files{claudePath: `{"hooks": "./x/h.json"}`, "x/h.json": hooksFile, "stop.sh": "", ".mcp.json": `{"good": {"command": "b"}, "more": {"command": "b"}}`, "com.github.copilot/agents/a.md": ""}),
 		want:  outcome{Format: "agent-plugins", Skills: "good", Servers: "good", Parts: "agents=com.github.copilot/agents, hooks=x/h.json"},
 	},
 	{
@@ -238,7 +239,7 @@ func TestPartsSayWhatTheyRun(t *testing.T) {
 	}
 	equal(t, "parts", manifest.Load(repo.inMemory(), manifest.Options{}).Parts, []manifest.Part{
 		{Kind: "commands", Path: "commands", Files: []string{"commands/a.md", "commands/git/b.md"}},
-		{Kind: "hooks", Path: "hooks/hooks.json", Runs: []string{"${CLAUDE_PLUGIN_ROOT}/stop.sh"}},
+		{Kind: "hooks", Path: "hooks/hooks.json", Runs: []string{"sh ${CLAUDE_PLUGIN_ROOT}/stop.sh"}},
 		{Kind: "hooks", Path: "hooks.json", Runs: []string{"./start.sh"}},
 		{
 			Kind: "hooks", Path: claudePath, Runs: []string{`"${CLAUDE_PLUGIN_ROOT}"/scripts/check.sh`},

@@ -83,6 +83,7 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	report.Installed = true
 	report.Enabled = !p.Disabled
 	report.Pinned = p.Pinned
+	report.Linked = p.Linked
 	report.Path = b.store.PathOf(p)
 	report.DataPath = b.store.DataOf(p)
 	if p.Project != nil {

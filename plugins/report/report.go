@@ -35,6 +35,7 @@ type Report struct {
 	Installed   bool      `json:"installed"`
 	Enabled     bool      `json:"enabled"`
 	Pinned      bool      `json:"pinned"`
+	Linked      bool      `json:"linked"` // it follows the edits in the folder that Source names
 	Path        string    `json:"path"`
 	DataPath    string    `json:"dataPath"`
 	InstalledAt time.Time `json:"installedAt,omitzero"`

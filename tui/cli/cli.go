@@ -107,6 +107,7 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		a.notify(a.manager.Agents.CatchUp(cmd.Context()))
+		a.notify(a.manager.Links.Resume(cmd.Context()))
 		err = body(cmd.Context(), args)
 		a.notify(a.manager.Notices())
 		if !a.quiet {
@@ -144,6 +145,7 @@ func (a *app) runForAgent(cmd *cobra.Command, body func(ctx context.Context, arg
 		if err != nil {
 			return err
 		}
+		a.notify(a.manager.Links.Resume(cmd.Context()))
 		return body(cmd.Context(), args)
 	}
 }

@@ -42,12 +42,17 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.mcp(),
 		a.logs(),
 	)
+	addSection(root, "Write a plugin",
+		a.newPlugin(),
+		a.validate(),
+	)
 	root.AddCommand(
 		a.doctor(),
 		a.versionCommand(),
 		a.man(),
 		a.exampleServer(),
 		a.hook(),
+		a.watchLinks(),
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,9 +56,9 @@ func (a *app) printEntries(entries []catalog.Entry, query string) {
 func (a *app) info() *cobra.Command {
 	var o report.Options
 	cmd := &cobra.Command{
-		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show", "validate"},
+		Use: "info TARGET", Aliases: []string{"load"}, SuggestFor: []string{"show"},
 		Short: "Show what a plugin holds and would run; runs nothing",
-		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and\nexits 1 if the plugin cannot be installed.\n\n" + targetHelp,
+		Long:  "Show what a plugin holds and would run. It runs and installs nothing, and\nexits 1 if the plugin cannot be installed, or a part of it is skipped.\n\n" + targetHelp,
 		Args:  takes(1, 1), ValidArgsFunction: a.completesTargets(),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			report, err := downloading(ctx, a, func(ctx context.Context) (plugins.Report, error) {
@@ -71,6 +72,9 @@ func (a *app) info() *cobra.Command {
 			a.show(report, func() { a.printReport(report) })
 			if !report.Installable {
 				return fault.With(fmt.Errorf("%s cannot be installed: %s", cmp.Or(report.Name, args[0]), report.Reason), report.Fix)
+			}
+			if slices.ContainsFunc(report.Diagnostics, func(d manifest.Diagnostic) bool { return d.Severity == manifest.SeverityError }) {
+				return fmt.Errorf("%s has an error, and works only in part", report.Name)
 			}
 			return nil
 		}),

@@ -26,6 +26,7 @@ func (a *app) install() *cobra.Command {
 	targetFlags(cmd, &where.Ref, &where.Path, &where.Catalog)
 	cmd.Flags().StringVar(&where.As, "as", "", "install it under this `NAME`")
 	cmd.Flags().StringArrayVar(&where.Skills, "skill", nil, "take only the skill of this `NAME`, and no other\npart; repeatable")
+	cmd.Flags().BoolVar(&where.Link, "link", false, "follow the edits in a folder, with no further review")
 	answerFlags(cmd, &answers)
 	return a.changesSet(cmd, func(ctx context.Context, set *install.Service, targets []string) error {
 		if where.As != "" && len(targets) > 1 {

@@ -102,6 +102,7 @@ var (
 	DefaultRule  = bind("rule for all", "set the rule for all plugins", "*").Quiet()
 	Lock         = bind("lockfile", "show the lockfile, or restore one", "=").Quiet()
 	Project      = bind("project", "review, check or forget this repository's plugins", "O").Quiet()
+	Write        = bind("write a plugin", "write, validate or link a plugin of your own", "W").Quiet()
 	Help         = bind("help", "list the keys", "?").Quiet()
 	Cancel       = bind("cancel", "cancel running work, or quit if there is none", "ctrl+c").Quiet()
 	Suspend      = bind("suspend", "suspend; fg comes back", "ctrl+z").Quiet()

@@ -60,12 +60,5 @@ func (v View) Advice(r plugins.Report) []string {
 }
 
 func (v View) diagnostic(d manifest.Diagnostic) []string {
-	mark := v.Dim.Render(v.Dot)
-	switch d.Severity {
-	case manifest.SeverityError:
-		mark = v.Bad.Render(v.Cross)
-	case manifest.SeverityWarning:
-		mark = v.Warn.Render("!")
-	}
-	return v.hang("  "+mark+" ", d.String(), v.Plain)
+	return v.hang("  "+v.severityMark(d.Severity), d.String(), v.Plain)
 }

@@ -203,7 +203,7 @@ func (v View) facts(r plugins.Report) []string {
 	fields := []field{
 		{"Source", v.source(r)},
 		{"Commit", report.ShortCommit(r.Commit)},
-		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Pinned, ", pinned"))},
+		{"Installed", when(!r.InstalledAt.IsZero(), style.Age(r.InstalledAt, v.Now)+when(r.Linked, ", linked")+when(r.Pinned, ", pinned"))},
 		{"Update", cmp.Or(when(r.Update != "", r.Update+" is available"), v.Problem(r.UpdateProblem, r.UpdateFix))},
 	}
 	if r.Previous != nil {

@@ -52,9 +52,10 @@ func Status(r plugins.Report) string {
 	}
 	return style.Clean(joined(", ", stateWord(r),
 		when(r.State == activity.Ready && tools > 0, words.Count(tools, "tool")),
+		when(r.Linked, "linked"+when(r.Pinned || r.UpdateProblem != "", " but not followed")),
 		when(r.Pinned, "pinned"),
 		when(r.Update != "", r.Update+" available"),
-		when(r.UpdateProblem != "", "cannot update")))
+		when(r.UpdateProblem != "" && !r.Linked, "cannot update")))
 }
 
 // Counts returns how many of an installed plugin's skills and servers are ready, as "2/3", or "-" for none.

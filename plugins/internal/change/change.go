@@ -19,6 +19,8 @@ const (
 	Sync
 	// Offer offers to connect an agent, if none is there to use a new plugin.
 	Offer
+	// Watch starts the watcher of linked plugins, unless it runs.
+	Watch
 
 	// LogOnly calls for nothing.
 	LogOnly Effect = 0

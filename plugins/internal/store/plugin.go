@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -16,6 +17,8 @@ type Plugin struct {
 	Current  Version  `json:"current"`
 	Previous *Version `json:"previous,omitempty"`
 	Check    Check    `json:"check,omitzero"`
+	// Linked is set if each edit in the folder that it came from is applied, with no review.
+	Linked bool `json:"linked,omitempty"`
 	// RolledBackFrom is the digest of a version that an update takes only if the plugin is named.
 	RolledBackFrom string `json:"rolledBackFrom,omitempty"`
 	// Rules are a project's restrictions. The user's own rules hold beside them.
@@ -56,6 +59,15 @@ type Version struct {
 // Follows reports whether p was installed from this entry, by whichever of its catalogs.
 func (p *Plugin) Follows(l Listing) bool {
 	return p.Marketplace != "" && p.Marketplace == l.Marketplace && p.Entry == l.Entry
+}
+
+// FollowedFolder returns the folder whose edits p takes now, or "".
+func (p *Plugin) FollowedFolder() string {
+	from := p.Current.Source
+	if !p.Linked || p.Pinned || !from.Local() {
+		return ""
+	}
+	return filepath.Join(from.Dir, from.Path)
 }
 
 // Switch makes v current, and keeps the version it replaces for a rollback.

@@ -45,24 +45,42 @@ func Ensure(ctx context.Context, spec *Spec, f Folder, rebuild bool) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	b := &builder{Spec: spec, root: f.Root(), files: files, has: map[string]bool{}, overlay: map[string][]byte{}, copies: map[string]manifest.File{}}
+	b, err := layOut(spec, f.Root(), files)
+	if err != nil {
+		return Result{}, err
+	}
+	if f.Exists() && !rebuild {
+		return b.Result, nil
+	}
+	return b.Result, f.create(func(t *tree) error { return b.writeTo(ctx, t) })
+}
+
+// Notes returns those of a view of these files, and writes nothing. spec.Files need only open them.
+func Notes(spec *Spec, files []manifest.File) []string {
+	b, err := layOut(spec, "/"+spec.Name, files)
+	if err != nil {
+		return []string{"the plugin cannot be handed over: " + err.Error()}
+	}
+	return b.Notes
+}
+
+// layOut works out the overlay of a view at root.
+func layOut(spec *Spec, root string, files []manifest.File) (*builder, error) {
+	b := &builder{Spec: spec, root: root, files: files, has: map[string]bool{}, overlay: map[string][]byte{}, copies: map[string]manifest.File{}}
 	for _, file := range files {
 		b.has[file.Path] = true
 	}
 	if err := b.openManifest(); err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	if err := errors.Join(b.addSkills(), b.addPrompts()); err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	b.addHooks()
 	b.addLanguageServers()
 	b.addServers()
 	b.closeManifest()
-	if f.Exists() && !rebuild {
-		return b.Result, nil
-	}
-	return b.Result, f.create(func(t *tree) error { return b.writeTo(ctx, t) })
+	return b, nil
 }
 
 func (b *builder) writeTo(ctx context.Context, tree *tree) error {

@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/plugrack/plugrack/plugins/author"
+	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/shell"
+	"github.com/plugrack/plugrack/tui/widget"
+)
+
+// authorFlow starts a plugin of the user's own, checks it, and links it.
+type authorFlow struct {
+	*ui
+	service  *author.Service
+	installs *installFlow
+}
+
+func (f authorFlow) action() keys.Action {
+	return keys.Write.Does(func() {
+		f.pick("Write a plugin", []option{
+			{"new", "New", "write a small plugin that works in every agent"},
+			{"validate", "Validate", "check a plugin or a marketplace for every agent"},
+			{"link", "Link", "install a folder, and follow its edits"},
+		}, "", func(choice string) tea.Cmd {
+			switch choice {
+			case "new":
+				f.askForName()
+			case "validate":
+				f.askForFolder("Validate", "Checks a plugin or a marketplace for every agent. Nothing is run.", f.validate)
+			default:
+				f.askForFolder("Link", "Installs a folder after one review. Each later edit shows in an agent's next session.", f.link)
+			}
+			return nil
+		})
+	})
+}
+
+func (f authorFlow) askForName() {
+	text := f.Prose("Writes a small plugin into a new folder of that name, under the current one.")
+	f.AskFor("New plugin", "write it", text, []widget.Field{{Label: "Name", Hint: "such as my-plugin"}}, func(values []string) tea.Cmd {
+		return f.Blocking(func(context.Context) (shell.FollowUp, error) {
+			created, err := f.service.Create(".", values[0])
+			if err != nil {
+				return nil, err
+			}
+			return shell.Effect(func() {
+				f.Ask("Link "+created.Name+"?", f.Prose("It is in "+created.Path+". Once it is linked, each edit there shows in an agent's next session."),
+					keys.Yes.Runs(func() tea.Cmd { return f.link(created.Path) }), keys.No)
+			}), nil
+		})
+	})
+}
+
+func (f authorFlow) askForFolder(title, text string, then func(dir string) tea.Cmd) {
+	f.AskFor(title, "look at it", f.Prose(text), []widget.Field{{Label: "Folder", Hint: "./folder", Value: "./"}}, func(values []string) tea.Cmd {
+		return then(cmp.Or(values[0], "."))
+	})
+}
+
+func (f authorFlow) validate(dir string) tea.Cmd {
+	return f.Blocking(func(ctx context.Context) (shell.FollowUp, error) {
+		result, err := f.service.Validate(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		return shell.Effect(func() {
+			var page *shell.TextPage
+			page = f.OpenText("Validation", "", func(width int) []string { return f.presenter(width).Validation(result) },
+				keys.Retry.As("check again", "check the folder again").Runs(func() tea.Cmd {
+					f.Close(page)
+					return f.validate(dir)
+				}))
+		}), nil
+	})
+}
+
+func (f authorFlow) link(dir string) tea.Cmd {
+	f.Show(keys.Installed)
+	return f.installs.install(pluginRow, []string{dir}, install.Options{Link: true})
+}
