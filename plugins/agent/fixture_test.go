@@ -142,7 +142,7 @@ func (r *rig) disconnect(name Name) {
 
 func (r *rig) trySync() map[Name]outcome {
 	r.Helper()
-	outcomes, err := r.sync(r.Context())
+	outcomes, err := r.sync(r.Context(), checkAll)
 	r.must(err)
 	byAgent := map[Name]outcome{}
 	for _, o := range outcomes {

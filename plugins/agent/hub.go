@@ -126,7 +126,7 @@ func (h *Hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 
 // sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
 // alone. With nothing to do, it writes no file.
-func (h *Hub) sync(ctx context.Context) ([]outcome, error) {
+func (h *Hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
 	h.launcher.renew()
 	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.expects(name) })
 	if len(names) == 0 {
@@ -149,7 +149,9 @@ func (h *Hub) sync(ctx context.Context) ([]outcome, error) {
 		if r == nil {
 			return outcome{Agent: name, Err: err}
 		}
-		return h.newSession(r).run(ctx, sets, setsErr)
+		s := h.newSession(r)
+		s.depth = depth
+		return s.run(ctx, sets, setsErr)
 	})
 	return outcomes, nil
 }

@@ -129,17 +129,3 @@ func (h Home) checkTrust(root string) error {
 	}
 	return fault.Disabled.Errorf("%s gets a project's plugins only in a folder that you trust; start it in %s, and say yes when it asks", h.Agent.Title(), root)
 }
-
-// takenServers adds the names that the user's plugins hold in a project to those of the user's own servers.
-func (r *record) takenServers(c config, project *Project) config {
-	c.servers = maps.Clone(c.servers)
-	for plugin, d := range r.set(UserSet).Views {
-		if !d.Active() || slices.Contains(project.Off[UserSet], plugin) {
-			continue
-		}
-		for _, name := range d.Servers {
-			c.servers[name] = ""
-		}
-	}
-	return c
-}

@@ -41,7 +41,9 @@ type setRecord struct {
 	Retired map[string]time.Time `json:"retired,omitempty"`
 	// Trees holds what a project's work trees were told, by their roots.
 	Trees map[string]localSwitches `json:"trees,omitempty"`
-	Error string                   `json:"error,omitempty"` // what kept the last sync from a project's set
+	// Inputs is the digest of all that a project's set was last made from.
+	Inputs string `json:"inputs,omitempty"`
+	Error  string `json:"error,omitempty"` // what kept the last sync from a project's set
 }
 
 // Delivery is what became of one plugin's view for one agent.

@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -105,8 +106,10 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 
 // Sync brings the connected agents up to date, side by side. Every change does that by
 // itself; call it to retry, or after an upgrade. With nothing to do it writes no file.
-func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) {
-	outcomes, err := s.hub.sync(ctx)
+func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) { return s.syncTo(ctx, checkAll) }
+
+func (s *Service) syncTo(ctx context.Context, depth depth) ([]fault.Notice, error) {
+	outcomes, err := s.hub.sync(ctx, depth)
 	if err != nil {
 		return nil, fmt.Errorf("agents: %w", err)
 	}
@@ -115,7 +118,10 @@ func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) {
 
 // SyncAfterChange follows a change, which an agent's failure does not undo.
 func (s *Service) SyncAfterChange(ctx context.Context) []fault.Notice {
-	notices, err := s.Sync(ctx)
+	return withWarnings(s.syncTo(ctx, skipSettled))
+}
+
+func withWarnings(notices []fault.Notice, err error) []fault.Notice {
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			notices = append(notices, fault.Notice{Text: line, Warning: true, Fix: fault.Sync.Of()})
@@ -180,7 +186,7 @@ func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	if !slices.ContainsFunc(All(), s.hub.behind) && !s.projectBehind() {
 		return nil
 	}
-	return s.SyncAfterChange(ctx)
+	return withWarnings(s.Sync(ctx))
 }
 
 func (s *Service) projectBehind() bool {
@@ -204,11 +210,7 @@ func (s *Service) projectHere() *store.Project {
 func (s *Service) RenewLauncher() { s.hub.launcher.renew() }
 
 func (s *Service) statuses() []Status {
-	var statuses []Status
-	for _, name := range All() {
-		statuses = append(statuses, s.hub.status(name))
-	}
-	return statuses
+	return parallel.Map(All(), s.hub.status)
 }
 
 // Here names the agents that are connected or, until there is one, those that are found.

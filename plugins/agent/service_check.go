@@ -14,7 +14,7 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 	for _, status := range s.statuses() {
 		earlier[status.Agent] = status.Fault()
 	}
-	outcomes, err := s.hub.sync(ctx)
+	outcomes, err := s.hub.sync(ctx, checkAll)
 	if err != nil {
 		return []fault.Finding{{Subject: "agents", Problem: err.Error(), Fix: fault.Doctor.Of()}}
 	}

@@ -24,14 +24,14 @@ type Set struct {
 // Plugin is an installed plugin, with its user's choices.
 type Plugin struct {
 	Name    string
-	Renamed bool // the user chose Name
-	Package *manifest.Plugin
-	Err     error // why it can have no new view
+	Renamed bool             // the user chose Name
+	Package *manifest.Plugin `json:"-"` // Version stands for it
+	Err     error            // why it can have no new view
 
 	Version string          // changes whenever the package's files do
 	Digest  string          // of the package as it was published
 	Entry   json.RawMessage // what its catalog entry adds
-	Files   fs.FS           // the package, without what was generated in it
+	Files   fs.FS           `json:"-"` // the package, without what was generated in it
 	Modules string          // the folder of its npm packages, if it has one
 	Data    string
 
@@ -39,7 +39,7 @@ type Plugin struct {
 	Agents                        []Name // none means all
 	OffSkills, OffServers, Direct []string
 	Shared                        map[string]string // the keys of its servers that other plugins declare too, by name
-	Values                        map[string]string // all that the user has set, secrets too
+	Values                        map[string]string `json:"-"` // all that the user has set, secrets too
 	Settings                      map[string]string // the plain ones of the plugin's UserConfig, with their defaults
 }
 

@@ -23,7 +23,8 @@ type session struct {
 	*record
 	hub     *Hub
 	route   route
-	rebuild bool            // every view, changed or not
+	rebuild bool // every view, changed or not
+	depth   depth
 	changed map[string]bool // by plugin
 	notices []fault.Notice
 }
@@ -91,11 +92,7 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 			failures = append(failures, s.syncSet(ctx, c, set))
 			continue
 		}
-		err := set.Err
-		if err == nil {
-			err = s.syncSet(ctx, s.takenServers(c, set.Project), set)
-		}
-		s.set(set.Name).Error = errorText(err) // which does not fail the user's own plugins
+		s.set(set.Name).Error = errorText(s.syncProject(ctx, c, set)) // which does not fail the user's own plugins
 	}
 	// The user's goes last: it knows which keys the config had before.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.Sets))) {

@@ -253,7 +253,7 @@ func TestALostStateEmptiesNoAgent(t *testing.T) {
 	r.connect(Codex)
 	r.plugins = nil
 	for _, r.setsErr = range []error{errNoState, fault.Damaged} {
-		outcomes, err := r.sync(t.Context())
+		outcomes, err := r.sync(t.Context(), checkAll)
 		if err == nil && outcomes[0].Err == nil {
 			t.Error("no failure is reported")
 		}

@@ -8,20 +8,40 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 )
 
-// Read returns the state, first finishing a change that a crash cut short.
+// A reading is the user's state as it was while the stamp is fresh.
+type reading struct {
+	stamp Stamp
+	state *State
+}
+
+// Read returns the state, first finishing a change that a crash cut short. The result is shared: do not change it.
 func (s *Store) Read() (*State, error) {
+	state, err := s.readUser()
+	if err != nil {
+		return nil, err
+	}
+	return s.Over(state)
+}
+
+func (s *Store) readUser() (*State, error) {
+	if last := s.last.Load(); last != nil && last.stamp.Fresh() {
+		return last.state, nil
+	}
+	stamp := Stamp{stampOf(s.StatePath())}
 	state, err := s.load()
 	if err != nil {
 		return nil, err
 	}
-	if !s.settled(state) {
-		// A store that cannot be written is read as it is.
-		_ = s.locked(func(current *State) error {
-			state = current
-			return nil
-		})
+	if s.settled(state) {
+		s.last.Store(&reading{stamp, state})
+		return state, nil
 	}
-	return s.Over(state)
+	// A store that cannot be written is read as it is.
+	_ = s.locked(func(current *State) error {
+		state = current
+		return nil
+	})
+	return state, nil
 }
 
 // Update applies change to the state as one atomic step, then clears what is

@@ -45,7 +45,9 @@ func (s Scope) IsProject() bool { return s.Key != "" }
 
 // In returns the store as seen in scope: its State holds that set. All else is shared.
 func (s *Store) In(scope Scope) *Store {
-	return &Store{root: s.root, scope: scope, notices: s.notices}
+	scoped := *s
+	scoped.scope = scope
+	return &scoped
 }
 
 // Scope is whose set the store's State holds.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // What the store's root holds.
@@ -32,6 +33,7 @@ type Store struct {
 	root    string
 	scope   Scope
 	notices *noticeList
+	last    *atomic.Pointer[reading]
 }
 
 // Open returns the store at root, which the first change creates. An empty root means $PLUGRACK_HOME, or ~/.plugrack.
@@ -48,7 +50,7 @@ func Open(root string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{root: abs, notices: &noticeList{}}, nil
+	return &Store{root: abs, notices: &noticeList{}, last: new(atomic.Pointer[reading])}, nil
 }
 
 // Root is the store's absolute path.

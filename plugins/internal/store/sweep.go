@@ -12,7 +12,7 @@ import (
 // Tidy clears what is no longer needed, as Update does. With nothing to clear it takes no lock.
 // It reports whether the store is sound, so that others may clear their folders in it.
 func (s *Store) Tidy() (sound bool) {
-	state, err := s.load()
+	state, err := s.readUser()
 	if err == nil && exists(s.StatePath()) && len(s.leftovers(state))+len(s.unusedVersions(state)) > 0 {
 		_ = s.sweepAfter(func(*State) error { return nil }) // what stays waits for the next time
 	}

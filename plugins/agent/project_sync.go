@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A depth is how far a sync looks for what has gone astray.
+type depth bool
+
+const (
+	checkAll depth = false
+	// skipSettled passes over each project whose inputs are as at its last sync, so that a change costs the same however many there are.
+	skipSettled depth = true
+)
+
+func (s *session) syncProject(ctx context.Context, c config, set Set) error {
+	if set.Err != nil {
+		return set.Err
+	}
+	c.servers = s.takenServers(c, set)
+	known := s.set(set.Name)
+	inputs := inputsOf(set, c.servers, s.viewIDs(set.Project.Off), s.hub.launcher.path())
+	if s.depth == skipSettled && known.Inputs == inputs && s.route.registered(s.hub.site(s.record, set.Name), c) {
+		return nil
+	}
+	known.Inputs = ""
+	err := s.syncSet(ctx, c, set)
+	if err == nil && !slices.ContainsFunc(set.Plugins, func(p Plugin) bool { return known.Views[p.Name].Error != "" }) {
+		known.Inputs = inputs
+	}
+	return err
+}
+
+func inputsOf(set Set, takenServers map[string]string, off []string, launcher string) string {
+	inputs, _ := json.Marshal(struct {
+		Plugins  []Plugin
+		Roots    []string
+		Servers  map[string]string
+		Off      []string
+		Launcher string
+	}{set.Plugins, slices.DeleteFunc(slices.Clone(set.Project.Roots), func(root string) bool { return !exists(root) }), takenServers, off, launcher})
+	return fmt.Sprintf("%x", sha256.Sum256(inputs))
+}
+
+// takenServers returns the user's own servers, and those names of a project's servers that the user's plugins hold there.
+func (r *record) takenServers(c config, set Set) map[string]string {
+	wanted := map[string]bool{}
+	for _, p := range set.Plugins {
+		wanted[serverList{}.key(p.Name)] = true
+		for _, server := range p.Package.AllServers() {
+			wanted[serverList{}.key(server.Name)] = true
+		}
+	}
+	taken := map[string]string{}
+	maps.Copy(taken, c.servers)
+	for plugin, d := range r.set(UserSet).Views {
+		if !d.Active() || slices.Contains(set.Project.Off[UserSet], plugin) {
+			continue
+		}
+		for _, name := range d.Servers {
+			if wanted[serverList{}.key(name)] {
+				taken[name] = ""
+			}
+		}
+	}
+	return taken
+}
