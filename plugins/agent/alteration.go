@@ -21,6 +21,8 @@ type alteration struct {
 	Value  any      `json:"value,omitempty"` // nil cuts the key
 	Item   string   `json:"item,omitempty"`
 	MoveTo string   `json:"moveTo,omitempty"`
+	// ForView is set if it gives one of the user's rules or settings to a view.
+	ForView bool `json:"forView,omitempty"`
 
 	// Was is the key's former value, and Found how many parts of Key were there. prepare sets both.
 	Was   any `json:"was,omitempty"`
@@ -42,13 +44,29 @@ func (a alteration) withPaths(spell func(string) string) alteration {
 func lookup(content table, key []string) (value any, found int) {
 	value = content
 	for i, part := range key {
-		parent, _ := value.(table)
-		value = parent[part]
+		value = child(value, part)
 		if value == nil {
 			return nil, i
 		}
 	}
 	return value, len(key)
+}
+
+// child reads a part of a key as conffile does: in a list, it picks the table that has this text as a value.
+func child(parent any, part string) any {
+	if children, isTable := parent.(table); isTable {
+		return children[part]
+	}
+	list, _ := parent.([]any)
+	for _, item := range list {
+		fields, _ := item.(table)
+		for _, value := range fields {
+			if text, _ := value.(string); text == part {
+				return item
+			}
+		}
+	}
+	return nil
 }
 
 // holds reports whether a config is as the alteration makes it.

@@ -15,7 +15,7 @@ import (
 )
 
 type claudeSettings struct {
-	ExtraKnownMarketplaces map[string]json.RawMessage
+	ExtraKnownMarketplaces knownMarketplaces
 	EnabledPlugins         map[string]json.RawMessage
 	// StrictKnownMarketplaces, in an administrator's file, lists the only marketplaces that may be added.
 	StrictKnownMarketplaces []json.RawMessage
@@ -65,8 +65,8 @@ func readClaudesSetup(r *setupReader) error {
 }
 
 func readClaudesMarketplaces(r *setupReader, settings claudeSettings) error {
-	known, err := conffile.Read[map[string]json.RawMessage](r.inHome("plugins", "known_marketplaces.json"))
-	all := map[string]json.RawMessage{}
+	known, err := conffile.Read[knownMarketplaces](r.inHome("plugins", "known_marketplaces.json"))
+	all := knownMarketplaces{}
 	maps.Copy(all, known)
 	maps.Copy(all, settings.ExtraKnownMarketplaces)
 	r.addKnownMarketplaces(all)

@@ -68,7 +68,7 @@ func (rule codexSkillRule) folder() string {
 func (s codexSetup) readMarketplaces(r *setupReader) {
 	for _, name := range slices.Sorted(maps.Keys(s.Marketplaces)) {
 		from := s.Marketplaces[name]
-		m := NativeMarketplace{Name: name, Source: from.Source, Ref: from.Ref, Sparse: from.Sparse}
+		m := NativeMarketplace{Name: name, NativeSource: NativeSource{Source: from.Source, Ref: from.Ref}, Sparse: from.Sparse}
 		if from.Type == "local" && strings.HasPrefix(name, "openai-") {
 			m.BuiltIn = true
 			m.Stays = "it comes with Codex's app, which keeps it up to date"
@@ -76,11 +76,11 @@ func (s codexSetup) readMarketplaces(r *setupReader) {
 		r.Marketplaces = append(r.Marketplaces, m)
 	}
 	r.Marketplaces = append(r.Marketplaces,
-		NativeMarketplace{Name: "openai-curated", Source: "openai/plugins", BuiltIn: true},
+		NativeMarketplace{Name: "openai-curated", NativeSource: NativeSource{Source: "openai/plugins"}, BuiltIn: true},
 		NativeMarketplace{Name: "openai-curated-remote", BuiltIn: true, Stays: "OpenAI serves it to your ChatGPT account"})
 	// Codex finds the user's personal catalog by itself.
 	if personal, _ := conffile.Read[struct{ Name string }](inUserHome(".agents/plugins/marketplace.json")); personal.Name != "" {
-		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: personal.Name, Source: inUserHome("")})
+		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: personal.Name, NativeSource: NativeSource{Source: inUserHome("")}})
 	}
 	r.addClones(append(subfolders(r.inHome(".tmp", "marketplaces")), r.inHome(".tmp", "plugins"))...)
 }

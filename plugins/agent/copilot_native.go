@@ -1,17 +1,20 @@
 package agent
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 )
 
 type copilotSettings struct {
-	ExtraKnownMarketplaces map[string]json.RawMessage
+	ExtraKnownMarketplaces knownMarketplaces
 	DisabledMCPServers     []string
 }
 
@@ -24,7 +27,8 @@ type copilotState struct {
 type copilotInstall struct {
 	Name, Marketplace string
 	Enabled           bool
-	Dir               string `json:"cache_path"`
+	Dir               string          `json:"cache_path"`
+	Source            json.RawMessage `json:"source"`
 }
 
 func readCopilotsSetup(r *setupReader) error {
@@ -39,7 +43,7 @@ func readCopilotsSetup(r *setupReader) error {
 	r.projects = state.TrustedFolders
 	r.addKnownMarketplaces(settings.ExtraKnownMarketplaces)
 	for _, name := range []string{"awesome-copilot", "copilot-plugins"} {
-		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: name, Source: "github/" + name, BuiltIn: true})
+		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: name, NativeSource: NativeSource{Source: "github/" + name}, BuiltIn: true})
 	}
 	userCache, _ := os.UserCacheDir() // without one, it has no clones there
 	for _, cache := range []string{r.inHome(".cache"), userCache} {
@@ -53,13 +57,16 @@ func readCopilotsSetup(r *setupReader) error {
 func readCopilotsPlugins(r *setupReader, state copilotState) {
 	dirs := map[string]string{}
 	for id := range r.config.plugins {
-		dirs[id] = ""
+		if strings.Contains(id, "@") {
+			dirs[id] = ""
+		}
 	}
 	for _, install := range state.InstalledPlugins {
-		id := install.Name
-		if install.Marketplace != "" {
-			id += "@" + install.Marketplace
+		if install.Marketplace == "" {
+			r.Natives = append(r.Natives, directInstall(r, install))
+			continue
 		}
+		id := install.Name + "@" + install.Marketplace
 		dirs[id] = install.Dir
 		if _, listed := r.config.plugins[id]; !listed {
 			r.config.plugins[id] = pluginSwitch{on: install.Enabled, file: r.inHome(settingsFile)}
@@ -69,11 +76,33 @@ func readCopilotsPlugins(r *setupReader, state copilotState) {
 		n := r.plugin(id)
 		n.Dir = dirs[id]
 		n.Data = r.inHome("plugin-data", n.Marketplace, n.Name)
-		if n.Marketplace == "" {
-			n.Stays = "it was installed from no marketplace, so Copilot's settings have no switch for it"
-		}
 		r.Natives = append(r.Natives, n)
 	}
+}
+
+// directInstall returns a plugin that came from no marketplace. Its only switch is in its record.
+func directInstall(r *setupReader, install copilotInstall) Native {
+	n := Native{Agent: r.Agent, Kind: NativePlugin, Name: install.Name, ID: install.Name, Off: !install.Enabled, Dir: install.Dir}
+	n.Direct, _, n.Stays = readSource(install.Source)
+	n.Data = r.inHome("plugin-data", "_direct", directDataName(install.Source))
+	n.off = []alteration{{File: r.inHome("config.json"), Key: []string{"installedPlugins", install.Dir, "enabled"}, Value: false}}
+	return n
+}
+
+// directDataName is the hash by which Copilot names such a plugin's data folder: that of its source, spelt in full.
+func directDataName(source json.RawMessage) string {
+	var from jsonSource
+	_ = json.Unmarshal(source, &from) // one of no known kind stays
+	var spelt string
+	switch from.Source {
+	case "github":
+		spelt = fmt.Sprintf(`{"source":"github","repo":%q,"ref":%q,"path":%q}`, from.Repo, from.Ref, from.Path)
+	case "url":
+		spelt = fmt.Sprintf(`{"source":"url","url":%q,"ref":%q,"path":%q}`, from.URL, from.Ref, from.Path)
+	default:
+		spelt = fmt.Sprintf(`{"source":%q,"path":%q}`, from.Source, from.Path)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(spelt)))
 }
 
 // readCopilotsServers carries no rule: Copilot names a server's tools alike, whether or not a plugin brings it.

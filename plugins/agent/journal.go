@@ -55,19 +55,31 @@ func (h *Hub) carryOut(name Name, noted []alteration) error {
 	return errors.Join(err, forgetErr)
 }
 
-// giveBack undoes all that the journal holds. The caller holds the lock.
-func (h *Hub) giveBack(name Name) error {
+// giveBack undoes all that the journal holds. The agent's own copies come back before withdraw takes
+// the views, and the views' rules go after it, so no kill leaves a gap in either. The caller holds the lock.
+func (h *Hub) giveBack(name Name, withdraw func() error) error {
 	j, err := h.readJournal(name)
-	if err != nil || !exists(h.journalPath(name)) {
+	if err != nil {
 		return err
 	}
-	for i, a := range j.Alterations {
-		j.Alterations[i] = a.withPaths(expandHome)
+	var copies, rules []alteration
+	for _, a := range j.Alterations {
+		if a.ForView {
+			rules = append(rules, a.withPaths(expandHome))
+		} else {
+			copies = append(copies, a.withPaths(expandHome))
+		}
 	}
-	if err := undo(j.Alterations); err != nil {
+	if err := undo(copies); err != nil {
 		return err
 	}
-	return os.Remove(h.journalPath(name))
+	if err := withdraw(); err != nil {
+		return err
+	}
+	if err := undo(rules); err != nil {
+		return err
+	}
+	return os.RemoveAll(h.journalPath(name))
 }
 
 // withoutLeaving returns c as it will be once an import is over.

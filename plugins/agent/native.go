@@ -22,12 +22,17 @@ type Setup struct {
 	Err          error // why its files cannot be read
 }
 
-// NativeMarketplace is a marketplace that was added to an agent.
-type NativeMarketplace struct {
-	Name   string
+// NativeSource is where an agent got a marketplace or a plugin.
+type NativeSource struct {
 	Source string // as a user would type it
 	Ref    string
-	Path   string // the folder of its catalog in the source
+	Path   string // a folder in it
+}
+
+// NativeMarketplace is a marketplace that was added to an agent.
+type NativeMarketplace struct {
+	NativeSource
+	Name   string
 	Sparse []string
 	// BuiltIn is set if it came with the agent, and so matters only for the plugins that were installed from it.
 	BuiltIn bool
@@ -56,7 +61,8 @@ type Native struct {
 
 	// Of a plugin:
 	Marketplace string
-	Commit      string // if the agent has recorded it
+	Direct      NativeSource // where it came from, if from no marketplace
+	Commit      string       // if the agent has recorded it
 	Data        string
 	Options     map[string]string // the sensitive ones too
 	OffSkills   []string          // the folders of those that are turned off by path

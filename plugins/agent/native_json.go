@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -14,33 +15,35 @@ import (
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
-// A knownMarketplace is a marketplace as Claude and Copilot write it.
-type knownMarketplace struct {
-	Source struct {
-		Source, Repo, URL, Ref, Path string
-		SparsePaths                  []string
-	}
+// A jsonSource is a source as Claude and Copilot write it.
+type jsonSource struct {
+	Source, Repo, URL, Ref, Path string
+	SparsePaths                  []string
 }
 
-func (r *setupReader) addKnownMarketplaces(known map[string]json.RawMessage) {
-	for _, name := range slices.Sorted(maps.Keys(known)) {
-		var entry knownMarketplace
-		_ = json.Unmarshal(known[name], &entry) // another shape is a source of no known kind
-		from := entry.Source
-		m := NativeMarketplace{Name: name, Ref: from.Ref}
-		switch from.Source {
-		case "github", "git", "url":
-			m.Source = cmp.Or(from.Repo, from.URL)
-			m.Path = catalogRoot(from.Path)
-		case "directory", "file":
-			m.Source = catalogRoot(from.Path)
-			if !filepath.IsAbs(expandHome(m.Source)) {
-				m.Stays = "its folder is given by a relative path"
-			}
-		default:
-			m.Stays = "plugrack takes no marketplace from a source of the kind " + words.Quote(from.Source)
+// readSource says in stays why plugrack cannot fetch from a source.
+func readSource(text json.RawMessage) (_ NativeSource, sparse []string, stays string) {
+	var from jsonSource
+	_ = json.Unmarshal(text, &from) // another shape is of no known kind
+	switch from.Source {
+	case "github", "git", "url":
+		return NativeSource{Source: cmp.Or(from.Repo, from.URL), Ref: from.Ref, Path: catalogRoot(from.Path)}, from.SparsePaths, ""
+	case "directory", "file", "local":
+		if filepath.IsAbs(expandHome(from.Path)) {
+			return NativeSource{Source: catalogRoot(from.Path)}, nil, ""
 		}
-		m.Sparse = from.SparsePaths
+		return NativeSource{}, nil, "its folder is given by a relative path"
+	}
+	return NativeSource{}, nil, fmt.Sprintf("plugrack takes no source of the kind %q", from.Source)
+}
+
+// knownMarketplaces are marketplaces by name, as Claude and Copilot write them.
+type knownMarketplaces map[string]struct{ Source json.RawMessage }
+
+func (r *setupReader) addKnownMarketplaces(known knownMarketplaces) {
+	for _, name := range slices.Sorted(maps.Keys(known)) {
+		m := NativeMarketplace{Name: name}
+		m.NativeSource, m.Sparse, m.Stays = readSource(known[name].Source)
 		r.Marketplaces = append(r.Marketplaces, m)
 	}
 }

@@ -41,11 +41,7 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	var err error
 	switch {
 	case s.Leaving:
-		// First, so that the agent is never left with neither copy of a plugin.
-		err = s.hub.giveBack(s.Home.Agent)
-		if err == nil {
-			err = s.syncSets(ctx, nil)
-		}
+		err = s.hub.giveBack(s.Home.Agent, func() error { return s.syncSets(ctx, nil) })
 	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
 		err = fault.With(setsErr, fault.Repair.Of())
 	case setsErr != nil:

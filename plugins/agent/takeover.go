@@ -109,7 +109,10 @@ func (t *takeover) carry(name Name) error {
 	var rules []alteration
 	var leaving []string
 	t.each(name, func(_ int, n Native) {
-		rules = append(rules, n.carry...)
+		for _, rule := range n.carry {
+			rule.ForView = true
+			rules = append(rules, rule)
+		}
 		if n.Kind == NativeServer {
 			leaving = append(leaving, n.Name)
 		}

@@ -70,9 +70,9 @@ func (pl *planner) market(owner agent.Name, native agent.NativeMarketplace, othe
 		return m
 	}
 	var err error
-	m.source, err = source.Parse(source.Typed{Text: native.Source, Ref: native.Ref, Path: native.Path, Marketplace: true})
+	m.source, err = parseSource(native.NativeSource, true)
 	if err != nil {
-		m.catalog.Err = refusal{err}
+		m.catalog.Err = err
 		return m
 	}
 	origin := m.source.Origin()
@@ -94,6 +94,14 @@ func (pl *planner) market(owner agent.Name, native agent.NativeMarketplace, othe
 		m.name = fmt.Sprint(offer.UsableName(native.Name), "-", n)
 	}
 	return m
+}
+
+func parseSource(from agent.NativeSource, isMarketplace bool) (source.Source, error) {
+	parsed, err := source.Parse(source.Typed{Text: from.Source, Ref: from.Ref, Path: from.Path, Marketplace: isMarketplace})
+	if err != nil {
+		return parsed, refusal{err}
+	}
+	return parsed, nil
 }
 
 // readMarket reads m where the agent's clone of it stands.

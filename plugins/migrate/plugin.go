@@ -35,7 +35,7 @@ func (pl *planner) findPlugin(ctx context.Context, m *Move) error {
 		case first == nil:
 			first = &n
 			at = place
-		case place.Listing.Marketplace != at.Listing.Marketplace && place.Source.Origin() != at.Source.Origin():
+		case place.Source.Origin() != at.Source.Origin() && (at.Listing.Marketplace == "" || place.Listing.Marketplace != at.Listing.Marketplace):
 			return nameGoesTo(*first)
 		}
 		return nil
@@ -67,6 +67,10 @@ func (pl *planner) findPlugin(ctx context.Context, m *Move) error {
 
 // locate finds a plugin in its marketplace, by its own agent's catalog where the catalogs disagree.
 func (pl *planner) locate(n agent.Native) (offer.Place, error) {
+	if n.Direct.Source != "" {
+		from, err := parseSource(n.Direct, false)
+		return offer.Place{Source: from, Name: n.Name}, err
+	}
 	c := pl.markets[marketKey{n.Agent, n.Marketplace}].catalog
 	if c.Err != nil {
 		return offer.Place{}, refuse("its marketplace stays")

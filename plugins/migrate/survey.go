@@ -134,7 +134,7 @@ func (s *Survey) check(n agent.Native) error {
 	if err := manifest.ValidName(n.Name); err != nil {
 		return refusal{err}
 	}
-	if n.Kind != agent.NativePlugin {
+	if n.Kind != agent.NativePlugin || n.Direct.Source != "" {
 		return nil
 	}
 	switch market, known := s.marketplaceOf(n); {

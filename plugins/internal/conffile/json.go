@@ -64,7 +64,16 @@ type jsonLayout struct{ newline, indent string }
 
 func (l jsonLayout) apply(object *hujson.Object, edit Edit) error {
 	last := len(edit.path) - 1
-	for depth, key := range edit.path[:last] {
+	for depth := 0; depth < last; depth++ {
+		key := edit.path[depth]
+		if list := asArray(member(object, key)); list != nil && depth+1 < last {
+			depth++
+			object = objectWith(list, edit.path[depth])
+			if object == nil {
+				return nil
+			}
+			continue
+		}
 		if asObject(member(object, key)) == nil {
 			if edit.kind != set && edit.kind != addItem {
 				return nil

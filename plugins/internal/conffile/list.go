@@ -48,8 +48,21 @@ func appendItem(list *hujson.Array, item string) {
 }
 
 func removeItem(list *hujson.Array, item string) {
-	list.Elements = slices.DeleteFunc(list.Elements, func(v hujson.Value) bool {
-		literal, _ := v.Value.(hujson.Literal)
-		return literal.Kind() == '"' && literal.String() == item
-	})
+	list.Elements = slices.DeleteFunc(list.Elements, func(v hujson.Value) bool { return isText(v, item) })
+}
+
+// objectWith is how a path leads through a list: to its first object that has this text as a value, or nil.
+func objectWith(list *hujson.Array, text string) *hujson.Object {
+	for i := range list.Elements {
+		object := asObject(&list.Elements[i])
+		if object != nil && slices.ContainsFunc(object.Members, func(m hujson.ObjectMember) bool { return isText(m.Value, text) }) {
+			return object
+		}
+	}
+	return nil
+}
+
+func isText(v hujson.Value, text string) bool {
+	literal, _ := v.Value.(hujson.Literal)
+	return literal.Kind() == '"' && literal.String() == text
 }
