@@ -2,12 +2,16 @@ package author_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/author"
@@ -87,7 +91,7 @@ func TestValidateGivesFileLineAndSeverity(t *testing.T) {
 		{"part that an agent lacks", ".lsp.json", `{"go": {"command": "gopls"}}`, warns, author.CodeDropped, 0, "Codex"},
 		{"server with no type", ".mcp.json", "{\r\n" + `"s": {"url": "https://example.com"}}`, fails, manifest.CodeInvalidServer, 2, ""},
 		{"front matter", "commands/c.md", "\uFEFF---\r\ndescription: d\r\nshell: zsh\r\n---\r\n", fails, author.CodeFrontMatter, 3, ""},
-		{"misspelt field", ".claude-plugin/plugin.json", "{\"name\": \"digest\",\n\"descripton\": 1}", warns, manifest.CodeUnknownField, 2, `"description"`},
+		{"misspelt field", ".claude-plugin/plugin.json", "{\"name\": \"digest\",\n\"descriptiom\": 1}", warns, manifest.CodeUnknownField, 2, `"description"`},
 		{"broken catalog", catalogFile, "{\n\"plugins\": [],}", fails, author.CodeInvalidCatalog, 2, ""},
 		{"entry with no folder", catalogFile, "{\"plugins\": [\n" + `{"name": "a", "source": "./a"}]}`, fails, author.CodeInvalidEntry, 2, ""},
 		{"circle of renames", catalogFile, "{\"plugins\": [],\n" + `"renames": {"a": "b", "b": "a"}}`, fails, author.CodeInvalidCatalog, 2, "rename"},
@@ -155,4 +159,48 @@ func TestCreateWritesASoundPluginAndNeverOverwrites(t *testing.T) {
 	if text, _ := os.ReadFile(filepath.Join(dir, "README.md")); string(text) != "mine" {
 		t.Errorf("README.md now holds %q", text)
 	}
+}
+
+// anyJSON draws values of every type under the keys that the rules know.
+func anyJSON(t *rapid.T, depth int) string {
+	kind := rapid.IntRange(0, min(depth, 2)).Draw(t, "kind")
+	if kind == 0 {
+		return rapid.SampledFrom([]string{`null`, `1`, `false`, `""`, `"./"`, `"../x"`, `"command"`, `"sh '${PLUGIN_ROOT}/"`, `"${user_config."`}).Draw(t, "scalar")
+	}
+	keys := strings.Fields(`name source hooks Stop type command args mcpServers userConfig skills renames strict url headers`)
+	var items []string
+	for _, key := range rapid.SliceOfN(rapid.SampledFrom(append(keys, "")), 0, 4).Draw(t, "keys") {
+		item := anyJSON(t, depth-1)
+		if kind == 2 {
+			item = `"` + key + `":` + item
+		}
+		items = append(items, item)
+	}
+	return "[{"[kind-1:kind] + strings.Join(items, ",\n") + "]}"[kind-1:kind]
+}
+
+func TestValidateTakesAnyJSON(t *testing.T) {
+	s := newService(t)
+	dir := scaffold(t, s, map[string]string{hooksFile: "{}"})
+	rapid.Check(t, func(t *rapid.T) {
+		for _, file := range []struct{ name, form string }{
+			{hooksFile, `{"hooks": {"Stop": %s}}`},
+			{".mcp.json", `{"s": %s}`},
+			{".claude-plugin/plugin.json", `{"name": "p", "hooks": %s, "userConfig": %[1]s}`},
+			{catalogFile, `{"plugins": [{"name": "p", "source": "./"}, %s]}`},
+		} {
+			if err := os.WriteFile(filepath.Join(dir, file.name), fmt.Appendf(nil, file.form, anyJSON(t, 4)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		result, err := s.Validate(t.Context(), dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range result.Findings {
+			if f.Path == "" || strings.Contains(f.Message, "%!") {
+				t.Fatalf("a finding has no file, or bad words: %+v", f)
+			}
+		}
+	})
 }

@@ -28,7 +28,7 @@ func checkLosses(r reporter, c *offer.Candidate, name agent.Name) {
 	for file, config := range hookConfigs(c, c.Contents.For(name.Format())) {
 		for event, hooks := range manifest.HookEvents(config).Members() {
 			// The view translates the other dialect's events, and notes those that it cannot.
-			if event < "a" && manifest.IsEvent(event) && !name.Format().HasEvent(event) {
+			if event < "a" && manifest.IsEvent(event) && name.Format().LacksEvent(event) {
 				r.in(file, CodeDropped).warn(hooks.Line, event, "its %s hooks never run: the agent has no such event; %s", event, lossCure)
 			}
 		}

@@ -42,7 +42,7 @@ type Finding struct {
 // Summary counts the plugins and the findings.
 func (r Result) Summary() string {
 	subject := words.Count(len(r.Plugins), "plugin")
-	if !r.Marketplace && len(r.Plugins) == 1 {
+	if len(r.Plugins) == 1 {
 		subject = r.Plugins[0]
 	}
 	return fmt.Sprintf("%s, for %s: %s, %s",

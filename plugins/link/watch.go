@@ -52,6 +52,9 @@ func (s *Service) Watch(ctx context.Context) error {
 		if errors.Is(err, errReplaced) {
 			return s.start(ctx)
 		}
+		if errors.Is(err, errNoFolder) { // the plugins' reports say so
+			return nil
+		}
 		if _, linked, _ := s.folders(); err != nil || !linked {
 			s.log(err)
 			return err

@@ -33,6 +33,9 @@ var hookEvents = map[Format][]string{
 // HasEvent reports whether the agent of this format runs hooks at an event.
 func (f Format) HasEvent(event string) bool { return slices.Contains(hookEvents[f], event) }
 
+// LacksEvent reports whether the agent of this format is known to run no hooks at an event.
+func (f Format) LacksEvent(event string) bool { return hookEvents[f] != nil && !f.HasEvent(event) }
+
 // IsEvent reports whether any agent runs hooks at an event.
 func IsEvent(event string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(hookEvents)), func(f Format) bool { return f.HasEvent(event) })

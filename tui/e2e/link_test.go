@@ -126,7 +126,13 @@ func TestLinkRestsWhilePinnedAndEndsWithAPlainInstall(t *testing.T) {
 	l.awaitSkill("second")
 }
 
-func TestAnyCommandStartsTheWatcherAgain(t *testing.T) {
+func TestACommandOrASessionStartsTheWatcherAgain(t *testing.T) {
+	for _, args := range [][]string{{"list"}, {"hook", "--", "true"}} {
+		t.Run(args[0], func(t *testing.T) { startsTheWatcherAgain(t, args) })
+	}
+}
+
+func startsTheWatcherAgain(t *testing.T, args []string) {
 	t.Parallel()
 	l := linked{User: harness.NewUser(t)}
 	l.dir = harness.RunJSON[struct{ Path string }](l.User, "new", "digest").Path
@@ -139,7 +145,7 @@ func TestAnyCommandStartsTheWatcherAgain(t *testing.T) {
 	l.Link(l.dir)
 	l.addSkill("first")
 	unlock()
-	l.OK("list")
+	l.OK(args...)
 	l.awaitSkill("first")
 }
 

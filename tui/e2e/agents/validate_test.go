@@ -28,7 +28,7 @@ var faulty = map[string]files{
 		"lspServers": {"a": {}}, "outputStyles": 4, "dependencies": "x", "userConfig": {"a-b": {}, "c": {"type": "x", "zz": 1}},
 		"displayName": 3, "defaultEnabled": "x", "channels": [{}], "settings": 3, "monitors": [{}], "themes": 3, "workflows": 3}`},
 	"nameless": {claudeManifest: `{"author": {}}`},
-	"advice": {"CLAUDE.md": "Context.", claudeManifest: `{"name": "My_Plug", "descripton": "x", "category": "x", "foo": 1,
+	"advice": {"CLAUDE.md": "Context.", claudeManifest: `{"name": "My_Plug", "descriptiom": "x", "category": "x", "foo": 1,
 		"metadata": 3, "experimental": 3, "engines": 3, "network": 3, "binaries": 3, "optionalDependencies": 3}`},
 	"paths": {"s/SKILL.md": "---\ndescription: x\n---\n", claudeManifest: `{"name": "claude-thing", "commands": ["./no.md"], "agents": ["./a.md"],
 		"skills": ["./s/SKILL.md", "./../x"], "hooks": "./no.json", "mcpServers": "./no2.json", "lspServers": "./l.json", "outputStyles": "./os"}`},
