@@ -118,7 +118,7 @@ func TestValidateLeavesSoundCommandsAlone(t *testing.T) {
 		`"${CLAUDE_PLUGIN_ROOT}/bin/$(uname)/tool"`,
 		`sh`,
 	} {
-		if found := validate(t, s, scaffold(t, s, map[string]string{hooksFile: runs(command)})).Findings; len(found) > 0 {
+		if found := validate(t, s, scaffold(t, s, map[string]string{hooksFile: runs(command)}), agent.Claude).Findings; len(found) > 0 {
 			t.Errorf("%s: found %+v", command, found)
 		}
 	}
