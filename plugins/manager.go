@@ -35,6 +35,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/serve"
 	"github.com/plugrack/plugrack/plugins/setup"
 	"github.com/plugrack/plugrack/plugins/skills"
+	"github.com/plugrack/plugrack/plugins/usage"
 )
 
 // Options configure a Manager. The zero value is the user's own set-up.
@@ -66,6 +67,7 @@ type Manager struct {
 	Agents   *agent.Service   // the coding agents that get the plugins
 	Author   *author.Service  // new plugins, and validation
 	Links    *link.Service    // the plugins that follow a folder
+	Usage    *usage.Service   // what plugins cost, and how much they are used
 	Doctor   *doctor.Service  // checks and repairs
 	Activity *activity.Board  // the log
 
@@ -99,6 +101,7 @@ func Open(o Options) (*Manager, error) {
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
 	m.Reports = report.New(here, loaded, vault, offers, m.Agents, m.Activity)
 	m.Skills = skills.New(here, offers, m.Agents, m.Reports)
+	m.Usage = usage.New(here, loaded, m.Reports, m.Agents, m.Activity)
 	m.Setup = setup.New(here, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
 		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,

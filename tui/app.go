@@ -74,7 +74,7 @@ func (a *app) wire() {
 		installs: a.installs, setups: setups, agents: a.agents, policies: a.policies, skills: a.skills,
 	}
 
-	a.installed = newInstalledPage(u, pluginKeys, a.installs, details)
+	a.installed = newInstalledPage(u, pluginKeys, a.installs, details, &usageFlow{ui: u, service: m.Usage, installs: a.installs})
 	a.browse = newBrowsePage(u, a.checks, pluginKeys, a.installs, a.agents, details)
 	a.marketplaces = newMarketplacesPage(u, markets, openLog)
 	a.log = newLogPage(u, m.Activity, "")

@@ -25,6 +25,7 @@ type installedPage struct {
 	plugins  *pluginFlow
 	installs *installFlow
 	details  *detailFlow
+	usage    *usageFlow
 
 	all   []installedItem
 	index *marketplace.Index // made when first needed
@@ -40,8 +41,8 @@ type installedItem struct {
 	matched []int
 }
 
-func newInstalledPage(u *ui, plugins *pluginFlow, installs *installFlow, details *detailFlow) *installedPage {
-	p := &installedPage{ui: u, plugins: plugins, installs: installs, details: details, list: widget.NewList(func(item installedItem) string { return item.name })}
+func newInstalledPage(u *ui, plugins *pluginFlow, installs *installFlow, details *detailFlow, usage *usageFlow) *installedPage {
+	p := &installedPage{ui: u, plugins: plugins, installs: installs, details: details, usage: usage, list: widget.NewList(func(item installedItem) string { return item.name })}
 	p.filter = newRankingFilter(u.Theme, p.list, p.narrow)
 	return p
 }
@@ -65,7 +66,7 @@ func (p *installedPage) Refresh() tea.Cmd {
 		}
 	}
 	p.nameWidth = widest(p.all, func(item installedItem) string { return item.name }, 14, 30)
-	slices.SortStableFunc(p.all, func(a, b installedItem) int { return int(a.group - b.group) })
+	slices.SortStableFunc(p.all, p.usage.compare)
 	p.narrow()
 	return nil
 }
@@ -137,6 +138,7 @@ func (p *installedPage) Actions() []keys.Action {
 			p.installs.installFromAction(""),
 			keys.Install.Unless(true, "2 browses the plugins that you can install; + installs from a source."),
 		},
+		p.usage.actions(p.Refresh),
 		listActions(p.list, p.all),
 		[]keys.Action{p.clearAction()})
 }
@@ -151,6 +153,8 @@ func (p *installedPage) Lines(width, height int) []string {
 		return p.emptyText(width, "No plugin is installed yet.", "Press 3 to add a marketplace, or + to install a plugin from a repository, a folder or a URL.")
 	case len(items) == 0:
 		return p.emptyText(width, "No installed plugin matches. Esc clears the filter.")
+	case p.usage.order != byState:
+		return p.usageLines(width, height)
 	}
 	columns := p.columns(width)
 	header := columns.header(t, "PLUGIN", "VERSION", "SKILLS", "MCP", "STATE", "AGENTS")
@@ -172,6 +176,16 @@ func (p *installedPage) Lines(width, height int) []string {
 			drawn.Above = p.heading(i == 0, item.group.String(), size)
 		}
 		return drawn
+	})...)
+}
+
+func (p *installedPage) usageLines(width, height int) []string {
+	t := p.Theme
+	columns := p.usage.table(p.nameWidth, width)
+	return append([]string{columns.header(t, columns.titles...)}, p.list.View(height-1, func(i int) widget.Row {
+		item := p.list.Items()[i]
+		cells := append([]string{highlight(t, style.Clean(item.name), item.matched)}, p.usage.cells(columns, item)...)
+		return p.drawRow(lookOf(p.list, i), p.status(item), columns.line(t, cells...), width)
 	})...)
 }
 
@@ -222,7 +236,11 @@ func (p *installedPage) Caption(width int) string {
 	marked := p.markedNote(len(p.list.Marked(p.all)))
 	text := p.line(width - style.Width(marked) - 2)
 	if current, _ := p.list.Current(); text == "" && current.report != nil {
-		text = p.Theme.Dim.Render(p.lastSeen(current.report))
+		text = p.lastSeen(current.report)
+		if p.usage.order != byState {
+			text = p.usage.caption(current.name)
+		}
+		text = p.Theme.Dim.Render(text)
 	}
 	return p.Theme.Spread(text, marked, width)
 }

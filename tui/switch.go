@@ -14,25 +14,27 @@ import (
 
 // switchAction turns refs on or off: whole plugins, or parts of them.
 func (f *installFlow) switchAction(owners, refs []string, on bool) keys.Action {
+	return keys.Switch.As("turn "+onOrOff(on), "").Runs(func() tea.Cmd { return f.setEnabled(owners, refs, on) })
+}
+
+func (f *installFlow) setEnabled(owners, refs []string, on bool) tea.Cmd {
 	word := onOrOff(on)
 	var reload []string
 	if on {
 		reload = owners
 	}
-	return keys.Switch.As("turn "+word, "").Runs(func() tea.Cmd {
-		rows := shell.RowsOf(pluginRow, owners...)
-		f.Jobs.CancelPassive(rows)
-		store := f.store
-		return f.loader.changeAndLoad("turning "+word, rows, "Turned "+word+" "+nameOrCount(refs, "plugin")+".",
-			forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
-				owner := owners[min(slices.Index(refs, ref), len(owners)-1)]
-				set, err := f.sets.pick(store.inProject(owner))
-				if err != nil {
-					return nil, err
-				}
-				return set.SetEnabled(ctx, ref, on)
-			}), reload...)
-	})
+	rows := shell.RowsOf(pluginRow, owners...)
+	f.Jobs.CancelPassive(rows)
+	store := f.store
+	return f.loader.changeAndLoad("turning "+word, rows, "Turned "+word+" "+nameOrCount(refs, "plugin")+".",
+		forEach(refs, func(ctx context.Context, ref string) ([]fault.Notice, error) {
+			owner := owners[min(slices.Index(refs, ref), len(owners)-1)]
+			set, err := f.sets.pick(store.inProject(owner))
+			if err != nil {
+				return nil, err
+			}
+			return set.SetEnabled(ctx, ref, on)
+		}), reload...)
 }
 
 func onOrOff(on bool) string {

@@ -31,7 +31,9 @@ var profiles = []*profile{&claude, &codex, &copilot}
 // A profile is all that sets one agent apart from the others.
 type profile struct {
 	view.Dialect
-	route route
+	route   route
+	listing listing
+	uses    useRecord
 
 	home         string // in the user's home
 	homeVariable string

@@ -36,6 +36,8 @@ var claude = profile{
 		takesOptions: true,
 		extend:       correctClaudesRecords,
 	},
+	listing:      claudeListing,
+	uses:         claudeUses,
 	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",
 	ownSetup:     readClaudesSetup,

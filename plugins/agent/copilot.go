@@ -43,6 +43,8 @@ var copilot = profile{
 		tilde:   true,
 		dataDir: func(set, name string) string { return filepath.Join("plugin-data", set, name) },
 	},
+	listing:      copilotListing,
+	uses:         copilotUses,
 	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",
 	ownSetup:     readCopilotsSetup,

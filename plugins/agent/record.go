@@ -24,6 +24,8 @@ type record struct {
 	// UserHome and Store are as they were at the last sync that went well. They tell a move.
 	UserHome string `json:"userHome"`
 	Store    string `json:"store"`
+	// Since is when the agent was connected, if that is known.
+	Since time.Time `json:"since,omitzero"`
 	// Leaving is set from the start of a disconnect, so that a later sync finishes one that failed.
 	Leaving bool `json:"leaving,omitempty"`
 
@@ -74,7 +76,7 @@ func recordPath(store string, name Name) string {
 }
 
 func (h *Hub) newRecord(home Home) *record {
-	return &record{Format: recordFormat, Home: home, UserHome: inUserHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
+	return &record{Format: recordFormat, Home: home, Since: time.Now(), UserHome: inUserHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
 }
 
 func (r *record) set(name string) *setRecord {

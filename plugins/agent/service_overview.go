@@ -17,7 +17,9 @@ import (
 type Overview struct {
 	Statuses []Status
 	Skills   func() OwnSkills
-	found    func() []Name // connected, or on the PATH
+
+	store string
+	found func() []Name // connected, or on the PATH
 }
 
 // Overview reads the agents' files.
@@ -25,6 +27,7 @@ func (s *Service) Overview() Overview {
 	statuses := s.statuses()
 	return Overview{
 		Statuses: statuses,
+		store:    s.store.Root(),
 		found: sync.OnceValue(func() (found []Name) {
 			for _, status := range statuses {
 				if status.Connected || status.Agent.Command() != "" {

@@ -69,7 +69,6 @@ func (s *Service) plugins(state *store.State) []Plugin {
 
 func (s *Service) plugin(record *store.Plugin) Plugin {
 	p := Chosen(s.contents.Of(record), record)
-	p.Renamed = record.Name != record.Entry
 	p.Version = record.Current.Folder
 	p.Digest = record.Current.Digest
 	p.Entry = record.Current.Manifest
@@ -95,7 +94,7 @@ func Chosen(contents *manifest.Plugin, record *store.Plugin) Plugin {
 		return Plugin{Name: contents.Name, Package: contents}
 	}
 	p := Plugin{
-		Name: record.Name, Package: contents, Off: record.Disabled,
+		Name: record.Name, Renamed: record.Name != record.Entry, Package: contents, Off: record.Disabled,
 		OffSkills: record.OffSkills, OffServers: record.OffServers, Direct: record.DirectServers,
 	}
 	for _, name := range record.Agents {

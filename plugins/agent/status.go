@@ -19,6 +19,7 @@ type Status struct {
 	Agent     Name
 	Home      Home
 	Connected bool
+	Since     time.Time // when it was connected, if that is known
 	Error     string    // what kept the last sync from the agent as a whole
 	Changed   time.Time // when a view last came, changed or went
 
@@ -43,6 +44,7 @@ func (h *Hub) status(name Name) Status {
 		s.Home = r.Home
 		s.Connected = !r.Leaving
 		s.Error = r.Error
+		s.Since = r.Since
 		s.Changed = r.Changed
 		s.known = *r.set(UserSet)
 		s.sets = r.Sets

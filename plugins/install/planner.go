@@ -61,9 +61,11 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 	if pl.state.Project != nil {
 		pl.fitProject(plan)
 	}
+	pl.reports.Expect(plan.members()...)
 	for _, c := range plan.Changes {
 		c.Report = pl.report(c)
 		c.warnOfLacks()
+		c.warnOfLosses()
 		pl.noteValues(c)
 	}
 	return plan, nil

@@ -33,7 +33,7 @@ func (s *Service) SetEnabled(ctx context.Context, ref string, enabled bool) ([]f
 			_, err = s.contents.Server(p, server)
 			p.OffServers = store.WithMember(p.OffServers, server, !enabled)
 		default:
-			p.Disabled = !enabled
+			p.SetEnabled(enabled)
 		}
 		return err
 	})

@@ -15,18 +15,24 @@ type Grant struct {
 }
 
 func grantOf(fields map[string]field, body string) Grant {
-	var g Grant
-	if allowed := fields["allowed-tools"]; allowed.given() {
-		g.Tools = splitTools(allowed.text)
-		for _, item := range allowed.node.Content {
-			g.Tools = append(g.Tools, splitTools(item.Value)...)
-		}
-	}
+	g := Grant{Tools: toolsIn(fields["allowed-tools"])}
 	if hooks := fields["hooks"]; hooks.given() {
 		g.Runs = appendHookRuns(nil, hooks.node)
 	}
 	g.Runs = distinct(append(g.Runs, inlineCommands(body)...))
 	return g
+}
+
+// toolsIn reads tools that are written on one line, or as a list.
+func toolsIn(f field) []string {
+	if !f.given() {
+		return nil
+	}
+	tools := splitTools(f.text)
+	for _, item := range f.node.Content {
+		tools = append(tools, splitTools(item.Value)...)
+	}
+	return tools
 }
 
 // splitTools splits at commas and spaces, but not within a rule such as Bash(git add:*).
@@ -123,5 +129,6 @@ func (l *loader) readPrompts() {
 		}
 		l.addGrant(file, grantOf(fields, body))
 		l.addAgentSites(file, fields)
+		l.addHeading(file, headingOf(fields, body))
 	}
 }

@@ -58,8 +58,10 @@ type Plugin struct {
 	ServerSites []ServerSite       `json:"serverSites,omitempty"`
 	Grants      []Grant            `json:"grants,omitempty"`
 	HiddenText  []HiddenText       `json:"hiddenText,omitempty"`
-	NPM         *NPM               `json:"npm,omitempty"`
-	Gaps        []Gap              `json:"gaps,omitempty"`
+	// Headings are those of its commands and subagents, by file.
+	Headings map[string]Heading `json:"headings,omitempty"`
+	NPM      *NPM               `json:"npm,omitempty"`
+	Gaps     []Gap              `json:"gaps,omitempty"`
 
 	// Refusal says why the package can never be installed: a rejected manifest, an
 	// escaping link, a limit. Having nothing usable is not one, since that depends on the agents.
@@ -85,10 +87,12 @@ type Skill struct {
 	Name        string `json:"name"` // safe as one path segment
 	Description string `json:"description"`
 	Path        string `json:"path"` // its folder; "." for the plugin root
-	// Tokens estimates the context that the skill costs in every session: its name and description.
+	// Tokens estimates the size of its name and description.
 	Tokens int `json:"tokens"`
 	// BodyTokens estimates what it costs more once it is used.
 	BodyTokens int `json:"bodyTokens"`
+	// Heading leaves out what is above: the description, and a name that is the same.
+	Heading Heading `json:"heading,omitzero"`
 }
 
 // PartKind is a kind of component that only some agents can use.

@@ -64,7 +64,7 @@ func (l *loader) readPortable() bool {
 	}
 	check(checkPortableName(d.fields["name"]))
 	l.portable = d
-	l.plugin.Manifests = append(l.plugin.Manifests, Manifest{Path: d.path, Format: d.format, Version: d.text("version")})
+	l.plugin.Manifests = append(l.plugin.Manifests, Manifest{Path: d.path, Format: d.format, Name: d.text("name"), Version: d.text("version")})
 	return l.plugin.Refusal == ""
 }
 

@@ -10,6 +10,7 @@ import (
 type Manifest struct {
 	Path    string `json:"path"`
 	Format  Format `json:"format"`
+	Name    string `json:"name,omitempty"`
 	Version string `json:"version,omitempty"`
 }
 
@@ -59,6 +60,13 @@ func (p *Plugin) OwnManifest(format Format) string {
 	agent, _ := rulesOf(format)
 	own, _ := p.ownManifest(agent)
 	return own.Path
+}
+
+// OwnName returns the name in the manifest that the agent of a format reads, or "".
+func (p *Plugin) OwnName(format Format) string {
+	agent, _ := rulesOf(format)
+	own, _ := p.ownManifest(agent)
+	return own.Name
 }
 
 func (p *Plugin) ownManifest(agent agentRules) (Manifest, bool) {

@@ -153,6 +153,7 @@ func (l *loader) readSkill(dir, file string) *Skill {
 		l.report(SeverityWarning, CodeLenientSkill, place{path: file, line: fault.Line}, "%s", fault.Message())
 	}
 	l.addGrant(file, text.grant)
+	text.Heading.CodexManual = l.readCodexPolicy(dir)
 	if text.Name == "" {
 		text.Name = MakeName(cmp.Or(l.plugin.Name, l.options.Name, "skill"))
 	}

@@ -53,8 +53,13 @@ func parseSkill(data []byte, dir string) (skillText, error) {
 	})
 	s.checkOptional(fields)
 	s.grant = grantOf(fields, body)
-	s.Tokens = tokens(s.Name + ": " + s.Description)
-	s.BodyTokens = tokens(strings.TrimSpace(body))
+	s.Heading = headingOf(fields, body)
+	s.Heading.Description = ""
+	if s.Heading.Name == s.Name {
+		s.Heading.Name = ""
+	}
+	s.Tokens = Tokens(len(s.Name + ": " + s.Description))
+	s.BodyTokens = Tokens(len(strings.TrimSpace(body)))
 	return s, nil
 }
 
@@ -68,8 +73,8 @@ func (s *skillText) noDescription(description field) error {
 	return &textfile.Error{Line: max(description.line, 1), Cause: cause, Cure: "say there what the skill does, and when to use it"}
 }
 
-// tokens estimates by the usual rule of thumb: four bytes to a token.
-func tokens(text string) int { return (len(text) + 3) / 4 }
+// Tokens estimates by the usual rule of thumb: four bytes to a token.
+func Tokens(bytes int) int { return (bytes + 3) / 4 }
 
 func (s *skillText) checkName(name field, dir string) {
 	valid := validSkillName(name.text)

@@ -67,6 +67,7 @@ func (l *loader) addManifest(m Manifest) error {
 	}
 	d := document{path: m.Path, format: m.Format, fields: vendorFields(object)}
 	l.vendors[m.Path] = d
+	m.Name = d.text("name")
 	m.Version = d.text("version")
 	l.plugin.Manifests = append(l.plugin.Manifests, m)
 	return nil

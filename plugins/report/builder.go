@@ -18,11 +18,14 @@ import (
 
 // A Builder makes reports from one reading of the things that all plugins share.
 type Builder struct {
-	store  *store.Store
-	vault  *values.Vault
-	states activity.Snapshot
-	agents agent.Overview
-	onPath sync.Map // from a program's name to whether it was found
+	store    *store.Store
+	contents *contents.Cache
+	vault    *values.Vault
+	board    *activity.Board
+	states   activity.Snapshot
+	agents   agent.Overview
+	onPath   sync.Map                 // from a program's name to whether it was found
+	costs    func() map[string][]Cost // by plugin
 }
 
 // Offered is the pre-check of a plugin that was read from its source. Switches are those that it is to get, or nil.
@@ -44,6 +47,7 @@ func (b *Builder) Offered(c *offer.Candidate, switches *store.Switches) Report {
 	}
 	b.addAgents(&report, c.Contents, nil)
 	b.addLacks(&report, c.Contents, nil)
+	report.Costs = orEmpty(b.costs()[c.Name])
 	return report
 }
 
@@ -116,6 +120,7 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	}
 	b.addAgents(&report, contents, p)
 	b.addLacks(&report, contents, p)
+	report.Costs = orEmpty(b.costs()[p.Name])
 	report.State = overallState(report)
 	return report
 }

@@ -63,6 +63,7 @@ type Report struct {
 	OtherParts   []Part                `json:"otherParts"`
 	LimitedTo    []string              `json:"limitedTo,omitempty"` // the agents that it is for, if not all
 	Agents       []Agent               `json:"agents"`
+	Costs        []Cost                `json:"costs"` // in each connected agent, or in all until there is one
 	Settings     []manifest.Setting    `json:"settings,omitempty"`
 	Dependencies []manifest.Dependency `json:"dependencies,omitempty"`
 	Alternatives []Alternative         `json:"alternatives,omitempty"`
@@ -88,7 +89,7 @@ type Skill struct {
 	State       activity.State `json:"state"`
 	ShadowedBy  string         `json:"shadowedBy,omitempty"` // the winner's path
 	ShadowedIn  []string       `json:"shadowedIn,omitempty"` // the agents in which it loses
-	// Tokens estimates the context that it costs in every session, and BodyTokens what using it adds.
+	// Tokens estimates the size of its name and description, and BodyTokens what using it adds.
 	Tokens     int `json:"tokens"`
 	BodyTokens int `json:"bodyTokens"`
 }

@@ -33,7 +33,9 @@ func (s *Service) Builder() (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Builder{store: s.store, vault: s.vault, states: states, agents: s.agents.Overview()}, nil
+	b := &Builder{store: s.store, contents: s.contents, vault: s.vault, board: s.board, states: states, agents: s.agents.Overview()}
+	b.Expect()
+	return b, nil
 }
 
 // List reports on the named installed plugins, or on all, by name. It uses no network and starts nothing.
@@ -88,5 +90,6 @@ func (s *Service) Info(ctx context.Context, text string, o Options) (Report, err
 		return Report{}, err
 	}
 	defer c.Close()
+	b.Expect(Member{&store.Plugin{Identity: store.Identity{Name: c.Name}, Listing: c.Listing, Current: c.Version()}, c.Contents})
 	return b.Offered(c, nil), nil
 }

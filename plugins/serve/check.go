@@ -172,13 +172,21 @@ func (c checker) checkServer(ctx context.Context, members []share.Member) error 
 	if err != nil {
 		state = launch.Failure(p.Name, server.Name, err)
 		state.Stderr = result.Stderr
-	} else if err := c.board.PutTools(tools, refs...); err != nil {
+	} else if err := c.keepTools(p, tools, result.Instructions, refs); err != nil {
 		return err
 	}
 	state = state.About(refs...)
 	state.By = activity.ByCheck
 	c.board.Record(outcomeEvent(state, time.Since(start)))
 	return holder.Set(state)
+}
+
+func (c checker) keepTools(p *store.Plugin, tools []json.RawMessage, instructions string, refs []activity.Ref) error {
+	offered := tools
+	if large := c.launcher.StandIns(p); large != nil {
+		offered = large.StandIns()
+	}
+	return errors.Join(c.board.PutTools(tools, refs...), c.board.PutToolSize(activity.MeasureTools(offered, len(instructions)), refs...))
 }
 
 func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server, also []activity.Ref) (mcpclient.Result, error) {

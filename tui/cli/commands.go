@@ -41,6 +41,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.approvals(),
 		a.mcp(),
 		a.logs(),
+		a.usage(),
 	)
 	addSection(root, "Write a plugin",
 		a.newPlugin(),

@@ -79,7 +79,7 @@ MCP servers  1/2
   + docs      sse  ready, 6 tools  running in claude
       URL  https://docs.example.com
 
-Skills  1/1, about 12 tokens in every session
+Skills  1/1
   + explain   12 tokens  Reads a plan
 
 Agents

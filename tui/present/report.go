@@ -56,6 +56,7 @@ func (v View) Report(r plugins.Report) []widget.Line {
 	v.skills(&o, r)
 	v.otherParts(&o, r)
 	v.agents(&o, r)
+	v.costs(&o, r)
 	v.diagnostics(&o, r)
 	o.section(v.facts(r)...)
 	return o
@@ -96,13 +97,7 @@ func (v View) skills(o *outline, r plugins.Report) {
 		return
 	}
 	count, _ := Counts(r)
-	tokens := 0
-	for _, skill := range r.Skills {
-		if skill.State == activity.Ready {
-			tokens += skill.Tokens
-		}
-	}
-	o.section(v.heading("Skills", count+when(tokens > 0, fmt.Sprintf(", about %d tokens in every session", tokens))))
+	o.section(v.heading("Skills", count))
 	width := nameWidth(r.Skills, func(s report.Skill) string { return s.Name })
 	for i, skill := range r.Skills {
 		if v.Brief && i == briefLines && len(r.Skills) > briefLines+1 {

@@ -107,6 +107,7 @@ func (v View) change(c *install.Change) []string {
 	} else if !slices.ContainsFunc(c.Differences, func(d install.Difference) bool { return d.Risky || d.What == string(manifest.PartHooks) }) {
 		lines = append(lines, v.hang("  ", "No "+when(c.From != nil, "new ")+"server, hook or variable.", v.Dim)...)
 	}
+	lines = append(lines, v.costInReview(c.Report.Costs)...)
 	for _, d := range c.Report.Diagnostics {
 		if d.Severity == manifest.SeverityError {
 			lines = append(lines, v.diagnostic(d)...)

@@ -75,7 +75,8 @@ func (c *catalog) learn(cursor string, page rawjson.Object) (all []policy.Tool, 
 func (r *relay) learnTools(request, response jsonrpc.Message) {
 	all, complete := r.catalog.learn(request.Params.Text("cursor"), response.Result())
 	if complete {
-		r.record.tools(slices.DeleteFunc(slices.Clone(all), r.Terms().filtersOut))
+		terms := r.Terms()
+		r.record.tools(slices.DeleteFunc(slices.Clone(all), terms.filtersOut), terms)
 	}
 }
 

@@ -89,6 +89,7 @@ func (r *relay) open(ctx context.Context, firstCall <-chan struct{}) error {
 }
 
 func (r *relay) keepHandshake(request, response jsonrpc.Message) {
+	r.record.instructions.Store(int64(len(response.Result().Text("instructions"))))
 	r.replay.observeHandshake(response)
 	r.replay.keep(request, response)
 }

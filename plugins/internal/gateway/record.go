@@ -1,10 +1,12 @@
 package gateway
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
@@ -21,6 +23,8 @@ type recorder struct {
 	state   activity.ServerState
 	holder  *activity.Holder // nil while no server runs
 	started time.Time
+
+	instructions atomic.Int64 // their length, once the server has shaken hands
 }
 
 func newRecorder(config Config) *recorder {
@@ -143,12 +147,15 @@ func (r *recorder) ready() {
 	r.log(activity.OK, "connected", time.Since(r.started))
 }
 
-func (r *recorder) tools(tools []policy.Tool) {
+func (r *recorder) tools(tools []policy.Tool, terms Terms) {
 	definitions := make([]json.RawMessage, len(tools))
 	for i, tool := range tools {
 		definitions[i] = tool.Definition()
 	}
 	_ = r.board.PutTools(definitions, r.refs()...) // a cache
+	last, _ := r.board.ToolSize(r.refs()[0])
+	instructions := cmp.Or(int(r.instructions.Load()), last.Instructions)
+	_ = r.board.PutToolSize(activity.MeasureTools(terms.standInsFor(definitions, 0), instructions), r.refs()...)
 	r.update(func(s *activity.ServerState) bool {
 		changed := s.Tools != len(definitions)
 		s.Tools = len(definitions)
@@ -195,7 +202,7 @@ func (r *recorder) refused(tool string, reason error) {
 
 // called logs a call that reached the server. A failure is what became of it, if not a result.
 func (r *recorder) called(tool, allowedBy, failure string, took time.Duration) {
-	text := tool + " allowed by " + allowedBy
+	text := tool + activity.AllowedBy + allowedBy
 	if failure == "" {
 		r.log(activity.OK, text, took)
 		return

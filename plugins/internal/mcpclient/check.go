@@ -14,9 +14,10 @@ const maxToolPages = 1000
 
 // Result is what a check found. Stderr is set when the check fails, too.
 type Result struct {
-	Protocol string
-	Tools    []json.RawMessage // as the server wrote them
-	Stderr   []string
+	Protocol     string
+	Instructions string
+	Tools        []json.RawMessage // as the server wrote them
+	Stderr       []string
 }
 
 // Check starts a server, shakes hands, lists its tools and stops it.
@@ -59,7 +60,7 @@ func (c *Client) inspect(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Protocol: opened.Text("protocolVersion")}
+	result := Result{Protocol: opened.Text("protocolVersion"), Instructions: opened.Text("instructions")}
 	if _, bridged := c.currentDialect().(*statelessBridge); bridged {
 		result.Protocol = StatelessRevision
 	}

@@ -21,6 +21,8 @@ type Plugin struct {
 	Linked bool `json:"linked,omitempty"`
 	// RolledBackFrom is the digest of a version that an update takes only if the plugin is named.
 	RolledBackFrom string `json:"rolledBackFrom,omitempty"`
+	// Started is when it was installed or last turned on, once its versions no longer tell.
+	Started time.Time `json:"started,omitzero"`
 	// Rules are a project's restrictions. The user's own rules hold beside them.
 	Rules []Rule `json:"rules,omitempty"`
 
@@ -70,8 +72,28 @@ func (p *Plugin) FollowedFolder() string {
 	return filepath.Join(from.Dir, from.Path)
 }
 
+// OnSince returns the time since which p has been installed and on, as far as that is known.
+func (p *Plugin) OnSince() time.Time {
+	switch {
+	case !p.Started.IsZero():
+		return p.Started
+	case p.Previous != nil && p.Previous.Installed.Before(p.Current.Installed):
+		return p.Previous.Installed
+	}
+	return p.Current.Installed
+}
+
+// SetEnabled turns p on or off.
+func (p *Plugin) SetEnabled(enabled bool) {
+	if enabled && p.Disabled {
+		p.Started = time.Now().UTC()
+	}
+	p.Disabled = !enabled
+}
+
 // Switch makes v current, and keeps the version it replaces for a rollback.
 func (p *Plugin) Switch(v Version) {
+	p.Started = p.OnSince()
 	if replaced := p.Current; replaced.Digest != v.Digest {
 		p.Previous = &replaced
 		p.RolledBackFrom = ""

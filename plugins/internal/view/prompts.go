@@ -99,17 +99,19 @@ func (b *builder) filePrompts(part manifest.Part) []prompt {
 			b.note("%s is passed on as it is: %v", file, err)
 			continue
 		}
-		name, inFolder := strings.CutPrefix(file, part.Path+"/")
-		if !inFolder {
-			name = path.Base(file)
-		}
-		name, suffixed := strings.CutSuffix(strings.TrimSuffix(name, path.Ext(name)), ".agent")
-		prompts = append(prompts, prompt{
-			document: d, name: strings.TrimSuffix(name, ".prompt"), source: file, place: file,
-			forCopilot: suffixed || b.Package.Format == manifest.FormatCopilot || strings.HasPrefix(file, copilotDir),
-		})
+		name, forCopilot := promptName(b.Package, part, file)
+		prompts = append(prompts, prompt{document: d, name: name, source: file, place: file, forCopilot: forCopilot})
 	}
 	return prompts
+}
+
+func promptName(contents *manifest.Plugin, part manifest.Part, file string) (name string, forCopilot bool) {
+	name, inFolder := strings.CutPrefix(file, part.Path+"/")
+	if !inFolder {
+		name = path.Base(file)
+	}
+	name, suffixed := strings.CutSuffix(strings.TrimSuffix(name, path.Ext(name)), ".agent")
+	return strings.TrimSuffix(name, ".prompt"), suffixed || contents.Format == manifest.FormatCopilot || strings.HasPrefix(file, copilotDir)
 }
 
 // inlinePrompts reads Claude's other way to declare commands: a map of name to file or text.
@@ -154,9 +156,12 @@ func (b *builder) addCommand(p prompt) error {
 	return b.putDocument(p.place, p.source, p.document)
 }
 
+// CommandSkillName is the name of the skill that a command becomes.
+func CommandSkillName(command string) string { return manifest.MakeName("source-command-" + command) }
+
 // addCommandAsSkill does what Codex's own install would, and also for the commands that take arguments, which that skips.
 func (b *builder) addCommandAsSkill(p prompt) error {
-	name := manifest.MakeName("source-command-" + p.name)
+	name := CommandSkillName(p.name)
 	skill, _ := parseDocument(nil)
 	skill.set("name", name)
 	skill.set("description", shortened(cmp.Or(p.text("description"), "Runs the command /"+p.flatName()+".")))

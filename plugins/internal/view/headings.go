@@ -1,0 +1,58 @@
+package view
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
+)
+
+// Prompt is a command or a subagent, as an agent finds it in a view.
+type Prompt struct {
+	manifest.Heading
+	File string // without its extension; it may hold folders
+}
+
+// Prompts returns the commands or the subagents among parts. It reads no file.
+func (d *Dialect) Prompts(contents *manifest.Plugin, parts []manifest.Part, kind manifest.PartKind) []Prompt {
+	var prompts []Prompt
+	forThis := d.Format == manifest.FormatCopilot
+	for _, part := range parts {
+		if part.Kind != kind {
+			continue
+		}
+		for _, file := range part.Files {
+			name, forCopilot := promptName(contents, part, file)
+			p := Prompt{Heading: contents.Headings[file], File: name}
+			if kind == manifest.PartAgents && forCopilot && !forThis {
+				p.toClaude()
+			}
+			i := slices.IndexFunc(prompts, func(other Prompt) bool { return other.File == name })
+			if i < 0 {
+				prompts = append(prompts, p)
+			} else if forCopilot == forThis {
+				prompts[i] = p
+			}
+		}
+		var inline map[string]struct{ Description string }
+		_ = json.Unmarshal(part.Inline, &inline) // a view has none of another shape
+		for _, name := range slices.Sorted(maps.Keys(inline)) {
+			prompts = append(prompts, Prompt{Heading: manifest.Heading{Description: inline[name].Description}, File: name})
+		}
+	}
+	return prompts
+}
+
+// FlatName is its name in an agent that has no folders of prompts.
+func (p Prompt) FlatName() string { return strings.ReplaceAll(p.File, "/", "-") }
+
+func (p *Prompt) toClaude() {
+	p.Name = manifest.MakeName(p.File)
+	if slices.Contains(p.Tools, "*") {
+		p.Tools = nil
+	} else if p.Tools != nil {
+		p.Tools = claudeTools(p.Tools)
+	}
+}
