@@ -13,7 +13,7 @@ func TestAddingAPlainServer(t *testing.T) {
 	d.see("a quote is not closed", "plugrack 'example-server")
 	d.press("tab", "'", "tab", "API_KEY=hunter2", "enter")
 	d.see("Install pad?", "plugrack example-server")
-	d.seeRow("stores a value", "API_KEY")
+	d.seeRow("stored value", "API_KEY")
 	d.lacks("hunter2")
 	d.press("y")
 	d.seeRow("pad", "ready")

@@ -80,7 +80,7 @@ func (pl *planner) noteValues(change *Change) {
 		return
 	}
 	for _, key := range pl.newValues(change.before, change.candidate) {
-		change.Differences = append(change.Differences, Difference{Sign: Added, What: "stores a value", Detail: key + ", from what you typed"})
+		change.Differences = append(change.Differences, Difference{Sign: Added, What: "stored value", Detail: key})
 	}
 }
 

@@ -31,6 +31,10 @@ is moved to the plugin's values.`,
 		if err != nil {
 			return usageError{err}
 		}
+		// Without it, the -y of npx would be taken for consent.
+		if server.Command != "" && cmd.ArgsLenAtDash() != 1 {
+			return usageError{errors.New("put -- before a command, or https:// before a host")}
+		}
 		server.Type = transport
 		server.Dir, _ = os.Getwd() // without it, a relative command is refused
 		return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {

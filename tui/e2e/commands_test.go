@@ -181,6 +181,8 @@ func TestBadUsageExitsWithTwo(t *testing.T) {
 		"remove a b":                     `unexpected argument "b"`,
 		"list --nope":                    "unknown flag",
 		"marketplace add x --catalog vs": "codex, claude, copilot",
+		"mcp add x npx -y server":        "before a command",
+		"mcp add x --env KEY -- server":  "NAME=value",
 		"agent connect emacs":            "choose claude, codex or copilot",
 		"agent direct a maybe":           "on or off",
 		"policy a perhaps":               "perhaps",

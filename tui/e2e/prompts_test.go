@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
@@ -49,7 +50,7 @@ func TestInstallPrompt(t *testing.T) {
 			t.Parallel()
 			s := openShop(t)
 			term := s.Terminal("install", "lint")
-			term.See("runs a program", "echo no rules file", "LINT_LEVEL", "Install lint?", "[y/o/t/N]")
+			term.See("runs a program", "echo no rules file", "LINT_LEVEL", "Install lint?", "[y/o/t/s/N]")
 			term.Press(c.keys)
 			term.Exits(c.code)
 			if list := s.OK("list"); !strings.Contains(list, c.list) || (list == "") != (c.list == "") {
@@ -59,6 +60,23 @@ func TestInstallPrompt(t *testing.T) {
 				t.Errorf("policy is %q, want %q", policy, c.policy)
 			}
 		})
+	}
+}
+
+func TestInstallPromptTakesSomeSkills(t *testing.T) {
+	t.Parallel()
+	u := harness.NewUser(t)
+	kit := harness.WriteFiles(t, t.TempDir(), map[string]string{"skills/draft/SKILL.md": harness.Skill("draft"), "skills/edit/SKILL.md": harness.Skill("edit")})
+	term := u.Terminal("install", kit, "--as", "kit")
+	term.See("[y/o/s/N]")
+	term.Press("s\r")
+	term.See("Which ones?")
+	term.Press("edit\r")
+	term.See("[y/o/N]")
+	term.Press("y\r")
+	term.Exits(0)
+	if skills := harness.RunJSON[plugins.Report](u, "info", "kit").Skills; len(skills) != 1 || skills[0].Name != "edit" {
+		t.Errorf("got %+v", skills)
 	}
 }
 
