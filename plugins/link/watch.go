@@ -32,7 +32,7 @@ const (
 
 var (
 	errReplaced = errors.New("plugrack was replaced")
-	errNoFolder = errors.New("no linked folder is left")
+	errGone     = errors.New("the store or the last linked folder is gone")
 )
 
 // Watch applies the edits to linked folders until ctx ends, or the store, the last link or the last folder is gone.
@@ -52,7 +52,7 @@ func (s *Service) Watch(ctx context.Context) error {
 		if errors.Is(err, errReplaced) {
 			return s.start(ctx)
 		}
-		if errors.Is(err, errNoFolder) { // the plugins' reports say so
+		if errors.Is(err, errGone) { // a missing folder shows in its plugin's report
 			return nil
 		}
 		if _, linked, _ := s.folders(); err != nil || !linked {
@@ -82,12 +82,13 @@ func (s *Service) folders() (dirs []string, linked bool, err error) {
 type watcher struct {
 	notifier  *fsnotify.Watcher // nil if the system has none left to give
 	statePath string
+	lockPath  string
 	dirs      []string
 	blind     bool // some folder has no watch
 }
 
 func (s *Service) watch(ctx context.Context) error {
-	w := &watcher{statePath: s.store.StatePath()}
+	w := &watcher{statePath: s.store.StatePath(), lockPath: s.lockPath()}
 	if notifier, err := fsnotify.NewWatcher(); err == nil {
 		defer notifier.Close()
 		w.notifier = notifier
@@ -96,6 +97,9 @@ func (s *Service) watch(ctx context.Context) error {
 	replaced := s.replaced()
 	var paid time.Time // when the updates so far would have come, at their pace
 	for edited := true; ctx.Err() == nil; edited = w.wait(ctx, time.Until(paid.Add(-burst*pace))) {
+		if !exists(w.lockPath) { // an update that was under way may have restored the state of a deleted store
+			return errGone
+		}
 		dirs, linked, err := s.folders()
 		switch {
 		case err != nil:
@@ -115,7 +119,7 @@ func (s *Service) watch(ctx context.Context) error {
 		} else if missed.IsZero() {
 			missed = time.Now()
 		} else if time.Since(missed) > absence {
-			return errNoFolder
+			return errGone
 		}
 		if updated {
 			paid = slices.MaxFunc([]time.Time{paid, time.Now()}, time.Time.Compare).Add(pace)
@@ -195,7 +199,7 @@ func (w *watcher) wait(ctx context.Context, least time.Duration) (edited bool) {
 			edited = true
 		case event := <-notifier.Events:
 			inFolder := slices.ContainsFunc(w.dirs, func(dir string) bool { return strings.HasPrefix(event.Name+"/", dir+"/") })
-			if !inFolder && event.Name != w.statePath {
+			if !inFolder && event.Name != w.statePath && event.Name != w.lockPath {
 				continue
 			}
 			edited = edited || inFolder

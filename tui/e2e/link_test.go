@@ -149,21 +149,34 @@ func startsTheWatcherAgain(t *testing.T, args []string) {
 	l.awaitSkill("first")
 }
 
-func TestTheWatcherEndsWithItsFolder(t *testing.T) {
-	l := newLinked(t)
+// awaitEndAfter waits for the watcher to let go of its lock once a path is deleted.
+func (l linked) awaitEndAfter(path string) {
 	l.addSkill("first")
 	l.awaitSkill("first")
-	if err := os.RemoveAll(l.dir); err != nil {
-		t.Fatal(err)
+	l.OK("doctor") // lets the update finish
+	lock, err := os.Open(filepath.Join(l.Store, "links.lock"))
+	if err != nil {
+		l.T.Fatal(err)
 	}
-	harness.WaitFor(t, "the watcher's end", func() bool {
-		unlock, err := safefile.LockPath(filepath.Join(l.Store, "links.lock"), safefile.Exclusive|safefile.NoWait)
-		if err == nil {
-			unlock()
-		}
+	defer lock.Close()
+	if err := os.RemoveAll(path); err != nil {
+		l.T.Fatal(err)
+	}
+	harness.WaitFor(l.T, "the watcher's end", func() bool {
+		_, err := safefile.LockFile(lock, safefile.Exclusive|safefile.NoWait)
 		return err == nil
 	})
+}
+
+func TestTheWatcherEndsWithItsFolder(t *testing.T) {
+	l := newLinked(t)
+	l.awaitEndAfter(l.dir)
 	harness.Contains(t, l.OK("list"), "not followed")
+}
+
+func TestTheWatcherEndsWithAStoreThatIsPartlyDeleted(t *testing.T) {
+	l := newLinked(t)
+	l.awaitEndAfter(filepath.Join(l.Store, "links.lock"))
 }
 
 func TestOnlyAFolderCanBeLinked(t *testing.T) {
