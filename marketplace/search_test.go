@@ -43,6 +43,7 @@ func TestSearchPrefersWholeWordsAndPhrases(t *testing.T) {
 	equal(t, "a phrase", index.Search("code review")[0].Index, 1)
 }
 
+//nolint:misspell // The typos are the point.
 func TestSearchFindsSkillsAndForgivesATypo(t *testing.T) {
 	index := marketplace.NewIndex([]marketplace.Document{
 		{Name: "office", Skills: []string{"pdf", "spreadsheet-review"}},

@@ -17,7 +17,7 @@ func TestTickingSkillsInAReview(t *testing.T) {
 	})
 	w.add()
 	d := drive(t, w.Manager)
-	d.press("2", "/", "pubilsh", "enter", "i")
+	d.press("2", "/", "pulbish", "enter", "i")
 	d.see("s only some skills")
 	d.press("s", " ", "j", " ")
 	d.seeRow("[x]", "publish")
