@@ -91,6 +91,7 @@ func (a *app) Actions() []keys.Action {
 		refreshFlow{a.ui, m.Catalog, a.installs.sets, a.loader}.action(),
 		a.agents.connectAction().Quiet(),
 		a.installs.addServerAction(),
+		a.imports().action(),
 		keys.Skills.Does(a.skills.openSkills),
 		doctorFlow{a.ui, m.Doctor, m.Home()}.action(),
 		a.policies.defaultRuleAction(),
@@ -101,7 +102,7 @@ func (a *app) Actions() []keys.Action {
 }
 
 func (a *app) Start() tea.Cmd {
-	return tea.Batch(a.followStore(nil), a.agents.syncOnStart(), a.policies.offerOnStart())
+	return tea.Batch(a.followStore(nil), a.agents.syncOnStart(), a.imports().offerOnStart(), a.policies.offerOnStart())
 }
 
 func (a *app) AfterUpdate() tea.Cmd { return a.checks.followCursor(a.browse.restingOn()) }

@@ -144,6 +144,10 @@ func (p *installedPage) Actions() []keys.Action {
 }
 
 func (p *installedPage) Lines(width, height int) []string {
+	return p.withImportOffer(width, height, p.rows)
+}
+
+func (p *installedPage) rows(width, height int) []string {
 	t := p.Theme
 	items := p.list.Items()
 	switch {

@@ -145,6 +145,10 @@ func (p *marketplacesPage) status(item marketItem) rowStatus {
 }
 
 func (p *marketplacesPage) Lines(width, height int) []string {
+	return p.withImportOffer(width, height, p.rows)
+}
+
+func (p *marketplacesPage) rows(width, height int) []string {
 	t := p.Theme
 	items := p.list.Items()
 	added := items[:len(p.store.marketplaces)]

@@ -15,6 +15,8 @@ type ui struct {
 	*shell.Shell
 	store *storeState
 	typed map[shell.RowKind][]string // the last values of the forms that add rows
+	// importOffer says that the agents have plugins of their own, or is "".
+	importOffer string
 }
 
 func newUI(s *shell.Shell, store *storeState) *ui {

@@ -47,6 +47,9 @@ func (pl *planner) findPlugin(ctx context.Context, m *Move) error {
 		if !at.Succeeds(p) {
 			return nameTaken(p)
 		}
+		if p.Current.Source.Skills != "" {
+			return refuse("plugrack has only some of its skills, under its name")
+		}
 		pl.keep(m, p)
 		return nil
 	}
@@ -167,7 +170,7 @@ func (m *Move) warnOfDifferences(c *offer.Candidate) {
 		case i == 0 && n.Commit != "" && n.Commit != c.Commit:
 			m.warn("%s had it at %s, which its source does not give any more; %s has %s", n.Agent, report.ShortCommit(n.Commit), taken, files)
 		case len(differing) > 0 && (i == 0 || !n.Off):
-			m.warn("%s's copy is edited, or of another commit: %s has %s; that copy stays in %s", n.Agent, taken, files, n.Dir)
+			m.warn("%s's copy is edited, or of another commit or folder: %s has %s; that copy stays in %s", n.Agent, taken, files, n.Dir)
 		}
 	}
 }

@@ -11,6 +11,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	)
 	addSection(root, "Install and remove",
 		a.install(),
+		a.importCommand(),
 		a.list(),
 		a.status(),
 		a.setEnabled(true),

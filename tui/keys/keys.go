@@ -100,6 +100,7 @@ var (
 	Pending      = bind("review", "review the calls and changes that wait for you", "p").Quiet()
 	AddServer    = bind("add a server", "add a plain MCP server, by its command or URL", "A").Quiet()
 	Skills       = bind("skills", "list the skills in effect here", "K").Quiet()
+	Import       = bind("import", "take over the agents' own plugins", "I").Quiet()
 	Doctor       = bind("doctor", "check the store, and repair it", "!").Quiet()
 	DefaultRule  = bind("rule for all", "set the rule for all plugins", "*").Quiet()
 	Lock         = bind("lockfile", "show the lockfile, or restore one", "=").Quiet()
