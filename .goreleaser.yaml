@@ -27,7 +27,7 @@ archives:
 
 nfpms:
   - formats: [deb, rpm]
-    description: A terminal plugin manager for Claude Code, Codex and Copilot
+    description: A terminal plugin manager for AI coding agents
     maintainer: The plugrack authors
     license: MIT
     section: devel

@@ -1,4 +1,4 @@
-// Plugrack installs plugins for Claude Code, Codex and Copilot, and shows which
+// Plugrack installs plugins for coding agents, and shows which
 // of their skills and MCP servers have loaded.
 package main
 

@@ -12,6 +12,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/keys"
+	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
 	"github.com/plugrack/plugrack/tui/widget"
@@ -26,11 +27,7 @@ type agentsPage struct {
 }
 
 func (p *agentsPage) Refresh() tea.Cmd {
-	first := len(p.list.Items()) == 0
-	p.list.Set(p.store.agents)
-	if found := slices.IndexFunc(p.list.Items(), func(a agent.Agent) bool { return a.Found }); first && found > 0 {
-		p.list.Move(found)
-	}
+	p.list.Set(present.FoundFirst(p.store.agents, agent.Agent.Here))
 	return nil
 }
 
@@ -123,5 +120,5 @@ func (p *agentsPage) Lines(width, height int) []string {
 		return p.drawRow(lookOf(p.list, i), s, columns.line(t, agents[i].Title, gets, s.word), width)
 	})...)
 	return append(lines, p.emptyText(width, "A connected agent gets every install, update and removal at once. "+
-		"For that plugrack adds one marketplace to the agent's settings, and touches none of your others.")...)
+		"For that plugrack adds a marketplace, some links or one script to the agent's home, and touches nothing of yours.")...)
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins"
@@ -9,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/shell"
+	"github.com/plugrack/plugrack/tui/style"
 )
 
 // A rowStatus is what a row says about its thing right now.
@@ -129,21 +131,26 @@ func agentProblem(r *plugins.Report) string {
 	return ""
 }
 
-// agentsCell names the agents that have a plugin.
+// agentsCell names the agents that have a plugin, or counts them among those that are here if the names do not fit.
 func (u *ui) agentsCell(r *plugins.Report) string {
-	var names []string
-	failed := false
+	var ready, failed []string
+	here := 0
 	for _, a := range r.Agents {
+		if a.Here() {
+			here++
+		}
 		switch a.State {
 		case activity.Ready:
-			names = append(names, a.Name)
+			ready = append(ready, a.Name)
 		case activity.Failed:
-			names = append(names, u.Theme.Bad.Render(u.Theme.Cross+a.Name))
-			failed = true
+			failed = append(failed, u.Theme.Bad.Render(u.Theme.Cross+a.Name))
 		}
 	}
-	if len(names) == len(r.Agents) && !failed {
+	switch names := strings.Join(append(failed, ready...), " "); {
+	case style.Width(names) <= agentsWidth || len(failed) > 0:
+		return cmp.Or(names, u.Theme.Dim.Render("none"))
+	case len(ready) == here:
 		return "all"
 	}
-	return cmp.Or(strings.Join(names, " "), u.Theme.Dim.Render("none"))
+	return fmt.Sprintf("%d of %d", len(ready), here)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -20,13 +21,17 @@ type Name string
 
 // The agents.
 const (
-	Claude  Name = "claude"
-	Codex   Name = "codex"
-	Copilot Name = "copilot"
+	Claude   Name = "claude"
+	Codex    Name = "codex"
+	Copilot  Name = "copilot"
+	OpenCode Name = "opencode"
+	Gemini   Name = "gemini"
+	Qwen     Name = "qwen"
+	Pi       Name = "pi"
 )
 
 // profiles are in the order that agents are shown in.
-var profiles = []*profile{&claude, &codex, &copilot}
+var profiles = []*profile{&claude, &codex, &copilot, &openCode, &gemini, &qwen, &pi}
 
 // A profile is all that sets one agent apart from the others.
 type profile struct {
@@ -37,10 +42,12 @@ type profile struct {
 
 	home         string // in the user's home
 	homeVariable string
+	// belowVariable is its home in the folder that homeVariable names, if that is not the home itself.
+	belowVariable string
 	// parts holds the kinds that it can use, each with the terms on which it does.
 	parts map[manifest.PartKind]string
-	// sharedSkills is set if it reads ~/.agents/skills, beside the skills in its home.
-	sharedSkills  bool
+	// userSkills are the folders in the user's home that it reads, beside the skills in its own.
+	userSkills    []string
 	projectSkills []string
 
 	// trusts, if set, reports whether the user has let it read the files of the repository at root.
@@ -55,7 +62,9 @@ type profile struct {
 	twoNames bool
 	// oneServerList is set if it keeps the servers of all plugins, and the user's own, under bare names.
 	oneServerList bool
-	ownLimits     bool // see Host
+	// oneViewList and oneSkillList say the same of the plugins of all sets, and of their skills.
+	oneViewList, oneSkillList bool
+	ownLimits, mayNotAsk      bool // see Host
 }
 
 func (n Name) profile() *profile {
@@ -99,6 +108,9 @@ func (n Name) Title() string { return n.profile().Title }
 // Format is that of the manifest which the agent prefers.
 func (n Name) Format() manifest.Format { return n.profile().Format }
 
+// Converted reports whether the agent reads no vendor's format, and so gets every plugin rewritten.
+func (n Name) Converted() bool { return n.profile().Convert != nil }
+
 // Host is how an agent runs a plugin's servers, which the gateway does in its place.
 type Host struct {
 	Format manifest.Format
@@ -106,13 +118,24 @@ type Host struct {
 	Folders []string
 	// OwnLimits is set if it applies a server's time limits itself, and lets its user change them.
 	OwnLimits bool
+	// StartupLimit is for a server that has none, where the agent would wait for it as long as for a call.
+	StartupLimit time.Duration
+	// MayNotAsk is set if it asks about a call only in the sessions for which it sets AsksVariable.
+	MayNotAsk bool
 }
 
 // Host returns how the agent runs a plugin's servers.
 func (n Name) Host() Host {
 	p := n.profile()
-	return Host{Format: p.Format, Folders: p.Variables, OwnLimits: p.ownLimits}
+	host := Host{Format: p.Format, Folders: p.Variables, OwnLimits: p.ownLimits, MayNotAsk: p.mayNotAsk}
+	if n.Converted() {
+		host.StartupLimit = time.Minute
+	}
+	return host
 }
+
+// AsksVariable is set for a gateway whose agent asks its user about each write.
+const AsksVariable = "PLUGRACK_AGENT_ASKS"
 
 // Command returns the path of the agent's CLI, or "" if it is not on the PATH.
 func (n Name) Command() string {

@@ -58,7 +58,7 @@ var codex = profile{
 		manifest.PartHooks:    "hooks wait for your review in Codex",
 		manifest.PartApps:     "apps need a ChatGPT login, and do not pass the gateway",
 	},
-	sharedSkills:   true,
+	userSkills:     []string{sharedSkills},
 	projectSkills:  []string{".agents/skills", ".codex/skills"},
 	nameCharacters: "-_.",
 	oneServerList:  true,

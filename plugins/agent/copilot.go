@@ -56,7 +56,7 @@ var copilot = profile{
 		manifest.PartLSP:        "",
 		manifest.PartExtensions: "extensions run inside Copilot, and do not pass the gateway",
 	},
-	sharedSkills:   true,
+	userSkills:     []string{sharedSkills},
 	projectSkills:  []string{".github/skills", ".agents/skills", ".claude/skills"},
 	nameCharacters: "-.",
 	oneServerList:  true,

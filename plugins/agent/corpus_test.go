@@ -48,9 +48,9 @@ func TestRealPluginsSkillsReachTheirViews(t *testing.T) {
 		t.Run(repo, func(t *testing.T) {
 			r := newRig(t)
 			r.installCatalog(filepath.Join(corpus, repo+".git"))
-			r.connect(All()...)
+			r.connect(marketplaceAgents...)
 			skills := 0
-			for _, agent := range All() {
+			for _, agent := range marketplaceAgents {
 				status := r.status(agent)
 				for _, p := range r.plugins {
 					for _, skill := range p.Package.For(agent.Format()).Skills {

@@ -17,6 +17,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
+var marketplaceAgents = []Name{Claude, Codex, Copilot}
+
 // A rig is a store in a home, with a stand-in for each agent's CLI.
 type rig struct {
 	testing.TB

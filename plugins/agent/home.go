@@ -18,7 +18,7 @@ type Home struct {
 func (n Name) Home() Home {
 	if dir := os.Getenv(n.profile().homeVariable); dir != "" {
 		if abs, err := filepath.Abs(dir); err == nil {
-			return Home{Agent: n, Dir: abs, Override: true}
+			return Home{Agent: n, Dir: filepath.Join(abs, n.profile().belowVariable), Override: true}
 		}
 	}
 	return Home{Agent: n, Dir: inUserHome(n.profile().home)}

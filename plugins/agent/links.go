@@ -8,7 +8,10 @@ import (
 )
 
 // setLink makes path a link to target in one rename. A folder in its place must be one that can be made again.
-func setLink(path, target string) error {
+func setLink(path, target string) error { return setLinkVia(path, target, path+".next") }
+
+// setLinkVia is setLink with the new link's place until the rename.
+func setLinkVia(path, target, next string) error {
 	if have, _ := os.Readlink(path); have == target {
 		return nil
 	}
@@ -18,7 +21,6 @@ func setLink(path, target string) error {
 	if err := os.Symlink(target, path); !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	next := path + ".next"
 	_ = os.Remove(next) // left by a crash
 	if err := os.Symlink(target, next); err != nil {
 		return err

@@ -25,12 +25,11 @@ func (m *marketplace) enter(at site, tree workTree, before localSwitches) (local
 	if sameFolder(filepath.Dir(path), at.home.Dir) {
 		return nil, fault.Unsupported.Errorf("%s holds in every folder, so a project cannot use it; install the plugins for yourself", path)
 	}
-	wanted := localSwitches{}
-	for _, id := range tree.off {
-		wanted[id] = false
-	}
+	wanted := tree.switches(at)
 	for _, o := range tree.offers {
-		wanted[at.id(o.name)] = o.on && !(m.firstTreeWins && tree.firstHas(o.name)) // or it would get both
+		if m.firstTreeWins && tree.firstHas(o.name) { // it would get both
+			wanted[at.id(o.name)] = false
+		}
 	}
 	if len(wanted) > 0 {
 		err = tree.Exclude(m.projectFile())

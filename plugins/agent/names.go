@@ -104,7 +104,7 @@ func nameServers(views []*planned, own map[string]string, earlier map[string]Del
 	}
 	for _, c := range claimants {
 		if c.view.aliases[c.Name] == "" && !list.claim(c, c.native) {
-			numbered(c.view.spec.Name+"-"+c.native, func(name string) bool { return list.claim(c, name) })
+			numbered(c.view.serverName(c.view.spec.Name+"-"+c.native), func(name string) bool { return list.claim(c, name) })
 		}
 		c.Alias = c.view.aliases[c.Name]
 		if _, isOwn := list.own[list.key(c.Alias)]; isOwn {
@@ -135,6 +135,7 @@ func claimantsOf(views []*planned, earlier map[string]Delivery) []claimant {
 			if server.BuiltIn() {
 				c.native = v.spec.Name // "api" would tell a model nothing
 			}
+			c.native = v.serverName(c.native)
 			claimants = append(claimants, c)
 		}
 	}

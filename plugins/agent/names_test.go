@@ -17,6 +17,7 @@ func TestNoTwoViewsOrServersShareAName(t *testing.T) {
 		var views []*planned
 		for _, name := range rapid.SliceOfNDistinct(pluginName, 1, 6, rapid.ID).Draw(t, "plugins") {
 			v := &planned{plugin: Plugin{Name: name}, aliases: map[string]string{}}
+			v.spec.Dialect = &codex.Dialect
 			v.spec.Package = &manifest.Plugin{}
 			for _, server := range rapid.SliceOfNDistinct(serverName, 1, 12, rapid.ID).Draw(t, "servers") {
 				declared := manifest.Server{Name: server, Transport: manifest.TransportStdio}

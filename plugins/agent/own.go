@@ -93,7 +93,10 @@ func (o *OwnSkills) read(folder skillFolder, name string) {
 	}
 }
 
-const skillFile = "SKILL.md"
+const (
+	skillFile    = "SKILL.md"
+	sharedSkills = ".agents/skills" // which most agents read
+)
 
 // skillFolders lists the project's folders, nearest first, and then the user's.
 func skillFolders(homes []Home, workDir string) []skillFolder {
@@ -119,8 +122,8 @@ func skillFolders(homes []Home, workDir string) []skillFolder {
 		add(filepath.Join(home.Dir, "skills"), ScopeUser, home.Agent)
 	}
 	for _, home := range homes {
-		if home.Agent.profile().sharedSkills {
-			add(inUserHome(".agents/skills"), ScopeUser, home.Agent)
+		for _, sub := range home.Agent.profile().userSkills {
+			add(inUserHome(sub), ScopeUser, home.Agent)
 		}
 	}
 	return folders

@@ -20,7 +20,7 @@ func TestNearestOwnSkillWinsInEachAgent(t *testing.T) {
 	r.write(r.home, files)
 	homes := []Home{Claude.Home(), Codex.Home(), Copilot.Home()}
 	winners := func(own OwnSkills, name string) (paths []string) {
-		for _, agent := range All() {
+		for _, agent := range marketplaceAgents {
 			winner, _ := own.Winner(agent, name)
 			paths = append(paths, strings.TrimSpace(string(winner.Scope)+" "+strings.TrimPrefix(winner.Path, r.home)))
 		}

@@ -18,6 +18,7 @@ type planned struct {
 	// withheld is set if the plugin is not for this agent, or nothing in it is.
 	withheld bool
 	aliases  map[string]string // of its servers, on or off
+	skills   []string          // their names in an agent that has one list of them
 	notes    []string
 }
 
@@ -48,6 +49,12 @@ func (h *Hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []
 		views[i] = v
 	}
 	nameViews(views, profile.nameCharacters, earlier)
+	if profile.oneViewList {
+		qualifyViews(views, set.Name, c.taken)
+	}
+	if profile.oneSkillList {
+		nameSkills(views, c.skills, earlier)
+	}
 	if profile.oneServerList {
 		nameServers(views, c.servers, earlier)
 	}

@@ -32,6 +32,17 @@ type workTree struct {
 	off    []string // the ids of other sets' views
 }
 
+func (t workTree) switches(at site) localSwitches {
+	wanted := localSwitches{}
+	for _, id := range t.off {
+		wanted[id] = false
+	}
+	for _, o := range t.offers {
+		wanted[at.id(o.name)] = o.on
+	}
+	return wanted
+}
+
 // firstHas reports whether the set of the repository's first work tree, which is another than t's, has this view.
 func (t workTree) firstHas(view string) bool {
 	return slices.Contains(t.off, site{set: firstTreeSet(t.Checkout)}.id(view))

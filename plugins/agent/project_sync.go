@@ -23,8 +23,9 @@ func (s *session) syncProject(ctx context.Context, c config, set Set) error {
 		return set.Err
 	}
 	c.servers = s.takenServers(c, set)
+	c.skills = s.takenSkills(set)
 	known := s.set(set.Name)
-	inputs := inputsOf(set, c.servers, s.viewIDs(set.Project.Off), s.hub.launcher.path())
+	inputs := inputsOf(set, c, s.viewIDs(set.Project.Off), s.hub.launcher.path())
 	if s.depth == skipSettled && known.Inputs == inputs && s.route.registered(s.hub.site(s.record, set.Name), c) {
 		return nil
 	}
@@ -36,14 +37,20 @@ func (s *session) syncProject(ctx context.Context, c config, set Set) error {
 	return err
 }
 
-func inputsOf(set Set, takenServers map[string]string, off []string, launcher string) string {
+func inputsOf(set Set, c config, off []string, launcher string) string {
+	natives := map[string]bool{}
+	for _, name := range c.taken {
+		natives[name] = c.plugins[name].on
+	}
 	inputs, _ := json.Marshal(struct {
 		Plugins  []Plugin
 		Roots    []string
 		Servers  map[string]string
+		Skills   []string
+		Natives  map[string]bool
 		Off      []string
 		Launcher string
-	}{set.Plugins, slices.DeleteFunc(slices.Clone(set.Project.Roots), func(root string) bool { return !exists(root) }), takenServers, off, launcher})
+	}{set.Plugins, slices.DeleteFunc(slices.Clone(set.Project.Roots), func(root string) bool { return !exists(root) }), c.servers, c.skills, natives, off, launcher})
 	return fmt.Sprintf("%x", sha256.Sum256(inputs))
 }
 
@@ -54,6 +61,7 @@ func (r *record) takenServers(c config, set Set) map[string]string {
 		wanted[serverList{}.key(p.Name)] = true
 		for _, server := range p.Package.AllServers() {
 			wanted[serverList{}.key(server.Name)] = true
+			wanted[serverList{}.key(plainServerName(server.Name))] = true
 		}
 	}
 	taken := map[string]string{}
@@ -69,4 +77,22 @@ func (r *record) takenServers(c config, set Set) map[string]string {
 		}
 	}
 	return taken
+}
+
+// takenSkills returns those names of a project's skills that the user's plugins hold there.
+func (r *record) takenSkills(set Set) []string {
+	wanted := map[string]bool{}
+	for _, p := range set.Plugins {
+		for _, skill := range p.Package.AllSkills() {
+			wanted[skill.Name] = true
+		}
+	}
+	var taken []string
+	for plugin, d := range r.set(UserSet).Views {
+		if d.Active() && !slices.Contains(set.Project.Off[UserSet], plugin) {
+			taken = append(taken, d.Skills...)
+		}
+	}
+	slices.Sort(taken)
+	return slices.DeleteFunc(taken, func(name string) bool { return !wanted[name] })
 }

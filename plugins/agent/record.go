@@ -59,6 +59,7 @@ type Delivery struct {
 	Withheld bool `json:"withheld,omitempty"`
 
 	Servers   map[string]string `json:"servers,omitempty"` // their names in an agent that has one list of them
+	Skills    []string          `json:"skills,omitempty"`  // the same
 	Subagents []string          `json:"subagents,omitempty"`
 	Renames   []string          `json:"renames,omitempty"` // in words
 	Notes     []string          `json:"notes,omitempty"`   // what was left out on the way

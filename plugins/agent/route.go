@@ -88,6 +88,8 @@ type config struct {
 	servers      map[string]string         // the user's own and the built-in ones, each with its URL if it has one
 	keys         []string                  // those of plugrack's top-level keys that it has
 	leaving      []string                  // see journal.Leaving
+	taken        []string                  // the names that no view may have, in an agent that has one list of plugins
+	skills       []string                  // the same for skills
 }
 
 type pluginSwitch struct {

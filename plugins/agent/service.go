@@ -54,6 +54,9 @@ type Agent struct {
 	Restart bool `json:"restart"`
 }
 
+// Here reports whether the agent is, or has been, in use on this machine.
+func (a Agent) Here() bool { return a.Found || a.Connected }
+
 // List reports on every agent that plugrack knows. It runs none of them.
 func (s *Service) List() ([]Agent, error) {
 	states, err := s.board.Running()
@@ -62,9 +65,8 @@ func (s *Service) List() ([]Agent, error) {
 	}
 	var agents []Agent
 	for _, status := range s.statuses() {
-		path := status.Agent.Command()
 		agents = append(agents, Agent{
-			Name: string(status.Agent), Title: status.Agent.Title(), Found: path != "", Path: path, Home: status.Home.Dir,
+			Name: string(status.Agent), Title: status.Agent.Title(), Found: status.Command != "", Path: status.Command, Home: status.Home.Dir,
 			Connected: status.Connected, Plugins: status.Plugins(), Error: status.Fault(),
 			Restart: RanBefore(states, status.Agent, status.Changed),
 		})
@@ -227,7 +229,7 @@ func (s *Service) present() (connected, found []string) {
 		if status.Connected {
 			connected = append(connected, string(status.Agent))
 		}
-		if status.Agent.Command() != "" {
+		if status.Command != "" {
 			found = append(found, string(status.Agent))
 		}
 	}

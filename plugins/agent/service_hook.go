@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/hook"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -16,6 +17,8 @@ import (
 // Hook is a plugin's hook that a view starts through plugrack.
 type Hook struct {
 	Command string
+	// Table is a view's file of hooks. With it, Command is the event whose hooks are to run.
+	Table string
 	// Settings names the plugin whose settings the hook gets as variables, the sensitive ones too.
 	Settings  string
 	If        string // the permission rule that a tool call must match
@@ -29,10 +32,30 @@ func (s *Service) RunHook(ctx context.Context, h Hook, stdin io.Reader, stdout, 
 	if err != nil { // the hook may be a guard, so it runs all the same
 		_, _ = io.WriteString(stderr, "plugrack: "+fault.Explain(err)+"\n")
 	}
+	if h.Table != "" {
+		return 0, dispatch(ctx, h, env, stdin, stdout)
+	}
 	return hook.Run{
 		Command: h.Command, Env: env, If: h.If, InProject: h.InProject, Context: h.Context,
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	}.Do(ctx)
+}
+
+func dispatch(ctx context.Context, h Hook, env []string, stdin io.Reader, stdout io.Writer) error {
+	table, err := safefile.ReadJSON[hook.Table](h.Table)
+	if err != nil {
+		return err
+	}
+	input, err := io.ReadAll(stdin)
+	if err != nil {
+		return err
+	}
+	verdict, err := table.Dispatch(ctx, h.Command, input, env)
+	if err != nil {
+		return err
+	}
+	_, err = stdout.Write(verdict)
+	return err
 }
 
 // settingVariables puts a value that the user set before one that the agent passed, and that before the default.

@@ -39,7 +39,10 @@ func (s *Service) Overview() Overview {
 		Skills: sync.OnceValue(func() OwnSkills {
 			var homes []Home
 			for _, status := range statuses {
-				homes = append(homes, status.Home)
+				// A converted agent reads others' folders, which matters only where it is installed.
+				if !status.Agent.Converted() || status.Connected || status.Command != "" {
+					homes = append(homes, status.Home)
+				}
 			}
 			return FindSkills(homes, workDir())
 		}),

@@ -18,6 +18,7 @@ import (
 type Status struct {
 	Agent     Name
 	Home      Home
+	Command   string // its path; "" if it is not on the PATH
 	Connected bool
 	Since     time.Time // when it was connected, if that is known
 	Error     string    // what kept the last sync from the agent as a whole
@@ -35,7 +36,7 @@ type Status struct {
 
 // status reads an agent's record and config, and runs nothing.
 func (h *Hub) status(name Name) Status {
-	s := Status{Agent: name, Home: name.Home(), set: UserSet}
+	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: UserSet}
 	r, err := h.readRecord(name)
 	if err != nil {
 		s.Connected = true

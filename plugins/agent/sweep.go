@@ -4,10 +4,12 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/plugrack/plugrack/fetch/process"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -66,7 +68,8 @@ func oldestSession(ctx context.Context, name Name) time.Time {
 	var oldest time.Duration
 	for line := range strings.Lines(string(output)) {
 		elapsed, command, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if strings.Contains(strings.ToLower(command), string(name)) {
+		parts := strings.FieldsFunc(strings.ToLower(command), func(r rune) bool { return !unicode.IsLetter(r) })
+		if slices.Contains(parts, string(name)) {
 			oldest = max(oldest, parseElapsed(elapsed))
 		}
 	}

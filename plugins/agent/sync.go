@@ -163,6 +163,7 @@ func (s *session) publish(ctx context.Context, dir string, v *planned, old Deliv
 		return d
 	}
 	d.Servers = v.aliases
+	d.Skills = v.skills
 	d.Renames = v.notes
 	next := Delivery{Folder: v.spec.Name + "-" + v.spec.Digest(dir), Leaf: s.route.leaf(&v.spec)}
 	folder := next.folderIn(dir)

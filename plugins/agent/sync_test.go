@@ -50,8 +50,8 @@ func TestDisconnectGivesTheFilesBackByteForByte(t *testing.T) {
 				".claude-plugin/plugin.json": `{"name": "kit", "userConfig": {"team": {}}}`, "agents/a.md": skillText("a"),
 			})
 			p.Settings = map[string]string{"team": "red"}
-			r.connect(All()...)
-			for _, agent := range All() {
+			r.connect(marketplaceAgents...)
+			for _, agent := range marketplaceAgents {
 				r.contains(r.file(agent, "kit", "agents/a.md"), "Does a.")
 				r.disconnect(agent)
 			}
@@ -68,7 +68,7 @@ func TestDisconnectGivesTheFilesBackByteForByte(t *testing.T) {
 func TestAnInstallWritesOnlyThatPluginsViews(t *testing.T) {
 	r := newRig(t)
 	r.install("old", withServer("db"))
-	r.connect(All()...)
+	r.connect(marketplaceAgents...)
 	before := r.stamps(r.home)
 	r.syncAll()
 	r.equal("with nothing to do", before, r.stamps(r.home))
@@ -185,16 +185,16 @@ func TestAMovedOrCopiedHomeConnectsAgain(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			r := newRig(t)
 			r.install("kit", withServer("db"))
-			r.connect(All()...)
+			r.connect(marketplaceAgents...)
 			old := r.home
 			moved := strings.TrimSuffix(old, "home") + "away"
 			r.must(exec.Command("sh", "-c", how+` "$0" "$1"`, old, moved).Run())
 			r.open(moved, r.options.Executable)
-			for _, agent := range All() {
+			for _, agent := range marketplaceAgents {
 				r.equal("behind", true, r.behind(agent))
 			}
 			r.syncAll()
-			for _, agent := range All() {
+			for _, agent := range marketplaceAgents {
 				r.equal("behind", false, r.behind(agent))
 				r.equal("store", r.store, r.servers(agent, "kit")["db"].Env["PLUGRACK_HOME"])
 				r.disconnect(agent)
@@ -210,7 +210,7 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 	r.write(r.home, usersFiles)
 	r.install("both", withSkill("a"))
 	r.install("first-only", withSkill("b"))
-	r.connect(All()...)
+	r.connect(marketplaceAgents...)
 	dotfiles := map[string]string{}
 	for name := range usersFiles {
 		dotfiles[name] = r.read(r.home, name)
@@ -222,7 +222,7 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 	r.write(r.home, dotfiles)
 	r.plugins = r.plugins[:1]
 	r.syncAll()
-	for _, agent := range All() {
+	for _, agent := range marketplaceAgents {
 		r.contains(r.view(agent, "both"), r.home)
 	}
 	for name, text := range dotfiles {
@@ -233,10 +233,10 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 func TestAnotherStoresAgentIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	r.install("kit", withSkill("a"))
-	r.connect(All()...)
+	r.connect(marketplaceAgents...)
 	other := openHub(hubOptions{Store: t.TempDir(), Sets: func() ([]Set, error) { return []Set{{Name: UserSet}}, nil }})
 	before := r.stamps(r.home)
-	for _, agent := range All() {
+	for _, agent := range marketplaceAgents {
 		o, err := other.connect(t.Context(), agent)
 		if err != nil || !errors.Is(o.Err, fault.NameTaken) {
 			t.Errorf("%s: %v, %v", agent, err, o.Err)
@@ -314,7 +314,7 @@ func TestANativeCopyAtAnyScopeIsAFaultThatCanBeTurnedOff(t *testing.T) {
 func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 	r := newRig(t)
 	r.install("kit", withSkill("a"))
-	for _, agent := range All() {
+	for _, agent := range marketplaceAgents {
 		dir := filepath.Join(r.store, "agents", string(agent))
 		r.write(r.store, map[string]string{
 			"bin/plugrack": "#!/bin/sh\necho released",
@@ -343,7 +343,7 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 		r.equal("behind", true, r.behind(agent))
 	}
 	r.syncAll()
-	for _, agent := range All() {
+	for _, agent := range marketplaceAgents {
 		status := r.status(agent)
 		r.equal("switches", 1, len(status.config.plugins))
 		r.contains(r.file(agent, "kit", "skills/a/SKILL.md"), "Does a.")
@@ -365,7 +365,7 @@ func BenchmarkSyncOneMorePlugin(b *testing.B) {
 			for i := range count {
 				r.install(fmt.Sprint("plugin-", i), withServer(fmt.Sprint("server-", i)))
 			}
-			r.connect(All()...)
+			r.connect(marketplaceAgents...)
 			for b.Loop() {
 				r.install("one-more", withSkill("a"))
 				r.syncAll()

@@ -48,8 +48,8 @@ func TestNoDeclarationStartsAServerOutsideTheGateway(t *testing.T) {
 		"agents/a.md":                "---\ndescription: A.\nmcpServers: " + raw("front") + "\n---\nWork.",
 		"x.mcpb":                     "PK",
 	})
-	r.connect(All()...)
-	for _, agent := range All() {
+	r.connect(marketplaceAgents...)
+	for _, agent := range marketplaceAgents {
 		dialect := agent.profile().Dialect
 		for _, name := range slices.Concat(dialect.Manifests, dialect.ServerFiles, []string{".mcp.json", "agents/a.md"}) {
 			if text, _ := os.ReadFile(filepath.Join(r.view(agent, "kit"), name)); strings.Contains(string(text), "unguarded") || strings.Contains(string(text), "mcpb") {
@@ -86,14 +86,14 @@ func TestASkillThatIsOffLeavesTheManifestButNotItsFiles(t *testing.T) {
 func TestOnlyANewcomerIsRenamedAndThenForGood(t *testing.T) {
 	r := newRig(t)
 	r.install("zoo", withServer("db"))
-	r.connect(All()...)
+	r.connect(marketplaceAgents...)
 	files := withServer("db")
 	files["hooks/hooks.json"] = `{"hooks": {"PreToolUse": [{"matcher": "mcp__plugin_app_db__drop|mcp__db__cut|Bash", "hooks": [{"type": "command", "command": "x"}]}]}}`
 	files["agents/a.md"] = "---\ndescription: A.\nmodel: sonnet\ntools: Read, mcp__plugin_app_db__q, mcp__plugin_app_db\n---\nCall mcp__plugin_app_db__q."
 	r.install("app", files)
 	names := func() (names []string) {
 		r.syncAll()
-		for _, agent := range All() {
+		for _, agent := range marketplaceAgents {
 			names = slices.AppendSeq(names, maps.Keys(r.servers(agent, "app")))
 		}
 		return names
@@ -116,8 +116,8 @@ func TestOneServerOfSeveralPluginsHasOneEntry(t *testing.T) {
 			"chat": manifest.Server{Transport: manifest.TransportHTTP, URL: "https://chat.example/mcp"}.SharedKey(),
 		}
 	}
-	r.connect(All()...)
-	for _, agent := range All() {
+	r.connect(marketplaceAgents...)
+	for _, agent := range marketplaceAgents {
 		r.equal("entries", r.servers(agent, "a"), r.servers(agent, "b"))
 		r.contains(fmt.Sprint(r.servers(agent, "a")["chat"].Args), "--shared")
 	}

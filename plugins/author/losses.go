@@ -22,7 +22,7 @@ func checkLosses(r reporter, c *offer.Candidate, name agent.Name) {
 	for _, loss := range plugin.Losses(name, c.Contents.Files) {
 		r.in(cmp.Or(loss.Path, c.Contents.ManifestPath), CodeDropped).warn(0, "", "%s; %s", loss.Text, lossCure)
 	}
-	if usable, _ := agent.Support(name, manifest.PartHooks); !usable {
+	if usable, _ := agent.Support(name, manifest.PartHooks); !usable || name.Converted() { // whose view notes each event that it lacks
 		return
 	}
 	for file, config := range hookConfigs(c, c.Contents.For(name.Format())) {

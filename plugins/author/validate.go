@@ -28,7 +28,10 @@ func (s *Service) Validate(ctx context.Context, typed string, agents ...agent.Na
 	if err != nil {
 		return Result{}, err
 	}
-	wanted := slices.DeleteFunc(agent.All(), func(name agent.Name) bool { return len(agents) > 0 && !slices.Contains(agents, name) })
+	wanted := slices.DeleteFunc(agent.All(), func(name agent.Name) bool {
+		// No plugin is written for a converted agent, so what that lacks is news only to an author who asks.
+		return (len(agents) > 0 || name.Converted()) && !slices.Contains(agents, name)
+	})
 	result := Result{Path: dir, Plugins: []string{}, Agents: wanted, Marketplace: offer.HasCatalog(os.DirFS(dir))}
 	var findings []Finding
 	places := []place{{Place: offer.Place{Source: source.Folder(dir)}}}

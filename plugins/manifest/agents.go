@@ -89,6 +89,7 @@ var agents = []agentRules{
 			PartLSP:      {"lsp.json", ".github/lsp.json"},
 		},
 	},
+	{format: FormatGemini, manifests: []string{geminiManifest}},
 }
 
 func rulesOf(format Format) (agentRules, bool) {

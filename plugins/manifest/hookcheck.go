@@ -24,6 +24,8 @@ var hookEvents = map[Format][]string{
 		SubagentStart SubagentStop PreCompact ErrorOccurred
 		preToolUse postToolUse postToolUseFailure preMcpToolCall permissionRequest sessionStart sessionEnd userPromptSubmitted
 		userPromptTransformed notification agentStop subagentStart subagentStop preCompact errorOccurred`),
+	FormatGemini: strings.Fields(`
+		BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel BeforeToolSelection SessionStart SessionEnd Notification PreCompress`),
 	FormatCursor: strings.Fields(`
 		preToolUse postToolUse postToolUseFailure sessionStart sessionEnd beforeSubmitPrompt stop subagentStart subagentStop preCompact
 		beforeShellExecution afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit

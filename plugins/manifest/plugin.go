@@ -25,6 +25,7 @@ const (
 	FormatCodex        Format = "codex"
 	FormatCopilot      Format = "copilot"
 	FormatCursor       Format = "cursor"
+	FormatGemini       Format = "gemini" // only ever beside another
 	FormatOpenAI       Format = "openai"
 	FormatPlain        Format = "plain" // no manifest
 )

@@ -138,7 +138,7 @@ func (l *loader) readForAgents() {
 	}
 	main := Reading{Skills: p.Skills, Servers: p.Servers, Parts: p.Parts}
 	for _, agent := range agents {
-		reading := l.readFor(agent)
+		reading := l.readFor(agent, main)
 		if reflect.DeepEqual(reading, main) {
 			continue
 		}
@@ -157,7 +157,10 @@ type agentReader struct {
 	own   bool // the manifest was written for this agent
 }
 
-func (l *loader) readFor(agent agentRules) Reading {
+func (l *loader) readFor(agent agentRules, main Reading) Reading {
+	if agent.format == FormatGemini {
+		return l.readForGemini(main)
+	}
 	r := &agentReader{loader: *l, main: l, rules: agent}
 	r.secondary = true
 	if own, ok := l.plugin.ownManifest(agent); ok {

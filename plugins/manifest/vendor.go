@@ -53,11 +53,15 @@ func (l *loader) readOtherManifests() {
 			continue
 		}
 		if err := l.addManifest(m); err != nil {
-			d := diagnose(CodeInvalidManifest, m.Path, err)
-			d.Severity = SeverityWarning
-			l.add(d, "this manifest is ignored: %s", d.Message)
+			l.ignoreManifest(m.Path, err)
 		}
 	}
+}
+
+func (l *loader) ignoreManifest(path string, cause error) {
+	d := diagnose(CodeInvalidManifest, path, cause)
+	d.Severity = SeverityWarning
+	l.add(d, "this manifest is ignored: %s", d.Message)
 }
 
 func (l *loader) addManifest(m Manifest) error {

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plugrack/plugrack/fetch/web"
-
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/fetch/web"
 )
 
 // vendorServerMap returns the servers of a config, which may be flat.
@@ -30,6 +29,9 @@ func vendorServerMap(config textfile.Value) (textfile.Value, error) {
 
 func (l *loader) fillVendor(s *Server, v textfile.Value) (err error) {
 	f := v.Fields()
+	if s.Path == geminiManifest {
+		renameGeminiFields(f)
+	}
 	s.Transport, err = vendorTransport(f)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 // Agent is what one agent gets of a plugin, or would get once it is connected and the plugin installed.
 type Agent struct {
 	Name      string `json:"name"`
+	Found     bool   `json:"found"` // its command is on the PATH
 	Connected bool   `json:"connected"`
 	// State is ready, failed, queued (no sync has reached it), skipped (nothing in the plugin is for
 	// this agent) or off. Before install it is never failed or queued.
@@ -33,6 +34,9 @@ type Agent struct {
 	OwnCopy   string `json:"ownCopy,omitempty"` // the id of a namesake that it runs without plugrack
 	Restart   bool   `json:"restart,omitempty"` // it has been running since before the plugin last changed
 }
+
+// Here reports whether the agent is, or has been, in use on this machine.
+func (a Agent) Here() bool { return a.Found || a.Connected }
 
 // addAgents adds each agent's share to a report, and marks the skills that are shadowed. Before install p is nil.
 func (b *Builder) addAgents(report *Report, contents *manifest.Plugin, p *store.Plugin) {
@@ -59,7 +63,7 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 	}
 	share := plugin.Share(s.Agent, b.agents.Skills())
 	r := Agent{
-		Name: string(s.Agent), Connected: s.Connected, State: activity.Off, OwnCopy: s.OwnCopy(plugin.Name),
+		Name: string(s.Agent), Found: s.Command != "", Connected: s.Connected, State: activity.Off, OwnCopy: s.OwnCopy(plugin.Name),
 		Skills: []string{}, Servers: []string{}, Parts: []manifest.PartKind{}, Notes: orEmpty(share.Notes),
 	}
 	for _, skill := range share.Skills {

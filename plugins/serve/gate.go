@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"sync"
@@ -119,11 +120,12 @@ func (g *gate) read() error {
 	if standIns := g.launcher.StandIns(member.Plugin); standIns != nil {
 		g.terms.StandIns = standIns
 	}
-	g.terms.Guard.Checked = g.options.Agent != ""
+	g.terms.Connected = g.options.Agent != ""
+	g.terms.Guard.Checked = g.terms.Connected && (g.options.AgentAsks || !g.client.MayNotAsk)
 	g.terms.Replayable = !g.target.once && member.Server.Transport == manifest.TransportStdio
 	g.terms.Eager = slices.ContainsFunc(members, g.isEager)
 	if !g.client.OwnLimits {
-		g.terms.StartupTimeout = member.Server.StartupTimeout
+		g.terms.StartupTimeout = cmp.Or(member.Server.StartupTimeout, g.client.StartupLimit)
 		g.terms.ToolTimeout = member.Server.ToolTimeout
 	}
 	return nil

@@ -34,7 +34,9 @@ type GatewayOptions struct {
 	// Agent is the connected agent that starts the gateway. Its calls have passed its
 	// own permission check, and it gets the server as its own manifest declares it.
 	Agent string
-	View  View
+	// AgentAsks is set if an agent that may not ask about a call does so in this session.
+	AgentAsks bool
+	View      View
 	// MaxToolName, if set, gives each longer tool name a stable alias; see [gateway.Alias].
 	MaxToolName int
 	// ApprovalTimeout replaces DefaultApprovalTimeout.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,10 +11,12 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/present"
 )
 
 func (a *app) agent() *cobra.Command {
-	cmd := group("agent", "Hand plugins to Claude Code, Codex and Copilot",
+	cmd := group("agent", "Hand plugins to your coding agents",
 		a.agentList(),
 		a.agentChange("connect", "Give an agent the plugins, now and after each change", (*agent.Service).Connect),
 		a.agentChange("disconnect", "Take from an agent all that plugrack gave it", (*agent.Service).Disconnect),
@@ -48,7 +51,7 @@ func (a *app) agentList() *cobra.Command {
 
 func (a *app) printAgents(agents []agent.Agent) {
 	t := a.out.table("AGENT", "STATE", "PLUGINS", "COMMAND")
-	for _, ag := range agents {
+	for _, ag := range present.FoundFirst(agents, agent.Agent.Here) {
 		state, count := styled("not found", a.out.Dim), ""
 		switch {
 		case ag.Error != "":
@@ -71,7 +74,7 @@ func (a *app) printAgents(agents []agent.Agent) {
 
 func (a *app) agentChange(verb, short string, change func(*agent.Service, context.Context, string) ([]fault.Notice, error)) *cobra.Command {
 	return &cobra.Command{
-		Use: verb + " " + strings.Join(agentNames(), "|"), Short: short,
+		Use: verb + " AGENT", Short: short, Long: short + ".\nAGENT is " + words.List(agentNames(), "or") + ".",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(oneOf(agentNames()...)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := checkAgents(args[0]); err != nil {
@@ -95,10 +98,10 @@ func (a *app) agentSync() *cobra.Command {
 }
 
 func (a *app) agentLimit() *cobra.Command {
-	agents := oneOf(agentNames()...)
+	agents := slices.Repeat([]completer{oneOf(agentNames()...)}, len(agentNames()))
 	return &cobra.Command{
 		Use: "limit PLUGIN [AGENT]...", Short: "Give a plugin to these agents only; with none, to all",
-		Args: takes(1, unlimited), ValidArgsFunction: a.completes(installed(pluginName), agents, agents, agents),
+		Args: takes(1, unlimited), ValidArgsFunction: a.completes(slices.Insert(agents, 0, installed(pluginName))...),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := checkAgents(args[1:]...); err != nil {
 				return err

@@ -60,9 +60,10 @@ func (p Program) Run(ctx context.Context, args []string) int {
 // root sets no template for help: with one, the linker keeps every exported method of the program.
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
-	root := group("plugrack", "Install plugins once, for Claude Code, Codex and Copilot")
+	root := group("plugrack", "Install plugins once, for all your coding agents")
 	root.Long = `plugrack finds plugins in marketplaces, installs each once for Claude Code,
-Codex and Copilot, and reports whether their skills and MCP servers work.
+Codex, Copilot, OpenCode, Gemini CLI, Qwen Code and pi, and reports whether
+their skills and MCP servers work.
 With no command, on a terminal, it opens its full-screen interface.`
 	root.Example = `  plugrack marketplace add example
   plugrack search

@@ -22,6 +22,7 @@ func (a *app) hook() *cobra.Command {
 		}
 		return err
 	})
+	cmd.Flags().StringVar(&h.Table, "table", "", "take COMMAND for an event, and run its hooks in `FILE`")
 	cmd.Flags().StringVar(&h.Settings, "settings", "", "give it the settings of `PLUGIN` as variables")
 	cmd.Flags().StringVar(&h.If, "if", "", "run it only for a tool call that matches `RULE`")
 	cmd.Flags().BoolVar(&h.InProject, "in-project", false, "run it in the project's folder")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/example"
 	"github.com/plugrack/plugrack/plugins/serve"
 )
@@ -51,6 +52,8 @@ func (a *app) mcpRun() *cobra.Command {
 		runtime.GOMAXPROCS(1) // each further one has caches of its own, and a relay needs none
 		if o.Agent != "" {
 			o.View = serve.View{Root: takeVariable(serve.RootVariable), Version: takeVariable(serve.VersionVariable)}
+			o.AgentAsks = takeVariable(agent.AsksVariable) != ""
+			agent.RestoreEnvironment()
 		}
 		if sharedKey != "" {
 			return a.manager.Servers.RunSharedGateway(ctx, sharedKey, os.Stdin, os.Stdout, o)

@@ -183,7 +183,7 @@ func TestBadUsageExitsWithTwo(t *testing.T) {
 		"marketplace add x --catalog vs": "codex, claude, copilot",
 		"mcp add x npx -y server":        "before a command",
 		"mcp add x --env KEY -- server":  "NAME=value",
-		"agent connect emacs":            "choose claude, codex or copilot",
+		"agent connect emacs":            "choose claude, codex, copilot, opencode, gemini, qwen or pi",
 		"agent direct a maybe":           "on or off",
 		"policy a perhaps":               "perhaps",
 		"tools a --schema-format xml":    "openai_chat",

@@ -20,7 +20,7 @@ func (v View) agents(o *outline, r plugins.Report) {
 	o.section(v.heading("Agents", ""))
 	// Agents that fare alike share their lines.
 	var groups [][]report.Agent
-	for _, a := range r.Agents {
+	for _, a := range FoundFirst(r.Agents, report.Agent.Here) {
 		i := slices.IndexFunc(groups, func(group []report.Agent) bool {
 			return group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
 		})
@@ -30,14 +30,36 @@ func (v View) agents(o *outline, r plugins.Report) {
 		}
 		groups[i] = append(groups[i], a)
 	}
-	width := nameWidth(groups, agentNames)
+	// A long list of names gets a line to itself, and does not push the others' text aside.
+	const widestNames = len("claude, codex, copilot")
+	isLong := func(group []report.Agent) bool { return len(agentNames(group)) > widestNames }
+	width := nameWidth(slices.DeleteFunc(slices.Clone(groups), isLong), agentNames)
 	for _, group := range groups {
 		text := v.agentText(group[0])
-		o.add(v.hang("  "+v.mark(r, group[0].State)+" "+style.Pad(agentNames(group), width)+"  ", text[0], v.Plain)...)
+		head := "  " + v.mark(r, group[0].State) + " "
+		if isLong(group) {
+			o.add(v.hang(head, agentNames(group), v.Plain)...)
+			o.add(v.hang("      ", text[0], v.Plain)...)
+		} else {
+			o.add(v.hang(head+style.Pad(agentNames(group), width)+"  ", text[0], v.Plain)...)
+		}
 		for _, note := range text[1:] {
 			o.add(v.hang("      ", note, v.Dim)...)
 		}
 	}
+}
+
+// FoundFirst returns agents in the order that people see them in: those that are on this machine, then the rest.
+func FoundFirst[T any](agents []T, found func(T) bool) []T {
+	var here, absent []T
+	for _, a := range agents {
+		if found(a) {
+			here = append(here, a)
+		} else {
+			absent = append(absent, a)
+		}
+	}
+	return append(here, absent...)
 }
 
 func agentNames(group []report.Agent) string {

@@ -78,7 +78,7 @@ func (r *relay) ask(ctx context.Context, c *call, decision policy.Ruling) {
 
 // unattended reports whether a question that the agent does not show would wait in vain.
 // The user of another client may answer from the command line; that of a connected agent does not expect to.
-func (r *relay) unattended() bool { return r.Terms().Guard.Checked && !r.Queue.Attended() }
+func (r *relay) unattended() bool { return r.Terms().Connected && !r.Queue.Attended() }
 
 func nobodyToAsk(c *call) error {
 	return fault.With(errNobodyToAsk, fault.AllowTool.Of(c.scope.String()))

@@ -45,6 +45,8 @@ type Terms struct {
 	// Refs name the server in each plugin that declares it. There is at least one.
 	Refs  []activity.Ref
 	Guard policy.Guard
+	// Connected is set if the client is a connected agent.
+	Connected bool
 
 	// Replayable is set for a local server whose handshake and lists may be answered from
 	// a record, so that it starts at its first use. Eager starts it at once all the same.

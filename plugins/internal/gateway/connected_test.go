@@ -15,6 +15,7 @@ import (
 
 func newConnectedRig(t *testing.T) *rig {
 	r := newRig(t, plain)
+	r.terms.Connected = true
 	r.terms.Guard.Checked = true
 	r.ApprovalTimeout = time.Hour
 	return r

@@ -147,7 +147,7 @@ func clash(a, b values.Values) bool {
 // serversOf returns every server that some agent gets. A local one can have another key in each.
 func serversOf(p *manifest.Plugin) []manifest.Server {
 	servers := slices.Clone(p.Servers)
-	for _, format := range []manifest.Format{manifest.FormatClaude, manifest.FormatCodex, manifest.FormatCopilot} {
+	for _, format := range []manifest.Format{manifest.FormatClaude, manifest.FormatCodex, manifest.FormatCopilot, manifest.FormatGemini} {
 		servers = append(servers, p.For(format).Servers...)
 	}
 	return servers

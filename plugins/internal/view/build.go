@@ -70,6 +70,9 @@ func layOut(spec *Spec, root string, files []manifest.File) (*builder, error) {
 	for _, file := range files {
 		b.has[file.Path] = true
 	}
+	if b.Dialect.Convert != nil {
+		return b, b.convert()
+	}
 	if err := b.openManifest(); err != nil {
 		return nil, err
 	}

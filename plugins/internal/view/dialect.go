@@ -44,6 +44,9 @@ type Dialect struct {
 	ExportSubagent func(Subagent) ([]byte, error)
 
 	Hooks HookDialect
+
+	// Convert is set if it reads no vendor's manifest. Of the fields above, those on manifests, commands, subagents and hooks then have no meaning.
+	Convert *Conversion
 }
 
 // HookDialect is how an agent runs hooks.

@@ -33,6 +33,9 @@ func substitute(text string, value func(before, name string) (string, bool)) str
 
 // folder returns the root or the data folder, if name is any vendor's word for one.
 func (b *builder) folder(name string) (string, bool) {
+	if name == "extensionPath" && b.Dialect.Convert != nil { // Gemini's word
+		return b.root, true
+	}
 	placeholder := "${" + name + "}"
 	value := manifest.ExpandPaths(placeholder, b.root, b.Data)
 	return value, value != placeholder

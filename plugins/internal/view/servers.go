@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 )
 
 const (
@@ -22,6 +23,9 @@ type ServerEntry struct {
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	OAuth   oauthEntry        `json:"oauth,omitzero"`
+
+	HTTPURL string `json:"httpUrl,omitempty"` // Qwen's
+	Timeout int64  `json:"timeout,omitempty"` // in the agent's own unit
 
 	// Codex's own.
 	EnvVars           []string          `json:"env_vars,omitempty"`
@@ -81,6 +85,9 @@ func (b *builder) serverEntry(server Server) ServerEntry {
 		Command: b.Launcher,
 		Args:    append([]string{"mcp", "run", "--agent", b.Dialect.Agent}, b.scopeFlags()...),
 		Env:     map[string]string{"PLUGRACK_HOME": b.Store},
+	}
+	if c := b.Dialect.Convert; c != nil && c.MaxToolName > 0 {
+		entry.Args = append(entry.Args, "--max-tool-name", strconv.Itoa(c.MaxToolName-len(b.Dialect.ToolPrefix(b.name, server.Alias))))
 	}
 	// Claude merges entries that are equal, so a shared one names no plugin.
 	if server.Shared != "" {

@@ -103,7 +103,8 @@ func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 		return skill.Path, nil
 	}
 	place := skill.Path
-	if isMoved(skill) {
+	convert := b.Dialect.Convert
+	if isMoved(skill) || convert != nil && convert.Extension != nil && path.Dir(skill.Path) != skillsDir {
 		place = path.Join(skillsDir, skill.Name)
 		b.copyFolder(skill.Path, place)
 		b.leaveOut(source)
@@ -120,7 +121,9 @@ func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 		d.rewrite(strings.NewReplacer("${CLAUDE_SKILL_DIR}", filepath.Join(b.root, place)).Replace)
 	}
 	b.addSkillPolicy(place, d)
-	if place == skill.Path {
+	if convert != nil {
+		b.convertSkill(skill, d)
+	} else if place == skill.Path {
 		return place, b.putDocument(source, source, d)
 	}
 	return place, b.putDocument(path.Join(place, skillFile), source, d)

@@ -39,9 +39,11 @@ type Spec struct {
 	Data     string
 	Settings map[string]string // never a sensitive one
 
-	Skills  []manifest.Skill // those that are on
-	Servers []Server
-	Parts   []manifest.Part
+	Skills []manifest.Skill // those that are on
+	// SkillNames holds the names in the agent of those that cannot have their own.
+	SkillNames map[string]string `json:",omitempty"`
+	Servers    []Server
+	Parts      []manifest.Part
 }
 
 // Server is a server that is on, with the way in which the agent reaches it.

@@ -20,7 +20,7 @@ type home struct{ *harness.User }
 // newHome skips the test unless loopback is the only network, since the CLIs call their vendors when they can.
 func newHome(t testing.TB) *home {
 	t.Helper()
-	modules := harness.OptIn(t, "PLUGRACK_TEST_NODE_MODULES")
+	harness.OptIn(t, "PLUGRACK_TEST_NODE_MODULES")
 	interfaces, err := net.Interfaces()
 	leadsOut := func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }
 	if err != nil || slices.ContainsFunc(interfaces, leadsOut) {
@@ -34,15 +34,21 @@ func newHome(t testing.TB) *home {
 	t.Cleanup(refuser.Close)
 	h.Setenv("HTTPS_PROXY="+refuser.URL, "NO_PROXY=127.0.0.1")
 	for _, a := range agents {
-		found, _ := filepath.Glob(filepath.Join(modules, a.program))
-		if len(found) == 0 {
-			t.Fatalf("no %s in %s", a.program, modules)
-		}
-		if err := os.Symlink(found[0], h.program(a)); err != nil {
-			t.Fatal(err)
-		}
+		h.addProgram(a)
 	}
 	return h
+}
+
+func (h *home) addProgram(a *agent) {
+	h.T.Helper()
+	modules := os.Getenv("PLUGRACK_TEST_NODE_MODULES")
+	found, _ := filepath.Glob(filepath.Join(modules, a.program))
+	if len(found) == 0 {
+		h.T.Fatalf("no %s in %s", a.program, modules)
+	}
+	if err := os.Symlink(found[0], h.program(a)); err != nil {
+		h.T.Fatal(err)
+	}
 }
 
 // in returns the same home for a subtest.

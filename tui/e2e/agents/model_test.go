@@ -35,9 +35,10 @@ type reply struct {
 
 // apis holds the way to stream a reply, by the last element of the request's path.
 var apis = map[string]func(io.Writer, reply){
-	"messages":    streamMessage,
-	"responses":   streamResponse,
-	"completions": streamCompletion,
+	"messages":                               streamMessage,
+	"responses":                              streamResponse,
+	"completions":                            streamCompletion,
+	"gemini-2.5-flash:streamGenerateContent": streamContent,
 }
 
 func newModel(t testing.TB) *model {
@@ -132,6 +133,14 @@ func streamCompletion(w io.Writer, r reply) {
 		choice = `"finish_reason": "tool_calls", "delta": {"role": "assistant", "tool_calls": [` + call + `]}`
 	}
 	fmt.Fprintf(w, `data: {"id": "r", "object": "chat.completion.chunk", "choices": [{"index": 0, %s}]}`+"\n\ndata: [DONE]\n\n", choice)
+}
+
+func streamContent(w io.Writer, r reply) {
+	part := `{"text": "Done."}`
+	if r.id != "" {
+		part = fmt.Sprintf(`{"functionCall": {"id": %q, "name": %q, "args": %s}}`, r.id, r.tool.name, r.args)
+	}
+	fmt.Fprintf(w, `data: {"candidates": [{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}]}`+"\n\n", part)
 }
 
 func toJSON[T any](value T) string {

@@ -36,9 +36,10 @@ func parseRequest(data []byte) (request, error) {
 	type named struct{ Name string }
 	var offered struct {
 		Tools []struct {
-			Name     string
-			Function named
-			Tools    []named
+			Name                 string
+			Function             named
+			Tools                []named
+			FunctionDeclarations []named // Gemini's
 		}
 	}
 	err := json.Unmarshal(data, &offered)
@@ -46,7 +47,10 @@ func parseRequest(data []byte) (request, error) {
 		for _, inner := range outer.Tools {
 			r.tools = append(r.tools, tool{outer.Name, inner.Name})
 		}
-		if outer.Tools == nil {
+		for _, inner := range outer.FunctionDeclarations {
+			r.tools = append(r.tools, tool{name: inner.Name})
+		}
+		if outer.Tools == nil && outer.FunctionDeclarations == nil {
 			r.tools = append(r.tools, tool{name: cmp.Or(outer.Name, outer.Function.Name)})
 		}
 	}
@@ -67,6 +71,9 @@ func (r request) result(callID string) string {
 		object, _ := value.(map[string]any)
 		if object["tool_use_id"] == callID || object["tool_call_id"] == callID || object["call_id"] == callID {
 			texts = append(texts, textOf(object["content"]), textOf(object["output"]))
+		}
+		if id, _ := object["id"].(string); strings.HasSuffix(id, callID) && object["response"] != nil { // Gemini's
+			texts = append(texts, textOf(object["response"]))
 		}
 	})
 	return strings.TrimSpace(strings.Join(texts, "\n"))
