@@ -11,23 +11,29 @@ import (
 	"github.com/plugrack/plugrack/tui/e2e/harness"
 )
 
-func commandsManual(t *testing.T) string {
+func manualPage(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(harness.RepoRoot(), "docs", "commands.md"))
+	text, err := os.ReadFile(filepath.Join(harness.RepoRoot(), name))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(text)
 }
 
+// linkBinary puts plugrack on the user's PATH.
+func linkBinary(u *harness.User) {
+	u.T.Helper()
+	if err := os.Symlink(harness.Binary(u.T), filepath.Join(u.Bin, "plugrack")); err != nil {
+		u.T.Fatal(err)
+	}
+}
+
 func TestTourInTheManualRuns(t *testing.T) {
 	t.Parallel()
-	_, tour, _ := strings.Cut(commandsManual(t), "```sh\n")
+	_, tour, _ := strings.Cut(manualPage(t, "docs/commands.md"), "```sh\n")
 	tour, _, _ = strings.Cut(tour, "```")
 	u := harness.NewUser(t)
-	if err := os.Symlink(harness.Binary(t), filepath.Join(u.Bin, "plugrack")); err != nil {
-		t.Fatal(err)
-	}
+	linkBinary(u)
 	shell := exec.CommandContext(t.Context(), "sh", "-exc", tour)
 	shell.Dir, shell.Env = u.Dir, u.Env
 	if r := harness.Start(t, shell).Wait(); r.Code != 0 {
@@ -49,7 +55,7 @@ func commands(u *harness.User) (names []string) {
 
 func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 	t.Parallel()
-	manual := commandsManual(t)
+	manual := manualPage(t, "docs/commands.md")
 	u := harness.NewUser(t)
 	for _, command := range commands(u) {
 		if !strings.Contains(manual, "`"+command) {
