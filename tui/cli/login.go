@@ -23,7 +23,7 @@ func (a *app) login() *cobra.Command {
 			return a.conclude(nil, a.manager.Setup.Login(ctx, args[0], a.showLoginPage), "logged in to %s", args[0])
 		}),
 	}
-	cmd.Flags().StringVar(&issuer, "accept-issuer", "", "trust this server's OAuth metadata though it names the issuer `URL`, from now on")
+	cmd.Flags().StringVar(&issuer, "accept-issuer", "", "trust this server's OAuth issuer `URL` from now on")
 	return cmd
 }
 

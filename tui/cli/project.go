@@ -18,9 +18,9 @@ import (
 func (a *app) project() *cobra.Command {
 	cmd := group("project", "Use and share the plugins that a repository names",
 		a.projectSync(), a.projectCheck(), a.projectList(), a.projectForget())
-	cmd.Long = `A repository names its plugins in plugrack.lock, at its root. --project on install,
-remove, update, pin, rollback, enable, disable and policy writes that file.
-Nothing in it takes effect until you accept it with project sync.`
+	cmd.Long = `A repository names its plugins in plugrack.lock, at its root. --project on
+install, remove, update, pin, rollback, enable, disable and policy writes that
+file. Nothing in it takes effect until you accept it with project sync.`
 	cmd.Aliases = []string{"projects"}
 	return cmd
 }

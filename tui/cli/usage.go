@@ -18,7 +18,7 @@ func (a *app) usage() *cobra.Command {
 	var onlyUnused bool
 	cmd := &cobra.Command{
 		Use: "usage [NAME]...", SuggestFor: []string{"cost", "stats", "tokens"},
-		Short:             "Show what each plugin costs in each agent, and how much it is used",
+		Short:             "Show what each plugin costs, and how much it is used",
 		ValidArgsFunction: a.completesAll(installed(pluginName)),
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			all, err := a.manager.Usage.List(ctx, names...)

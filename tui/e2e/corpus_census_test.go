@@ -53,8 +53,8 @@ func TestCorpusLosesNothing(t *testing.T) {
 		if t.Log(row); !strings.Contains(string(manual), row) {
 			t.Error("docs/formats.md has other counts")
 		}
-		if repo == codexMarketplace && n.notUsable != 108 {
-			t.Errorf("%s has 108 plugins that no other client can use; got %d", repo, n.notUsable)
+		if repo == codexMarketplace && n.someAgent != 108 {
+			t.Errorf("%s has 108 plugins that only Codex can use; got %d", repo, n.someAgent)
 		}
 	}
 }
