@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 type claudeSettings struct {
@@ -28,7 +29,10 @@ type claudeSettings struct {
 // claudeState is what Claude keeps in .claude.json.
 type claudeState struct {
 	MCPServers map[string]table
-	Projects   map[string]struct{ DisabledMCPServers []string }
+	Projects   map[string]struct {
+		MCPServers         map[string]json.RawMessage
+		DisabledMCPServers []string
+	}
 }
 
 type claudeInstall struct{ Scope, InstallPath, GitCommitSha string }
@@ -59,9 +63,25 @@ func readClaudesSetup(r *setupReader) error {
 		n.refuseOthers(state.MCPServers[name])
 		r.Natives = append(r.Natives, n)
 	}
+	nameClaudesProjectServers(r, state)
 	carryClaudesRules(r, settings, state)
 	heedClaudesAdministrator(r)
 	return nil
+}
+
+// nameClaudesProjectServers lists the servers that were added for one folder, as "claude mcp add" does by default.
+func nameClaudesProjectServers(r *setupReader, state claudeState) {
+	folders := map[string][]string{}
+	for _, root := range r.projects {
+		for name := range state.Projects[root].MCPServers {
+			folders[name] = append(folders[name], abbreviate(root))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		r.Natives = append(r.Natives, Native{
+			Agent: r.Agent, Kind: NativeServer, Name: name, ID: name, Stays: "it was added for " + words.Some(folders[name]) + " alone",
+		})
+	}
 }
 
 func readClaudesMarketplaces(r *setupReader, settings claudeSettings) error {

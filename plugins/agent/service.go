@@ -95,6 +95,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	if err != nil {
 		return nil, err
 	}
+	j, _ := s.hub.readJournal(which) // the disconnect reports a damaged one
 	outcome, err := s.hub.disconnect(ctx, which)
 	if err != nil {
 		return nil, err
@@ -102,6 +103,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	notices, err := s.concludeSync(outcome)
 	if err == nil {
 		s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "disconnected"})
+		notices = append(s.afterGivingBack(ctx, which, j), notices...)
 	}
 	return notices, err
 }

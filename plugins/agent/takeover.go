@@ -14,9 +14,10 @@ import (
 )
 
 // TakeOver connects agents, and turns each native off once its agent has the installed plugin of its name.
-// So whenever it is cut short, an agent has at least one copy. It returns, for each native, why it is still on, or nil.
-func (s *Service) TakeOver(ctx context.Context, agents []Name, natives []Native) (kept []error, _ []fault.Notice, _ error) {
-	t := &takeover{hub: s.hub, natives: natives, kept: make([]error, len(natives))}
+// So whenever it is cut short, an agent has at least one copy. A native whose successor is unfit, for the
+// reason at its index in unfit, stays on. It returns, for each native, why it is still on, or nil.
+func (s *Service) TakeOver(ctx context.Context, agents []Name, natives []Native, unfit []error) (kept []error, _ []fault.Notice, _ error) {
+	t := &takeover{hub: s.hub, natives: natives, kept: slices.Clone(unfit)}
 	outcomes, err := t.run(ctx, agents)
 	if err != nil {
 		for i := range t.kept {
@@ -31,6 +32,19 @@ func (s *Service) TakeOver(ctx context.Context, agents []Name, natives []Native)
 	}
 	notices, err := s.concludeSync(outcomes...)
 	return t.kept, notices, err
+}
+
+// afterGivingBack follows a disconnect that has undone j.
+func (s *Service) afterGivingBack(ctx context.Context, name Name, j journal) []fault.Notice {
+	if len(j.Alterations) == 0 {
+		return nil
+	}
+	notices := []fault.Notice{{Text: string(name) + " has its own copies again, with the data that they had"}}
+	// Another agent may read a skill's folder that has come back, and must not have it twice.
+	if slices.ContainsFunc(j.Alterations, func(a alteration) bool { return a.MoveTo != "" }) {
+		notices = append(notices, s.SyncAfterChange(ctx)...)
+	}
+	return notices
 }
 
 type takeover struct {
@@ -108,11 +122,15 @@ func (t *takeover) deliver(ctx context.Context, name Name, sets []Set, setsErr e
 func (t *takeover) carry(name Name) error {
 	var rules []alteration
 	var leaving []string
-	t.each(name, func(_ int, n Native) {
+	for _, n := range t.natives { // the agent gets an unfit successor too
 		for _, rule := range n.carry {
 			rule.ForView = true
-			rules = append(rules, rule)
+			if n.Agent == name {
+				rules = append(rules, rule)
+			}
 		}
+	}
+	t.each(name, func(_ int, n Native) {
 		if n.Kind == NativeServer {
 			leaving = append(leaving, n.Name)
 		}

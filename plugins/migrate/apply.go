@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/agent"
@@ -45,14 +47,12 @@ func (s *Service) Apply(ctx context.Context, plan *Plan) (Outcome, error) {
 		return s.furnish(ctx, state, m)
 	})
 	var natives []agent.Native
+	var unfit []error
 	for i, m := range plan.Moves {
-		if errs[i] != nil {
-			outcome.Left = append(outcome.Left, leaveAll(m.copies, errs[i])...)
-		} else {
-			natives = append(natives, m.copies...)
-		}
+		natives = append(natives, m.copies...)
+		unfit = append(unfit, slices.Repeat(errs[i:i+1], len(m.copies))...)
 	}
-	kept, notices, err := s.agents.TakeOver(ctx, plan.agents, natives)
+	kept, notices, err := s.agents.TakeOver(ctx, plan.agents, natives, unfit)
 	outcome.record(natives, kept)
 	outcome.Notices = slices.Concat(outcome.Notices, installed.Notices, notices, loginNotice(plan.Moves))
 	return outcome, cmp.Or(failures(outcome.Left[len(plan.Left):]), err)
@@ -91,7 +91,15 @@ func (s *Service) furnish(ctx context.Context, state *store.State, m *Move) erro
 			errs = append(errs, fmt.Errorf("copy its data from %s: %w", m.Data, err))
 		}
 	}
+	if m.contents.NPM != nil && !s.store.HasModules(p.Current) && slices.ContainsFunc(m.copies, runsWithModules) {
+		errs = append(errs, fault.Damaged.Errorf("plugrack's copy lacks its npm packages").With(fault.Repair))
+	}
 	return errors.Join(errs...)
+}
+
+func runsWithModules(n agent.Native) bool {
+	_, err := os.Stat(filepath.Join(n.Dir, manifest.ModulesDir))
+	return !n.Off && n.Dir != "" && err == nil
 }
 
 // record sorts natives into those that have moved and those that are still on.

@@ -39,8 +39,11 @@ func (p *Plan) Close() { p.Install.Close() }
 func failures(left []Left) error {
 	var errs []error
 	for _, l := range left {
-		if l.Failed {
-			errs = append(errs, fmt.Errorf("%s stays in %s: %w", l.Name, l.Agent, l.err))
+		switch {
+		case l.Kind == allSettings:
+			errs = append(errs, fmt.Errorf("nothing is imported from %s: %w", l.Agent, l.err))
+		case l.Failed:
+			errs = append(errs, fmt.Errorf("the %s %s stays in %s: %w", l.Kind, l.Name, l.Agent, l.err))
 		}
 	}
 	return errors.Join(errs...)

@@ -59,6 +59,8 @@ type Left struct {
 	native agent.Native
 }
 
+const allSettings = "settings"
+
 // A refusal is why something cannot move, as against a failure to move it.
 type refusal struct{ error }
 
@@ -94,7 +96,7 @@ func (s *Service) Survey(agents ...string) (*Survey, error) {
 	var natives []agent.Native
 	for _, setup := range survey.setups {
 		if setup.Err != nil {
-			survey.Left = append(survey.Left, leave(setup.Agent, "settings", string(setup.Agent), setup.Err))
+			survey.Left = append(survey.Left, leave(setup.Agent, allSettings, "files", setup.Err))
 		}
 		for _, n := range setup.Natives {
 			if err := survey.check(n); err != nil {

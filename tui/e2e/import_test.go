@@ -144,7 +144,7 @@ func (s *settler) equal(what string, want, got any) {
 }
 
 func (s *settler) addByHand() {
-	s.write(".claude.json", `{"mcpServers": {"hand": {"command": "serve", "env": {"API_KEY": "hunter3"}}}}`)
+	s.write(".claude.json", `{"mcpServers": {"hand": {"command": "sh", "env": {"API_KEY": "hunter3"}}}}`)
 	s.write(".claude/skills/tidy/SKILL.md", harness.Skill("tidy"))
 }
 
@@ -189,19 +189,37 @@ func TestWhatCannotMoveIsNamedAndLeftOn(t *testing.T) {
 	s.write("team/.claude/settings.json", `{"enabledPlugins": {"gamma@shop": false, "theirs@shop": true}}`)
 	s.write("mine/.claude/settings.local.json", `{"enabledPlugins": {"alpha@shop": false}}`)
 	s.writeJSON(".claude.json", map[string]any{
-		"projects":   map[string]any{filepath.Join(s.Home, "team"): struct{}{}, filepath.Join(s.Home, "mine"): struct{}{}},
+		"projects": map[string]any{
+			filepath.Join(s.Home, "team"): struct{}{},
+			filepath.Join(s.Home, "mine"): json.RawMessage(`{"mcpServers": {"here": {"command": "serve"}}}`),
+		},
 		"mcpServers": map[string]any{"helped": map[string]string{"url": "https://127.0.0.1/mcp", "headersHelper": "true"}},
 	})
 
 	moved, left := s.importAll()
 	s.equal("moved", []string{"alpha"}, moved)
-	s.equal("left", []string{"beta@shop", "dropped@shop", "gamma@shop", "helped", "packed@shop", "theirs@shop"}, left)
+	s.equal("left", []string{"beta@shop", "dropped@shop", "gamma@shop", "helped", "here", "packed@shop", "theirs@shop"}, left)
 	for _, id := range []string{"beta@shop", "dropped@shop", "gamma@shop", "packed@shop"} {
 		s.equal(id+" is on", true, s.isOn(id))
 	}
 	harness.Contains(t, s.read("mine/.claude/settings.local.json"), `"alpha@plugrack": false`)
 	s.OK("agent", "disconnect", "claude")
 	s.equal("the project's file", `{"enabledPlugins": {"alpha@shop": false}}`, s.read("mine/.claude/settings.local.json"))
+}
+
+func TestAPluginWhoseDataCannotBeCopiedStaysOn(t *testing.T) {
+	t.Parallel()
+	s := newSettler(t)
+	// A path that fits where it is, and not under the store's longer one.
+	deep := filepath.Join(s.Home, ".claude/plugins/data/alpha-shop")
+	for os.MkdirAll(deep+"/"+strings.Repeat("d", 50), 0o700) == nil {
+		deep += "/" + strings.Repeat("d", 50)
+	}
+	s.Setenv("PLUGRACK_HOME=" + filepath.Join(s.Home, strings.Repeat("s", 200)))
+	moved, left := s.importAll()
+	s.equal("moved", []string{"beta", "gamma"}, moved)
+	s.equal("left", []string{"alpha@shop"}, left)
+	s.equal("Claude's own copy is on", true, s.isOn("alpha@shop"))
 }
 
 func TestAMarketplaceThatCannotBeReachedKeepsItsPlugins(t *testing.T) {
@@ -313,6 +331,8 @@ func TestAKilledImportLeavesAWorkingCopy(t *testing.T) {
 			[]bool{s.isOn("alpha@shop"), strings.Contains(s.read(".claude.json"), "hand"), s.read(".claude/skills/tidy/SKILL.md") != ""})
 		private, _ := filepath.Glob(filepath.Join(s.Store, "*", "*", "values.json"))
 		s.equal("the plugins that have secrets", 2, len(private))
+
+		s.OK("doctor")
 
 		finish(&disconnectTakes, "agent", "disconnect", "claude")
 		s.equal("the settings", settings, s.read(".claude/settings.json"))

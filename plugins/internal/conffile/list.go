@@ -34,21 +34,26 @@ func (l jsonLayout) editList(object *hujson.Object, key string, edit Edit) {
 	}
 }
 
-// appendItem spaces the new item like the one before it, and keeps a trailing comma or the lack of one.
+// appendItem spaces the new item like the one before it.
 func appendItem(list *hujson.Array, item string) {
 	added := hujson.Value{Value: hujson.String(item)}
 	if n := len(list.Elements); n > 0 {
 		last := list.Elements[n-1]
 		added.BeforeExtra = bytes.Clone(last.BeforeExtra[len(bytes.TrimRight(last.BeforeExtra, " \t\r\n")):])
-		if last.AfterExtra != nil {
-			added.AfterExtra = hujson.Extra{}
-		}
 	}
-	list.Elements = append(list.Elements, added)
+	setItems(list, append(list.Elements, added))
+}
+
+// setItems keeps a trailing comma or the lack of one, which the parser tells by the last item's AfterExtra.
+func setItems(list *hujson.Array, items []hujson.Value) {
+	if len(items) > 0 && len(list.Elements) > 0 {
+		items[len(items)-1].AfterExtra = list.Elements[len(list.Elements)-1].AfterExtra
+	}
+	list.Elements = items
 }
 
 func removeItem(list *hujson.Array, item string) {
-	list.Elements = slices.DeleteFunc(list.Elements, func(v hujson.Value) bool { return isText(v, item) })
+	setItems(list, slices.DeleteFunc(slices.Clone(list.Elements), func(v hujson.Value) bool { return isText(v, item) }))
 }
 
 // objectWith is how a path leads through a list: to its first object that has this text as a value, or nil.
