@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +68,42 @@ func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 	for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(page, -1) {
 		if !strings.Contains(manual, "`"+flag) {
 			t.Errorf("docs/commands.md lacks the flag %s", flag)
+		}
+	}
+}
+
+var (
+	relativeLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInAnchor  = regexp.MustCompile(`[^a-z0-9 -]`)
+)
+
+func anchors(page string) (names []string) {
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+func TestManualLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	pages, err := fs.Glob(os.DirFS(harness.RepoRoot()), "docs/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("no pages: %v", err)
+	}
+	for _, page := range pages {
+		harness.Contains(t, manualPage(t, "README.md"), "("+page+")")
+	}
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
+		for _, link := range relativeLink.FindAllStringSubmatch(manualPage(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			text := manualPage(t, target)
+			if anchor := link[2]; anchor != "" && !slices.Contains(anchors(text), anchor) {
+				t.Errorf("%s links to #%s, which %s lacks", page, anchor, target)
+			}
 		}
 	}
 }
