@@ -100,6 +100,7 @@ func PlaceInProject(root string, locked *store.LockedPlugin) (offer.Place, error
 		at.Source, err = locked.Source.Admit()
 	default:
 		at.Source.Kind = locked.Source.Kind
+		at.Source.Skills = locked.Source.Skills
 		at.Source.Dir, err = checkout.At(root).Inside(locked.Source.Folder)
 	}
 	return at, err

@@ -209,6 +209,22 @@ func TestAPluginInTheRepositoryIsNamedByItsRelativePath(t *testing.T) {
 	harness.Contains(t, branch.Read(lockName), `"folder": "./tools/lint"`)
 }
 
+func TestTeammatesGetOnlyTheChosenSkillsOfAFolderInTheRepository(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	files := map[string]string{"tools/skills/lint/SKILL.md": harness.Skill("lint"), "tools/skills/deploy/SKILL.md": harness.Skill("deploy")}
+	tm.lead.Commit(files)
+	tm.lead.OK("install", "./tools", "--skill", "lint", "--project", "--yes")
+
+	files[lockName] = tm.lead.Read(lockName)
+	mate := tm.member(files)
+	mate.OK("project", "check")
+	mate.OK("project", "sync", "--yes")
+	if skills := mate.OK("skills"); !strings.Contains(skills, "tools:lint") || strings.Contains(skills, "deploy") {
+		t.Fatalf("the teammate has these skills:\n%s", skills)
+	}
+}
+
 func TestABadProjectFileIsNamedAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t)

@@ -30,7 +30,7 @@ func (st *State) ProjectLock() *Lockfile {
 	for _, p := range st.Installed() {
 		locked := lockPlugin(p)
 		if folder, inside := st.Project.Folder(p.Current.Source); inside {
-			locked.Source = LockedSource{Kind: p.Current.Source.Kind, Folder: folder}
+			locked.Source = LockedSource{Kind: p.Current.Source.Kind, Folder: folder, Skills: p.Current.Source.Skills}
 		}
 		lock.Plugins = append(lock.Plugins, locked)
 	}
