@@ -38,25 +38,51 @@ linters:
           files: ["${base-path}/plugins/*/**", "!$test"]
           deny:
             - { pkg: github.com/plugrack/plugrack/plugins$, desc: no sub-package imports its parent }
-        # Of the services, each may use only those before it: policy and agent; catalog and report; skills, serve, setup and install; doctor.
-        below-the-services:
+        # These two rules name what is allowed, so a new service is closed to the others until it is added here.
+        shared:
           files:
-            - "${base-path}/plugins/{activity,diagnostic,fault,manifest,toolschema,words}/**"
+            - "${base-path}/plugins/{activity,diagnostic,example,fault,manifest,toolschema,words}/**"
             - "${base-path}/plugins/internal/**"
-            - "!${base-path}/plugins/internal/gateway/**"
+            - "!${base-path}/plugins/internal/gateway/**" # it applies the rules of policy
             - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/plugrack/plugrack/plugins/activity
+            - github.com/plugrack/plugrack/plugins/diagnostic
+            - github.com/plugrack/plugrack/plugins/fault
+            - github.com/plugrack/plugrack/plugins/internal
+            - github.com/plugrack/plugrack/plugins/manifest
+            - github.com/plugrack/plugrack/plugins/toolschema
+            - github.com/plugrack/plugrack/plugins/words
           deny:
-            - { pkg: github.com/plugrack/plugrack/plugins/agent, desc: only a service uses a service }
-            - { pkg: github.com/plugrack/plugrack/plugins/policy, desc: only a service uses a service }
-            - { pkg: github.com/plugrack/plugrack/plugins/catalog, desc: only a service uses a service }
-            - { pkg: github.com/plugrack/plugrack/plugins/report, desc: only a service uses a service }
-            - { pkg: github.com/plugrack/plugrack/plugins/install, desc: only a service uses a service }
-        no-sideways:
+            - { pkg: github.com/plugrack/plugrack/plugins/, desc: only a service uses a service }
+        services:
           files: ["${base-path}/plugins/*/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/plugrack/plugrack/plugins/activity
+            - github.com/plugrack/plugrack/plugins/diagnostic
+            - github.com/plugrack/plugrack/plugins/fault
+            - github.com/plugrack/plugrack/plugins/internal
+            - github.com/plugrack/plugrack/plugins/manifest
+            - github.com/plugrack/plugrack/plugins/toolschema
+            - github.com/plugrack/plugrack/plugins/words
+            - github.com/plugrack/plugrack/plugins/agent
+            - github.com/plugrack/plugrack/plugins/catalog
+            - github.com/plugrack/plugrack/plugins/install
+            - github.com/plugrack/plugrack/plugins/policy
+            - github.com/plugrack/plugrack/plugins/project
+            - github.com/plugrack/plugrack/plugins/report
           deny:
-            - { pkg: github.com/plugrack/plugrack/plugins/doctor, desc: only the Manager holds it }
-            - { pkg: github.com/plugrack/plugrack/plugins/serve, desc: only the Manager holds it }
-            - { pkg: github.com/plugrack/plugrack/plugins/skills, desc: only the Manager holds it }
+            - { pkg: github.com/plugrack/plugrack/plugins/, desc: only the Manager holds that service }
+        gateway:
+          files: ["${base-path}/plugins/internal/gateway/**", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins/agent, desc: of the services it knows only policy }
+            - { pkg: github.com/plugrack/plugrack/plugins/catalog, desc: of the services it knows only policy }
+            - { pkg: github.com/plugrack/plugrack/plugins/install, desc: of the services it knows only policy }
+            - { pkg: github.com/plugrack/plugrack/plugins/project, desc: of the services it knows only policy }
+            - { pkg: github.com/plugrack/plugrack/plugins/report, desc: of the services it knows only policy }
         no-parent-of-tui:
           files: ["${base-path}/tui/*/**", "!$test"]
           deny:
