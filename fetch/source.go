@@ -124,10 +124,13 @@ func (s Source) location() git.Location { return git.Location{URL: s.URL, Ref: s
 // Local reports whether the source is a folder on this machine.
 func (s Source) Local() bool { return s.Dir != "" }
 
+// LocalPath is where a Local source lies on this machine.
+func (s Source) LocalPath() string { return filepath.Join(s.Dir, s.Path) }
+
 // String returns the shortest spelling that ParseSource reads as the same place.
 func (s Source) String() string {
 	if s.Local() {
-		return filepath.Join(s.Dir, s.Path)
+		return s.LocalPath()
 	}
 	text := git.ShortName(s.URL)
 	fragment := s.Ref

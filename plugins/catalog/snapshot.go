@@ -14,7 +14,7 @@ import (
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/source"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -164,5 +164,5 @@ func summarize(ctx context.Context, tree *fetch.Tree, root string, listed []mark
 func outsideSparse(market *store.Marketplace, e marketplace.Entry) bool {
 	dir := cmp.Or(e.Location.Path, ".")
 	return len(market.Sparse) > 0 && store.InOwnRepository(e) &&
-		!slices.ContainsFunc(market.Sparse, func(sparse string) bool { return source.Within(dir, sparse) || source.Within(sparse, dir) })
+		!slices.ContainsFunc(market.Sparse, func(sparse string) bool { return paths.Under(sparse, dir) || paths.Under(dir, sparse) })
 }

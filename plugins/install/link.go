@@ -16,7 +16,7 @@ func (pl *planner) checkLinkable(at offer.Place) error {
 	switch {
 	case pl.state.Project != nil:
 		return fault.Invalid.Errorf("a project's set holds fixed versions; link it in your own set")
-	case !at.Source.Local() || at.Source.Kind != "" || at.Listing.Marketplace != "":
+	case !at.Source.IsFolder() || at.Listing.Marketplace != "":
 		return fault.Invalid.Errorf("only a folder of yours can be linked; clone it, and name it as ./folder")
 	}
 	return nil

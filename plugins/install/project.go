@@ -29,7 +29,7 @@ func (pl *planner) fitProject(plan *Plan) {
 // moveIntoProject has a plugin in a local folder follow that folder, and no marketplace that only this machine has.
 func (c *Change) moveIntoProject(root string) error {
 	from := c.version.Source
-	resolved, err := filepath.EvalSymlinks(filepath.Join(from.Dir, from.Path))
+	resolved, err := filepath.EvalSymlinks(from.LocalPath())
 	if err != nil {
 		return err
 	}

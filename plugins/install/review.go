@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/plugins/internal/source"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -163,7 +163,7 @@ func changedParts(old, next *manifest.Plugin, files []string) []Difference {
 		// The paths under a folder stand together in the sorted list.
 		i, _ := slices.BinarySearch(files, dir+"/")
 		_, isFile := slices.BinarySearch(files, dir)
-		return isFile || dir == "." && len(files) > 0 || i < len(files) && source.Within(files[i], dir)
+		return isFile || dir == "." && len(files) > 0 || i < len(files) && paths.Under(dir, files[i])
 	}
 	var list []Difference
 	oldServers := old.AllServers()

@@ -14,6 +14,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
@@ -63,14 +64,14 @@ func (l *Launcher) SpecIn(place Place, p *store.Plugin, server manifest.Server) 
 	members := l.Members(p, server)
 	stored := l.shares.Values(members)
 	maps.Copy(stored, own)
-	paths := manifest.Values{Project: cmp.Or(place.Project, Project()), Folders: place.Folders, Lookup: stored.Lookup(server)}
-	paths.Root, paths.Data, err = l.resolvedFolders(p)
+	folders := manifest.Values{Project: cmp.Or(place.Project, Project()), Folders: place.Folders, Lookup: stored.Lookup(server)}
+	folders.Root, folders.Data, err = l.resolvedFolders(p)
 	if err != nil {
 		return mcpclient.Spec{}, err
 	}
-	paths.Root = cmp.Or(place.Root, paths.Root)
+	folders.Root = cmp.Or(place.Root, folders.Root)
 	withheld := stored.Withheld(server)
-	expanded, err := server.Expand(paths)
+	expanded, err := server.Expand(folders)
 	if err != nil && len(withheld) > 0 {
 		err = fmt.Errorf("%w (%s)", err, describeWithheld(withheld))
 	}
@@ -109,7 +110,7 @@ func (l *Launcher) SpecIn(place Place, p *store.Plugin, server manifest.Server) 
 	if spec.Command == OwnCommand {
 		spec.Command = l.executable
 	}
-	return spec, prepareFolder(server, expanded.Dir, paths)
+	return spec, prepareFolder(server, expanded.Dir, folders.Data)
 }
 
 // Project is the folder that the client of this process works in.
@@ -150,12 +151,12 @@ func (l *Launcher) resolvedFolders(p *store.Plugin) (root, data string, err erro
 
 // prepareFolder makes a working folder that lies in the data folder. There,
 // unlike in the package, a link could lead out, which Agent Plugins forbids.
-func prepareFolder(server manifest.Server, dir string, paths manifest.Values) error {
-	inside, err := filepath.Rel(paths.Data, dir)
-	if err != nil || !filepath.IsLocal(inside) {
-		return nil //nolint:nilerr // it lies elsewhere
+func prepareFolder(server manifest.Server, dir, dataDir string) error {
+	inside, ok := paths.Inside(dataDir, dir)
+	if !ok {
+		return nil
 	}
-	data, err := os.OpenRoot(paths.Data)
+	data, err := os.OpenRoot(dataDir)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/plugrack/plugrack/fetch"
@@ -82,7 +81,7 @@ func (f *Finder) Read(ctx context.Context, at Place, o ReadOptions) (*Candidate,
 		return c, nil
 	}
 	// Such a package would hold the secrets of every other, and grow at each update.
-	if at.Source.Local() && f.store.LiesIn(filepath.Join(at.Source.Dir, at.Source.Path)) {
+	if at.Source.Local() && f.store.LiesIn(at.Source.LocalPath()) {
 		return nil, fault.Invalid.Errorf("the store, %s, lies inside it; name the plugin's own folder, or move PLUGRACK_HOME", f.store.Root())
 	}
 	var options []fetch.Option

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins/internal/source"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -43,7 +43,7 @@ func (c *Candidate) entryForCollection() json.RawMessage {
 	first := map[string]manifest.SkillFolder{} // by name
 	for _, f := range found {
 		namesake, taken := first[f.Name]
-		if !source.Within(f.Path, within) || liesInSkill(f.Path, isSkill) || taken && (f.Hidden() || sameSkill(c.Tree, f, namesake)) {
+		if !paths.Under(within, f.Path) || liesInSkill(f.Path, isSkill) || taken && (f.Hidden() || sameSkill(c.Tree, f, namesake)) {
 			continue
 		}
 		first[f.Name] = f

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -36,13 +37,13 @@ func (c *Candidate) loadSkills(ctx context.Context, options manifest.Options) er
 	if err != nil {
 		return err
 	}
-	var paths, sources []string
+	var chosen, sources []string
 	for _, folder := range folders {
-		paths = append(paths, folder.Path)
+		chosen = append(chosen, folder.Path)
 		sources = append(sources, folder.Source)
 	}
 	for _, submodule := range c.Tree.Submodules() {
-		if !slices.ContainsFunc(sources, func(dir string) bool { return source.Within(submodule, dir) }) {
+		if !slices.ContainsFunc(sources, func(dir string) bool { return paths.Under(dir, submodule) }) {
 			continue
 		}
 		if err := c.Tree.Mount(ctx, submodule); err != nil {
@@ -57,7 +58,7 @@ func (c *Candidate) loadSkills(ctx context.Context, options manifest.Options) er
 		skill, _ := manifest.ReadSkill(c.Tree, ".") // the load reports a fault
 		folders[i].Name = cmp.Or(skill.Name, folders[i].Name)
 	}
-	c.Source.Skills = source.SkillsAt(paths)
+	c.Source.Skills = source.SkillsAt(chosen)
 	options.Only = folders
 	c.Contents = manifest.Load(c.Tree, options)
 	return nil

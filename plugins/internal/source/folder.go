@@ -13,6 +13,9 @@ type folder struct{}
 // Folder returns the source of the folder at an absolute path.
 func Folder(dir string) Source { return Source{Source: fetch.Source{Dir: dir}} }
 
+// IsFolder reports whether s is a folder that is read as it is. Local is true of a file of another kind too.
+func (s Source) IsFolder() bool { return folder{}.owns(s) }
+
 func (folder) owns(s Source) bool { return s.Kind == "" && s.Local() }
 
 func (folder) parse(typed Typed) (Source, error) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/web"
@@ -31,8 +30,8 @@ func (openAI) parse(typed Typed) (Source, error) {
 		return Source{}, errOtherKind
 	}
 	s, err := repository{}.parse(typed)
-	if name := filepath.Join(s.Dir, s.Path); err == nil && s.Local() && isLocalAPI(name) {
-		return Source{Kind: kindOpenAI, Source: fetch.Source{Dir: name}}, nil
+	if err == nil && s.Local() && isLocalAPI(s.LocalPath()) {
+		return Source{Kind: kindOpenAI, Source: fetch.Source{Dir: s.LocalPath()}}, nil
 	}
 	u := webAddress(typed.Text)
 	if u != nil && openapi.HasExtension(u.Path) && typed.Ref+typed.Path == "" && (err != nil || !surelyGit(s)) {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -117,9 +116,4 @@ func CleanPath(typed string) (string, error) {
 		return "", fault.Invalid.Errorf("%q leads out of the source; name a folder inside it", typed)
 	}
 	return clean, nil
-}
-
-// Within reports whether name is dir or lies under it. Both are names in a source's tree.
-func Within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }

@@ -2,10 +2,10 @@ package store
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 )
@@ -47,8 +47,8 @@ func (p *Project) Folder(from source.Source) (folder string, inside bool) {
 	if !from.Local() {
 		return "", false
 	}
-	folder, err := filepath.Rel(p.Root, filepath.Join(from.Dir, from.Path))
-	return "./" + folder, err == nil && filepath.IsLocal(folder)
+	folder, inside = paths.Inside(p.Root, from.LocalPath())
+	return "./" + folder, inside
 }
 
 // Follow notes a marketplace that one of the project's plugins follows.

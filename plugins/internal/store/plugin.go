@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -69,7 +68,7 @@ func (p *Plugin) FollowedFolder() string {
 	if !p.Linked || p.Pinned || !from.Local() {
 		return ""
 	}
-	return filepath.Join(from.Dir, from.Path)
+	return from.LocalPath()
 }
 
 // OnSince returns the time since which p has been installed and on, as far as that is known.
