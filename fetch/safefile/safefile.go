@@ -29,6 +29,12 @@ func WriteCache(path string, data []byte) error {
 	return replace(path, whole(data), func(*os.File) error { return nil })
 }
 
+// WriteChecked is WriteCache that gives the new file to beforeRename, once it is written.
+// An error from that leaves path as it was.
+func WriteChecked(path string, data []byte, beforeRename func(*os.File) error) error {
+	return replace(path, whole(data), beforeRename)
+}
+
 func whole(data []byte) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
@@ -47,7 +53,7 @@ func replace(path string, write func(io.Writer) error, flush func(*os.File) erro
 	// Write beside the target: rename cannot cross devices.
 	tmp, err := os.CreateTemp(dir, TempPattern)
 	if err != nil {
-		return err
+		return fmt.Errorf("write %s: %w", path, err)
 	}
 	err = write(tmp)
 	if err == nil {
@@ -88,6 +94,15 @@ func WriteJSON[T any](path string, v T) error {
 		return err
 	}
 	return Write(path, append(data, '\n'))
+}
+
+// WriteCacheJSON is WriteCache for a value.
+func WriteCacheJSON[T any](path string, v T) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return WriteCache(path, data)
 }
 
 // ReadJSON returns the value in path, or the zero value if there is no such file.

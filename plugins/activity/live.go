@@ -49,7 +49,7 @@ func (h *Holder) Set(s ServerState) error {
 	s.Seen = time.Now()
 	s.PID = os.Getpid()
 	s.Live = false
-	err := writeCache(h.stem+stateExt, s)
+	err := safefile.WriteCacheJSON(h.stem+stateExt, s)
 	if err != nil || s.State.Busy() || s.Idle {
 		return err
 	}

@@ -143,7 +143,7 @@ func (b *Board) LastState(ref Ref) ServerState {
 func (b *Board) keep(s ServerState) error {
 	var errs []error
 	for _, state := range s.perPlugin() {
-		errs = append(errs, writeCache(serverFile(b.serverDir, state.Ref()), state))
+		errs = append(errs, safefile.WriteCacheJSON(serverFile(b.serverDir, state.Ref()), state))
 	}
 	return errors.Join(errs...)
 }
@@ -152,7 +152,7 @@ func (b *Board) keep(s ServerState) error {
 func (b *Board) PutTools(tools []json.RawMessage, refs ...Ref) error {
 	var errs []error
 	for _, ref := range refs {
-		errs = append(errs, writeCache(serverFile(b.toolDir, ref), append([]json.RawMessage{}, tools...)))
+		errs = append(errs, safefile.WriteCacheJSON(serverFile(b.toolDir, ref), append([]json.RawMessage{}, tools...)))
 	}
 	return errors.Join(errs...)
 }
@@ -219,12 +219,4 @@ func fileKey(name string) string {
 func readState(path string) (ServerState, bool) {
 	s, err := safefile.ReadJSON[ServerState](path)
 	return s, err == nil && s.Plugin != ""
-}
-
-func writeCache[T any](path string, v T) error {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	return safefile.WriteCache(path, data)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/plugrack/plugrack/fetch/redact"
+	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/style"
 )
@@ -63,14 +63,11 @@ func (o *output) foreign(text string) {
 func (o *output) json(v any) { o.encode(v, "  ") }
 
 func (o *output) encode(v any, indent string) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(v); err != nil {
+	text, err := textfile.EncodeJSON(v, indent)
+	if err != nil {
 		o.failure = err
 	}
-	o.write(escapeUnseen(text.String()))
+	o.write(escapeUnseen(string(text)))
 }
 
 // escapeUnseen escapes, in JSON, the characters that a screen would obey or

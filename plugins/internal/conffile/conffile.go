@@ -116,29 +116,19 @@ func edited[T any](path string, data []byte, plan func(T) ([]Edit, error)) ([]by
 // It looks at the file once more after the slow write, just before the rename.
 func replace(name string, before, after []byte) error {
 	path := followLinks(name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	return safefile.WriteChecked(path, after, func(next *os.File) error {
+		if info, err := os.Stat(path); err == nil {
+			_ = next.Chmod(info.Mode().Perm()) // some file systems have no modes
+		}
+		if err := next.Sync(); err != nil {
+			return err
+		}
+		now, err := readOptional(path)
+		if err == nil && !bytes.Equal(now, before) {
+			return errChanged
+		}
 		return err
-	}
-	next, err := os.CreateTemp(filepath.Dir(path), safefile.TempPattern)
-	if err != nil {
-		return fmt.Errorf("write %s: %w", name, err)
-	}
-	defer os.Remove(next.Name())
-	if info, err := os.Stat(path); err == nil {
-		_ = next.Chmod(info.Mode().Perm()) // some file systems have no modes
-	}
-	_, err = next.Write(after)
-	if err := errors.Join(err, next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	now, err := readOptional(path)
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(now, before) {
-		return errChanged
-	}
-	return os.Rename(next.Name(), path)
+	})
 }
 
 // followLinks also follows a link to a file that is not there yet.

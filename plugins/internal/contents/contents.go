@@ -2,7 +2,6 @@
 package contents
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -86,9 +85,7 @@ func (c *Cache) Remember(name string, v store.Version, contents *manifest.Plugin
 	light.Derived = manifest.Derived{Made: c.keep(v, contents.Derived.Made), Kept: c.derived(v)}
 	key := Key(name, v)
 	c.loaded.Store(key, &light)
-	if data, err := json.Marshal(cachedContents{key, &light}); err == nil {
-		_ = safefile.WriteCache(c.store.CachePath(v, contentsFile), data) // it is read again if this fails
-	}
+	_ = safefile.WriteCacheJSON(c.store.CachePath(v, contentsFile), cachedContents{key, &light}) // it is read again if this fails
 }
 
 // derived holds what loading v has made. Unlike the contents, that outlasts the build that made it.

@@ -1,7 +1,6 @@
 package share
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
@@ -36,8 +35,7 @@ func (f *Finder) declarers(state *store.State) map[string][]*store.Plugin {
 		}
 	}
 	if changed {
-		data, _ := json.Marshal(current)    // texts cannot fail
-		_ = safefile.WriteCache(path, data) // it is made again if this fails
+		_ = safefile.WriteCacheJSON(path, current) // it is made again if this fails
 	}
 	return declarers
 }
