@@ -30,6 +30,15 @@ func Paths() []string {
 	return paths
 }
 
+// Kinds names the kinds of catalog.
+func Kinds() []string {
+	kinds := make([]string, len(catalogFiles))
+	for i, file := range catalogFiles {
+		kinds[i] = string(file.kind)
+	}
+	return kinds
+}
+
 // Path is where a repository keeps the catalog of this kind. It is "" for no known kind.
 func (k Kind) Path() string {
 	for _, file := range catalogFiles {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -35,7 +36,7 @@ func enumFlag(cmd *cobra.Command, value *string, name, usage string, choices ...
 }
 
 func catalogFlag(cmd *cobra.Command, value *string, usage string) {
-	enumFlag(cmd, value, "catalog", usage, "codex", "claude", "copilot")
+	enumFlag(cmd, value, "catalog", usage, marketplace.Kinds()...)
 }
 
 func refFlag(cmd *cobra.Command, value *string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 const maxDocument = 1 << 20
@@ -138,7 +139,7 @@ func wellKnown(at *url.URL, name, path string) string {
 
 // getFirst decodes the first of the addresses that holds a JSON document.
 func getFirst[T any](ctx context.Context, client *http.Client, addresses ...string) (document T, found bool, err error) {
-	for _, address := range union(addresses) {
+	for _, address := range lists.Union(addresses) {
 		if address == "" {
 			continue
 		}

@@ -3,10 +3,10 @@ package oauth
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 const grantFormat = 1
@@ -75,25 +75,14 @@ func (g *grant) needsRefresh(rejected string) bool {
 func (c Config) AddScopes(origin string, scopes []string) (added bool, err error) {
 	err = c.locked(func() error {
 		g, err := c.read(origin)
-		added = g.AccessToken != "" && len(union(g.Scopes, scopes)) > len(g.Scopes)
+		added = g.AccessToken != "" && len(lists.Union(g.Scopes, scopes)) > len(g.Scopes)
 		if err != nil || !added {
 			return err
 		}
-		g.ExtraScopes = union(g.ExtraScopes, g.Scopes, scopes)
+		g.ExtraScopes = lists.Union(g.ExtraScopes, g.Scopes, scopes)
 		return safefile.WriteJSON(c.TokenFile, g)
 	})
 	return added, err
-}
-
-// union keeps the order in which its members first come.
-func union(lists ...[]string) []string {
-	var all []string
-	for _, member := range slices.Concat(lists...) {
-		if !slices.Contains(all, member) {
-			all = append(all, member)
-		}
-	}
-	return all
 }
 
 func (c Config) locked(change func() error) error {

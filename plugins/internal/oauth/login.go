@@ -9,6 +9,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // offlineAccess is the scope by which an OpenID provider is asked for a refresh token.
@@ -82,10 +83,10 @@ func (c Config) newGrant(origin string, p provider) grant {
 	if previous.TokenURL == g.TokenURL {
 		g.ExtraScopes = previous.ExtraScopes
 	}
-	g.Scopes = union(g.Scopes, g.ExtraScopes)
+	g.Scopes = lists.Union(g.Scopes, g.ExtraScopes)
 	// Alone it would take the place of the provider's default scopes.
 	if len(g.Scopes) > 0 && slices.Contains(p.Scopes, offlineAccess) {
-		g.Scopes = union(g.Scopes, []string{offlineAccess})
+		g.Scopes = lists.Union(g.Scopes, []string{offlineAccess})
 	}
 	return g
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // A Catalog is a marketplace with its entries, or with the reason why they cannot be read.
@@ -155,7 +156,7 @@ func CheckCatalogKind(kind string) error {
 	if kind == "" || marketplace.Kind(kind).Path() != "" {
 		return nil
 	}
-	return fault.Unknown.Errorf("there is no catalog %q; choose codex, claude or copilot", kind)
+	return fault.Unknown.Errorf("there is no catalog %q; choose %s", kind, words.List(marketplace.Kinds(), "or"))
 }
 
 // HasCatalog reports whether a catalog lies at the top of repo.

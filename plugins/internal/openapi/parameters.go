@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/plugrack/plugrack/plugins/internal/portable"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
@@ -62,7 +62,7 @@ func placeholders(template string) (names []string) {
 		names = append(names, name)
 		return ""
 	})
-	return portable.Distinct(names)
+	return lists.Distinct(names)
 }
 
 // expand rewrites the parts of a path: the text between its {names}, and those.

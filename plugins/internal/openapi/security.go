@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 	"github.com/plugrack/plugrack/plugins/internal/portable"
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
@@ -30,7 +31,7 @@ func readSecurity(root *yamlnode.Node, refs *yamlnode.Resolver) security {
 	}
 
 	s := security{keys: map[string]string{}}
-	for _, name := range portable.Distinct(names) {
+	for _, name := range lists.Distinct(names) {
 		scheme, _ := refs.Follow(refs.Child(schemes, name), "securitySchemes") // one that is not there is passed over
 		if token, ok := tokenOf(scheme); ok && len(s.tokens) < maxTokens {
 			s.keys[name] = s.add(name, token)
@@ -89,7 +90,7 @@ func (s *security) requirements(list *yamlnode.Node) (alternatives [][]string) {
 				keys = append(keys, key)
 			}
 		}
-		alternatives = append(alternatives, portable.Distinct(keys))
+		alternatives = append(alternatives, lists.Distinct(keys))
 	}
 	return alternatives
 }

@@ -3,6 +3,8 @@ package portable
 import (
 	"reflect"
 	"slices"
+
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // flatten folds the choices of an object into its own properties, since no model API takes a
@@ -18,7 +20,7 @@ func (s *Schema) flatten() bool {
 		s.merge(union(branches))
 	}
 	s.Type = Types{"object"}
-	s.Required = Distinct(s.Required)
+	s.Required = lists.Distinct(s.Required)
 	return true
 }
 

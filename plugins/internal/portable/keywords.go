@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
@@ -155,7 +156,7 @@ func (w *Walker) enum(s *Schema, node *yamlnode.Node) {
 	for _, member := range node.Elements() {
 		s.Enum = append(s.Enum, w.typedValue(member, s.Type))
 	}
-	s.Enum = Distinct(s.Enum)
+	s.Enum = lists.Distinct(s.Enum)
 	if len(s.Enum) == 0 {
 		w.warn(node, "an `enum` lists no values; it is left out")
 	}
@@ -175,7 +176,7 @@ func (w *Walker) types(node *yamlnode.Node) (names Types) {
 		}
 		names = append(names, name)
 	}
-	return Distinct(names)
+	return lists.Distinct(names)
 }
 
 // typeName is the JSON type that people mean by name, or "".

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // Schema is the part of JSON Schema 2020-12 that tools are given in. It has no references.
@@ -78,7 +79,9 @@ func (t Types) Only(name string) bool {
 // nameSet may have repeats while schemas are merged, and is written without them.
 type nameSet []string
 
-func (n nameSet) MarshalJSON() ([]byte, error) { return Marshal(Distinct(slices.Clone([]string(n)))) }
+func (n nameSet) MarshalJSON() ([]byte, error) {
+	return Marshal(lists.Distinct(slices.Clone([]string(n))))
+}
 
 // additional is a value of additionalProperties: a schema, or else a boolean.
 type additional struct {
@@ -267,7 +270,7 @@ func (s *Schema) allowNull() {
 		s.Type = append(s.Type, "null")
 	}
 	if len(s.Enum) > 0 {
-		s.Enum = Distinct(append(s.Enum, json.RawMessage("null")))
+		s.Enum = lists.Distinct(append(s.Enum, json.RawMessage("null")))
 	}
 	if len(s.AnyOf) > 0 {
 		s.AnyOf = append(s.AnyOf, &Schema{Type: Types{"null"}})
@@ -275,17 +278,4 @@ func (s *Schema) allowNull() {
 	for _, choice := range s.AllOf {
 		choice.allowNull()
 	}
-}
-
-// Distinct drops repeats, and keeps the order.
-func Distinct[S ~[]E, E ~string | ~[]byte](list S) S {
-	if len(list) < 2 {
-		return list
-	}
-	seen := make(map[string]bool, len(list))
-	return slices.DeleteFunc(list, func(element E) bool {
-		repeated := seen[string(element)]
-		seen[string(element)] = true
-		return repeated
-	})
 }

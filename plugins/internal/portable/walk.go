@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 	"github.com/plugrack/plugrack/plugins/internal/yamlnode"
 )
 
@@ -221,7 +222,7 @@ func (s *Schema) extend(parts []*Schema) {
 		s.merge(part)
 	}
 	if len(order) > 0 {
-		s.Properties.names = Distinct(append(order, s.Properties.names...))
+		s.Properties.names = lists.Distinct(append(order, s.Properties.names...))
 	}
 }
 
@@ -236,7 +237,7 @@ func (w *Walker) finish(s *Schema, node *yamlnode.Node) {
 		s.Items.Enum = firstList(s.Items.Enum, s.Enum)
 		s.Enum = nil
 	}
-	s.Required = Distinct(s.Required)
+	s.Required = lists.Distinct(s.Required)
 	if w.SkipReadOnly && s.Properties != nil {
 		readOnly := func(name string) bool {
 			p := s.property(name)
