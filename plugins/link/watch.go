@@ -3,14 +3,12 @@ package link
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+	"golang.org/x/time/rate"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
@@ -18,16 +16,12 @@ import (
 )
 
 const (
-	// settle lets an editor finish a save of several steps.
-	settle = 20 * time.Millisecond
-	// poll is the wait while a folder has no watch: it is gone, or the system has none left to give.
-	poll = 2 * time.Second
-	// absence is how long the watcher outlasts its folders, in case they are being replaced.
-	absence = 5 * time.Second
-	// Each update leaves a view behind for the sessions that use it. So that a file which is
-	// written without end fills no disk, updates past a burst come at a pace.
-	burst = 60
-	pace  = 10 * time.Second
+	// missingGrace is how long the watcher outlasts its folders, in case they are being replaced.
+	missingGrace = 5 * time.Second
+	// Each update leaves a view behind for the sessions that use it. The rate is
+	// limited so that a file which is written without end fills no disk.
+	updateBurst    = 60
+	updateInterval = 10 * time.Second
 )
 
 var (
@@ -78,25 +72,17 @@ func (s *Service) folders() (dirs []string, linked bool, err error) {
 	return dirs, linked, err
 }
 
-// A watcher is one run of watch.
-type watcher struct {
-	notifier  *fsnotify.Watcher // nil if the system has none left to give
-	statePath string
-	lockPath  string
-	dirs      []string
-	blind     bool // some folder has no watch
-}
-
 func (s *Service) watch(ctx context.Context) error {
 	w := &watcher{statePath: s.store.StatePath(), lockPath: s.lockPath()}
 	if notifier, err := fsnotify.NewWatcher(); err == nil {
 		defer notifier.Close()
 		w.notifier = notifier
 	}
-	var missed time.Time // since when no folder is there
+	var missingSince time.Time // zero while some folder is there
 	replaced := s.replaced()
-	var paid time.Time // when the updates so far would have come, at their pace
-	for edited := true; ctx.Err() == nil; edited = w.wait(ctx, time.Until(paid.Add(-burst*pace))) {
+	limiter := rate.NewLimiter(rate.Every(updateInterval), updateBurst)
+	var nextUpdate time.Time
+	for edited := true; ctx.Err() == nil; edited = w.wait(ctx, nextUpdate) {
 		if !exists(w.lockPath) { // an update that was under way may have restored the state of a deleted store
 			return errGone
 		}
@@ -115,14 +101,14 @@ func (s *Service) watch(ctx context.Context) error {
 		updated, err := s.install.FollowLinks(ctx)
 		s.log(err)
 		if len(dirs) == 0 || slices.ContainsFunc(dirs, exists) {
-			missed = time.Time{}
-		} else if missed.IsZero() {
-			missed = time.Now()
-		} else if time.Since(missed) > absence {
+			missingSince = time.Time{}
+		} else if missingSince.IsZero() {
+			missingSince = time.Now()
+		} else if time.Since(missingSince) > missingGrace {
 			return errGone
 		}
 		if updated {
-			paid = slices.MaxFunc([]time.Time{paid, time.Now()}, time.Time.Compare).Add(pace)
+			nextUpdate = time.Now().Add(limiter.Reserve().Delay())
 		}
 	}
 	return nil
@@ -144,68 +130,7 @@ func (s *Service) log(err error) {
 	}
 }
 
-// follow watches each folder under dirs, and their parents for when one is replaced whole.
-func (w *watcher) follow(dirs []string) {
-	w.dirs = dirs
-	w.blind = false
-	w.add(filepath.Dir(w.statePath))
-	for _, dir := range dirs {
-		w.add(filepath.Dir(dir))
-		w.add(dir)
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // the update says what cannot be read
-			switch {
-			case err != nil || !entry.IsDir():
-			case entry.Name() == ".git" || entry.Name() == "node_modules":
-				return fs.SkipDir
-			default:
-				w.add(filepath.Join(dir, name))
-			}
-			return nil
-		})
-	}
-}
-
-func (w *watcher) add(dir string) {
-	if w.notifier == nil || w.notifier.Add(dir) != nil {
-		w.blind = true
-	}
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// wait returns after an edit or a change to the state, and no sooner than least. It reports whether there was an edit.
-func (w *watcher) wait(ctx context.Context, least time.Duration) (edited bool) {
-	earliest := time.Now().Add(least)
-	var notifier fsnotify.Watcher // the channels of the zero one never deliver
-	if w.notifier != nil {
-		notifier = *w.notifier
-	}
-	var due, again <-chan time.Time
-	if w.blind {
-		again = time.After(poll)
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-due:
-			return edited
-		case <-again:
-			edited = true
-		case <-notifier.Errors: // events were lost
-			edited = true
-		case event := <-notifier.Events:
-			inFolder := slices.ContainsFunc(w.dirs, func(dir string) bool { return strings.HasPrefix(event.Name+"/", dir+"/") })
-			if !inFolder && event.Name != w.statePath && event.Name != w.lockPath {
-				continue
-			}
-			edited = edited || inFolder
-		}
-		if due == nil {
-			due = time.After(max(settle, time.Until(earliest)))
-		}
-	}
 }
