@@ -11,8 +11,8 @@ import (
 	"sync"
 )
 
-// Mark stands where a secret was.
-const Mark = "[redacted]"
+// mark stands where a secret was.
+const mark = "[redacted]"
 
 // The patterns are compiled on first use, since every command pays for package init.
 var (
@@ -60,9 +60,9 @@ func blankUserInfo(groups []string) string {
 	case hasPassword && isReference(password), !hasPassword && !mayBeToken(scheme, user):
 		return groups[0]
 	case hasPassword && !mayBeToken(scheme, user):
-		return scheme + "://" + user + ":" + Mark + "@"
+		return scheme + "://" + user + ":" + mark + "@"
 	}
-	return scheme + "://" + Mark + "@"
+	return scheme + "://" + mark + "@"
 }
 
 // mayBeToken reports whether a URL's user could be a token, as forges allow over HTTP.
@@ -89,7 +89,7 @@ func blankAssignments(text string) string {
 		value := assigned().FindString(text)
 		text = text[len(value):]
 		if value != "" && !isReference(strings.Trim(value, `"'`)) {
-			value = Mark
+			value = mark
 		}
 		blanked.WriteString(value)
 	}
@@ -99,7 +99,7 @@ func blankAuthorization(groups []string) string {
 	if isReference(groups[2]) {
 		return groups[0]
 	}
-	return groups[1] + Mark
+	return groups[1] + mark
 }
 
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(\{.*|[A-Z_][A-Z0-9_]*)$`) })
@@ -153,20 +153,6 @@ func Typed(args []string) *strings.Replacer {
 func unquoted(text string) string {
 	quoted := strconv.Quote(text)
 	return quoted[1 : len(quoted)-1]
-}
-
-// Error returns err with [Text] applied to its message. errors.Is and errors.As see through it.
-func Error(err error) error { return withText(err, Text) }
-
-func withText(err error, blank func(string) string) error {
-	if err == nil {
-		return nil
-	}
-	text := blank(err.Error())
-	if text == err.Error() {
-		return err
-	}
-	return redactedError{text: text, cause: err}
 }
 
 type redactedError struct {

@@ -75,7 +75,7 @@ func TestEnvironmentSecretsAreBlankedWhereverTheyShow(t *testing.T) {
 }
 
 func TestErrorKeepsItsCause(t *testing.T) {
-	err := Error(fmt.Errorf("https://a:hunter2@host: %w", fs.ErrNotExist))
+	err := New().Error(fmt.Errorf("https://a:hunter2@host: %w", fs.ErrNotExist))
 	if !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}

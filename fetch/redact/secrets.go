@@ -61,13 +61,22 @@ func (s *Secrets) Text(text string) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, form := range s.forms {
-		text = strings.ReplaceAll(text, form, Mark)
+		text = strings.ReplaceAll(text, form, mark)
 	}
 	return Text(text)
 }
 
-// Error is the function [Error], with the known values blanked too.
-func (s *Secrets) Error(err error) error { return withText(err, s.Text) }
+// Error returns err with [Secrets.Text] applied to its message. errors.Is and errors.As see through it.
+func (s *Secrets) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := s.Text(err.Error())
+	if text == err.Error() {
+		return err
+	}
+	return redactedError{text: text, cause: err}
+}
 
 // InEnvironment returns the secrets among NAME=value pairs:
 // each value with a secret's name, and the credentials in each URL.

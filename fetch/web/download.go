@@ -56,7 +56,7 @@ func (t *Transport) Download(req *http.Request, silence time.Duration, read func
 		GetConn: func(string) { connected.Store(false) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	}
-	client := http.Client{Transport: t, CheckRedirect: CheckRedirect}
+	client := http.Client{Transport: t, CheckRedirect: checkRedirect}
 	resp, err := client.Do(req.WithContext(httptrace.WithClientTrace(watch.Context(), trace)))
 	if err != nil {
 		return watch.End(noAnswerError{explainNoAnswer(req.URL, connected.Load(), err)})
@@ -87,9 +87,9 @@ func (r *bodyReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// CheckRedirect is the redirect policy for an http.Client. It follows a GET alone, never away from HTTPS
+// checkRedirect is the redirect policy for an http.Client. It follows a GET alone, never away from HTTPS
 // nor from a remote host to this machine, and keeps the request's headers from any other origin.
-func CheckRedirect(req *http.Request, via []*http.Request) error {
+func checkRedirect(req *http.Request, via []*http.Request) error {
 	first := via[0]
 	last := via[len(via)-1]
 	switch {

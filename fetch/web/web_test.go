@@ -38,7 +38,7 @@ func TestARemoteHostCannotRedirectToThisMachine(t *testing.T) {
 	for to, followed := range map[string]bool{
 		"https://cdn.test/doc": true, "https://localhost/doc": false, "https://app.localhost./doc": false, "https://[::ffff:0.0.0.0]/doc": false,
 	} {
-		if err := CheckRedirect(httptest.NewRequest(http.MethodGet, to, nil), from); (err == nil) != followed {
+		if err := checkRedirect(httptest.NewRequest(http.MethodGet, to, nil), from); (err == nil) != followed {
 			t.Errorf("%s: got %v", to, err)
 		}
 	}

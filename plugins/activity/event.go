@@ -18,8 +18,8 @@ const (
 	Error Level = "error"
 )
 
-// AtLeast reports whether l weighs as much as floor. Every level passes an empty floor.
-func (l Level) AtLeast(floor Level) bool { return l.weight() >= floor.weight() }
+// atLeast reports whether l weighs as much as floor. Every level passes an empty floor.
+func (l Level) atLeast(floor Level) bool { return l.weight() >= floor.weight() }
 
 func (l Level) weight() int {
 	switch l {
@@ -58,7 +58,7 @@ type Query struct {
 // Matches reports whether q selects e.
 func (q Query) Matches(e Event) bool {
 	named := q.names(Ref{Plugin: e.Plugin, Server: e.Server}) || slices.ContainsFunc(e.Also, q.names)
-	if !named || !e.Level.AtLeast(q.Level) {
+	if !named || !e.Level.atLeast(q.Level) {
 		return false
 	}
 	if q.Text == "" {

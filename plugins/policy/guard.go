@@ -56,7 +56,7 @@ func (j Judge) Decide(tool Tool) Ruling {
 	var ruling Ruling
 	for i, owner := range j.guard.Owners {
 		decision := j.rules[i].decide(owner.Server, tool, j.guard.Everything)
-		if decision.Rule.Stricter(ruling.Rule) {
+		if decision.Rule.stricter(ruling.Rule) {
 			ruling = Ruling{Decision: decision}
 		}
 		if decision.Rule == ruling.Rule {
@@ -69,7 +69,7 @@ func (j Judge) Decide(tool Tool) Ruling {
 	}
 	ruling.Decision = cmp.Or(ruling.Decision, fallback)
 	for _, owner := range j.guard.Owners {
-		if rule := owner.Project.decide(owner.Server, tool, "").Rule; rule.Stricter(ruling.Rule) {
+		if rule := owner.Project.decide(owner.Server, tool, "").Rule; rule.stricter(ruling.Rule) {
 			ruling = Ruling{Decision{rule, ByProject}, []Owner{owner}}
 		}
 	}

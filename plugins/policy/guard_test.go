@@ -48,7 +48,7 @@ func TestSharingNeverLoosensARule(t *testing.T) {
 		for _, rule := range rules {
 			alone = append(alone, judgeOf(guard, rule).Decide(tool).Rule)
 		}
-		looser := slices.ContainsFunc(alone, func(rule Rule) bool { return rule.Stricter(ruling.Rule) })
+		looser := slices.ContainsFunc(alone, func(rule Rule) bool { return rule.stricter(ruling.Rule) })
 		if looser || !slices.Contains(alone, ruling.Rule) || len(ruling.Owners) == 0 {
 			t.Fatalf("alone they give %v, and together %+v", alone, ruling)
 		}

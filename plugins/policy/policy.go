@@ -50,7 +50,7 @@ func (s *Service) ParseScope(text string) (Scope, error) {
 			servers = append(servers, entry.Server)
 		}
 	}
-	return ParseScope(text, servers...)
+	return parseScope(text, servers...)
 }
 
 // Guard returns the rules of a server that these members declare.

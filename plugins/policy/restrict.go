@@ -27,7 +27,7 @@ func (s *Service) Restrictions(state *store.State, p *store.Plugin) ([]store.Rul
 // CheckRestrictions fails unless each of a lockfile's rules restricts.
 func CheckRestrictions(restrictions []store.Rule) error {
 	for _, r := range restrictions {
-		if !Rule(r.Rule).Stricter(Allow) {
+		if !Rule(r.Rule).stricter(Allow) {
 			return fault.Invalid.Errorf("a lockfile's rule is deny, ask or ask-writes, and not %q; remove it", r.Rule)
 		}
 		if r.Server == "" && r.Tool != "" {
@@ -45,7 +45,7 @@ func (s *Service) Lacking(state *store.State, p *store.Plugin, restrictions []st
 	rules, err := s.RuleFile(p).Read()
 	return slices.DeleteFunc(slices.Clone(restrictions), func(r store.Rule) bool {
 		own, isSet := rules.find(r.Server, r.Tool)
-		return isSet && own.Rule == Rule(r.Rule) || rules.inEffect(r.Server, r.Tool, Rule(state.DefaultRule)).Stricter(Rule(r.Rule))
+		return isSet && own.Rule == Rule(r.Rule) || rules.inEffect(r.Server, r.Tool, Rule(state.DefaultRule)).stricter(Rule(r.Rule))
 	}), err
 }
 

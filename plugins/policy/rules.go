@@ -21,8 +21,8 @@ const (
 
 var loosestToStrictest = []Rule{Allow, AskWrites, Ask, Deny}
 
-// Stricter reports whether r lets fewer calls run unasked than other does. The order is allow, ask-writes, ask, deny.
-func (r Rule) Stricter(other Rule) bool {
+// stricter reports whether r lets fewer calls run unasked than other does. The order is allow, ask-writes, ask, deny.
+func (r Rule) stricter(other Rule) bool {
 	return slices.Index(loosestToStrictest, r) > slices.Index(loosestToStrictest, other)
 }
 

@@ -69,8 +69,8 @@ func TestDamagedRulesAreNamedAndKept(t *testing.T) {
 func TestScopeRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`[ab/]{0,8}`).Draw(t, "text")
-		if scope, err := ParseScope(text, "a/b", "a/b/a", "b/"); err == nil && (scope.String() != text || scope.Plugin == "") {
-			t.Fatalf("ParseScope(%q) = %+v", text, scope)
+		if scope, err := parseScope(text, "a/b", "a/b/a", "b/"); err == nil && (scope.String() != text || scope.Plugin == "") {
+			t.Fatalf("parseScope(%q) = %+v", text, scope)
 		}
 	})
 }
@@ -82,7 +82,7 @@ func TestScopeKnowsServersWithASlash(t *testing.T) {
 		"acme/io/dbx":       {"acme", "io", "dbx"},
 		"acme/gone/db/read": {"acme", "gone", "db/read"},
 	} {
-		if got, err := ParseScope(text, "io/db", "io"); got != want || err != nil {
+		if got, err := parseScope(text, "io/db", "io"); got != want || err != nil {
 			t.Errorf("%s: got %#v, %v", text, got, err)
 		}
 	}

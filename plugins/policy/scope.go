@@ -18,9 +18,9 @@ type Scope struct {
 // Everything is the scope of the rule for every plugin that has none of its own.
 var Everything = Scope{Plugin: "*"}
 
-// ParseScope reads PLUGIN[/SERVER[/TOOL]]. A tool's name may hold slashes, and
+// parseScope reads PLUGIN[/SERVER[/TOOL]]. A tool's name may hold slashes, and
 // so may that of one of the given servers; the longest that fits is meant.
-func ParseScope(text string, servers ...string) (Scope, error) {
+func parseScope(text string, servers ...string) (Scope, error) {
 	parts := strings.SplitN(text, "/", 3)
 	if slices.Contains(parts, "") {
 		return Scope{}, fmt.Errorf("%q is not PLUGIN, PLUGIN/SERVER or PLUGIN/SERVER/TOOL", text)

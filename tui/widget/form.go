@@ -30,7 +30,7 @@ func NewForm(theme *style.Theme, fields ...Field) *Form {
 		input := NewInput(theme, field.Hint)
 		input.SetValue(field.Value)
 		if field.Secret {
-			input.Hide()
+			input.hide()
 		}
 		f.labels = append(f.labels, field.Label)
 		f.inputs = append(f.inputs, input)

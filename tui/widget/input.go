@@ -30,8 +30,8 @@ func NewInput(theme *style.Theme, hint string) *Input {
 	return &Input{theme: theme, model: model}
 }
 
-// Hide shows a star in place of each character.
-func (in *Input) Hide() { in.model.EchoMode = textinput.EchoPassword }
+// hide shows a star in place of each character.
+func (in *Input) hide() { in.model.EchoMode = textinput.EchoPassword }
 
 // Value returns the text without the spaces around it.
 func (in *Input) Value() string { return strings.TrimSpace(in.model.Value()) }

@@ -13,7 +13,7 @@ var (
 	ErrBudget = errors.New("too large to fetch in the background")
 	ErrLimit  = errors.New("past a limit")
 	ErrSilent = errors.New("the server has gone silent")
-	ErrBroken = errors.New("the connection broke")
+	errBroken = errors.New("the connection broke")
 )
 
 // Errorf returns an error that wraps cause, and whose message leaves the words of cause out.
@@ -31,7 +31,7 @@ func (e *causeError) Unwrap() error { return e.cause }
 
 // Broken marks err as a broken connection, which Retry tries again.
 func Broken(err error) error {
-	return fmt.Errorf("%w (%w); check the network and try again", ErrBroken, err)
+	return fmt.Errorf("%w (%w); check the network and try again", errBroken, err)
 }
 
 // Excerpt shortens a server's or a program's words to one line that fits in a message.

@@ -44,5 +44,5 @@ func retryAfter(err error) (wait time.Duration, ok bool) {
 	if busy, ok := errors.AsType[retryable](err); ok {
 		return busy.RetryAfter()
 	}
-	return 0, errors.Is(err, ErrBroken)
+	return 0, errors.Is(err, errBroken)
 }

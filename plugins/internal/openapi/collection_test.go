@@ -51,7 +51,7 @@ func loadCollected(dir, host, document string) (api *converted, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Document, err = textfile.Read(os.DirFS(dir), document, MaxDocumentBytes)
+	s.Document, err = textfile.Read(os.DirFS(dir), document, maxDocumentBytes)
 	if err != nil {
 		return nil, err
 	}

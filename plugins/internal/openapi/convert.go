@@ -16,9 +16,9 @@ import (
 
 // Bounds on a whole document: the size of its tools, and the work of finding how deep each can go.
 const (
-	maxToolsBytes = MaxDocumentBytes
+	maxToolsBytes = maxDocumentBytes
 	bytesPerInput = 100
-	maxWork       = 8 * MaxDocumentBytes
+	maxWork       = 8 * maxDocumentBytes
 )
 
 var errToolsTooLarge = fmt.Errorf("the document's tools are past their limit of %d MiB", maxToolsBytes>>20)

@@ -9,7 +9,7 @@ import (
 
 func manifestWith(fields string) (*Manifest, error) {
 	address := &url.URL{Scheme: "https", Host: "acme.test", Path: "/" + WellKnownPath}
-	return readManifest(ManifestFile, []byte(`{"name_for_model":"acme","auth":{"type":"none"},"api":{"type":"openapi","url":"/a.yaml"},`+fields+`}`), address)
+	return readManifest(manifestFile, []byte(`{"name_for_model":"acme","auth":{"type":"none"},"api":{"type":"openapi","url":"/a.yaml"},`+fields+`}`), address)
 }
 
 func TestManifestAuth(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
-// MaxDocumentBytes is the size of the largest document that is read, with the files that it refers to.
-const MaxDocumentBytes = 64 << 20
+// maxDocumentBytes is the size of the largest document that is read, with the files that it refers to.
+const maxDocumentBytes = 64 << 20
 
 // API is a converted document, without its tools' definitions.
 type API struct {

@@ -28,7 +28,7 @@ const (
 )
 
 var errTooManyReferences = fmt.Errorf("the document and the files that it refers to are past their limit of %d files or %d MiB; bundle only what is needed",
-	maxReferencedFiles, MaxDocumentBytes>>20)
+	maxReferencedFiles, maxDocumentBytes>>20)
 
 // A neighborhood is where the files that a document refers to may lie.
 type neighborhood interface {
@@ -157,7 +157,7 @@ func readAll(ctx context.Context, near neighborhood, files []*referencedFile, si
 			if err != nil {
 				return fmt.Errorf("%w, a file that a $ref names: %w", ErrIncomplete, err)
 			}
-			if size.Add(int64(len(file.data))) > MaxDocumentBytes {
+			if size.Add(int64(len(file.data))) > maxDocumentBytes {
 				return errTooManyReferences
 			}
 			return nil

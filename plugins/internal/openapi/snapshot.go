@@ -13,7 +13,7 @@ import (
 
 // The files of a snapshot, beside its document.
 const (
-	ManifestFile = "ai-plugin.json"
+	manifestFile = "ai-plugin.json"
 	OriginFile   = "openapi-origin.json"
 )
 
@@ -48,7 +48,7 @@ func (s *Snapshot) FS() fs.FS {
 		files[name] = &fstest.MapFile{Data: data}
 	}
 	if s.Manifest != nil {
-		files[ManifestFile] = &fstest.MapFile{Data: s.Manifest}
+		files[manifestFile] = &fstest.MapFile{Data: s.Manifest}
 	}
 	return files
 }
@@ -69,11 +69,11 @@ func ReadSnapshot(fsys fs.FS) (*Snapshot, error) {
 	if s.Origin.Format != originFormat {
 		return nil, &textfile.Error{File: OriginFile, Cause: fmt.Sprintf("format %d is not known", s.Origin.Format), Cure: "upgrade plugrack, or install the plugin again"}
 	}
-	s.Manifest, err = textfile.Read(fsys, ManifestFile, maxManifestBytes)
+	s.Manifest, err = textfile.Read(fsys, manifestFile, maxManifestBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s.Document, err = textfile.Read(fsys, s.Origin.DocumentFile, MaxDocumentBytes)
+	s.Document, err = textfile.Read(fsys, s.Origin.DocumentFile, maxDocumentBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (s *Snapshot) readReferenced(fsys fs.FS) error {
 			data, err := textfile.Read(fsys, name, maxReferencedBytes)
 			size += len(data)
 			switch {
-			case size > MaxDocumentBytes:
+			case size > maxDocumentBytes:
 				return errTooManyReferences
 			case err == nil:
 				s.Referenced[name] = data
@@ -108,7 +108,7 @@ func (s *Snapshot) ReadManifest() (*Manifest, error) {
 	if s.Manifest == nil {
 		return nil, nil
 	}
-	return readManifest(ManifestFile, s.Manifest, absoluteURL(s.Origin.ManifestURL))
+	return readManifest(manifestFile, s.Manifest, absoluteURL(s.Origin.ManifestURL))
 }
 
 func (s *Snapshot) encodeOrigin() []byte {

@@ -19,7 +19,7 @@ import (
 )
 
 // WellKnownPath is where a host keeps its manifest.
-const WellKnownPath = wellKnownDir + "/" + ManifestFile
+const WellKnownPath = wellKnownDir + "/" + manifestFile
 
 const wellKnownDir = ".well-known"
 
@@ -60,8 +60,8 @@ func Download(ctx context.Context, client Downloader, address string) (*Snapshot
 
 // download also returns the address that relative URLs in the file start from.
 func download(ctx context.Context, client Downloader, address string) ([]byte, *url.URL, error) {
-	limit := int64(MaxDocumentBytes)
-	if path.Base(address) == ManifestFile {
+	limit := int64(maxDocumentBytes)
+	if path.Base(address) == manifestFile {
 		limit = maxManifestBytes
 	}
 	data, final, err := client.Get(ctx, address, limit)
@@ -94,7 +94,7 @@ func begin(shown, name string, data []byte, address string) (*Snapshot, *Manifes
 	switch trimmed := bytes.TrimSpace(data); {
 	case bytes.HasPrefix(trimmed, []byte("<")):
 		return nil, nil, fmt.Errorf("%s is a web page, and %w", shown, ErrNeither)
-	case path.Base(name) == ManifestFile, isManifest(data):
+	case path.Base(name) == manifestFile, isManifest(data):
 		s.Manifest = data
 		s.Origin.ManifestURL = address
 		s.setDocument("", nil, "")
@@ -110,7 +110,7 @@ func begin(shown, name string, data []byte, address string) (*Snapshot, *Manifes
 // setDocument keeps the document's own name if it is a plain one, for diagnostics to point at.
 func (s *Snapshot) setDocument(name string, data []byte, address string) {
 	name = path.Base(name)
-	reserved := strings.EqualFold(name, ManifestFile) || strings.EqualFold(name, OriginFile)
+	reserved := strings.EqualFold(name, manifestFile) || strings.EqualFold(name, OriginFile)
 	if !HasExtension(name) || portable.ArgumentNames.Clean(name) != name || reserved {
 		name = "openapi.yaml"
 		if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
@@ -123,7 +123,7 @@ func (s *Snapshot) setDocument(name string, data []byte, address string) {
 }
 
 // ManifestPaths lists where a folder may have its ai-plugin.json.
-func ManifestPaths() []string { return []string{WellKnownPath, ManifestFile} }
+func ManifestPaths() []string { return []string{WellKnownPath, manifestFile} }
 
 // findManifest returns the path of the ai-plugin.json in a folder, or "".
 func findManifest(folder fs.FS) string {
@@ -141,7 +141,7 @@ func ReadLocal(ctx context.Context, client Downloader, name string) (*Snapshot, 
 	name = filepath.Join(name, findManifest(os.DirFS(name)))
 	dir := filepath.Dir(name)
 	beside := "."
-	data, err := textfile.Read(os.DirFS(dir), filepath.Base(name), MaxDocumentBytes)
+	data, err := textfile.Read(os.DirFS(dir), filepath.Base(name), maxDocumentBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
@@ -200,7 +200,7 @@ func (s *Snapshot) readDocument(folder fs.FS, beside string, address *url.URL) e
 		if !fs.ValidPath(name) {
 			continue
 		}
-		data, err := textfile.Read(folder, name, MaxDocumentBytes)
+		data, err := textfile.Read(folder, name, maxDocumentBytes)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrNotRegular) {
 			continue
 		}

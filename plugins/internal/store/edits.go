@@ -21,8 +21,8 @@ type Edits struct {
 	surviving []manifest.File // of Changed and Added
 }
 
-// None reports whether the files are as published.
-func (e Edits) None() bool { return len(e.Changed)+len(e.Added)+len(e.Bulky) == 0 }
+// none reports whether the files are as published.
+func (e Edits) none() bool { return len(e.Changed)+len(e.Added)+len(e.Bulky) == 0 }
 
 type sizedFile struct {
 	manifest.File

@@ -36,7 +36,7 @@ func (s *Store) staleLinks(state *State) []link {
 	}
 	for name, p := range state.Plugins {
 		want := filepath.Join(root, versionsDir, p.Current.Folder, filesDir)
-		if got, _ := os.Readlink(s.ActivePath(name)); !linked[name] || got != want {
+		if got, _ := os.Readlink(s.activePath(name)); !linked[name] || got != want {
 			stale = append(stale, link{name, want})
 		}
 	}
@@ -67,14 +67,14 @@ func (s *Store) switchLinks(links []link) error {
 	var errs []error
 	for _, l := range links {
 		if l.target == "" {
-			errs = append(errs, os.Remove(s.ActivePath(l.name)))
+			errs = append(errs, os.Remove(s.activePath(l.name)))
 			continue
 		}
 		// A copy that followed links leaves a folder here. It may hold edits, so it is kept.
-		if info, err := os.Lstat(s.ActivePath(l.name)); err == nil && info.IsDir() {
+		if info, err := os.Lstat(s.activePath(l.name)); err == nil && info.IsDir() {
 			errs = append(errs, s.move(filepath.Join(activeDir, l.name), filepath.Join(keptDataDir, l.name+"-files-"+randomID())))
 		}
-		errs = append(errs, os.Rename(s.nextLinkPath(l.name), s.ActivePath(l.name)))
+		errs = append(errs, os.Rename(s.nextLinkPath(l.name), s.activePath(l.name)))
 	}
 	return errors.Join(errs...)
 }

@@ -12,7 +12,7 @@ import (
 
 // Lock returns the state as a lockfile, sorted by name. Rules holds the restrictions of each of the user's plugins.
 func (st *State) Lock(rules map[string][]Rule) *Lockfile {
-	lock := &Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
+	lock := &Lockfile{Format: lockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}}
 	for _, m := range st.Registered() {
 		lock.Marketplaces = append(lock.Marketplaces, lockMarketplace(m))
 	}
@@ -26,7 +26,7 @@ func (st *State) Lock(rules map[string][]Rule) *Lockfile {
 
 // ProjectLock returns a project's set as its lockfile.
 func (st *State) ProjectLock() *Lockfile {
-	lock := &Lockfile{Format: LockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}, Off: st.Project.Off}
+	lock := &Lockfile{Format: lockFormat, Marketplaces: []LockedMarketplace{}, Plugins: []LockedPlugin{}, Off: st.Project.Off}
 	for _, p := range st.Installed() {
 		locked := lockPlugin(p)
 		if folder, inside := st.Project.Folder(p.Current.Source); inside {
@@ -72,7 +72,7 @@ func lockPlugin(p *Plugin) LockedPlugin {
 // Text returns the lockfile as it is written, with its lists sorted.
 func (l *Lockfile) Text() ([]byte, error) {
 	sorted := *l
-	sorted.Format = LockFormat
+	sorted.Format = lockFormat
 	sorted.Off = slices.Sorted(slices.Values(l.Off))
 	sorted.Marketplaces = append([]LockedMarketplace{}, l.Marketplaces...)
 	sorted.Plugins = append([]LockedPlugin{}, l.Plugins...)

@@ -16,8 +16,8 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/source"
 )
 
-// LockFormat is the version of the lockfile. Format 1 is the same, with fewer keys.
-const LockFormat = 2
+// lockFormat is the version of the lockfile. Format 1 is the same, with fewer keys.
+const lockFormat = 2
 
 const maxLockBytes = 64 << 20
 
@@ -111,7 +111,7 @@ func ReadLockfile(name string, r io.Reader) (*Lockfile, error) {
 	switch conflict := bytes.Index(data, []byte("\n<<<<<<< ")); {
 	case err != nil && (conflict >= 0 || bytes.HasPrefix(data, []byte("<<<<<<< "))):
 		return nil, fault.Invalid.Errorf("%s:%d: it has a merge conflict; resolve that first", name, bytes.Count(data[:conflict+1], []byte("\n"))+1)
-	case lock.Format > LockFormat:
+	case lock.Format > lockFormat:
 		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", name, lock.Format)
 	case err != nil:
 		return nil, err

@@ -124,7 +124,7 @@ func (s *Store) rebuild() *State {
 	}
 	slices.SortFunc(found, func(a, b *Plugin) int { return b.Current.Installed.Compare(a.Current.Installed) })
 	for _, p := range found {
-		linked, _ := os.Readlink(s.ActivePath(p.Name))
+		linked, _ := os.Readlink(s.activePath(p.Name))
 		if state.PluginLike(p.Name) == nil || filepath.Base(filepath.Dir(linked)) == p.Current.Folder {
 			state.Plugins[p.Name] = p
 		}

@@ -16,7 +16,7 @@ func TestEachScopeHasItsOwnSet(t *testing.T) {
 	check(t, err)
 	theirs, err := project.Plugins()
 	check(t, err)
-	if len(mine) != 1 || contentOf(user.ActivePath("notes")) != "mine" || len(theirs) != 2 || contentOf(user.FilesPath(theirs[0].Current)) != "theirs" {
+	if len(mine) != 1 || contentOf(user.activePath("notes")) != "mine" || len(theirs) != 2 || contentOf(user.FilesPath(theirs[0].Current)) != "theirs" {
 		t.Fatalf("the user has %+v, and the project %+v", mine, theirs)
 	}
 	if mine[0].ID != theirs[0].ID || user.DataOf(mine[0]) != project.DataOf(theirs[0]) {

@@ -43,16 +43,16 @@ func (s *Snapshot) Find(name string) *Entry {
 	return nil
 }
 
-// SnapshotPath is the file that holds a marketplace's snapshot.
-func (s *Store) SnapshotPath(name string) string {
+// snapshotPath is the file that holds a marketplace's snapshot.
+func (s *Store) snapshotPath(name string) string {
 	return s.Path(marketplacesDir, name, "snapshot.json")
 }
 
 // Snapshot reads the snapshot of a marketplace.
 func (s *Store) Snapshot(name string) (*Snapshot, error) {
-	snapshot, err := safefile.ReadJSON[Snapshot](s.SnapshotPath(name))
+	snapshot, err := safefile.ReadJSON[Snapshot](s.snapshotPath(name))
 	if err != nil || snapshot.Format != snapshotFormat {
-		return nil, fault.Damaged.Errorf("%s is missing or damaged", s.SnapshotPath(name)).With(fault.Refresh, name)
+		return nil, fault.Damaged.Errorf("%s is missing or damaged", s.snapshotPath(name)).With(fault.Refresh, name)
 	}
 	return &snapshot, nil
 }
@@ -64,7 +64,7 @@ func (s *Store) PutSnapshot(name string, snapshot *Snapshot) error {
 		return fmt.Errorf("%q cannot name a marketplace", name)
 	}
 	snapshot.Format = snapshotFormat
-	return safefile.Stream(s.SnapshotPath(name), snapshot.encode)
+	return safefile.Stream(s.snapshotPath(name), snapshot.encode)
 }
 
 // encode writes an entry at a time, since json.Marshal would hold a large catalog three more times.

@@ -28,7 +28,7 @@ func (s *Store) StateStamp() Stamp {
 }
 
 // SnapshotStamp stamps the snapshot of a marketplace.
-func (s *Store) SnapshotStamp(name string) Stamp { return Stamp{stampOf(s.SnapshotPath(name))} }
+func (s *Store) SnapshotStamp(name string) Stamp { return Stamp{stampOf(s.snapshotPath(name))} }
 
 // Fresh reports whether the files are still as they were stamped. The zero Stamp is not.
 func (t Stamp) Fresh() bool { return len(t) > 0 && !slices.ContainsFunc(t, fileStamp.stale) }

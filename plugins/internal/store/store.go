@@ -81,8 +81,8 @@ func (s *Store) Path(elem ...string) string {
 // StatePath is the file whose replacement commits a change.
 func (s *Store) StatePath() string { return s.Path("state.json") }
 
-// ActivePath is the link that always leads to one whole version of a plugin.
-func (s *Store) ActivePath(name string) string { return s.Path(activeDir, name) }
+// activePath is the link that always leads to one whole version of a plugin.
+func (s *Store) activePath(name string) string { return s.Path(activeDir, name) }
 
 // PrivatePath is the folder for a plugin's secrets, tokens and rules. It goes
 // by identity, so a namesake from another origin never sees it.

@@ -89,7 +89,7 @@ func TestActivePathIsAlwaysAWholeVersion(t *testing.T) {
 				gaps <- n
 				return
 			default:
-				if _, err := os.Readlink(s.ActivePath("notes")); err != nil {
+				if _, err := os.Readlink(s.activePath("notes")); err != nil {
 					n++
 				}
 			}
@@ -102,7 +102,7 @@ func TestActivePathIsAlwaysAWholeVersion(t *testing.T) {
 		}))
 	}
 	close(stop)
-	if n := <-gaps; n > 0 || contentOf(s.ActivePath("notes")) != "b" {
+	if n := <-gaps; n > 0 || contentOf(s.activePath("notes")) != "b" {
 		t.Errorf("the link was missing %d times", n)
 	}
 }

@@ -18,7 +18,7 @@ const (
 	sumsFile = "sums"
 )
 
-// FilesPath is the package of v. Unlike ActivePath, it stays put through an update.
+// FilesPath is the package of v. Unlike activePath, it stays put through an update.
 func (s *Store) FilesPath(v Version) string { return s.Path(versionsDir, v.Folder, filesDir) }
 
 // PathOf is where a person finds p's files: the user's plugins have a link that follows their updates.
@@ -26,7 +26,7 @@ func (s *Store) PathOf(p *Plugin) string {
 	if p.Project != nil {
 		return s.FilesPath(p.Current)
 	}
-	return s.ActivePath(p.Name)
+	return s.activePath(p.Name)
 }
 
 // Locate is FilesPath with no symlink in it. It fails, with the cure, if the package is gone.
@@ -82,7 +82,7 @@ func (s *Store) Reuse(stored Stored, name, digest string, accept func(Version) b
 		if err != nil {
 			continue
 		}
-		if edits, err := s.Edits(v); err == nil && edits.None() {
+		if edits, err := s.Edits(v); err == nil && edits.none() {
 			return v, release
 		}
 		release()
