@@ -258,7 +258,8 @@ func TestARemoteCatalogNeverReachesTheDisk(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"..", ".", "/", `\`, "a", "~", "file:", "https://github.com/", "#", ":", " ", "acme/t"}), 0, 6),
 		func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(rt *rapid.T) {
-		kind, address := rapid.SampledFrom([]string{"local", "url", "github"}).Draw(rt, "kind"), text.Draw(rt, "address")
+		kind := rapid.SampledFrom([]string{"local", "url", "github"}).Draw(rt, "kind")
+		address := text.Draw(rt, "address")
 		for _, source := range []string{fmt.Sprintf("%q", address), fmt.Sprintf(`{"source": %q, "url": %q, "path": %q}`, kind, address, text.Draw(rt, "path"))} {
 			checkContained(rt, read(t, remote{withSource(source)}, ""))
 		}

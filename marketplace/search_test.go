@@ -73,7 +73,8 @@ func documents(count int) []marketplace.Document {
 	words := strings.Fields("cloud deploy review postgres design search testing billing metrics security docs")
 	docs := make([]marketplace.Document, count)
 	for i := range docs {
-		first, second := words[i%len(words)], words[i/len(words)%len(words)]
+		first := words[i%len(words)]
+		second := words[i/len(words)%len(words)]
 		docs[i] = marketplace.Document{
 			Name: fmt.Sprintf("%s-%s-%d", first, second, i), Tags: []string{first, "tools"},
 			Description: strings.Repeat("Helps a team with "+second+" from the terminal. ", 4),

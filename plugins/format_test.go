@@ -60,7 +60,8 @@ func openFixture(t *testing.T, fixture string) (w *world, lock string) {
 func TestStoreOfEachFormatOpensWhole(t *testing.T) { inEachFormat(t, storeOpensWhole) }
 
 func storeOpensWhole(t *testing.T, w *world, _ string) {
-	notes, tasks := w.report("notes"), w.report("tasks")
+	notes := w.report("notes")
+	tasks := w.report("tasks")
 	states := map[string]string{"pad": string(notes.MCPServers[0].State)}
 	for _, skill := range notes.Skills {
 		states[skill.Name] = string(skill.State)

@@ -101,7 +101,8 @@ func apiReview(change *install.Change) (lines string) {
 }
 
 func TestEveryKindOfOpenAISourceLoads(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	s.put("/team"+manifestPath, aiPlugin("none", "../../api.yaml"))
 	s.put("/v3/api-docs", apiDocument(listNotes))
 	s.put("/spec?format=yaml", "\ufeff"+strings.ReplaceAll(apiDocument(listNotes), "\n", "\r\n"))
@@ -137,7 +138,8 @@ func TestAPastedURLWithAQueryIsStillARepository(t *testing.T) {
 }
 
 func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
-	w, s := newWorld(t), newSite(t, map[string]string{"/": "<html>", "/page": "<html>", "/data.json": "{}", "/lost/ai-plugin.json": aiPlugin("none", "gone.yaml")})
+	w := newWorld(t)
+	s := newSite(t, map[string]string{"/": "<html>", "/page": "<html>", "/data.json": "{}", "/lost/ai-plugin.json": aiPlugin("none", "gone.yaml")})
 	w.refuses(w.tryInstall(s.URL), "no git repository, OpenAI plugin, OpenAPI document or MCP server", s.URL+manifestPath+" answered 404", "a web page")
 	w.refuses(w.tryInstall(s.URL+"/page"), "no git repository", "/page"+manifestPath, "/page is a web page")
 	w.refuses(w.tryInstall(s.URL+"/data.json"), "neither an ai-plugin.json nor an OpenAPI document")
@@ -146,7 +148,8 @@ func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
 }
 
 func TestAFaultyOpenAIPluginHasAReportThatSaysWhy(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	for _, c := range []struct{ path, text, reason string }{
 		{"/api.yaml", "openapi: 4.0.0", `api.yaml: OpenAPI "4.0.0" is not supported`},
 		{"/api.yaml", apiDocument(""), "no operation"},
@@ -178,7 +181,8 @@ func TestAnAgentPluginWinsOverAnOpenAIManifestBesideIt(t *testing.T) {
 }
 
 func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	s.put("/api.yaml", apiDocument(listNotes+", /old: {get: {operationId: old}}, /same: {get: {operationId: same}}"))
 	w.install(s.URL)
 	w.says(w.callAPI("notes", "list", ""), "no notes")
@@ -212,7 +216,8 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 }
 
 func TestLoadStateSaysWhetherTheHostAnswers(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	w.install(s.URL)
 	state := func() report.Server {
 		reports, err := w.status(t.Context())
@@ -229,7 +234,8 @@ func TestLoadStateSaysWhetherTheHostAnswers(t *testing.T) {
 }
 
 func TestADocumentWithNoHostAsksForOne(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	w.install(filepath.Join(w.folder("docs", map[string]string{"api.yaml": apiDocument(listNotes)}), "api.yaml"))
 	reports, err := w.status(t.Context())
 	w.must(err)

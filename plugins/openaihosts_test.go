@@ -13,7 +13,8 @@ import (
 )
 
 func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	w.market(fetchtest.Files{
 		catalogFile:          catalogText(`{"name": "api", "source": "./api"}`, `{"name": "lone", "source": "./lone"}`),
 		"api" + manifestPath: aiPlugin("none", s.URL+"/api.yaml"), "api/api.yaml": apiDocument(listNotes),
@@ -31,7 +32,8 @@ func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
 
 func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {
 	const warning = "aims at this machine's own services (loopback): "
-	w, s := newWorld(t), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "none")
 	repo := w.server.Repo(t, "acme/notes")
 	publish := func(server string) {
 		repo.Commit(fetchtest.Files{"ai-plugin.json": aiPlugin("none", "api.yaml"), "api.yaml": apiDocument(listNotes) + "servers: [{url: '" + server + "'}]"})
@@ -51,7 +53,9 @@ func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {
 }
 
 func TestATokenGoesOnlyToTheHostThatItWasSetFor(t *testing.T) {
-	w, s, other := newWorld(t), notesSite(t, "service_http"), notesSite(t, "none")
+	w := newWorld(t)
+	s := notesSite(t, "service_http")
+	other := notesSite(t, "none")
 	server := func() report.Server {
 		reports, err := w.status(t.Context())
 		w.must(err)

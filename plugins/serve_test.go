@@ -168,7 +168,8 @@ func TestPluginWithSeveralServers(t *testing.T) {
 	defer withLauncher.Close()
 	config, err := withLauncher.Servers.Config()
 	w.must(err)
-	names, web := slices.Sorted(maps.Keys(config.Servers)), config.Servers["acme-web"]
+	names := slices.Sorted(maps.Keys(config.Servers))
+	web := config.Servers["acme-web"]
 	if !slices.Equal(names, []string{"acme-down", "acme-web"}) || !slices.Equal(web.Args, []string{"mcp", "run", "acme", "web"}) {
 		t.Errorf("the config is %+v", config)
 	}

@@ -28,7 +28,8 @@ func TestValuesComeFromStoreThenEnvironmentThenDefault(t *testing.T) {
 	w := newWorld(t)
 	w.installSettings()
 	got := w.load("pg")["db"]
-	if w.wantState(got, activity.NeedsSetup); !slices.Equal(got.Missing, []string{"PG_DSN", "pass"}) {
+	w.wantState(got, activity.NeedsSetup)
+	if !slices.Equal(got.Missing, []string{"PG_DSN", "pass"}) {
 		t.Fatalf("misses %q", got.Missing)
 	}
 

@@ -194,7 +194,8 @@ func TestFollowLogsGoesOnFromTheTail(t *testing.T) {
 	var got []string
 	for event, err := range w.Activity.Follow(ctx, activity.Query{Plugin: "pg", Limit: 1}) {
 		w.must(err)
-		if got = append(got, event.Text); len(got) == 2 {
+		got = append(got, event.Text)
+		if len(got) == 2 {
 			break
 		}
 		w.at(w.Home()).remove("pg", false)

@@ -78,7 +78,8 @@ func TestFailedCheckIsNeverUpToDate(t *testing.T) {
 
 func TestFailedUpdateKeepsOldVersionAndSparesTheRest(t *testing.T) {
 	w := newWorld(t)
-	market, lone := w.market(nil), w.lone("acme/lone", "first")
+	market := w.market(nil)
+	lone := w.lone("acme/lone", "first")
 	w.install("notes", "acme/lone")
 	market.Change(fetchtest.Files{"plugins/notes/secrets": fetchtest.Symlink("/etc/passwd")})
 	lone.Change(fetchtest.Files{"skills/jot/SKILL.md": skillText("jot", "second")})

@@ -128,7 +128,8 @@ func TestWatchSeesEachKindOfChange(t *testing.T) {
 		"held":  func(b *Board, _ string) { hold(t, b, "codex", Loading) },
 		"extra": func(_ *Board, extra string) { must(t, os.WriteFile(filepath.Join(extra, "f"), nil, 0o600)) },
 	} {
-		b, extra := Open(t.TempDir()), filepath.Join(t.TempDir(), name)
+		b := Open(t.TempDir())
+		extra := filepath.Join(t.TempDir(), name)
 		changed := b.Watch(t.Context(), extra)
 		change(b, extra)
 		awaitSignal(t, changed)

@@ -43,7 +43,8 @@ func watchDirs(dirs []string) (*fsnotify.Watcher, error) {
 		return nil, err
 	}
 	for _, dir := range dirs {
-		if err = os.MkdirAll(dir, 0o700); err == nil {
+		err := os.MkdirAll(dir, 0o700)
+		if err == nil {
 			err = watcher.Add(dir)
 		}
 		if err != nil {

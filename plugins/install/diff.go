@@ -121,7 +121,7 @@ func diffFile(out *strings.Builder, name string, old, next side) error {
 		return err
 	}
 	fmt.Fprintf(out, "diff a/%s b/%[1]s\n", oneLine(name))
-	if was, is := old.sums.Executable(name), next.sums.Executable(name); was != is && next.sums[name] != "" {
+	if is := next.sums.Executable(name); is != old.sums.Executable(name) && next.sums[name] != "" {
 		fmt.Fprintf(out, "executable: %t\n", is)
 	}
 	switch {

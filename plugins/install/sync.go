@@ -106,11 +106,11 @@ func PlaceInProject(root string, locked *store.LockedPlugin) (offer.Place, error
 	return at, err
 }
 
-func (y *projectSync) commit(state *store.State, staged []*stagedChange, o ApplyOptions) error {
-	if state.Project.Accepted != y.before && state.Project.Accepted != y.lock.Digest() {
+func (ps *projectSync) commit(state *store.State, staged []*stagedChange, o ApplyOptions) error {
+	if state.Project.Accepted != ps.before && state.Project.Accepted != ps.lock.Digest() {
 		return errRaced
 	}
-	for _, p := range y.gone {
+	for _, p := range ps.gone {
 		delete(state.Plugins, p.Name)
 	}
 	o.Disabled = false // the set is the lockfile's, switches and all
@@ -123,8 +123,8 @@ func (y *projectSync) commit(state *store.State, staged []*stagedChange, o Apply
 		}
 		c.record.Rules = c.rules
 	}
-	state.Project.Off = y.lock.Off
-	state.Project.Marketplaces = y.lock.Marketplaces
-	state.Project.Accepted = y.lock.Digest()
+	state.Project.Off = ps.lock.Off
+	state.Project.Marketplaces = ps.lock.Marketplaces
+	state.Project.Accepted = ps.lock.Digest()
 	return nil
 }

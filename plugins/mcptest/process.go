@@ -128,7 +128,8 @@ func serve(mode Mode) (exitCode int) {
 	case Grandchild:
 		program, args := Command(Hang)
 		cmd := exec.CommandContext(context.Background(), program, args...)
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
 		if cmd.Start() != nil {
 			return 1
 		}

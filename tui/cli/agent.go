@@ -52,7 +52,8 @@ func (a *app) agentList() *cobra.Command {
 func (a *app) printAgents(agents []agent.Agent) {
 	t := a.out.table("AGENT", "STATE", "PLUGINS", "COMMAND")
 	for _, ag := range present.FoundFirst(agents, agent.Agent.Here) {
-		state, count := styled("not found", a.out.Dim), ""
+		state := styled("not found", a.out.Dim)
+		count := ""
 		switch {
 		case ag.Error != "":
 			state = styled("failed", a.out.Bad)

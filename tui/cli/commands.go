@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// addCommands is the one list of commands, in the order of the help. Each has its own file.
+// addCommands is the one list of commands, in the order of the help.
 func (a *app) addCommands(root *cobra.Command) {
 	addSection(root, "Find plugins",
 		a.marketplace(),

@@ -39,9 +39,11 @@ func (a *app) install() *cobra.Command {
 }
 
 func (a *app) setEnabled(enabled bool) *cobra.Command {
-	verb, state := "disable", "off"
+	verb := "disable"
+	state := "off"
 	if enabled {
-		verb, state = "enable", "on"
+		verb = "enable"
+		state = "on"
 	}
 	short := "Turn " + state + " a plugin, a skill or a server"
 	cmd := &cobra.Command{

@@ -30,14 +30,16 @@ func (a *app) restore() *cobra.Command {
 		Example: "  plugrack lock | ssh box plugrack restore - --yes",
 		Args:    takes(1, 1), ValidArgsFunction: completesPaths,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			name, lockfile := "the standard input", io.Reader(stdin{ctx})
+			name := "the standard input"
+			lockfile := io.Reader(stdin{ctx})
 			if args[0] != "-" {
 				file, err := os.Open(args[0])
 				if err != nil {
 					return err
 				}
 				defer file.Close()
-				name, lockfile = args[0], file
+				name = args[0]
+				lockfile = file
 			}
 			return a.carryOut(ctx, func(ctx context.Context) (*install.Plan, error) {
 				return a.manager.Install.PlanRestore(ctx, name, lockfile)

@@ -92,7 +92,10 @@ func (o *output) event(e activity.Event) string {
 	if e.Server != "" {
 		subject += "/" + e.Server
 	}
-	subject, agent, text, took := style.Clean(subject), style.Clean(e.Agent), style.Clean(e.Text), style.Took(e.Took)
+	subject = style.Clean(subject)
+	agent := style.Clean(e.Agent)
+	text := style.Clean(e.Text)
+	took := style.Took(e.Took)
 	if !o.terminal {
 		return strings.Join([]string{e.Time.Format(time.RFC3339), style.Clean(string(e.Level)), subject, agent, text, took}, "\t")
 	}

@@ -47,7 +47,7 @@ func (a *app) busy() *meter {
 	return m
 }
 
-// reachAgents runs a change that waits for the agents' own commands, which can take seconds.
+// reachAgents runs a change that rebuilds the agents' views, which takes a while with many plugins.
 func (a *app) reachAgents(change func() ([]fault.Notice, error)) ([]fault.Notice, error) {
 	defer a.busy().stop()
 	return change()

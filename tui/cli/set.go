@@ -41,7 +41,8 @@ With no KEY, it lists the keys that the plugin reads.`,
 			return each(values, func(v setup.Value) string { return v.Key })
 		}),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			plugin, key := args[0], optional(args, 1)
+			plugin := args[0]
+			key := optional(args, 1)
 			values, err := a.manager.Setup.Values(plugin)
 			switch {
 			case err != nil:

@@ -131,10 +131,12 @@ func TestKillLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 	c := newCycle(harness.NewUser(t))
 	random := rand.New(rand.NewPCG(1, 1))
 	takes := map[string]time.Duration{} // how long each command last ran unharmed
-	killed, effective := map[string]int{}, 0
+	killed := map[string]int{}
+	effective := 0
 	for total := 0; total < kills; {
 		args, wanted := c.next()
-		started, p := time.Now(), c.Start(args...)
+		started := time.Now()
+		p := c.Start(args...)
 		timer := time.NewTimer(harness.Timeout)
 		if span := takes[args[0]]; span > 0 {
 			timer.Reset(time.Duration(random.Int64N(int64(span * 5 / 4))))
@@ -170,7 +172,8 @@ func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = exec.Command("umount", "-l", u.Home).Run() })
 	c := newCycle(u)
-	filler, refused := filepath.Join(u.Home, "filler"), map[string]int{}
+	filler := filepath.Join(u.Home, "filler")
+	refused := map[string]int{}
 	const page = 4096
 	for round := range 90 {
 		// Each command fails at a later write as more pages are left free.
@@ -179,12 +182,14 @@ func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 			t.Fatalf("filling the disk gave %v", err)
 		}
 		info, err := os.Stat(filler)
-		if err = errors.Join(err, os.Truncate(filler, info.Size()-free)); err != nil {
+		err = errors.Join(err, os.Truncate(filler, info.Size()-free))
+		if err != nil {
 			t.Fatal(err)
 		}
 		args, wanted := c.next()
 		ended := c.Run(args...)
-		if c.verify(ended, wanted); ended.Code != 0 {
+		c.verify(ended, wanted)
+		if ended.Code != 0 {
 			refused[args[0]]++
 			if !strings.Contains(ended.Stderr+ended.Stdout, "no space left") {
 				t.Fatalf("the cause is not named: %v", ended)
@@ -195,7 +200,8 @@ func TestFullDiskLeavesTheOldOrTheNewStateWhole(t *testing.T) {
 			c.verify(harness.Result{Args: args, Stdout: c.OK(args...)}, wanted)
 		}
 	}
-	if t.Logf("refused %v", refused); len(refused) < 4 {
+	t.Logf("refused %v", refused)
+	if len(refused) < 4 {
 		t.Errorf("not every command met the full disk")
 	}
 	_ = os.Remove(filler)
@@ -210,7 +216,8 @@ func TestTwelveInstallsAtOnceAppearInTheTUI(t *testing.T) {
 	var names, entries []string
 	for i := range 12 {
 		name := fmt.Sprintf("tool-%02d", i)
-		names, entries = append(names, name), append(entries, fmt.Sprintf(`{"name": %q, "source": "./%[1]s"}`, name))
+		names = append(names, name)
+		entries = append(entries, fmt.Sprintf(`{"name": %q, "source": "./%[1]s"}`, name))
 		files[name+"/skills/jot/SKILL.md"] = "---\nname: jot\ndescription: Jots for " + name + ".\n---\n"
 	}
 	files[".claude-plugin/marketplace.json"] = `{"name": "acme", "plugins": [` + strings.Join(entries, ",") + `]}`

@@ -50,7 +50,8 @@ func TestCorpusLosesNothing(t *testing.T) {
 		}
 		n := c.count(repo)
 		row := fmt.Sprintf("| %s | %d | %d | %d | %d | %d | %d | %d |", repo, n.entries, n.resolved, n.installable, n.someAgent, n.notUsable, n.skills, n.servers)
-		if t.Log(row); !strings.Contains(string(manual), row) {
+		t.Log(row)
+		if !strings.Contains(string(manual), row) {
 			t.Error("docs/formats.md has other counts")
 		}
 		if repo == codexMarketplace && n.someAgent != 108 {

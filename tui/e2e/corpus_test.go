@@ -82,7 +82,8 @@ func walkThroughLinks(t *testing.T, dir, name string, viaLink bool, visit func(n
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
-		child, link := filepath.Join(name, entry.Name()), viaLink || entry.Type() == fs.ModeSymlink
+		child := filepath.Join(name, entry.Name())
+		link := viaLink || entry.Type() == fs.ModeSymlink
 		switch info, err := os.Stat(filepath.Join(dir, child)); {
 		case err != nil:
 			t.Fatal(err)
@@ -108,7 +109,8 @@ func (c *corpus) sameAsArchive(t *testing.T, installed reportJSON, repo, dir str
 		})
 		return files
 	}
-	want, got := read(filepath.Join(c.archive(repo, installed.Commit), dir), true), read(installed.Path, false)
+	want := read(filepath.Join(c.archive(repo, installed.Commit), dir), true)
+	got := read(installed.Path, false)
 	if diff := cmp.Diff(want, got, cmp.Comparer(bytes.Equal)); diff != "" || len(want) == 0 {
 		t.Errorf("%s differs from its archive of %d files (-want +got):\n%.2000s", installed.Name, len(want), diff)
 	}
@@ -263,7 +265,8 @@ func TestCorpusLayouts(t *testing.T) {
 	})
 	t.Run("catalogs that disagree", func(t *testing.T) {
 		const target = "context7@context7-marketplace"
-		first, picked := harness.RunJSON[plugins.Report](u, "info", target), harness.RunJSON[reportJSON](u, "info", target, "--catalog", "claude")
+		first := harness.RunJSON[plugins.Report](u, "info", target)
+		picked := harness.RunJSON[reportJSON](u, "info", target, "--catalog", "claude")
 		if first.Format != "codex" || len(first.Alternatives) != 2 || picked.Format != "claude" {
 			t.Errorf("got %s with %v, and %s when picked", first.Format, first.Alternatives, picked.Format)
 		}

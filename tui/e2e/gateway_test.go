@@ -141,7 +141,8 @@ func TestGatewayTakesTheServersGroupAlong(t *testing.T) {
 			agent.call("write", `{}`)
 			waitingCalls(u, 1)
 			harness.WaitFor(t, "the grandchild", func() bool { return len(mcptest.PIDs(pidFile)) == 2 })
-			if u.OK("status"); len(mcptest.PIDs(pidFile)) != 2 {
+			u.OK("status")
+			if len(mcptest.PIDs(pidFile)) != 2 {
 				t.Error("status started a second copy of the server")
 			}
 

@@ -37,7 +37,8 @@ func TestTourInTheManualRuns(t *testing.T) {
 	u := harness.NewUser(t)
 	linkBinary(u)
 	shell := exec.CommandContext(t.Context(), "sh", "-exc", tour)
-	shell.Dir, shell.Env = u.Dir, u.Env
+	shell.Dir = u.Dir
+	shell.Env = u.Env
 	if r := harness.Start(t, shell).Wait(); r.Code != 0 {
 		t.Fatal(r)
 	}

@@ -104,7 +104,8 @@ func TestOpenAIPluginWithAToken(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u, h := harness.NewUser(t), serveForecasts(t, c.auth, unguarded)
+			u := harness.NewUser(t)
+			h := serveForecasts(t, c.auth, unguarded)
 			review := u.Fails(1, "--yes", "install", h.URL)
 			harness.Contains(t, review.Stdout+review.Stderr, "sends calls to", h.URL+"/v1", "loopback", "addAlert")
 			u.OK("install", "--yes", "--allow-tools", h.URL)
@@ -129,7 +130,8 @@ func TestOpenAIPluginWithOAuth(t *testing.T) {
 			authority := mcptest.NewAuthority(t)
 			auth := fmt.Sprintf(`{"type": "oauth", "scope": "alerts", "client_url": "%s/authorize", "authorization_url": "%[1]s/token",
 				"authorization_content_type": %q}`, authority.URL, contentType)
-			u, h := harness.NewUser(t), serveForecasts(t, auth, authority.Protect)
+			u := harness.NewUser(t)
+			h := serveForecasts(t, auth, authority.Protect)
 			review := u.Run("install", "--yes", "--allow-tools", h.URL)
 			harness.Contains(t, review.Stdout+review.Stderr, "sends your client secret to", authority.URL+"/token")
 			u.Fails(1, "plugrack set acme-weather client_id", "login", "acme-weather")
@@ -160,7 +162,8 @@ func TestOpenAIPluginWithOAuth(t *testing.T) {
 }
 
 func TestOpenAIPluginIsReportedAndExportedWithoutInstalling(t *testing.T) {
-	u, h := harness.NewUser(t), serveForecasts(t, `{"type": "none"}`, unguarded)
+	u := harness.NewUser(t)
+	h := serveForecasts(t, `{"type": "none"}`, unguarded)
 	r := harness.RunJSON[struct {
 		reportJSON
 		OpenAI struct {

@@ -90,7 +90,8 @@ func (a *agent) read(ctx context.Context, in io.Reader) {
 			a.send(jsonrpc.Failure(nil, jsonrpc.CodeInvalidRequest, a.readErr))
 			return
 		}
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			a.readErr = a.receive(ctx, line)
 		}
 		if err != nil {

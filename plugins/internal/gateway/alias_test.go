@@ -14,7 +14,8 @@ import (
 
 func TestAliasFitsAndKeepsNamesApart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		name, limit := rapid.StringN(1, 80, -1).Draw(t, "name"), rapid.IntRange(MinToolName, 64).Draw(t, "limit")
+		name := rapid.StringN(1, 80, -1).Draw(t, "name")
+		limit := rapid.IntRange(MinToolName, 64).Draw(t, "limit")
 		alias := Alias(name, limit)
 		if len(alias) > limit || !utf8.ValidString(alias) || len(name) <= limit && alias != name || alias == Alias(name+"2", limit) {
 			t.Fatalf("Alias(%q, %d) = %q", name, limit, alias)

@@ -132,7 +132,8 @@ func TestOversizedMessageEndsTheLink(t *testing.T) {
 func TestEnvironmentAndFolder(t *testing.T) {
 	t.Parallel()
 	spec := child(mcptest.Good)
-	spec.Dir, spec.Env = t.TempDir(), []string{"HOME=first", "HOME=last"}
+	spec.Dir = t.TempDir()
+	spec.Env = []string{"HOME=first", "HOME=last"}
 	c := dial(t, spec).open()
 	wantText(t, c.ask(call("inspect", `{"name":"HOME"}`, "")), `"last"`)
 	wantText(t, c.ask(call("inspect", `{"name":"cwd"}`, "")), spec.Dir)
@@ -143,7 +144,8 @@ func TestSecretsStayOutOfLogsAndErrors(t *testing.T) {
 	const secret = "hunter2/+&\nhunter3"
 	spec := child(mcptest.LeakAndCrash)
 	spec.Args = append(spec.Args, "--key=hunter2%2F%2B%26%0Ahunter3")
-	spec.Env, spec.Secrets = []string{"KEY=" + secret}, []string{secret}
+	spec.Env = []string{"KEY=" + secret}
+	spec.Secrets = []string{secret}
 	log := logOf(&spec)
 	result, err := mcpclient.Check(limited(t), spec)
 	all := fmt.Sprint(err, result.Stderr, log)

@@ -18,7 +18,8 @@ import (
 
 // samples returns texts made of the characters that mean something to the code under test.
 func samples(alphabet string, maxLength int) []string {
-	random, letters := rand.New(rand.NewPCG(1, 2)), []rune(alphabet)
+	random := rand.New(rand.NewPCG(1, 2))
+	letters := []rune(alphabet)
 	texts := make([]string, 500)
 	for i := range texts {
 		for range 1 + random.IntN(maxLength) {

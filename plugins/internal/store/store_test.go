@@ -81,7 +81,8 @@ func TestActivePathIsAlwaysAWholeVersion(t *testing.T) {
 	s := newStore(t)
 	put(t, s, "notes", "a")
 	put(t, s, "notes", "b")
-	stop, gaps := make(chan struct{}), make(chan int)
+	stop := make(chan struct{})
+	gaps := make(chan int)
 	go func() {
 		for n := 0; ; {
 			select {
@@ -117,7 +118,8 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 		for range rapid.IntRange(1, 6).Draw(r, "steps") {
 			state, err := s.Read()
 			check(r, err)
-			name, other := names.Draw(r, "name"), names.Draw(r, "other")
+			name := names.Draw(r, "name")
+			other := names.Draw(r, "other")
 			switch p := state.Plugins[name]; {
 			case p == nil:
 				state.Add(&Plugin{Identity: Identity{Name: name}, Current: Version{Folder: "v", Source: source.Source{Source: fetch.Source{Dir: "/" + other}}}}, false)
@@ -148,7 +150,8 @@ func TestDataFollowsItsOwnerThroughCrashes(t *testing.T) {
 }
 
 func TestSumsSurviveAnyFileName(t *testing.T) {
-	s, v := newStore(t), Version{Folder: "v"}
+	s := newStore(t)
+	v := Version{Folder: "v"}
 	check(t, makeDir(s.FilesPath(v)))
 	rapid.Check(t, func(r *rapid.T) {
 		sums := Sums(rapid.MapOf(rapid.String(), rapid.Just(plainMode+"0a")).Draw(r, "sums"))
