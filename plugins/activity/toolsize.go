@@ -37,7 +37,7 @@ func MeasureTools(definitions []json.RawMessage, instructions int) ToolSize {
 func (b *Board) PutToolSize(size ToolSize, refs ...Ref) error {
 	var errs []error
 	for _, ref := range refs {
-		errs = append(errs, writeCache(b.sizeFile(ref), size))
+		errs = append(errs, safefile.WriteCacheJSON(b.sizeFile(ref), size))
 	}
 	return errors.Join(errs...)
 }

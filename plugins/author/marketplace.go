@@ -167,7 +167,9 @@ func compareEntry(r reporter, entry, own textfile.Value) {
 	if !own.Given() {
 		return
 	}
-	if listed, version := entry.Field("version"), own.Field("version").Text(); listed.Given() && version != "" && listed.Text() != version {
+	listed := entry.Field("version")
+	version := own.Field("version").Text()
+	if listed.Given() && version != "" && listed.Text() != version {
 		r.warn(listed.Line, "version", `"version" is %.40q here, and the plugin's own %.40q wins; make them the same`, listed.Text(), version)
 	}
 	if entry.Field("strict").Text() != "false" {
