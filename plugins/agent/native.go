@@ -92,7 +92,7 @@ func Importable() []Name {
 	return slices.DeleteFunc(All(), func(name Name) bool { return name.profile().ownSetup == nil })
 }
 
-// Setups reads what these agents have of their own, and runs nothing.
+// Setups reads what these agents have of their own, and runs nothing. Of one that is not Importable, it reads only the skills.
 func (s *Service) Setups(names []Name) []Setup {
 	var homes []Home
 	for _, name := range All() {
@@ -141,6 +141,9 @@ func (r *setupReader) read(h *Hub, readOwn func(*setupReader) error) error {
 	r.config, err = r.route.read(r.home, "")
 	if err != nil {
 		return err
+	}
+	if readOwn == nil {
+		return nil
 	}
 	if err := readOwn(r); err != nil {
 		return err

@@ -65,7 +65,7 @@ func (pl *planner) findSkill(ctx context.Context, m *Move) error {
 	})
 	for _, reader := range first.Readers {
 		if !slices.ContainsFunc(m.copies, func(n agent.Native) bool { return n.Agent == reader }) {
-			return refuse("%s reads its folder too, and would lose it", reader)
+			return refuse("%s reads its folder too, and would lose it; it moves once that agent is connected, and no agent is named", reader)
 		}
 	}
 	aside := source.Folder(first.Aside)

@@ -89,9 +89,19 @@ func (s *Service) Survey(agents ...string) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(agent.Importable(), func(name agent.Name) bool {
-		return len(named) > 0 && !slices.Contains(named, name) || name.CheckPresent() != nil
-	})
+	all, err := s.agents.List()
+	if err != nil {
+		return nil, err
+	}
+	var names []agent.Name
+	for _, a := range all {
+		name := agent.Name(a.Name)
+		// Any other that is connected may read the same folders of skills, and can be given their successors.
+		isKnown := a.Connected || slices.Contains(agent.Importable(), name)
+		if slices.Contains(named, name) || len(named) == 0 && isKnown && name.CheckPresent() == nil {
+			names = append(names, name)
+		}
+	}
 	survey := &Survey{setups: s.agents.Setups(names), named: named}
 	var natives []agent.Native
 	for _, setup := range survey.setups {

@@ -222,6 +222,23 @@ func TestAPluginWhoseDataCannotBeCopiedStaysOn(t *testing.T) {
 	s.equal("Claude's own copy is on", true, s.isOn("alpha@shop"))
 }
 
+func TestASkillMovesOnlyWithEveryAgentThatReadsIt(t *testing.T) {
+	t.Parallel()
+	s := newSettler(t)
+	s.write(".claude/skills/tidy/SKILL.md", harness.Skill("tidy"))
+	harness.WriteFiles(t, s.Bin, map[string]string{"opencode": "#!/bin/sh\nexit 1"})
+	_, left := s.importAll()
+	s.equal("left", []string{"tidy"}, left)
+
+	s.OK("agent", "connect", "opencode")
+	harness.Contains(t, s.OK("import", "--all", "--yes"), "tidy imported (claude and opencode)")
+	s.equal("the old folder", "", s.read(".claude/skills/tidy/SKILL.md"))
+
+	s.OK("agent", "disconnect", "opencode")
+	s.equal("the old folder, after a disconnect", harness.Skill("tidy"), s.read(".claude/skills/tidy/SKILL.md"))
+	s.equal("Claude has it twice", false, s.isOn("tidy@plugrack"))
+}
+
 func TestAMarketplaceThatCannotBeReachedKeepsItsPlugins(t *testing.T) {
 	t.Parallel()
 	s := newSettler(t)
