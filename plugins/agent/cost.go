@@ -169,9 +169,12 @@ func (r *request) addTools() {
 	}
 }
 
+// toTokens rounds the running sum, so that the parts add up to the whole.
 func (c *Cost) toTokens() {
+	bytes := 0
 	for _, part := range []*int{&c.Skills, &c.Commands, &c.Subagents, &c.Tools} {
-		*part = manifest.Tokens(*part)
+		bytes += *part
+		*part = manifest.Tokens(bytes) - c.Tokens
 		c.Tokens += *part
 	}
 }
