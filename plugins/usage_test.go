@@ -174,3 +174,18 @@ func TestSessionFilesAsTheyAreFound(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkListWithCosts has more skills than any agent's budget holds.
+func BenchmarkListWithCosts(b *testing.B) {
+	w := newAgentWorld(b)
+	var folders []string
+	for i := range 200 {
+		name := fmt.Sprint("plugin-", i)
+		folders = append(folders, w.folder(name, skillsOf(name, 5, 300)))
+	}
+	w.install(folders...) // with no agent connected, it tells the costs in three
+	for b.Loop() {
+		_, err := w.Reports.List()
+		w.must(err)
+	}
+}

@@ -13,9 +13,12 @@ import (
 type ToolSize struct {
 	Count        int `json:"count"`
 	Names        int `json:"names"`
+	Summaries    int `json:"summaries"`   // the first line of each description, up to maxSummary
 	Definitions  int `json:"definitions"` // descriptions and input schemas
 	Instructions int `json:"instructions"`
 }
+
+const maxSummary = 160
 
 // MeasureTools adds up the parts of the definitions that reach a model.
 func MeasureTools(definitions []json.RawMessage, instructions int) ToolSize {
@@ -27,6 +30,8 @@ func MeasureTools(definitions []json.RawMessage, instructions int) ToolSize {
 		}
 		_ = json.Unmarshal(definition, &tool)       // a field of the wrong type costs only itself
 		schema, _ := json.Marshal(tool.InputSchema) // compacts it
+		summary, _, _ := strings.Cut(tool.Description, "\n")
+		size.Summaries += min(len(summary), maxSummary)
 		size.Names += len(tool.Name)
 		size.Definitions += len(tool.Description) + len(schema)
 	}

@@ -40,7 +40,11 @@ var codexListing = listing{
 	},
 	// It sends a line for each server, and the tools when the model searches for them.
 	server: func(_, server string, size activity.ToolSize, _ int) int {
-		return len("- mcp__"+server+": \n") + min(size.Instructions, 250)
+		bytes := len("- mcp__" + server + "\n")
+		if size.Instructions > 0 {
+			bytes += len(": ") + min(size.Instructions, 250)
+		}
+		return bytes
 	},
 	arrange: func(_ Home, entries []entry) []entry { return slices.SortedStableFunc(slices.Values(entries), byName) },
 	// 2% of a window of 272,000 tokens, which it counts as plugrack does.

@@ -46,7 +46,7 @@ func copilotEntry(name, description string, heading manifest.Heading) entry {
 	if heading.Manual {
 		return entry{}
 	}
-	description, shortened := cut(description, 1024)
+	description, shortened := cut(description, maxDescription)
 	return entry{
 		name:      name,
 		full:      "<skill>\n  <name>" + name + "</name>\n  <description>" + escapeXML(description) + "</description>\n  <location>plugin</location>\n</skill>\n",

@@ -40,7 +40,7 @@ func (o Overview) Costs(s Status, plugins []Plugin, sizes ToolSizes) map[string]
 	if profile.listing.skill == nil {
 		return nil
 	}
-	first := request{profile: profile, costs: map[string]*Cost{}}
+	first := request{profile: profile, in: s.Home, costs: map[string]*Cost{}}
 	for _, own := range o.Skills().All {
 		if own.Err == nil && slices.Contains(own.Agents, s.Agent) {
 			first.add(profile.listing.skill(origin{}, own.Skill), "", own.Name, false)
@@ -53,7 +53,7 @@ func (o Overview) Costs(s Status, plugins []Plugin, sizes ToolSizes) map[string]
 			first.addPlugin(p, p.Share(s.Agent, o.Skills()), s.viewRoot(views, p), sizes)
 		}
 	}
-	first.spendBudget(s.Home)
+	first.spendBudget()
 	first.addTools()
 	for _, c := range first.costs {
 		c.toTokens()
@@ -74,6 +74,7 @@ func (s Status) viewRoot(views string, p Plugin) string {
 // A request gathers what an agent tells its model at the start of a session. Its costs are in bytes until the end.
 type request struct {
 	*profile
+	in      Home
 	costs   map[string]*Cost
 	entries []entry
 	servers []listedServer
@@ -98,7 +99,7 @@ func (r *request) addPlugin(p Plugin, share Share, root string, sizes ToolSizes)
 	cost := r.costs[p.Name]
 	contents := p.Package.For(r.Format)
 	commands := r.Prompts(contents, share.Parts, manifest.PartCommands)
-	from := origin{plugin: p.Name, root: root, alone: len(share.Skills)+len(commands) == 1}
+	from := origin{plugin: p.Name, home: r.in.Dir, root: root, alone: len(share.Skills)+len(commands) == 1}
 	if r.twoNames && !p.Renamed {
 		from.plugin = cmp.Or(contents.OwnName(r.Format), p.Name)
 	}
@@ -124,10 +125,10 @@ func (r *request) addPlugin(p Plugin, share Share, root string, sizes ToolSizes)
 	}
 }
 
-func (r *request) spendBudget(home Home) {
+func (r *request) spendBudget() {
 	entries := r.entries
 	if r.listing.arrange != nil {
-		entries = r.listing.arrange(home, entries)
+		entries = r.listing.arrange(r.in, entries)
 	}
 	shared := map[string]bool{}
 	fitting := r.listing.budget.fit(entries)

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,8 @@ type useRecord struct {
 	read func(ctx context.Context, home Home, h *History)
 	// tellsCalls is set if it says whose tools were called, which counts where those do not pass the gateway.
 	tellsCalls bool
+	// skillsOnly is set if it does not say whose commands and subagents were used.
+	skillsOnly bool
 }
 
 // Tally is how often something was used, and when last.
@@ -46,6 +49,8 @@ type History struct {
 	Calls map[string]Tally
 	// TellsCalls is set if Calls holds every call.
 	TellsCalls bool
+	// SkillsOnly is set if Prompts lacks commands and subagents.
+	SkillsOnly bool
 
 	gap   error
 	gapAt time.Time       // when what could not be read was last written
@@ -55,7 +60,7 @@ type History struct {
 // History reads the agent's record, and keeps only the names and the times in it.
 func (s Status) History(ctx context.Context) *History {
 	record := s.Agent.profile().uses
-	h := &History{Prompts: map[string]Tally{}, Calls: map[string]Tally{}, TellsCalls: record.tellsCalls, seen: map[string]bool{}}
+	h := &History{Prompts: map[string]Tally{}, Calls: map[string]Tally{}, TellsCalls: record.tellsCalls, SkillsOnly: record.skillsOnly, seen: map[string]bool{}}
 	if record.read == nil {
 		h.miss(fmt.Errorf("plugrack cannot read %s's record of use", s.Agent.Title()), time.Now())
 		return h
@@ -102,7 +107,7 @@ const maxLine = 4 << 20
 
 // sessionFiles are an agent's transcripts, each with a JSON value of type T on every line.
 type sessionFiles[T any] struct {
-	dirs    []string // in its home; the first exists once it has had a session
+	dirs    []string // in its home; one may also be a file
 	pattern string   // of their names
 	opening string   // stands in the first line of each
 	marks   []string // a line with none of these tells of no use, and is not parsed
@@ -111,34 +116,36 @@ type sessionFiles[T any] struct {
 
 func (f sessionFiles[T]) read(ctx context.Context, home Home, h *History) {
 	lines := bufio.NewReaderSize(nil, maxLine)
-	for i, dir := range f.dirs {
-		// With the separator it follows a link, as to another disk.
-		root := filepath.Join(home.Dir, dir) + string(filepath.Separator)
-		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-			switch {
-			case path == root && errors.Is(err, fs.ErrNotExist):
-				if i == 0 {
-					h.miss(fmt.Errorf("%s has recorded no session in %s", home.Agent.Title(), filepath.Clean(root)), time.Now())
+	found := false
+	for _, dir := range f.dirs {
+		root, err := filepath.EvalSymlinks(filepath.Join(home.Dir, dir))
+		if err == nil {
+			err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+				if err != nil {
+					h.miss(err, time.Now())
+				} else if matches, _ := filepath.Match(f.pattern, d.Name()); matches && !d.IsDir() {
+					found = true
+					f.visit(path, lines, h)
 				}
-			case err != nil:
-				h.miss(err, time.Now())
-			case d.Type().IsRegular():
-				f.visit(path, d, lines, h)
-			}
-			return ctx.Err()
-		})
+				return ctx.Err()
+			})
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			h.miss(err, time.Now())
+		}
 	}
-	if ctx.Err() != nil {
-		h.miss(ctx.Err(), time.Now())
+	if !found && h.gap == nil {
+		h.miss(fmt.Errorf("%s has recorded no session in %s", home.Agent.Title(), filepath.Join(home.Dir, f.dirs[0])), time.Now())
 	}
 }
 
-func (f sessionFiles[T]) visit(path string, d fs.DirEntry, lines *bufio.Reader, h *History) {
-	if matches, _ := filepath.Match(f.pattern, d.Name()); !matches {
+func (f sessionFiles[T]) visit(path string, lines *bufio.Reader, h *History) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		h.miss(cmp.Or(err, fmt.Errorf("%s is not a file", path)), time.Now())
 		return
 	}
-	err := f.scan(path, lines, h)
-	if info, statErr := d.Info(); err != nil && statErr == nil {
+	if err := f.scan(path, lines, h); err != nil {
 		h.miss(err, info.ModTime())
 	}
 }

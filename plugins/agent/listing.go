@@ -29,6 +29,7 @@ type listing struct {
 // An origin is the plugin that something comes from. It is zero for a skill of the user's own.
 type origin struct {
 	plugin string
+	home   string // the agent's
 	root   string // of its view
 	alone  bool   // it has only one skill or command
 }
@@ -117,6 +118,9 @@ func (b budget) dropBriefs(entries []entry, fits []bool) {
 		}
 	}
 }
+
+// maxDescription is the limit of the Agent Skills specification, to which a view holds the agents that need it.
+const maxDescription = 1024
 
 // cut shortens a description to so many characters, and reports whether it had to.
 func cut(description string, limit int) (string, bool) {

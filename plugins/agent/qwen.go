@@ -48,6 +48,8 @@ var qwen = profile{
 		},
 	},
 	route:          &extensions{manifests: []string{"qwen-extension.json", "plugin.json"}, forget: correctQwensRecords},
+	listing:        qwenListing,
+	uses:           qwenUses,
 	home:           ".qwen",
 	homeVariable:   "QWEN_HOME",
 	parts:          map[manifest.PartKind]string{manifest.PartCommands: "", manifest.PartAgents: "", manifest.PartHooks: ""},

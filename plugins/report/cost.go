@@ -50,7 +50,8 @@ func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 	inUse := b.agents.InUse()
 	found := map[string][]Cost{}
 	for _, status := range b.agents.Statuses {
-		if !slices.Contains(inUse, status.Agent) {
+		// Until one is connected, the agents with marketplaces of their own stand for all.
+		if !slices.Contains(inUse, status.Agent) || !status.Connected && status.Agent.Converted() {
 			continue
 		}
 		after := costsAfter(status)

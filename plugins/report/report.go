@@ -63,7 +63,7 @@ type Report struct {
 	OtherParts   []Part                `json:"otherParts"`
 	LimitedTo    []string              `json:"limitedTo,omitempty"` // the agents that it is for, if not all
 	Agents       []Agent               `json:"agents"`
-	Costs        []Cost                `json:"costs"` // in each connected agent, or in all until there is one
+	Costs        []Cost                `json:"costs"` // in each connected agent, or in the first three until there is one
 	Settings     []manifest.Setting    `json:"settings,omitempty"`
 	Dependencies []manifest.Dependency `json:"dependencies,omitempty"`
 	Alternatives []Alternative         `json:"alternatives,omitempty"`

@@ -96,6 +96,8 @@ func (a agentRecord) gap(share report.Agent, p *store.Plugin) error {
 	switch {
 	case direct && !a.history.TellsCalls:
 		return fmt.Errorf("%s does not record whose direct server it calls", a.Agent.Title())
+	case a.history.SkillsOnly && len(share.Parts) > 0:
+		return fmt.Errorf("%s records the use of a plugin's skills, and not of its other parts", a.Agent.Title())
 	case direct || len(share.Skills)+len(share.Parts) > 0:
 		return a.history.Gap(p.OnSince())
 	}

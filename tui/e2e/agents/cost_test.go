@@ -195,13 +195,13 @@ func (h *home) compareCosts() map[*agent]request {
 		var costly int
 		var worst float64
 		for name, shown := range shownTokens(rows, i, h.ownNames(a)) {
-			real := math.Ceil(float64(sent[name]) / 4)
-			if math.Abs(shown-real) > max(0.2*real, 1) {
-				h.T.Errorf("%s in %s: %.0f tokens are shown, and %.0f were sent", name, a.name, shown, real)
+			actual := math.Ceil(float64(sent[name]) / 4)
+			if math.Abs(shown-actual) > max(0.2*actual, 1) {
+				h.T.Errorf("%s in %s: %.0f tokens are shown, and %.0f were sent", name, a.name, shown, actual)
 			}
-			if real > 0 {
+			if actual > 0 {
 				costly++
-				worst = max(worst, math.Abs(shown-real)/real)
+				worst = max(worst, math.Abs(shown-actual)/actual)
 			}
 		}
 		h.T.Logf("%s: %d plugins have a cost, at worst %.0f%% off", a.name, costly, 100*worst)
@@ -332,5 +332,61 @@ func TestEachUseIsCountedOnce(t *testing.T) {
 				t.Errorf("want %d uses of %s in %s, got %s", want.each, row.Name, a.Name, toJSON(a.Uses))
 			}
 		}
+	}
+}
+
+func TestCostAndUseInTheConvertedAgents(t *testing.T) {
+	t.Parallel()
+	const description = `Plans a "change" of the schema, step by step, and says which of the steps can be undone.`
+	m := newMarket(t, map[string]files{
+		"busy": with(forAllAgents("busy", "db", "query explain"), files{
+			"skills/plan/SKILL.md": "---\nname: plan\ndescription: " + description + "\n---\nPlan.\n",
+		}),
+		"parts": {"agents/helper.md": markdown("helper", "You are the-helper."), "commands/fix.md": markdown("fix", "Fix it.")},
+	})
+	item := regexp.MustCompile(`(?s) *<skill>.*?</skill>\n|(?m-s)^(- .*parts-helper|- "?mcp__db|#### db).*\n`)
+	ours := regexp.MustCompile(`\bbusy\b|\bparts[:-]|_db|# db`)
+	for _, a := range convertedAgents {
+		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
+			h := newConvertedHome(t)
+			h.addMarket(m)
+			h.OK("agent", "connect", a.name)
+			h.OK("install", "--yes", "busy", "parts")
+			run := h.startConverted(a, slices.Concat(a.headless, a.allow(nil))...)
+			sent := 0
+			for _, text := range item.FindAllString(run.text, -1) {
+				if ours.MatchString(text) {
+					sent += len(text)
+				}
+			}
+			walk(run.body, func(value any) {
+				tool, _ := value.(map[string]any)
+				if name, _ := tool["name"].(string); strings.Contains(name, "db_") {
+					sent += len(toJSON(tool))
+				}
+			})
+			skill := map[*convertedAgent]call{
+				openCode: {"skill", args{"name": "plan"}},
+				gemini:   {"activate_skill", args{"name": "plan"}},
+				qwen:     {"skill", args{"skill": "busy:plan"}},
+				pi:       pi.read(find(filepath.Join(h.Store, "agents", a.name), "SKILL.md")[0]),
+			}
+			run.call(skill[a])
+			run.finish()
+
+			rows := harness.RunJSON[[]usageRow](h.User, "usage")
+			shown := float64(rows[0].Costs[0].Tokens + rows[1].Costs[0].Tokens)
+			if actual := float64(sent) / 4; math.Abs(shown-actual) > 0.2*actual {
+				t.Errorf("%.0f tokens are shown, and %.0f were sent", shown, actual)
+			}
+			want := "[1,null]"
+			if a == openCode { // its record is not read
+				want = "[null,null]"
+			}
+			if got := toJSON([]*int{rows[0].Uses, rows[1].Uses}); got != want {
+				t.Errorf("the uses are %s, not %s", got, want)
+			}
+		})
 	}
 }
