@@ -24,7 +24,11 @@ import (
 // lived returns a world whose plugins are in every state, with an update to come.
 func lived(t *testing.T) *world {
 	t.Helper()
-	w := stocked(t)
+	w := newWorld(t, fetchtest.Options{})
+	// Codex lists the paths of skills, so the costs on the screens depend on the length of the store's.
+	dir := t.TempDir()
+	w.open(filepath.Join(dir, strings.Repeat("s", max(120-len(dir), 1))), "")
+	w.add()
 	for _, name := range []string{"code-review", "docs-search", "honyaku", "pg-tools", "terraform", "tracker"} {
 		w.install(install.ApplyOptions{}, name) // one at a time, so that the log has one order
 		err := w.Servers.Check(t.Context(), name)
