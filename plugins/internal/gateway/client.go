@@ -8,7 +8,10 @@ import (
 )
 
 // A client is who an agent says it is, and what it says it can do.
-type client struct{ mcpclient.Identity }
+type client struct {
+	mcpclient.Identity
+	connectedAs string // Config.Agent
+}
 
 // name is the agent's name as the rest of plugrack spells it.
 func (c client) name() string {
@@ -22,7 +25,7 @@ func (c client) name() string {
 	case activity.ByCheck:
 		return name + " (an agent)"
 	default:
-		return cmp.Or(name, "an agent")
+		return cmp.Or(c.connectedAs, name, "an agent")
 	}
 }
 

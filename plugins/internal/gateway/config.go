@@ -15,6 +15,8 @@ const DefaultApprovalTimeout = 2 * time.Minute
 type Config struct {
 	Queue policy.Queue
 	Board *activity.Board
+	// Agent is the connected agent that the launch line names, or "" for any other client.
+	Agent string
 	// Folder is where the agent works. It tells agents apart, and is the root of a single call.
 	Folder string
 	// Project is the folder that the server is started for.

@@ -31,6 +31,16 @@ func TestConnectedAgentIsAskedOnlyByARule(t *testing.T) {
 	r.wantCalls(2)
 }
 
+func TestConnectedAgentGoesByTheNameInItsLaunchLine(t *testing.T) {
+	r := newConnectedRig(t)
+	r.Agent = "qwen"
+	a := r.session("qwen-cli-mcp-client-db", noForms)
+	r.contains(a.ask(toolCall(1, "read", `{}`)), `"echo"`)
+	if by := r.state().By; by != "qwen" {
+		t.Errorf("the state is by %q", by)
+	}
+}
+
 func TestQuestionThatNobodySeesFailsAtOnce(t *testing.T) {
 	for name, tc := range map[string]struct{ client, capabilities, result string }{
 		"no forms":        {"copilot-cli", noForms, ""},

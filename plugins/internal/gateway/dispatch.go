@@ -14,7 +14,7 @@ func (r *relay) handle(ctx context.Context, in *incoming) error {
 		return nil
 	}
 	if id, introduced := mcpclient.IdentityOf(in.Message); introduced {
-		r.client = client{id}
+		r.client = client{Identity: id, connectedAs: r.Agent}
 		r.record.setAgent(r.client.name())
 	}
 	r.requested = r.requested || in.Method != mcpclient.MethodDiscover
