@@ -31,12 +31,15 @@ var (
 	})
 )
 
-// Text blanks the secrets that show by their place: the credentials in a URL,
+// Text blanks the secrets that show by their place: the credentials in a URL, the key in an MCP server's path,
 // the value in NAME=value where NAME is a secret's, and an Authorization header.
 // A reference such as ${TOKEN} is no secret, and stays.
 func Text(text string) string {
 	if strings.Contains(text, "@") && strings.Contains(text, "://") {
 		text = replace(userInfo(), text, blankUserInfo)
+	}
+	if strings.Contains(text, "mcp") || strings.Contains(text, "/sse") {
+		text = siteAndPath().ReplaceAllStringFunc(text, blankPathKeys)
 	}
 	if strings.Contains(text, "=") {
 		text = blankAssignments(text)

@@ -31,6 +31,8 @@ func TestText(t *testing.T) {
 		"redis://:hunter2@db":                            "redis://:[redacted]@db",
 		"https://ghp_0123456789abcdefghij@host/r":        "https://[redacted]@host/r",
 		"https://host/a?x=1&api_key=hunter2&sig=abc: no": "https://host/a?x=1&api_key=[redacted]&sig=[redacted]: no",
+		"https://host/s/a1b2c3d4e5f6g7h8i9j0k1/mcp: no":  "https://host/s/[redacted]/mcp: no",
+		"https://mcp.host/a1b2c3d4e5f6g7h8i9j0k1.":       "https://mcp.host/[redacted].",
 		"URL=https://host/a?token=hunter2":               "URL=https://host/a?token=[redacted]",
 		`DB_PASS="a b" --env=GITHUB_PAT=x`:               "DB_PASS=[redacted] --env=GITHUB_PAT=[redacted]",
 		`{"Authorization": "Bearer hunter2"}`:            `{"Authorization": "Bearer [redacted]"}`,
@@ -42,6 +44,7 @@ func TestText(t *testing.T) {
 	for _, text := range []string{
 		"ssh://git@host/r.git", "https://org@host/r", "http://localhost:8080/@scope/pkg", "https://host/r.git@v1", "npm:@acme/x",
 		"TOKEN=${TOKEN}", "Authorization: Bearer ${TOKEN}", "postgres://u:${PASS}@db", "exit code=1", "token: expired",
+		"https://host/a/r/tree/0a1b2c3d4e5f60718293a4b5c6d7e8f901a2b3c4/mcp", "https://gist.host/a1b2c3d4e5f6a7b8c9d0e1 has no .mcp.json",
 	} {
 		if got := Text(text); got != text {
 			t.Errorf("Text(%q) = %q, want no change", text, got)

@@ -163,7 +163,7 @@ func (x sealer) header(name, value string) string {
 // named seals the value of a variable, a flag or a header.
 func (x sealer) named(key, name, value string) string {
 	_, notBool := strconv.ParseBool(value)
-	if redact.SecretName(name) && notBool != nil || looksRandom(value) {
+	if redact.SecretName(name) && notBool != nil || redact.LooksLikeKey(value) {
 		return x.secret(key, value)
 	}
 	return x.unnamed(key, value)
@@ -174,7 +174,7 @@ func (x sealer) unnamed(key, text string) string {
 	switch {
 	case IsURL(text) && !strings.Contains(siteOf(text), "@"):
 		return x.address(text)
-	case redact.Text(text) != text || looksIssued(text):
+	case redact.Text(text) != text || redact.LooksIssued(text):
 		return x.secret(key, text)
 	}
 	return text
@@ -205,7 +205,7 @@ func (x sealer) address(address string) string {
 	route, query, hasQuery := strings.Cut(address[len(site):], "?")
 	segments := strings.Split(route, "/")
 	for i, segment := range segments {
-		if looksRandom(segment) || looksIssued(segment) {
+		if redact.LooksLikeKey(segment) {
 			segments[i] = x.keep(x.prefix+"KEY", segment)
 		}
 	}
@@ -217,38 +217,12 @@ func (x sealer) address(address string) string {
 	for i, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		plain, _ := url.QueryUnescape(value) // what is badly escaped is judged by its name
-		if value != "" && (redact.SecretInQuery("?"+name+"=") != "" || looksRandom(plain) || looksIssued(plain)) {
+		if value != "" && (redact.SecretInQuery("?"+name+"=") != "" || redact.LooksLikeKey(plain)) {
 			pairs[i] = name + "=" + x.secret(x.prefix+variableName(name), value)
 		}
 	}
 	return sealed + "?" + strings.Join(pairs, "&")
 }
-
-var (
-	randomText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w+=-]{20,}$`) })
-	issuedText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abpe]-|AKIA|AIza|eyJ)[\w.=-]{16,}$`)
-	})
-)
-
-// looksRandom is true of a long word in which letters and digits keep taking turns, as in a key and not in a name.
-func looksRandom(text string) bool {
-	const fewestTurns = 5
-	if !randomText().MatchString(text) {
-		return false
-	}
-	isDigit := func(b byte) bool { return '0' <= b && b <= '9' }
-	turns := 0
-	for i := 1; i < len(text); i++ {
-		if isDigit(text[i]) != isDigit(text[i-1]) {
-			turns++
-		}
-	}
-	return turns >= fewestTurns
-}
-
-// looksIssued is true of a token whose issuer marks it with a prefix.
-func looksIssued(text string) bool { return issuedText().MatchString(text) }
 
 func hasPlaceholder(text string) bool { return strings.Contains(text, "${") }
 
