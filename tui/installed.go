@@ -80,6 +80,12 @@ func (p *installedPage) selectRow(name string) {
 	}
 }
 
+func (p *installedPage) selectFirst() {
+	if items := p.list.Items(); len(items) > 0 {
+		p.list.Select(items[0].name)
+	}
+}
+
 func (p *installedPage) narrow() {
 	if p.query() == "" {
 		p.list.Set(p.all)
@@ -138,7 +144,7 @@ func (p *installedPage) Actions() []keys.Action {
 			p.installs.installFromAction(""),
 			keys.Install.Unless(true, "2 browses the plugins that you can install; + installs from a source."),
 		},
-		p.usage.actions(p.Refresh),
+		p.usage.actions(p.Refresh, p.selectFirst),
 		listActions(p.list, p.all),
 		[]keys.Action{p.clearAction()})
 }

@@ -40,16 +40,18 @@ type usageFlow struct {
 	uses  map[string]usage.Plugin // as last read
 }
 
-func (f *usageFlow) actions(refresh func() tea.Cmd) []keys.Action {
+func (f *usageFlow) actions(refresh func() tea.Cmd, toTop func()) []keys.Action {
 	next := (f.order + 1) % orders
 	none := len(f.store.installed) == 0
 	return []keys.Action{
 		keys.Sort.As("by "+next.String(), "").Runs(func() tea.Cmd {
 			f.order = next
+			sorted := refresh()
+			toTop()
 			if next != byCost {
-				return refresh()
+				return sorted
 			}
-			return tea.Batch(refresh(), f.read(refresh, func(*shell.Job, []usage.Plugin) {}))
+			return tea.Batch(sorted, f.read(refresh, func(*shell.Job, []usage.Plugin) {}))
 		}).Unless(none, noPlugin),
 		keys.OffUnused.Runs(func() tea.Cmd { return f.read(refresh, f.offerToTurnOff) }).Unless(none, noPlugin),
 	}

@@ -89,7 +89,7 @@ func unreadable(target string, err error) plugins.Report {
 	return plugins.Report{
 		Source: target, Reason: err.Error(), Fix: fault.FixOf(err), Tags: []string{}, Skills: []report.Skill{},
 		MCPServers: []report.Server{}, OtherParts: []report.Part{}, Diagnostics: []manifest.Diagnostic{},
-		Agents: []report.Agent{},
+		Agents: []report.Agent{}, Costs: []report.Cost{},
 	}
 }
 
