@@ -58,7 +58,7 @@ func (f *pluginFlow) pluginActions(reports []*plugins.Report) []keys.Action {
 		single(pin.Runs(func() tea.Cmd { return f.installs.togglePin(first) })),
 	}
 	if busy := slices.IndexFunc(names, func(name string) bool { return f.Jobs.Busy(shell.Row{Kind: pluginRow, Name: name}) }); busy >= 0 {
-		keys.UnlessAll(true, names[busy]+stillBusy, changes...)
+		changes = keys.UnlessAll(true, names[busy]+stillBusy, changes...)
 	}
 	return keys.UnlessAll(len(reports) == 0, noPlugin, slices.Concat([]keys.Action{
 		single(f.setups.setUpAction(first, worstServer(first))),

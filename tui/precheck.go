@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// restBeforeCheck keeps a cursor that is passing by from starting downloads.
+	// precheckDelay keeps a cursor that is passing by from starting downloads.
 	precheckDelay  = 120 * time.Millisecond
 	precheckBudget = 4 << 20
 	keptPrechecks  = 256

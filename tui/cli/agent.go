@@ -26,7 +26,7 @@ func (a *app) agent() *cobra.Command {
 }
 
 func agentNames() []string {
-	return each(agent.All(), func(name agent.Name) string { return string(name) })
+	return agent.Names(agent.All())
 }
 
 func checkAgents(names ...string) error {
