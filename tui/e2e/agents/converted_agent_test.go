@@ -3,6 +3,7 @@ package agents
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/plugrack/plugrack/tui/e2e/harness"
@@ -19,6 +20,7 @@ type convertedAgent struct {
 	find func(tool string) call
 	// invoke calls a tool that it has found, where that goes through another tool.
 	invoke func(tool string) call
+	skill  func(r request, name string) call
 	write  func(file string) call
 	read   func(file string) call
 }
@@ -69,6 +71,7 @@ var gemini = &convertedAgent{
 	},
 	files:   func(string) files { return files{".gemini/settings.json": signedIn("gemini-api-key")} },
 	command: slashCommand,
+	skill:   func(_ request, name string) call { return call{"activate_skill", args{"name": name}} },
 	write:   writeFile,
 	read:    readFile,
 }
@@ -92,6 +95,7 @@ var qwen = &convertedAgent{
 	command: slashCommand,
 	find:    func(tool string) call { return call{"tool_search", args{"query": "select:" + tool}} },
 	invoke:  func(tool string) call { return call{"tool_call", args{"name": tool, "arguments": args{}}} },
+	skill:   func(_ request, name string) call { return call{"skill", args{"skill": "kit:" + name}} },
 	write:   writeFile,
 	read:    readFile,
 }
@@ -114,8 +118,11 @@ var pi = &convertedAgent{
 	},
 	command: slashCommand,
 	find:    func(tool string) call { return call{"tool_search", args{"query": tool}} },
-	write:   func(file string) call { return call{"write", args{"path": file, "content": "x"}} },
-	read:    func(file string) call { return call{"read", args{"path": file}} },
+	skill: func(r request, name string) call {
+		return call{"read", args{"path": regexp.MustCompile(`/[^<>\s]+/` + name + `/SKILL.md`).FindString(r.text)}}
+	},
+	write: func(file string) call { return call{"write", args{"path": file, "content": "x"}} },
+	read:  func(file string) call { return call{"read", args{"path": file}} },
 }
 
 func yolo([]string) []string                  { return []string{"--yolo"} }

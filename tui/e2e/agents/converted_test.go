@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,9 @@ func convertedPlugins(version string) map[string]files {
 			claudeManifest:                  manifest("kit", version),
 			"skills/plan/SKILL.md":          skillSaying("plan", "Plans in kit "+version+"."),
 			"skills/plan/examples/SKILL.md": skillSaying("example", "Only an example."),
+			"skills/sketch/SKILL.md":        markdown("sketch", "Read ${CLAUDE_SKILL_DIR}/notes.md and ${CLAUDE_PLUGIN_ROOT}/shared.md now."),
+			"skills/sketch/notes.md":        "the-skills-notes",
+			"shared.md":                     "the-plugins-notes",
 			"commands/ship.md":              markdown("ship", "Ship [$ARGUMENTS] and "+prompt+".", "argument-hint: [a] [b]"),
 			"agents/critic.md":              markdown("critic", "Find fault with ${THINGS}.", "tools: Read, Grep", "color: red", "model: opus"),
 			"GEMINI.md":                     "Notes for those who work on kit.",
@@ -44,7 +48,7 @@ func convertedPlugins(version string) map[string]files {
 				on("PostToolUse", "mcp__plugin_kit_kit_tools__greet", command(`echo '{"decision": "block", "reason": "seen-after-greet"}'`)),
 				on("SessionStart", "startup|clear", command("echo said-at-start")),
 				on("UserPromptSubmit", "", command("echo said-at-prompt")),
-				on("Stop", "", `{"type": "prompt", "prompt": "Done?"}`)),
+				on("Stop", "", `{"type": "prompt", "prompt": "Done?"}`, command(`test -e "$HOME/hold" || exit 0; rm "$HOME/hold"; echo not-yet >&2; exit 2`))),
 		},
 		"dex": {
 			codexManifest:           manifest("dex", "1.0.0", `"skills": "./more/"`, `"mcpServers": "./codex.json"`),
@@ -162,6 +166,25 @@ func probeParts(h *home, a *convertedAgent) {
 			t.Errorf("a subagent that may only read has %v", critic.tools)
 		}
 	}
+
+	// OpenCode cannot be held back, and loads a skill only with ripgrep.
+	if a == openCode {
+		return
+	}
+	run.call(a.skill(run.request, "sketch"))
+	paths := regexp.MustCompile(`Read (\S+/notes.md) and (\S+/shared.md)`).FindStringSubmatch(run.text)
+	if paths == nil {
+		t.Fatalf("the skill did not load: %s", run.result(run.callID()))
+	}
+	harness.Contains(t, run.call(a.read(paths[1])), "the-skills-notes")
+	if a != gemini { // which lets no extension's skill read beyond its own folder
+		harness.Contains(t, run.call(a.read(paths[2])), "the-plugins-notes")
+	}
+
+	h.write("hold", "")
+	run.model.replies <- reply{}
+	run.await()
+	lists(t, run.request, "not-yet")
 }
 
 // probeProject gives a repository kit at the market's version and turns port off there, and then updates the user's own kit.
@@ -193,6 +216,7 @@ func probeProject(h *home, a *convertedAgent, m *market) {
 		harness.Contains(t, run.process.Wait().String(), "permission requested: port_greet")
 		return
 	}
+	lacks(t, run.useServer("port", "greet"), "ran greet") // nobody has allowed it
 	run.finish()
 }
 
