@@ -2,6 +2,7 @@ package agents
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -12,7 +13,7 @@ import (
 // A convertedAgent reads none of the vendors' formats, so it has no native side to compare with.
 type convertedAgent struct {
 	*agent
-	// files point it at the mock, where its environment cannot.
+	// files set it up for the mock, where its environment cannot.
 	files func(url string) files
 	// command runs one of a plugin's commands headless.
 	command func(name, args string) []string
@@ -45,6 +46,13 @@ var openCode = &convertedAgent{
 		delegate: func(subagent string) call {
 			return call{"task", args{"subagent_type": subagent, "description": "Work", "prompt": "Work."}}
 		},
+	},
+	// It would try npm at each start, and wait a minute for a lock that the last try has left.
+	files: func(string) files {
+		return files{
+			".config/opencode/node_modules/.keep": "",
+			".config/opencode/package-lock.json":  `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`,
+		}
 	},
 	command: func(name, args string) []string { return []string{"run", "--title", "t", "--command", name, args} },
 	write:   func(file string) call { return call{"write", args{"filePath": file, "content": "x"}} },
@@ -158,13 +166,16 @@ type convertedSession struct {
 
 func (h *home) startConverted(a *convertedAgent, commandLine ...string) convertedSession {
 	h.T.Helper()
-	s, cmd := h.prepare(a.agent, commandLine)
-	if a.files != nil {
-		harness.WriteFiles(h.T, h.Home, a.files(s.model.url))
-	}
+	s, cmd := h.prepareConverted(a, commandLine)
 	s.process = harness.Start(h.T, cmd)
 	s.await()
-	return convertedSession{s, a}
+	return s
+}
+
+func (h *home) prepareConverted(a *convertedAgent, commandLine []string) (convertedSession, *exec.Cmd) {
+	s, cmd := h.prepare(a.agent, commandLine)
+	harness.WriteFiles(h.T, h.Home, a.files(s.model.url))
+	return convertedSession{s, a}, cmd
 }
 
 // useServer calls a server's tool, and returns its result or "" if the agent does not offer it.

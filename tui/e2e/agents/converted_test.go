@@ -91,11 +91,14 @@ func TestConvertedAgents(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
 			h := newConvertedHome(t)
-			m := newMarket(t, convertedPlugins("1.0.0"))
+			plugins := convertedPlugins("1.0.0")
+			plugins["far"] = files{".mcp.json": servers(`"far": {"type": "http", "url": "` + serveRemote(t, "greet") + `"}`)}
+			m := newMarket(t, plugins)
 			h.addMarket(m)
 			h.Setenv("SHOP_TOKEN=t0ken")
 			h.OK("agent", "connect", a.name)
-			h.OK("install", "--yes", "kit", "dex", "port")
+			h.OK("install", "--yes", "kit", "dex", "port", "far")
+			h.OK("agent", "direct", "far/far", "on")
 			harness.Contains(t, h.OK("info", "kit"), "Stop hook of type prompt is left out")
 			h.OK("policy", "kit/kit_tools", "allow")
 			h.OK("policy", "kit/kit_tools/drop", "deny")
@@ -141,6 +144,7 @@ func probeParts(h *home, a *convertedAgent) {
 	harness.Contains(t, run.useServer(kit, "greet"), "ran greet with t0ken")
 	lists(t, run.request, "seen-after-greet")
 	lacks(t, run.useServer(kit, "drop"), "ran drop")
+	harness.Contains(t, run.useServer("far", "greet"), "ran greet")
 	if a == gemini || a == qwen {
 		lists(t, run.request, "Context of dex.")
 		harness.Contains(t, run.useServer("dex", "greet"), "ran greet with gemini")
@@ -154,7 +158,8 @@ func probeParts(h *home, a *convertedAgent) {
 	harness.Contains(t, run.useServer("port", "greet"), "ran greet")
 	h.OK("policy", "port", "deny")
 	lacks(t, run.useServer("port", "greet"), "ran greet")
-	harness.Contains(t, h.OK("log"), "kit_tools", "greet")
+	harness.Contains(t, h.OK("log", "kit"), "greet allowed")
+	lacks(t, h.OK("log", "far"), "greet")
 
 	harness.Contains(t, run.call(a.shell("echo forbidden")), "guarded by guard")
 	harness.Contains(t, run.call(a.shell("echo al''lowed")), "allowed")
@@ -218,6 +223,32 @@ func probeProject(h *home, a *convertedAgent, m *market) {
 	}
 	lacks(t, run.useServer("port", "greet"), "ran greet") // nobody has allowed it
 	run.finish()
+}
+
+func TestPiAsksOnceAboutAWrite(t *testing.T) {
+	h := newConvertedHome(t)
+	t.Parallel()
+	h.addMarket(newMarket(t, convertedPlugins("1.0.0")))
+	h.OK("agent", "connect", pi.name)
+	h.OK("install", "--yes", "port")
+	run, cmd := h.prepareConverted(pi, []string{prompt})
+	term := harness.StartTerminal(t, cmd, 100, 40)
+	run.process = term.Process
+	run.await()
+	const tool = "mcp__port__greet"
+	run.call(pi.find(tool))
+
+	run.send(call{tool: tool})
+	term.See("Run "+tool, "Refuse")
+	term.Press("\x1b[B\x1b[B\r")
+	harness.Contains(t, run.await(), "not allowed")
+	term.See("not allowed")
+
+	run.send(call{tool: tool})
+	term.See("→ Allow once")
+	term.Press("\x1b[B\r")
+	harness.Contains(t, run.await(), "ran greet")
+	harness.Contains(t, run.use(tool), "ran greet")
 }
 
 func TestConvertedAgentsStartWithTheWholeCorpus(t *testing.T) {
