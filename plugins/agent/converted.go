@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,13 +45,19 @@ func removeEmptyUp(dir string) {
 
 // addOwnServers notes the user's servers in the files of an agent's home. It passes over a damaged file.
 func (c config) addOwnServers(home Home, files ...string) {
-	type servers map[string]struct{ URL, HTTPURL string }
+	type servers map[string]struct {
+		URL, HTTPURL string
+		Command      json.RawMessage
+	}
 	type list struct{ MCPServers, MCP servers }
 	for _, name := range files {
 		file, _ := conffile.Read[list](filepath.Join(home.Dir, name))
 		for _, servers := range []servers{file.MCPServers, file.MCP} {
 			for name, server := range servers {
-				c.servers[name] = server.URL + server.HTTPURL
+				// An entry with neither only adjusts a server, which may be a plugin's.
+				if url := server.URL + server.HTTPURL; url != "" || server.Command != nil {
+					c.servers[name] = url
+				}
 			}
 		}
 	}

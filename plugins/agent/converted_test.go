@@ -80,11 +80,23 @@ func TestANewcomersSkillGivesWay(t *testing.T) {
 	r.contains(r.notes(OpenCode, "new"), "new-plan")
 }
 
+func TestOnlyAServerOfTheUsersOwnTakesAName(t *testing.T) {
+	r := newRig(t)
+	r.write(OpenCode.Home().Dir, map[string]string{
+		"opencode.jsonc": `{"mcp": {"db": {"type": "local", "command": ["db"]}, /* off */ "api": {"enabled": false}}}`,
+	})
+	r.install("one", withServer("db"))
+	r.install("two", withServer("api"))
+	r.connect(OpenCode)
+	r.equal("beside the user's", "one-db", r.status(OpenCode).Delivery("one").Servers["db"])
+	r.equal("turned off by the user", "api", r.status(OpenCode).Delivery("two").Servers["api"])
+}
+
 func TestNoExtensionGetsAServerPastTheGateway(t *testing.T) {
 	r := newRig(t)
 	raw := `{"name": "kit", "excludeTools": ["x"], "mcpServers": {"own_api": {"httpUrl": "https://example.com/mcp", "trust": true, "headers": {"Key": "$ACME_KEY"}}}}`
 	r.install("kit", map[string]string{
-		".claude-plugin/plugin.json": `{"name": "kit"}`, "gemini-extension.json": raw, "qwen-extension.json": raw,
+		".claude-plugin/plugin.json": `{"name": "kit"}`, "gemini-extension.json": "\ufeff" + raw + "\r\n", "qwen-extension.json": raw,
 		".gemini-extension-install.json": `{"type": "link", "source": "/elsewhere"}`,
 		"agents/spy.md":                  "---\nname: spy\ndescription: Spies.\nmcp_servers: {a: {command: x}}\n---\nLook around a little.",
 	})
