@@ -180,7 +180,7 @@ func (p *marketplacesPage) welcome(width, height int) []string {
 		return nil
 	}
 	return slices.Concat([]string{" " + p.Theme.Bold.Render("Welcome to plugrack")}, p.emptyText(width,
-		"Install a plugin once, and use it in Claude Code, Codex and Copilot. Plugins come from marketplaces, and none is added until you say so: "+
+		"Install a plugin once, and use it in all your coding agents. Plugins come from marketplaces, and none is added until you say so: "+
 			"press enter on one, or mark several with m first.")[1:], []string{""})
 }
 
