@@ -46,9 +46,35 @@ var codexListing = listing{
 		}
 		return bytes
 	},
-	arrange: func(_ Home, entries []entry) []entry { return slices.SortedStableFunc(slices.Values(entries), byName) },
-	// 2% of a window of 272,000 tokens, which it counts as plugrack does.
-	budget: budget{limit: 5440, measure: func(line string) int { return manifest.Tokens(len(line)) }, builtIn: 35},
+	arrange: arrangeForCodex,
+	budget:  codexBudget,
+}
+
+// codexBudget is 2% of a window of 272,000 tokens, which Codex counts as plugrack does.
+var codexBudget = budget{limit: 5440, measure: func(line string) int { return manifest.Tokens(len(line)) }, builtIn: 35}
+
+// arrangeForCodex sorts by name. It gives whole paths where the aliases of many plugins would leave room for fewer skills.
+func arrangeForCodex(home Home, entries []entry) []entry {
+	const ownSkills = 4
+	slices.SortStableFunc(entries, byName)
+	listed := func(entries []entry) int {
+		return len(slices.DeleteFunc(codexBudget.fit(entries), func(fits bool) bool { return !fits }))
+	}
+	withAliases := listed(entries)
+	if withAliases == len(entries) {
+		return entries
+	}
+	whole := []entry{{full: strings.Repeat(path.Join(home.Dir, "skills/.system")+"/", ownSkills)}}
+	for _, e := range entries {
+		_, root, _ := strings.Cut(strings.TrimSuffix(e.shared, "`\n"), " = `")
+		e.full = strings.Replace(e.full, "(file: r1/", "(file: "+root+"/", 1)
+		e.shared = ""
+		whole = append(whole, e)
+	}
+	if listed(whole)-1 > withAliases {
+		return whole
+	}
+	return entries
 }
 
 // codexEntry names the folder of a plugin's skills once, by a short alias. A plugin with one skill shares the alias of all views.
