@@ -34,6 +34,8 @@ type record struct {
 	Released time.Time `json:"released,omitzero"`
 	Error    string    `json:"error,omitempty"`
 	Changed  time.Time `json:"changed,omitzero"` // when a view last came, changed or went
+
+	upgraded bool // it was read in format 1
 }
 
 type setRecord struct {
@@ -148,6 +150,7 @@ func (r *record) upgrade(data []byte) error {
 	r.Format = recordFormat
 	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
 	r.Released = time.Now()
+	r.upgraded = true
 	r.UserHome = inUserHome("")
 	if !r.Home.Override {
 		r.UserHome = filepath.Dir(r.Home.Dir)

@@ -56,6 +56,10 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	if len(s.changed) > 0 {
 		s.Changed = time.Now()
 	}
+	if s.upgraded && len(s.changed) > 0 {
+		text := "tools now have their native names in " + s.Home.Agent.Title() + "; check any rule that you wrote there for a name that was cut or prefixed"
+		s.notices = append(s.notices, fault.Notice{Text: text, Warning: true})
+	}
 	if s.Leaving && err == nil {
 		err = errors.Join(os.RemoveAll(s.hub.site(s.record, "").inStore()), os.Remove(path))
 	} else if !holds(path, s.record) {

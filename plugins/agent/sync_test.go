@@ -342,8 +342,11 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 		}[agent])
 		r.equal("behind", true, r.behind(agent))
 	}
-	r.syncAll()
+	first := r.syncAll()
+	second := r.syncAll()
 	for _, agent := range marketplaceAgents {
+		r.contains(fmt.Sprint(first[agent].Notices), "native names")
+		r.equal("notices of a later sync", 0, len(second[agent].Notices))
 		status := r.status(agent)
 		r.equal("switches", 1, len(status.config.plugins))
 		r.contains(r.file(agent, "kit", "skills/a/SKILL.md"), "Does a.")
