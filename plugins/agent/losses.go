@@ -50,3 +50,13 @@ func (p Plugin) Losses(name Name, files []manifest.File) []Loss {
 	}
 	return losses
 }
+
+// HookLosses names the hooks that a converted agent would go without, or that could not block there. It reads only their files.
+func (p Plugin) HookLosses(name Name) []string {
+	contents := p.Package.For(name.Format())
+	hooks := slices.DeleteFunc(slices.Clone(contents.Parts), func(part manifest.Part) bool { return part.Kind != manifest.PartHooks })
+	if len(hooks) == 0 || !name.Converted() {
+		return nil
+	}
+	return view.Notes(&view.Spec{Dialect: &name.profile().Dialect, Name: p.Name, Package: contents, Files: p.Files, Parts: hooks}, nil)
+}

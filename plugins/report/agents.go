@@ -6,6 +6,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -53,6 +54,17 @@ func (b *Builder) addAgents(report *Report, contents *manifest.Plugin, p *store.
 		skill.ShadowedBy, skill.ShadowedIn = b.agents.Shadow(skill.Name, "", users)
 		if skill.ShadowedBy != "" {
 			skill.State = activity.Shadowed
+		}
+	}
+}
+
+// addHookLosses tells before an install what the views of the agents here would tell after it.
+func addHookLosses(report *Report, c *offer.Candidate) {
+	plugin := agent.Chosen(c.Contents, nil)
+	plugin.Files = c
+	for i, a := range report.Agents {
+		if a.Here() {
+			report.Agents[i].Notes = append(a.Notes, plugin.HookLosses(agent.Name(a.Name))...)
 		}
 	}
 }

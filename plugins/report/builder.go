@@ -46,6 +46,7 @@ func (b *Builder) Offered(c *offer.Candidate, switches *store.Switches) Report {
 		report.Pinned = switches.Pinned
 	}
 	b.addAgents(&report, c.Contents, nil)
+	addHookLosses(&report, c)
 	b.addLacks(&report, c.Contents, nil)
 	report.Costs = orEmpty(b.costs()[c.Name])
 	return report

@@ -22,7 +22,7 @@ func (v View) agents(o *outline, r plugins.Report) {
 	var groups [][]report.Agent
 	for _, a := range FoundFirst(r.Agents, report.Agent.Here) {
 		i := slices.IndexFunc(groups, func(group []report.Agent) bool {
-			return group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
+			return group[0].Here() == a.Here() && group[0].State == a.State && slices.Equal(v.agentText(group[0]), v.agentText(a))
 		})
 		if i < 0 {
 			i = len(groups)

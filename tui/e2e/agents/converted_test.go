@@ -97,6 +97,7 @@ func TestConvertedAgents(t *testing.T) {
 			h.addMarket(m)
 			h.Setenv("SHOP_TOKEN=t0ken")
 			h.OK("agent", "connect", a.name)
+			harness.Contains(t, h.OK("info", "kit"), "Stop hook of type prompt is left out")
 			h.OK("install", "--yes", "kit", "dex", "port", "far")
 			h.OK("agent", "direct", "far/far", "on")
 			harness.Contains(t, h.OK("info", "kit"), "Stop hook of type prompt is left out")
@@ -223,6 +224,28 @@ func probeProject(h *home, a *convertedAgent, m *market) {
 	}
 	lacks(t, run.useServer("port", "greet"), "ran greet") // nobody has allowed it
 	run.finish()
+}
+
+func TestPreferTakesAnExtensionsPlace(t *testing.T) {
+	t.Parallel()
+	for _, a := range []*convertedAgent{gemini, qwen} {
+		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
+			h := newConvertedHome(t)
+			harness.WriteFiles(t, filepath.Join(h.Home, "."+a.name, "extensions", "port"), files{
+				a.name + "-extension.json": manifest("port", "1.0.0"),
+				"skills/row/SKILL.md":      skillSaying("row", "Rows natively."),
+			})
+			h.addMarket(newMarket(t, convertedPlugins("1.0.0")))
+			h.OK("agent", "connect", a.name)
+			harness.Contains(t, h.Run("install", "--yes", "port").Stderr, "agent prefer port")
+			h.OK("agent", "prefer", "port")
+			run := h.startConverted(a, a.headless...)
+			defer run.finish()
+			lists(t, run.request, "Sails in port.")
+			lacks(t, run.text, "Rows natively.")
+		})
+	}
 }
 
 func TestPiAsksOnceAboutAWrite(t *testing.T) {
