@@ -23,7 +23,7 @@ var codexListing = listing{
 		if manual {
 			return entry{}
 		}
-		return codexEntry(from, declaredName(skill), skill.Path)
+		return codexEntry(from, declaredName(skill), view.SkillFolder(skill))
 	},
 	command: func(from origin, command view.Prompt) entry {
 		if command.Manual {

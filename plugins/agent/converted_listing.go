@@ -81,7 +81,7 @@ func locatedEntry(root string, skill manifest.Skill, escape func(string) string)
 	return entry{
 		name: name,
 		full: "  <skill>\n    <name>" + name + "</name>\n    <description>" + escape(description) + "</description>\n" +
-			"    <location>" + filepath.Join(root, skill.Path, skillFile) + "</location>\n  </skill>\n",
+			"    <location>" + filepath.Join(root, view.SkillFolder(skill), skillFile) + "</location>\n  </skill>\n",
 		shortened: shortened,
 	}
 }

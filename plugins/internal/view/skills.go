@@ -94,6 +94,14 @@ func (b *builder) declareSkills(places []string, off map[string]bool) (searched 
 // isMoved reports whether a skill lies where not every agent takes it for one.
 func isMoved(skill manifest.Skill) bool { return skill.Path == "." || skill.Path == skillsDir }
 
+// SkillFolder is where a skill lies in a view, unless that is an extension, which has them all in one folder.
+func SkillFolder(skill manifest.Skill) string {
+	if isMoved(skill) {
+		return path.Join(skillsDir, skill.Name)
+	}
+	return skill.Path
+}
+
 // addSkill returns the skill's folder in the view.
 func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 	source := b.skillFileIn(skill.Path)
@@ -102,10 +110,12 @@ func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 		b.note("skill %s is passed on as it is: %v", skill.Name, err)
 		return skill.Path, nil
 	}
-	place := skill.Path
+	place := SkillFolder(skill)
 	convert := b.Dialect.Convert
-	if isMoved(skill) || convert != nil && convert.Extension != nil && path.Dir(skill.Path) != skillsDir {
+	if convert != nil && convert.Extension != nil && path.Dir(skill.Path) != skillsDir {
 		place = path.Join(skillsDir, skill.Name)
+	}
+	if place != skill.Path {
 		b.copyFolder(skill.Path, place)
 		b.leaveOut(source)
 	}
