@@ -50,6 +50,9 @@ type profile struct {
 	userSkills    []string
 	projectSkills []string
 
+	// caveat, if set, says where a native plugin works and plugrack's does not.
+	caveat string
+
 	// trusts, if set, reports whether the user has let it read the files of the repository at root.
 	trusts func(home Home, root string) bool
 
@@ -107,6 +110,9 @@ func (n Name) Title() string { return n.profile().Title }
 
 // Format is that of the manifest which the agent prefers.
 func (n Name) Format() manifest.Format { return n.profile().Format }
+
+// Caveat is what the user must know before they rely on plugrack in this agent, or "".
+func (n Name) Caveat() string { return n.profile().caveat }
 
 // Converted reports whether the agent reads no vendor's format, and so gets every plugin rewritten.
 func (n Name) Converted() bool { return n.profile().Convert != nil }

@@ -43,6 +43,8 @@ var copilot = profile{
 		tilde:   true,
 		dataDir: func(set, name string) string { return filepath.Join("plugin-data", set, name) },
 	},
+	// That mode reads only the records in config.json, and one of ours there would fail "copilot plugin update --all".
+	caveat:       "editors that run copilot --acp will not see plugrack's plugins",
 	listing:      copilotListing,
 	uses:         copilotUses,
 	home:         ".copilot",

@@ -86,6 +86,9 @@ func (s *Service) Connect(ctx context.Context, name string) ([]fault.Notice, err
 		return nil, err
 	}
 	s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "connected"})
+	if caveat := which.Caveat(); caveat != "" {
+		outcome.Notices = append(outcome.Notices, fault.Notice{Text: caveat})
+	}
 	return s.concludeSync(outcome)
 }
 

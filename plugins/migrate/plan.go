@@ -23,6 +23,8 @@ type Plan struct {
 	Connect []string      `json:"connect"` // the agents that are not connected yet
 	Offered []Item        `json:"offered"` // those that were not picked
 	Left    []Left        `json:"left"`
+	// Caveats say where the agents that it changes will lack the plugins.
+	Caveats []string `json:"caveats"`
 
 	agents []agent.Name // those that it changes
 }
@@ -69,7 +71,7 @@ func (s *Service) Plan(ctx context.Context, survey *Survey, picked func(Item) bo
 		Service: s, survey: survey, state: state, markets: map[marketKey]*market{},
 		involved: slices.Clone(survey.named), left: append([]Left{}, survey.Left...),
 	}
-	plan := &Plan{Moves: []*Move{}, Connect: []string{}, Offered: []Item{}}
+	plan := &Plan{Moves: []*Move{}, Connect: []string{}, Offered: []Item{}, Caveats: []string{}}
 	var items []Item
 	for _, item := range survey.Items {
 		if picked(item) {
@@ -113,6 +115,9 @@ func (pl *planner) findAgents(plan *Plan) error {
 			plan.agents = append(plan.agents, name)
 			if !a.Connected {
 				plan.Connect = append(plan.Connect, a.Name)
+			}
+			if caveat := name.Caveat(); caveat != "" {
+				plan.Caveats = append(plan.Caveats, caveat)
 			}
 		}
 	}

@@ -77,6 +77,9 @@ func (v View) Import(plan *migrate.Plan) []string {
 	if len(moves) == 0 {
 		return lines
 	}
+	for _, caveat := range plan.Caveats {
+		warnings = append(warnings, v.hang("  "+v.Warn.Render("!")+" ", caveat, v.Warn)...)
+	}
 	if len(lines) > 0 {
 		lines = append(lines, "")
 	}

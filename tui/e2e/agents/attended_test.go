@@ -25,7 +25,8 @@ type message struct {
 	ID     json.RawMessage
 	Method string
 	Result struct {
-		Thread struct{ ID string }
+		Thread    struct{ ID string }
+		SessionID string
 	}
 	RequestID string `json:"request_id"`
 	Request   struct{ Subtype string }
@@ -72,6 +73,21 @@ var codexFrontEnd = frontEnd{
 	},
 }
 
+// acpFrontEnd speaks the Agent Client Protocol as far as the first prompt.
+var acpFrontEnd = frontEnd{
+	args:    []string{"--acp"},
+	opening: rpc("initialize", `{"protocolVersion": 1, "clientCapabilities": {}}`),
+	react: func(m message, dir string) (string, bool) {
+		switch {
+		case m.answers("initialize"):
+			return rpc("session/new", `{"cwd": %q, "mcpServers": []}`, dir), false
+		case m.answers("session/new"):
+			return rpc("session/prompt", `{"sessionId": %q, "prompt": [{"type": "text", "text": %q}]}`, m.Result.SessionID, prompt), false
+		}
+		return "", false
+	},
+}
+
 // An attendedSession has default permissions, and a user who allows each call when asked. It ends with the test.
 type attendedSession struct {
 	use       func(tool string) string
@@ -99,6 +115,13 @@ func attendCopilot(h *home, a *agent) attendedSession {
 }
 
 func (f frontEnd) attend(h *home, a *agent) attendedSession {
+	h.T.Helper()
+	s, questions := f.start(h, a)
+	return attendedSession{s.use, questions}
+}
+
+// start waits for the agent's first request, and counts its questions from then on.
+func (f frontEnd) start(h *home, a *agent) (*session, *atomic.Int32) {
 	h.T.Helper()
 	s, cmd := h.prepare(a, f.args)
 	toAgent, err := cmd.StdinPipe()
@@ -131,5 +154,5 @@ func (f frontEnd) attend(h *home, a *agent) attendedSession {
 		}
 	}()
 	s.await()
-	return attendedSession{s.use, &questions}
+	return s, &questions
 }
