@@ -49,7 +49,8 @@ func (o Overview) Costs(s Status, plugins []Plugin, sizes ToolSizes) map[string]
 	views := profile.route.viewsDir(site{home: s.Home, set: UserSet, store: o.store})
 	for _, p := range plugins {
 		first.costs[p.Name] = &Cost{}
-		if !p.Off && p.For(s.Agent) && !s.TurnedOff(p.Name) {
+		// A project turns the user's namesake off, so each plugin's switch is read in its own set.
+		if !p.Off && p.For(s.Agent) && !s.In(p.project).TurnedOff(p.Name) {
 			first.addPlugin(p, p.Share(s.Agent, o.Skills()), s.viewRoot(views, p), sizes)
 		}
 	}

@@ -95,7 +95,7 @@ func Chosen(contents *manifest.Plugin, record *store.Plugin) Plugin {
 	}
 	p := Plugin{
 		Name: record.Name, Renamed: record.Name != record.Entry, Package: contents, Off: record.Disabled,
-		OffSkills: record.OffSkills, OffServers: record.OffServers, Direct: record.DirectServers,
+		OffSkills: record.OffSkills, OffServers: record.OffServers, Direct: record.DirectServers, project: record.Project,
 	}
 	for _, name := range record.Agents {
 		p.Agents = append(p.Agents, Name(name))

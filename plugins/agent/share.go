@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -41,6 +42,8 @@ type Plugin struct {
 	Shared                        map[string]string // the keys of its servers that other plugins declare too, by name
 	Values                        map[string]string `json:"-"` // all that the user has set, secrets too
 	Settings                      map[string]string // the plain ones of the plugin's UserConfig, with their defaults
+
+	project *store.Project // nil for one of the user's own
 }
 
 // Share is what one agent gets of one plugin.

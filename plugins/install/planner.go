@@ -61,7 +61,7 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 	if pl.state.Project != nil {
 		pl.fitProject(plan)
 	}
-	pl.reports.Expect(plan.members()...)
+	pl.reports.Expect(plan.members(pl.state.Project)...)
 	for _, c := range plan.Changes {
 		c.Report = pl.report(c)
 		c.warnOfLacks()
