@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,7 +39,7 @@ func (s *Service) PlanSync(ctx context.Context, lock *store.Lockfile) (*Plan, er
 		listed := slices.ContainsFunc(lock.Plugins, func(locked store.LockedPlugin) bool { return locked.Name == p.Name })
 		if change := plan.find(p.Name); !listed || change != nil && change.before == nil {
 			sync.gone = append(sync.gone, p)
-			plan.Others = append(plan.Others, Difference{Sign: Gone, What: "plugin", Detail: fmt.Sprintf("%s from %s", p.Name, p.Current.Source)})
+			plan.Others = append(plan.Others, Difference{Sign: Gone, What: "plugin", Detail: fmt.Sprintf("%s from %s", p.Name, p.Current.Source.Origin())})
 		}
 	}
 	for _, name := range without(lock.Off, project.Off) {
@@ -51,8 +50,11 @@ func (s *Service) PlanSync(ctx context.Context, lock *store.Lockfile) (*Plan, er
 	}
 	for _, m := range lock.Marketplaces {
 		if !slices.ContainsFunc(project.Marketplaces, func(had store.LockedMarketplace) bool { return had.Name == m.Name && had.Source == m.Source }) {
-			detail := m.Name + " from " + cmp.Or(m.Source.URL, string(m.Source.Kind))
-			plan.Others = append(plan.Others, Difference{Sign: Added, What: "gets updates through", Detail: detail})
+			detail := "the marketplace " + m.Name
+			if m.Source.URL != "" {
+				detail += " at " + m.Source.URL
+			}
+			plan.Others = append(plan.Others, Difference{Sign: Added, What: "gets updates from", Detail: detail})
 		}
 	}
 	if !plan.Empty() || project.Accepted != lock.Digest() {

@@ -102,7 +102,9 @@ func (v View) costInReview(costs []report.Cost) []string {
 	}
 	var figures string
 	for _, c := range costs {
-		figures = joined(", ", figures, fmt.Sprintf("%s %d (%d)", c.Agent, c.Tokens, c.Total))
+		if c.Tokens > 0 {
+			figures = joined(", ", figures, fmt.Sprintf("%s %d (%d)", c.Agent, c.Tokens, c.Total))
+		}
 	}
 	return v.hang("  ", "Tokens a session (all plugins): "+figures+when(len(unknownServers(costs)) > 0, "; tools unknown until listed")+".", v.Dim)
 }

@@ -222,10 +222,19 @@ func (v View) facts(r plugins.Report) []string {
 }
 
 func (v View) source(r plugins.Report) string {
-	if v.Keys { // nobody pastes it into a command here, so it may read as prose
-		r.Source = strings.Replace(r.Source, "#:", ", ", 1)
+	if v.Keys {
+		return sourceInProse(r)
 	}
-	return r.Source + when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
+	return r.Source + listedIn(r)
+}
+
+// sourceInProse is for places from which nobody pastes a source into a command.
+func sourceInProse(r plugins.Report) string {
+	return strings.Replace(r.Source, "#:", ", ", 1) + listedIn(r)
+}
+
+func listedIn(r plugins.Report) string {
+	return when(r.Marketplace != r.Source, prefixed(", listed in ", r.Marketplace))
 }
 
 func (v View) alternative(other report.Alternative) string {

@@ -97,7 +97,7 @@ func (v View) change(c *install.Change) []string {
 	}
 	lines := v.hang("", style.Clean(c.Name+" "+versions), v.Bold)
 	lines = append(lines, v.hang("  ", joined(", ",
-		"from "+v.source(c.Report),
+		"from "+sourceInProse(c.Report),
 		when(c.To.Version != "", prefixed("at ", report.ShortCommit(c.To.Commit))),
 		prefixed("needed by ", c.RequiredBy),
 		prefixed("renamed from ", c.OldName)), v.Dim)...)
