@@ -31,6 +31,9 @@ func (f *installFlow) installAction(entries []*catalog.Entry) keys.Action {
 		switch reason := f.checks.whyUninstallable(e); {
 		case f.store.installedFrom(e) != nil:
 			why = e.Name + " is installed already; u looks for an update."
+			if f.store.project.Root != "" && f.store.installedFrom(e).Project == "" {
+				why += " " + keys.Project.Name() + " then " + keys.Share.Name() + " adds it to this project."
+			}
 		case f.Jobs.Busy(shell.Row{Kind: entryRow, Name: e.Target()}):
 			why = e.Name + stillBusy
 		case reason != "":

@@ -39,9 +39,37 @@ func (f *projectFlow) open() {
 	text := func(width int) []string { return f.presenter(width).Projects(here, f.service.List()) }
 	f.Ask("Project", text,
 		keys.SyncProject.Runs(f.askToFetch).Unless(here.Root == "", noRepository),
+		f.shareAction().Unless(here.Root == "", noRepository),
 		keys.CheckProject.Runs(f.check).Unless(here.Root == "", noRepository),
 		keys.Remove.As("forget", "take its plugins away; its lockfile stays").Runs(f.forget).Unless(!here.Accepted, "No project is accepted here."),
 		keys.No.As("close", ""))
+}
+
+// shareAction installs one of the user's own plugins for the project, from where theirs came.
+func (f *projectFlow) shareAction() keys.Action {
+	var options []option
+	own := map[string]plugins.Report{}
+	for _, r := range f.store.installed {
+		if r.Project == "" {
+			options = append(options, option{r.Name, r.Name, present.From(r)})
+			own[r.Name] = r
+		}
+	}
+	return keys.Share.Does(func() {
+		f.pick("Which of your plugins is for this project too?", options, "", func(name string) tea.Cmd { return f.share(own[name]) })
+	}).Unless(len(options) == 0, "You have no plugin of your own to add.")
+}
+
+func (f *projectFlow) share(r plugins.Report) tea.Cmd {
+	target := r.Source
+	if r.Marketplace != "" {
+		target = r.Entry + "@" + r.Marketplace
+	}
+	f.Show(keys.Installed)
+	// The job has no row, since a refusal would show the user's own plugin as failed.
+	return f.installs.planIn(true, "fetching "+r.Name, nil, func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+		return set.PlanInstall(ctx, []string{target}, install.Options{As: r.Name})
+	})
 }
 
 const syncVerb = "reading the project"

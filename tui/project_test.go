@@ -3,6 +3,7 @@ package tui
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -74,4 +75,27 @@ func TestAPluginIsInstalledUpdatedAndRolledBackForTheProject(t *testing.T) {
 	d.see("This project", "code-review")
 	d.rest()
 	d.lacks("wait for your review")
+}
+
+func TestAnInstalledPluginIsAddedToTheProjectAndKeepsItsCost(t *testing.T) {
+	w := stocked(t, "release-notes")
+	_, err := w.Agents.Connect(t.Context(), "claude")
+	w.must(err)
+	lockfile := w.inRepository("")
+	t.Chdir(filepath.Dir(lockfile))
+	d := drive(t, w.Manager)
+	d.see("release-notes")
+	d.press("O", "+")
+	d.see("Which of your plugins")
+	d.press("enter")
+	d.see("Install release-notes for this project?")
+	d.press("y")
+	d.see("This project")
+	d.rest()
+	if locked := w.read(lockfile); !strings.Contains(locked, `"release-notes"`) {
+		t.Errorf("the lockfile lacks it:\n%s", locked)
+	}
+	if r := w.report("release-notes"); r.Project == "" || r.Costs[0].Tokens == 0 {
+		t.Errorf("in the project %q it costs %+v", r.Project, r.Costs)
+	}
 }

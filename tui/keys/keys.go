@@ -78,6 +78,7 @@ var (
 	Adopt        = bind("take over the data, or not", "give it the data of its removed namesake", "D")
 	Catalog      = bind("another catalog's folder", "take the folder that another catalog names", "c")
 	ForProject   = bind("for this project instead", "install it for this repository, and write plugrack.lock", "P")
+	Share        = bind("add one of yours", "name one of your own plugins in plugrack.lock", "+")
 	SyncProject  = bind("review and accept", "review plugrack.lock, and make its set hold here", "s")
 	CheckProject = bind("check", "check that each entry can be fetched and loads", "c")
 	SomeSkills   = bind("only some skills", "tick some of its skills, and install no other part", "s")

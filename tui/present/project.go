@@ -39,7 +39,7 @@ func (v View) Projects(here project.Status, all []project.Status) []string {
 	case here.Accepted:
 		text = here.Root + " has " + cmp.Or(words.List(here.Plugins, "and"), "no plugin") + "."
 	default:
-		text = here.Root + " names no plugin yet. In an install's review, " + keys.ForProject.Name() + " gives the plugin to this project."
+		text = here.Root + " names no plugin yet. " + keys.Share.Name() + " gives it one of yours, and " + keys.ForProject.Name() + " in an install's review gives it a new one."
 	}
 	lines := v.hang("", text, v.Plain)
 	others := slices.DeleteFunc(all, func(s project.Status) bool { return s.Root == here.Root })
