@@ -31,9 +31,9 @@ func (f authorFlow) action() keys.Action {
 			case "new":
 				f.askForName()
 			case "validate":
-				f.askForFolder("Validate", "Checks a plugin or a marketplace for every agent. Nothing is run.", f.validate)
+				f.askForFolder("Validate", "Checks a plugin or a marketplace for every agent. Nothing is run.", f.folderInWork(), f.validate)
 			default:
-				f.askForFolder("Link", "Installs a folder after one review. Each later edit shows in an agent's next session.", f.link)
+				f.askForFolder("Link", "Installs a folder after one review. Each later edit shows in an agent's next session.", "./", f.link)
 			}
 			return nil
 		})
@@ -56,8 +56,19 @@ func (f authorFlow) askForName() {
 	})
 }
 
-func (f authorFlow) askForFolder(title, text string, then func(dir string) tea.Cmd) {
-	f.AskFor(title, "look at it", f.Prose(text), []widget.Field{{Label: "Folder", Hint: "./folder", Value: "./"}}, func(values []string) tea.Cmd {
+// folderInWork is the folder of a linked plugin, first one whose last edit does not load, or else the current one.
+func (f authorFlow) folderInWork() string {
+	var linked string
+	for _, r := range f.store.installed {
+		if r.Linked && (linked == "" || r.UpdateProblem != "") {
+			linked = r.Source
+		}
+	}
+	return cmp.Or(linked, "./")
+}
+
+func (f authorFlow) askForFolder(title, text, folder string, then func(dir string) tea.Cmd) {
+	f.AskFor(title, "look at it", f.Prose(text), []widget.Field{{Label: "Folder", Hint: "./folder", Value: folder}}, func(values []string) tea.Cmd {
 		return then(cmp.Or(values[0], "."))
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
@@ -269,8 +268,10 @@ func (u *ui) lastSeen(r *plugins.Report) string {
 		}
 	}
 	switch {
+	case u.linkProblem(r) != "":
+		return "The agents keep the last edit that loaded"
 	case r.UpdateProblem != "":
-		return "Cannot update: " + style.Clean(fault.Problem{Cause: r.UpdateProblem, Fix: r.UpdateFix}.Word(u.wordFix))
+		return "Cannot update: " + u.updateProblem(r)
 	case r.State == activity.Queued:
 		return "Its servers have not been started yet; r loads them"
 	case seen.IsZero():

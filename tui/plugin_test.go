@@ -298,3 +298,24 @@ func TestLockfileIsShownAndRestored(t *testing.T) {
 	d.press("r")
 	d.see("repaired")
 }
+
+func TestAnEditThatDoesNotLoadShowsAtItsRowAndIsValidated(t *testing.T) {
+	w := stocked(t)
+	w.setCLI("plugrack", "") // the test follows the link itself, with no watcher
+	dir := w.folder("draft", `{"mcpServers": {"db": {"command": "true"}}}`)
+	plan, err := w.Install.PlanInstall(t.Context(), []string{dir}, install.Options{Link: true})
+	w.must(err)
+	_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{})
+	w.must(err)
+	w.must(os.WriteFile(filepath.Join(dir, ".mcp.json"), []byte(`{"mcpServers": {"db": {"comand": "true"}}}`), 0o644))
+	_, err = w.Install.FollowLinks(t.Context())
+	w.must(err)
+
+	d := drive(t, w.Manager)
+	d.see("Needs you", ".mcp.json:1")
+	d.seeRow("draft", "edit not loaded")
+	d.press("W", "j", "enter")
+	d.see("Nothing is run")
+	d.press("enter")
+	d.see("Validation", "draft, for claude")
+}

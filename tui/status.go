@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/shell"
@@ -96,14 +97,18 @@ func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
 	default:
 		s.group = ready
 		s.word = look.Label() + strings.TrimPrefix(status, look.Word)
-		if r.Update != "" {
-			s.word = t.Accent.Render(r.Update + " available")
-			if r.Pinned {
-				s.word = "pinned, " + s.word
-			}
+	}
+	// The column is too narrow for both, and the group's heading tells the state.
+	if r.Update != "" && (s.group == ready || s.group == unchecked) {
+		s.word = t.Accent.Render(r.Update + " available")
+		if r.Pinned {
+			s.word = "pinned, " + s.word
 		}
 	}
-	if problem := agentProblem(r); problem != "" && s.problem == "" {
+	if u.linkProblem(r) != "" && s.group != needsYou {
+		s.word = t.Warn.Render("edit not loaded")
+	}
+	if problem := cmp.Or(agentProblem(r), u.linkProblem(r)); problem != "" && s.problem == "" {
 		s.mark = t.Warn.Render("!")
 		s.problem = problem
 		s.group = needsYou
@@ -129,6 +134,18 @@ func agentProblem(r *plugins.Report) string {
 		}
 	}
 	return ""
+}
+
+// linkProblem says why the agents lack the latest edit to a linked plugin, or "".
+func (u *ui) linkProblem(r *plugins.Report) string {
+	if !r.Linked || !r.Enabled || r.UpdateProblem == "" {
+		return ""
+	}
+	return u.updateProblem(r)
+}
+
+func (u *ui) updateProblem(r *plugins.Report) string {
+	return style.Clean(fault.Problem{Cause: r.UpdateProblem, Fix: r.UpdateFix}.Word(u.wordFix))
 }
 
 // agentsCell names the agents that have a plugin, or counts them among those that are here if the names do not fit.
