@@ -25,7 +25,8 @@ func TestPowersComeFirstAndOpenTheirText(t *testing.T) {
 		d.seeRow("runs unpinned", "lint@latest")
 		d.seeRow("default agent", "boss")
 		d.seeRow("allows unasked", "Bash(*) (in commands/ship.md)")
-		if screen := d.screen(); strings.Index(screen, "allows unasked") > strings.Index(screen, "npx -y") {
+		// The last of each, since the detail shows above a review.
+		if screen := d.screen(); strings.LastIndex(screen, "allows unasked") > strings.LastIndex(screen, "npx -y") {
 			t.Errorf("the powers are not first:\n%s", screen)
 		}
 	}
