@@ -98,7 +98,7 @@ func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
 		s.group = ready
 		s.word = look.Label() + strings.TrimPrefix(status, look.Word)
 	}
-	// The column is too narrow for both, and the group's heading tells the state.
+	// The column is too narrow for both, and the row's mark tells the state.
 	if r.Update != "" && (s.group == ready || s.group == unchecked) {
 		s.word = t.Accent.Render(r.Update + " available")
 		if r.Pinned {
