@@ -28,6 +28,9 @@ func (l launcher) path() string { return filepath.Join(l.store, "bin", "current"
 
 func (l launcher) linkPath() string { return filepath.Join(l.store, "bin", "plugrack") }
 
+// is reports whether a command is the launcher, by either of its paths.
+func (l launcher) is(command string) bool { return command == l.path() || command == l.linkPath() }
+
 func (l launcher) buildPath() string { return l.path() + ".json" }
 
 // ensure brings the launcher up to date, and returns the path for other clients' configs.

@@ -151,7 +151,7 @@ func (r *setupReader) read(h *Hub, readOwn func(*setupReader) error) error {
 	r.readProjects()
 	r.Marketplaces = slices.DeleteFunc(r.Marketplaces, func(m NativeMarketplace) bool { return isOurSet(m.Name) })
 	r.Natives = slices.DeleteFunc(r.Natives, func(n Native) bool {
-		return isOurSet(n.Marketplace) || n.Off && slices.Contains(j.Imported, n.ID) || n.Server.Command == h.launcher.path()
+		return isOurSet(n.Marketplace) || n.Off && slices.Contains(j.Imported, n.ID) || h.launcher.is(n.Server.Command)
 	})
 	return nil
 }

@@ -207,6 +207,15 @@ func TestWhatCannotMoveIsNamedAndLeftOn(t *testing.T) {
 	s.equal("the project's file", `{"enabledPlugins": {"alpha@shop": false}}`, s.read("mine/.claude/settings.local.json"))
 }
 
+func TestAGatewayFromMCPConfigIsNotImported(t *testing.T) {
+	t.Parallel()
+	s := newSettler(t)
+	s.OK("mcp", "add", "db", "--yes", "--", "sh")
+	s.write(".claude.json", s.OK("mcp", "config"))
+	moved, _ := s.importAll()
+	s.equal("moved", []string{"alpha", "beta", "gamma"}, moved)
+}
+
 func TestAPluginWhoseDataCannotBeCopiedStaysOn(t *testing.T) {
 	t.Parallel()
 	s := newSettler(t)
