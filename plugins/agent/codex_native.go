@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 type codexSetup struct {
@@ -101,7 +102,7 @@ func (s codexSetup) plugin(r *setupReader, file, id string) Native {
 		}
 	}
 	for _, rule := range s.Skills.Config {
-		if folder, within := inside(n.Dir, rule.folder()); within && !rule.Enabled {
+		if folder, within := paths.Inside(n.Dir, rule.folder()); within && !rule.Enabled {
 			n.OffSkills = append(n.OffSkills, folder)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -37,7 +38,7 @@ func (storedViews) check(at site, c config) error {
 func removeEmptyUp(dir string) {
 	for home := inUserHome(""); dir != home; dir = filepath.Dir(dir) {
 		removeEmpty(dir)
-		if _, inHome := inside(home, filepath.Dir(dir)); exists(dir) || !inHome {
+		if _, inHome := paths.Inside(home, filepath.Dir(dir)); exists(dir) || !inHome {
 			return
 		}
 	}

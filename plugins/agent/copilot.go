@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -74,7 +75,7 @@ func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 func copilotTrusts(home Home, root string) bool {
 	file, _ := conffile.Read[copilotState](filepath.Join(home.Dir, "config.json"))
 	return slices.ContainsFunc(file.TrustedFolders, func(dir string) bool {
-		_, trusted := inside(dir, root)
+		_, trusted := paths.Inside(dir, root)
 		return trusted
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // Home is the folder that holds an agent's settings.
@@ -32,12 +34,6 @@ func inUserHome(name string) string {
 	return filepath.Join(home, name)
 }
 
-// inside returns path relative to dir, if it lies there.
-func inside(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return relative, dir != "" && err == nil && filepath.IsLocal(relative)
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
@@ -52,7 +48,7 @@ func sameFolder(a, b string) bool {
 
 // abbreviate spells a path so that it holds after the user's home has moved.
 func abbreviate(path string) string {
-	if relative, ok := inside(inUserHome(""), path); ok {
+	if relative, ok := paths.Inside(inUserHome(""), path); ok {
 		return "~/" + relative
 	}
 	return path

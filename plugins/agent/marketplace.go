@@ -13,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
@@ -88,7 +89,7 @@ func (m *marketplace) spell(at site) string {
 
 func (m *marketplace) expects(at site, c config) bool {
 	source := m.source(at, c)
-	relative, inHome := inside(inUserHome(""), m.dir(at))
+	relative, inHome := paths.Inside(inUserHome(""), m.dir(at))
 	inAnotherHome := inHome && strings.HasSuffix(source, "/"+relative) && !exists(source)
 	return (inAnotherHome || m.registered(at, c)) && m.check(at, c) == nil
 }
@@ -100,12 +101,12 @@ func (m *marketplace) registered(at site, c config) bool {
 func (m *marketplace) check(at site, c config) error {
 	source := m.source(at, c)
 	// One that is gone came with shared dotfiles, or was left by a move.
-	_, inStore := inside(at.inStore(), source)
-	_, inFormerStore := inside(at.formerStore, source)
+	_, inStore := paths.Inside(at.inStore(), source)
+	_, inFormerStore := paths.Inside(at.formerStore, source)
 	ours := source == "" || inStore || inFormerStore || m.registered(at, c) || sameFolder(source, at.inStore()) || filepath.IsAbs(source) && !exists(source)
 	if data, err := os.ReadFile(filepath.Join(m.dir(at), ownerFile)); err == nil && ours {
 		source = string(data)
-		_, isInStore := inside(at.store, m.dir(at))
+		_, isInStore := paths.Inside(at.store, m.dir(at))
 		ours = isInStore || sameFolder(source, at.store) || source == at.formerStore || !exists(recordPath(source, at.home.Agent))
 	}
 	if !ours {
@@ -197,7 +198,7 @@ func (m *marketplace) writeCatalog(at site, offers []offer) error {
 	}{at.set, entry{Name: UserSet}, []entry{}}
 	dir := m.dir(at)
 	for _, o := range offers {
-		source, _ := inside(dir, o.folder.Root())
+		source, _ := paths.Inside(dir, o.folder.Root())
 		catalog.Plugins = append(catalog.Plugins, entry{o.name, o.description, "./" + source})
 	}
 	text, err := textfile.EncodeJSON(catalog, "  ")

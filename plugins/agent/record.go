@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 const (
@@ -126,7 +127,7 @@ func (h *Hub) writeRecord(r *record) error {
 // A HOME that is only set otherwise for one command moves nothing.
 func (h *Hub) followMove(r *record) {
 	user := inUserHome("")
-	relative, inHome := inside(r.UserHome, r.Home.Dir)
+	relative, inHome := paths.Inside(r.UserHome, r.Home.Dir)
 	storeMoved := r.Store != "" && !sameFolder(r.Store, h.options.Store)
 	if inHome && user != "" && user != r.UserHome && (storeMoved || !exists(r.Home.Dir)) {
 		r.Home.Dir = filepath.Join(user, relative)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // script is the route of an agent that runs JavaScript from a folder in its home. It gets one file there,
@@ -64,7 +65,7 @@ func (s *script) read(home Home, workDir string) (config, error) {
 	for _, name := range sets {
 		set, _ := safefile.ReadJSON[scriptSet](filepath.Join(dir, name.Name(), setFile))
 		for root, switches := range set.Trees {
-			if _, ok := inside(root, workDir); !ok {
+			if _, ok := paths.Inside(root, workDir); !ok {
 				continue
 			}
 			for id, on := range switches {

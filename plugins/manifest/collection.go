@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // A SkillFolder is a folder of a repository that holds a SKILL.md.
@@ -66,7 +67,7 @@ func (s *skillSearch) folder(at SkillFolder) {
 			s.found = append(s.found, at)
 		case entry.Type()&fs.ModeSymlink != 0:
 			target, err := s.follow(next.Source)
-			if err == nil && target.mode.IsDir() && !s.linked[target.source] && !under(target.source, at.Source) {
+			if err == nil && target.mode.IsDir() && !s.linked[target.source] && !paths.Under(target.source, at.Source) {
 				s.linked[target.source] = true
 				next.Source = target.source
 				s.folder(next)

@@ -93,19 +93,6 @@ func textMap(objects ...textfile.Value) map[string]string {
 	return texts
 }
 
-// distinct drops repeats, and keeps the order.
-func distinct(items []string) []string {
-	var kept []string
-	seen := map[string]bool{}
-	for _, item := range items {
-		if !seen[item] {
-			seen[item] = true
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 func sortedValues[V any](m map[string]V) []V {
 	values := slices.Grow([]V(nil), len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {

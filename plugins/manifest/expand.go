@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // Values are what a server's placeholders stand for.
@@ -63,15 +65,12 @@ func (s Server) Expand(v Values) (Launch, error) {
 		slices.Sort(x.missing)
 		return Launch{}, &MissingError{Names: slices.Compact(x.missing)}
 	}
-	if s.Portable && s.Transport == TransportStdio && !within(v.Root, launch.Dir) && !within(v.Data, launch.Dir) {
+	_, inRoot := paths.Inside(v.Root, launch.Dir)
+	_, inData := paths.Inside(v.Data, launch.Dir)
+	if s.Portable && s.Transport == TransportStdio && !inRoot && !inData {
 		return Launch{}, fmt.Errorf("cwd %q leaves the plugin's folders", s.Cwd)
 	}
 	return launch, nil
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // URLVariable names the value that stands in for a server's empty url.

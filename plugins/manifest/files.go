@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // ErrLimit is wrapped by the error for a package that is past a limit.
@@ -135,9 +136,9 @@ func (w *walker) target(link string) (node, error) {
 	switch {
 	case err != nil:
 		return node{}, err
-	case !under(w.bound, n.source):
+	case !paths.Under(w.bound, n.source):
 		return node{}, errEscapes
-	case n.mode.IsDir() && slices.ContainsFunc(w.open, func(dir string) bool { return under(n.source, dir) && !under(gatheredRoot, dir) }):
+	case n.mode.IsDir() && slices.ContainsFunc(w.open, func(dir string) bool { return paths.Under(n.source, dir) && !paths.Under(gatheredRoot, dir) }):
 		return node{}, errCycle
 	}
 	return n, nil

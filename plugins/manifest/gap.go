@@ -1,5 +1,9 @@
 package manifest
 
+import (
+	"github.com/plugrack/plugrack/plugins/internal/lists"
+)
+
 // GapKind is a kind of thing that a package refers to and does not bring.
 type GapKind string
 
@@ -28,7 +32,7 @@ func (l *loader) noteApps() {
 			names = append(names, part.Names...)
 		}
 	}
-	for _, name := range distinct(names) {
+	for _, name := range lists.Union(names) {
 		l.addGap(GapApp, name)
 	}
 }

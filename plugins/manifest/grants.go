@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/pb33f/go-yaml"
+
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // Grant is what a skill, a command or a subagent does unasked once it is used.
@@ -19,7 +21,7 @@ func grantOf(fields map[string]field, body string) Grant {
 	if hooks := fields["hooks"]; hooks.given() {
 		g.Runs = appendHookRuns(nil, hooks.node)
 	}
-	g.Runs = distinct(append(g.Runs, inlineCommands(body)...))
+	g.Runs = lists.Union(g.Runs, inlineCommands(body))
 	return g
 }
 
@@ -117,7 +119,7 @@ func (l *loader) readPrompts() {
 			files = append(files, part.Files...)
 		}
 	}
-	for _, file := range distinct(files) {
+	for _, file := range lists.Union(files) {
 		text, err := l.read(file)
 		if err != nil {
 			l.fail(CodeInvalidPart, file, err, "it cannot be reviewed")

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // Options say where a plugin is, and what is known of it from outside.
@@ -229,7 +230,7 @@ func (l *loader) noteSubmodules() {
 		switch {
 		case l.sought[submodule]:
 			l.report(SeverityWarning, CodeSubmodule, place{path: name}, "this submodule holds a part of the plugin, and has not been fetched")
-		case l.root == "" || !under(l.root, submodule):
+		case l.root == "" || !paths.Under(l.root, submodule):
 		case l.mayRead(name):
 			p.OptionalSubmodules = append(p.OptionalSubmodules, submodule)
 			l.addGap(GapSubmodule, name)
@@ -248,7 +249,7 @@ func (l *loader) mayRead(dir string) bool {
 	local := func(s Server) bool { return s.Transport == TransportStdio }
 	refers := func(skill Skill) bool {
 		text, _ := l.read(path.Join(skill.Path, skillFile))
-		return under(skill.Path, dir) || bytes.Contains(text, []byte(dir+"/"))
+		return paths.Under(skill.Path, dir) || bytes.Contains(text, []byte(dir+"/"))
 	}
 	return slices.ContainsFunc(p.AllParts(), runs) || slices.ContainsFunc(p.AllServers(), local) || slices.ContainsFunc(p.AllSkills(), refers)
 }

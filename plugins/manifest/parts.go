@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // partRule says where one kind of part is found.
@@ -167,7 +168,7 @@ func (l *loader) readConfig(part *Part, d definition) error {
 		return nil
 	}
 	runs, err := appendRuns(nil, textfile.Value{Raw: raw}, maxConfigDepth)
-	part.Runs = distinct(runs)
+	part.Runs = lists.Union(runs)
 	l.seekMentioned(part.Runs...)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // portableServerMap returns the servers of an mcp.json, or why it turns off MCP (§7.2.2).
@@ -135,7 +136,7 @@ func (l *loader) checkInside(field string, v textfile.Value, relative string) er
 	return nil
 }
 
-func climbs(relative string) bool { return under("..", path.Clean("./"+relative)) }
+func climbs(relative string) bool { return paths.Under("..", path.Clean("./"+relative)) }
 
 func escapeAt(v textfile.Value, field, folder string) error {
 	cause := fmt.Sprintf("%q is %q, which leads outside %s", field, v.Text(), folder)

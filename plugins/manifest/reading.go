@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/plugrack/plugrack/plugins/internal/lists"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // Manifest is one of a package's manifests.
@@ -101,7 +104,7 @@ func (p *Plugin) OffServers() []string {
 			on[s.Name] = true
 		}
 	}
-	return slices.DeleteFunc(distinct(off), func(name string) bool { return on[name] })
+	return slices.DeleteFunc(lists.Union(off), func(name string) bool { return on[name] })
 }
 
 // AllParts returns each part that some agent gets.
@@ -179,7 +182,7 @@ func (r *agentReader) skills() []Skill {
 	}
 	dirs := r.skillDirs()
 	if r.rules.searchesSkillsDeeply {
-		dirs = distinct(append(dirs, r.nestedSkillDirs()...))
+		dirs = lists.Union(dirs, r.nestedSkillDirs())
 	}
 	// An empty list means none. Paths that lead nowhere do not.
 	if listed := r.vendor.fields["skills"]; len(dirs) == 0 && len(listed.Texts()) > 0 {
@@ -198,7 +201,7 @@ func (r *agentReader) nestedSkillDirs() []string {
 	for _, written := range roots {
 		root, err := packagePath(written)
 		for _, skill := range r.plugin.Skills {
-			if err == nil && under(root, skill.Path) {
+			if err == nil && paths.Under(root, skill.Path) {
 				dirs = append(dirs, skill.Path)
 			}
 		}
@@ -260,7 +263,7 @@ func (r *agentReader) nativeDefinitions(rule partRule) (_ []definition, settled 
 		return nil, false
 	}
 	if r.portable.exists() && r.rules.portableDir != "" {
-		inside := slices.DeleteFunc(r.existing(rule.defaults), func(d definition) bool { return !under(r.rules.portableDir, d.path) })
+		inside := slices.DeleteFunc(r.existing(rule.defaults), func(d definition) bool { return !paths.Under(r.rules.portableDir, d.path) })
 		if len(inside) > 0 {
 			return inside, true
 		}

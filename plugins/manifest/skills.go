@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 const (
@@ -39,7 +40,7 @@ func (l *loader) skillDirs() []string {
 	if cut := l.entry.text("source") == "./" && listed.Given(); !cut {
 		dirs = l.ownSkillDirs()
 	}
-	return distinct(append(dirs, l.declaredSkillDirs(l.entry, "skills")...))
+	return lists.Union(dirs, l.declaredSkillDirs(l.entry, "skills"))
 }
 
 func (l *loader) ownSkillDirs() []string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch/textfile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 var (
@@ -87,7 +88,7 @@ func (t *tree) find(name string) (node, error) {
 	for segment := range strings.SplitSeq(name, "/") {
 		reached = path.Join(reached, segment)
 		next, err := t.resolve(at, segment)
-		if err == nil && !under(t.bound, next.source) {
+		if err == nil && !paths.Under(t.bound, next.source) {
 			err = errEscapes
 		}
 		if err != nil {
@@ -243,12 +244,6 @@ func (t *tree) readObject(name string) (textfile.Value, error) {
 		return textfile.Value{}, err
 	}
 	return textfile.ParseObject(name, data)
-}
-
-// under reports whether name is dir or lies in it. Both are clean.
-func under(dir, name string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return dir == "." || ok && (rest == "" || rest[0] == '/')
 }
 
 // packagePath cleans a path that a vendor's manifest gives.
