@@ -99,7 +99,7 @@ func readFile(r entryReader) (*Catalog, error) {
 	plugins := fields["plugins"]
 	metadata := fields["metadata"].Fields("description", "pluginRoot")
 	if plugins.Kind() != textfile.List {
-		return nil, &textfile.Error{File: name, Line: plugins.Line, Cause: `"plugins" is ` + string(plugins.Kind()), Cure: "make it a list of entries"}
+		return nil, &textfile.Error{File: name, Line: plugins.Line, Cause: `"plugins" is ` + string(plugins.Kind()), Hint: "make it a list of entries"}
 	}
 	c := &Catalog{
 		Name:        strings.TrimSpace(fields["name"].Text()),
@@ -120,7 +120,7 @@ func (c *Catalog) readEntries(r entryReader, plugins textfile.Value) error {
 	for range plugins.Items() {
 		count++
 		if count > MaxEntries {
-			return &textfile.Error{File: r.file, Cause: "it has more than the limit of 100,000 entries", Cure: "split the marketplace"}
+			return &textfile.Error{File: r.file, Cause: "it has more than the limit of 100,000 entries", Hint: "split the marketplace"}
 		}
 	}
 	c.Entries = make([]Entry, 0, count)

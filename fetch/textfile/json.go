@@ -30,7 +30,7 @@ func UnmarshalJSON(name string, data []byte, v any) error {
 	if !utf8.Valid(data) {
 		// encoding/json would put U+FFFD in a path or a command, and say nothing.
 		_, valid, _ := transform.Bytes(encoding.UTF8Validator, data)
-		return &Error{File: name, Line: lineAt(data, valid), Cause: "the text is not UTF-8", Cure: saveAsUTF8}
+		return &Error{File: name, Line: lineAt(data, valid), Cause: "the text is not UTF-8", Hint: saveAsUTF8}
 	}
 	err := json.Unmarshal(data, v)
 	if err == nil {
@@ -39,7 +39,7 @@ func UnmarshalJSON(name string, data []byte, v any) error {
 	fault := &Error{File: name, Cause: err.Error(), Err: err}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		var offset int
-		offset, fault.Cause, fault.Cure = explainSyntax(data, syntax)
+		offset, fault.Cause, fault.Hint = explainSyntax(data, syntax)
 		fault.Line = lineAt(data, offset)
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		subject := "the top level"
@@ -48,7 +48,7 @@ func UnmarshalJSON(name string, data []byte, v any) error {
 		}
 		fault.Line = lineAt(data, int(mismatch.Offset)-1)
 		fault.Cause = fmt.Sprintf("%s holds a JSON %s", subject, mismatch.Value)
-		fault.Cure = "make it " + jsonType(mismatch.Type)
+		fault.Hint = "make it " + jsonType(mismatch.Type)
 	}
 	return fault
 }
@@ -59,7 +59,7 @@ const (
 )
 
 // explainSyntax names the slips that people make in JSON, and finds where the slip is.
-func explainSyntax(data []byte, err *json.SyntaxError) (offset int, cause, cure string) {
+func explainSyntax(data []byte, err *json.SyntaxError) (offset int, cause, hint string) {
 	if len(bytes.Trim(data, jsonSpace)) == 0 {
 		return 0, "the file is empty", "it must hold JSON"
 	}

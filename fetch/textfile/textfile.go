@@ -24,7 +24,7 @@ type Error struct {
 	File  string
 	Line  int // 0 when the fault has no one line
 	Cause string
-	Cure  string
+	Hint  string
 	Err   error
 }
 
@@ -37,10 +37,10 @@ func (e *Error) Error() string {
 
 // Message is the cause and the cure, without the place.
 func (e *Error) Message() string {
-	if e.Cure == "" {
+	if e.Hint == "" {
 		return e.Cause
 	}
-	return e.Cause + "; " + e.Cure
+	return e.Cause + "; " + e.Hint
 }
 
 func (e *Error) Unwrap() error { return e.Err }
@@ -53,7 +53,7 @@ func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, &Error{File: name, Cause: "not a regular file", Cure: "put a text file there", Err: ErrNotRegular}
+		return nil, &Error{File: name, Cause: "not a regular file", Hint: "put a text file there", Err: ErrNotRegular}
 	case info.Size() > limit:
 		return nil, tooLarge(name, limit)
 	}
@@ -79,7 +79,7 @@ func tooLarge(name string, limit int64) error {
 	if limit%(1<<20) == 0 {
 		size = fmt.Sprintf("%d MiB", limit>>20)
 	}
-	return &Error{File: name, Cause: "larger than the limit of " + size, Cure: "make it smaller", Err: ErrTooLarge}
+	return &Error{File: name, Cause: "larger than the limit of " + size, Hint: "make it smaller", Err: ErrTooLarge}
 }
 
 // Decode drops a byte order mark, and turns the UTF-16 that one announces into UTF-8.

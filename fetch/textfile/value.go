@@ -40,7 +40,7 @@ func ParseObject(name string, data []byte) (Value, error) {
 	rest := bytes.TrimLeft(data, jsonSpace)
 	v := Value{Raw: bytes.TrimRight(rest, jsonSpace), Line: lineAt(data, len(data)-len(rest))}
 	if v.Kind() != Object {
-		return Value{}, &Error{File: name, Line: v.Line, Cause: "the top level is " + string(v.Kind()), Cure: "make it an object"}
+		return Value{}, &Error{File: name, Line: v.Line, Cause: "the top level is " + string(v.Kind()), Hint: "make it an object"}
 	}
 	return v, nil
 }

@@ -63,7 +63,7 @@ func arrangeForClaude(home Home, entries []entry) []entry {
 	file, _ := conffile.Read[struct{ EnabledPlugins json.RawMessage }](filepath.Join(home.Dir, settingsFile))
 	places := map[string]int{}
 	for i, member := range rawjson.AsObject(file.EnabledPlugins) {
-		places[strings.TrimSuffix(member.Key, "@"+UserSet)] = i + 1
+		places[strings.TrimSuffix(member.Key, "@"+userSet)] = i + 1
 	}
 	group := func(e entry) int {
 		switch {

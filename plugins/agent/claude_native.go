@@ -65,7 +65,7 @@ func readClaudesSetup(r *setupReader) error {
 	}
 	nameClaudesProjectServers(r, state)
 	carryClaudesRules(r, settings, state)
-	heedClaudesAdministrator(r)
+	applyManagedSettings(r)
 	return nil
 }
 
@@ -158,8 +158,8 @@ func optionText(value any) string {
 
 const managed = "an administrator's settings decide on it"
 
-// heedClaudesAdministrator keeps all in place if Claude would refuse plugrack's marketplace.
-func heedClaudesAdministrator(r *setupReader) {
+// applyManagedSettings keeps all in place if Claude would refuse plugrack's marketplace.
+func applyManagedSettings(r *setupReader) {
 	dir := "/etc/claude-code"
 	if runtime.GOOS == "darwin" {
 		dir = "/Library/Application Support/ClaudeCode"

@@ -39,7 +39,7 @@ var codex = profile{
 		versionFolder: codexVersion,
 		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
 		extend: func(at site, _ string, offers []offer) error {
-			if at.set != UserSet {
+			if at.set != userSet {
 				return linkCodexCache(at, offers)
 			}
 			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, at.inHome("agents"), offers))

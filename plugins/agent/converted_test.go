@@ -14,7 +14,7 @@ var convertedAgents = []Name{OpenCode, Gemini, Qwen, Pi}
 
 // root returns the current view of a plugin, whatever the route.
 func (r *rig) root(agent Name, plugin string) string {
-	dir := agent.profile().route.viewsDir(site{home: agent.Home(), set: UserSet, store: r.store})
+	dir := agent.profile().route.viewsDir(site{home: agent.Home(), set: userSet, store: r.store})
 	return r.status(agent).Delivery(plugin).folderIn(dir).Root()
 }
 
@@ -60,7 +60,7 @@ func TestAnExtensionOfTheSameNameIsNeverDoubled(t *testing.T) {
 func TestAForeignScriptIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	r.write(Pi.Home().Dir, map[string]string{"extensions/plugrack.js": "mine"})
-	o, err := r.Hub.connect(t.Context(), Pi)
+	o, err := r.hub.connect(t.Context(), Pi)
 	r.must(err)
 	if !errors.Is(o.Err, fault.NameTaken) {
 		t.Errorf("got %v", o.Err)

@@ -46,7 +46,7 @@ func (o Overview) Costs(s Status, plugins []Plugin, sizes ToolSizes) map[string]
 			first.add(profile.listing.skill(origin{}, own.Skill), "", own.Name, false)
 		}
 	}
-	views := profile.route.viewsDir(site{home: s.Home, set: UserSet, store: o.store})
+	views := profile.route.viewsDir(site{home: s.Home, set: userSet, store: o.store})
 	for _, p := range plugins {
 		first.costs[p.Name] = &Cost{}
 		// A project turns the user's namesake off, so each plugin's switch is read in its own set.

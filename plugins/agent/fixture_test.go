@@ -22,7 +22,7 @@ var marketplaceAgents = []Name{Claude, Codex, Copilot}
 // A rig is a store in a home, with a stand-in for each agent's CLI.
 type rig struct {
 	testing.TB
-	*Hub
+	*hub
 	home, store string
 	plugins     []Plugin
 	setsErr     error
@@ -48,13 +48,13 @@ func (r *rig) open(home, executable string) {
 	r.Setenv("HOME", home)
 	r.home = home
 	r.store = filepath.Join(home, "the user's $store")
-	r.Hub = openHub(hubOptions{
+	r.hub = openHub(hubOptions{
 		Store: r.store, Executable: executable,
 		Sets: func() ([]Set, error) {
 			for i := range r.plugins {
 				r.plugins[i].Data = filepath.Join(r.store, "plugin-data", r.plugins[i].Name)
 			}
-			return []Set{{Name: UserSet, Plugins: r.plugins}}, r.setsErr
+			return []Set{{Name: userSet, Plugins: r.plugins}}, r.setsErr
 		},
 		Keep: func(_ context.Context, _, root string, names []string) ([]fault.Notice, error) {
 			for _, name := range names {
@@ -129,7 +129,7 @@ func (r *rig) install(name string, files map[string]string) *Plugin {
 func (r *rig) connect(names ...Name) {
 	r.Helper()
 	for _, name := range names {
-		o, err := r.Hub.connect(r.Context(), name)
+		o, err := r.hub.connect(r.Context(), name)
 		r.must(err)
 		r.must(o.Err)
 	}
@@ -137,7 +137,7 @@ func (r *rig) connect(names ...Name) {
 
 func (r *rig) disconnect(name Name) {
 	r.Helper()
-	o, err := r.Hub.disconnect(r.Context(), name)
+	o, err := r.hub.disconnect(r.Context(), name)
 	r.must(err)
 	r.must(o.Err)
 }
@@ -166,7 +166,7 @@ func (r *rig) syncAll() map[Name]outcome {
 func (r *rig) view(agent Name, plugin string) string {
 	r.Helper()
 	route := agent.profile().route.(*marketplace)
-	at := site{home: agent.Home(), set: UserSet}
+	at := site{home: agent.Home(), set: userSet}
 	c, err := route.read(at.home, "")
 	r.must(err)
 	dir := route.source(at, c)

@@ -19,7 +19,7 @@ var ErrMissing = errors.New("is not on the PATH")
 // errNoState is what hubOptions.Sets returns for a store with no state. It may be new, or the file may be lost.
 var errNoState = errors.New("the store's state is missing, so the agent keeps the plugins that it has")
 
-// hubOptions say where a Hub works, and on what.
+// hubOptions say where a hub works, and on what.
 type hubOptions struct {
 	Store string // the store's absolute path
 	// Executable is the plugrack binary that the launcher is a copy of. Empty leaves the launcher as it is.
@@ -31,16 +31,16 @@ type hubOptions struct {
 	Keep func(ctx context.Context, label, root string, names []string) ([]fault.Notice, error)
 }
 
-// Hub keeps the connected agents in step with one store. Any number of processes may use it at once.
-type Hub struct {
+// hub keeps the connected agents in step with one store. Any number of processes may use it at once.
+type hub struct {
 	options  hubOptions
 	launcher launcher
 	// oldestSession returns when the oldest running session of an agent may have begun.
 	oldestSession func(context.Context, Name) time.Time
 }
 
-func openHub(o hubOptions) *Hub {
-	return &Hub{options: o, launcher: launcher{store: o.Store, executable: o.Executable, build: ownBuild}, oldestSession: oldestSession}
+func openHub(o hubOptions) *hub {
+	return &hub{options: o, launcher: launcher{store: o.Store, executable: o.Executable, build: ownBuild}, oldestSession: oldestSession}
 }
 
 // An outcome is what a sync did for one agent.
@@ -54,7 +54,7 @@ type outcome struct {
 
 // connect starts to hand plugins to an agent. For one that is connected, it builds every
 // view again. Once the agent counts as connected, a failure is the outcome's and not an error.
-func (h *Hub) connect(ctx context.Context, name Name) (outcome, error) {
+func (h *hub) connect(ctx context.Context, name Name) (outcome, error) {
 	if err := name.CheckPresent(); err != nil {
 		return outcome{}, err
 	}
@@ -88,7 +88,7 @@ func (n Name) CheckPresent() error {
 }
 
 // recordToConnect returns the agent's record, or a new one. The caller holds the lock.
-func (h *Hub) recordToConnect(name Name) (*record, error) {
+func (h *hub) recordToConnect(name Name) (*record, error) {
 	home := name.Home()
 	r, err := h.readRecord(name)
 	switch {
@@ -104,7 +104,7 @@ func (h *Hub) recordToConnect(name Name) (*record, error) {
 }
 
 // disconnect undoes all that connect and later syncs did. If it fails, the next sync tries again.
-func (h *Hub) disconnect(ctx context.Context, name Name) (outcome, error) {
+func (h *hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 	if !h.known(name) {
 		return outcome{Agent: name}, nil
 	}
@@ -126,7 +126,7 @@ func (h *Hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 
 // sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
 // alone. With nothing to do, it writes no file.
-func (h *Hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
+func (h *hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
 	h.launcher.renew()
 	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.expects(name) })
 	if len(names) == 0 {
@@ -156,11 +156,11 @@ func (h *Hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
 	return outcomes, nil
 }
 
-func (h *Hub) known(name Name) bool { return exists(recordPath(h.options.Store, name)) }
+func (h *hub) known(name Name) bool { return exists(recordPath(h.options.Store, name)) }
 
 // expects reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
-func (h *Hub) expects(name Name) bool {
-	at := site{home: name.Home(), set: UserSet, store: h.options.Store}
+func (h *hub) expects(name Name) bool {
+	at := site{home: name.Home(), set: userSet, store: h.options.Store}
 	if at.home.Dir == "" {
 		return false
 	}
@@ -171,7 +171,7 @@ func (h *Hub) expects(name Name) bool {
 
 // behind reports whether an agent needs a sync though no plugin has changed: after an
 // upgrade or a move, or when its config has been replaced. One that failed waits for the next change.
-func (h *Hub) behind(name Name) bool {
+func (h *hub) behind(name Name) bool {
 	r, err := h.readRecord(name)
 	if err != nil || r == nil || r.Leaving || r.Error != "" && r.Released.IsZero() {
 		return false
@@ -179,18 +179,18 @@ func (h *Hub) behind(name Name) bool {
 	if !sameFolder(r.Store, h.options.Store) {
 		return true
 	}
-	at := h.site(r, UserSet)
+	at := h.site(r, userSet)
 	route := name.profile().route
 	c, err := route.read(r.Home, "")
 	return err == nil && !route.registered(at, c)
 }
 
-func (h *Hub) site(r *record, set string) site {
+func (h *hub) site(r *record, set string) site {
 	return site{home: r.Home, set: set, store: h.options.Store, formerStore: r.Store}
 }
 
-func (h *Hub) dir() string { return filepath.Join(h.options.Store, agentsDir) }
+func (h *hub) dir() string { return filepath.Join(h.options.Store, agentsDir) }
 
-func (h *Hub) lock(ctx context.Context) (unlock func(), err error) {
+func (h *hub) lock(ctx context.Context) (unlock func(), err error) {
 	return safefile.LockContext(ctx, filepath.Join(h.dir(), "sync.lock"))
 }

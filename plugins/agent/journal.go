@@ -20,16 +20,16 @@ type journal struct {
 	Leaving []string `json:"leaving,omitempty"`
 }
 
-func (h *Hub) journalPath(name Name) string {
+func (h *hub) journalPath(name Name) string {
 	return filepath.Join(h.dir(), string(name)+".journal.json")
 }
 
-func (h *Hub) readJournal(name Name) (journal, error) {
+func (h *hub) readJournal(name Name) (journal, error) {
 	return safefile.ReadJSON[journal](h.journalPath(name))
 }
 
 // note adds to the journal those alterations that change anything, and returns them. The caller holds the lock.
-func (h *Hub) note(name Name, alterations []alteration, also func(*journal)) ([]alteration, error) {
+func (h *hub) note(name Name, alterations []alteration, also func(*journal)) ([]alteration, error) {
 	j, err := h.readJournal(name)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (h *Hub) note(name Name, alterations []alteration, also func(*journal)) ([]
 }
 
 // carryOut makes the alterations that were noted last. If it fails, it takes them back and out of the journal.
-func (h *Hub) carryOut(name Name, noted []alteration) error {
+func (h *hub) carryOut(name Name, noted []alteration) error {
 	err := apply(noted)
 	if err == nil || undo(noted) != nil {
 		return err
@@ -57,7 +57,7 @@ func (h *Hub) carryOut(name Name, noted []alteration) error {
 
 // giveBack undoes all that the journal holds. The agent's own copies come back before withdraw takes
 // the views, and the views' rules go after it, so no kill leaves a gap in either. The caller holds the lock.
-func (h *Hub) giveBack(name Name, withdraw func() error) error {
+func (h *hub) giveBack(name Name, withdraw func() error) error {
 	j, err := h.readJournal(name)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (h *Hub) giveBack(name Name, withdraw func() error) error {
 }
 
 // withoutLeaving returns c as it will be once an import is over.
-func (h *Hub) withoutLeaving(name Name, c config) config {
+func (h *hub) withoutLeaving(name Name, c config) config {
 	j, _ := h.readJournal(name) // what changes or undoes it reports a damaged one
 	for _, server := range j.Leaving {
 		delete(c.servers, server)

@@ -137,7 +137,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 		if len(t.On) == 0 && c.marketplaces[at.set] == "" {
 			next.Absent = absentKeys(m.keys, c, isNew)
 		}
-		if at.set == UserSet { // a project's are turned on in its work trees
+		if at.set == userSet { // a project's are turned on in its work trees
 			edits = append(edits, m.switchEdits(at, c, t, offers, next.On)...)
 		}
 		if m.takesOptions {
@@ -195,7 +195,7 @@ func (m *marketplace) writeCatalog(at site, offers []offer) error {
 		Name    string  `json:"name"`
 		Owner   entry   `json:"owner"`
 		Plugins []entry `json:"plugins"`
-	}{at.set, entry{Name: UserSet}, []entry{}}
+	}{at.set, entry{Name: userSet}, []entry{}}
 	dir := m.dir(at)
 	for _, o := range offers {
 		source, _ := paths.Inside(dir, o.folder.Root())

@@ -78,7 +78,7 @@ type Native struct {
 }
 
 // successor is the agent's name for the plugin that takes n's place.
-func (n *Native) successor() string { return site{set: UserSet}.id(n.Name) }
+func (n *Native) successor() string { return site{set: userSet}.id(n.Name) }
 
 // stay gives the first reason why n cannot move.
 func (n *Native) stay(format string, args ...any) {
@@ -117,7 +117,7 @@ func (s *Service) Setups(names []Name) []Setup {
 }
 
 // homeOf is where an agent is connected, or else where it would be.
-func (h *Hub) homeOf(name Name) Home {
+func (h *hub) homeOf(name Name) Home {
 	if r, _ := h.readRecord(name); r != nil {
 		return r.Home
 	}
@@ -133,7 +133,7 @@ type setupReader struct {
 	projects []string // the folders that the agent has worked in
 }
 
-func (r *setupReader) read(h *Hub, readOwn func(*setupReader) error) error {
+func (r *setupReader) read(h *hub, readOwn func(*setupReader) error) error {
 	j, err := h.readJournal(r.Agent)
 	if err != nil {
 		return err
@@ -156,7 +156,7 @@ func (r *setupReader) read(h *Hub, readOwn func(*setupReader) error) error {
 	return nil
 }
 
-func isOurSet(marketplace string) bool { return strings.HasPrefix(marketplace+"-", UserSet+"-") }
+func isOurSet(marketplace string) bool { return strings.HasPrefix(marketplace+"-", userSet+"-") }
 
 func (r *setupReader) inHome(elem ...string) string { return site{home: r.home}.inHome(elem...) }
 

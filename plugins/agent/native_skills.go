@@ -11,7 +11,7 @@ const asideSuffix = ".imported"
 // looseSkills returns the user's own skills, each once however many links lead to it. Their Agent is not set.
 func looseSkills(homes []Home) []Native {
 	var skills []Native
-	for _, own := range FindSkills(homes, "").All {
+	for _, own := range findSkills(homes, "").All {
 		dir, err := filepath.EvalSymlinks(own.Path)
 		if err != nil {
 			continue // it has just gone

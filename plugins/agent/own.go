@@ -47,9 +47,9 @@ type skillFolder struct {
 	agents []Name
 }
 
-// FindSkills reads the user's own skills for the agents in homes and, unless
+// findSkills reads the user's own skills for the agents in homes and, unless
 // workDir is empty, those of the project that it lies in. Each folder is read once.
-func FindSkills(homes []Home, workDir string) OwnSkills {
+func findSkills(homes []Home, workDir string) OwnSkills {
 	own := OwnSkills{winners: map[skillKey]int{}}
 	for _, folder := range skillFolders(homes, workDir) {
 		entries, _ := os.ReadDir(folder.dir) // most of these folders do not exist
@@ -60,8 +60,8 @@ func FindSkills(homes []Home, workDir string) OwnSkills {
 	return own
 }
 
-// Winner returns the skill that has this name in an agent, and so shadows a plugin's.
-func (o OwnSkills) Winner(agent Name, name string) (OwnSkill, bool) {
+// winner returns the skill that has this name in an agent, and so shadows a plugin's.
+func (o OwnSkills) winner(agent Name, name string) (OwnSkill, bool) {
 	if skill, ok := o.first(ScopeProject, agent, name); ok {
 		return skill, true
 	}
@@ -82,7 +82,8 @@ func (o *OwnSkills) read(folder skillFolder, name string) {
 		return
 	}
 	skill, err := manifest.ReadSkill(os.DirFS(folder.dir), name)
-	if skill.Path = dir; err != nil {
+	skill.Path = dir
+	if err != nil {
 		skill.Name = name
 	}
 	o.All = append(o.All, OwnSkill{Skill: skill, Scope: folder.scope, Agents: folder.agents, Err: err})

@@ -21,20 +21,20 @@ func TestNearestOwnSkillWinsInEachAgent(t *testing.T) {
 	homes := []Home{Claude.Home(), Codex.Home(), Copilot.Home()}
 	winners := func(own OwnSkills, name string) (paths []string) {
 		for _, agent := range marketplaceAgents {
-			winner, _ := own.Winner(agent, name)
+			winner, _ := own.winner(agent, name)
 			paths = append(paths, strings.TrimSpace(string(winner.Scope)+" "+strings.TrimPrefix(winner.Path, r.home)))
 		}
 		return paths
 	}
 
-	own := FindSkills(homes, filepath.Join(r.home, "repo/sub"))
+	own := findSkills(homes, filepath.Join(r.home, "repo/sub"))
 	r.equal("a", []string{"user /.claude/skills/a", "user /.agents/skills/a", "project /repo/.github/skills/a"}, winners(own, "a"))
 	r.equal("b", []string{"project /repo/sub/.claude/skills/b", "", "project /repo/sub/.claude/skills/b"}, winners(own, "b"))
 	r.equal("c", []string{"", "", "user /elsewhere/skills/c"}, winners(own, "c"))
 	r.equal("broken", []string{"", "", ""}, winners(own, "broken"))
 	r.equal("skills found, the broken one too", 7, len(own.All))
 
-	r.equal("at home", []string{"user /.claude/skills/a", "user /.agents/skills/a", "user /.agents/skills/a"}, winners(FindSkills(homes, r.home), "a"))
+	r.equal("at home", []string{"user /.claude/skills/a", "user /.agents/skills/a", "user /.agents/skills/a"}, winners(findSkills(homes, r.home), "a"))
 }
 
 func TestViewFollowsTheUsersSkillsButNotTheProjects(t *testing.T) {

@@ -23,9 +23,9 @@ type planned struct {
 }
 
 // plan works out the views of one set. earlier gives the names that they have had.
-func (h *Hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []*planned {
+func (h *hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []*planned {
 	profile := home.Agent.profile()
-	own := FindSkills([]Home{home}, "").without(c.leaving)
+	own := findSkills([]Home{home}, "").without(c.leaving)
 	views := make([]*planned, len(set.Plugins))
 	for i, p := range set.Plugins {
 		share := p.Share(home.Agent, own)

@@ -79,7 +79,7 @@ func recordPath(store string, name Name) string {
 	return filepath.Join(store, agentsDir, string(name)+".json")
 }
 
-func (h *Hub) newRecord(home Home) *record {
+func (h *hub) newRecord(home Home) *record {
 	return &record{Format: recordFormat, Home: home, Since: time.Now(), UserHome: inUserHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
 }
 
@@ -91,7 +91,7 @@ func (r *record) set(name string) *setRecord {
 }
 
 // readRecord returns nil for an agent that is not connected.
-func (h *Hub) readRecord(name Name) (*record, error) {
+func (h *hub) readRecord(name Name) (*record, error) {
 	path := recordPath(h.options.Store, name)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -119,13 +119,13 @@ func (h *Hub) readRecord(name Name) (*record, error) {
 	return &r, nil
 }
 
-func (h *Hub) writeRecord(r *record) error {
+func (h *hub) writeRecord(r *record) error {
 	return safefile.WriteJSON(recordPath(h.options.Store, r.Home.Agent), r)
 }
 
 // followMove points r at the agent's home in the user's present one, if that has been moved or copied with the store.
 // A HOME that is only set otherwise for one command moves nothing.
-func (h *Hub) followMove(r *record) {
+func (h *hub) followMove(r *record) {
 	user := inUserHome("")
 	relative, inHome := paths.Inside(r.UserHome, r.Home.Dir)
 	storeMoved := r.Store != "" && !sameFolder(r.Store, h.options.Store)
@@ -149,7 +149,7 @@ func (r *record) upgrade(data []byte) error {
 		t.On[name] = true
 	}
 	r.Format = recordFormat
-	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
+	r.Sets = map[string]*setRecord{userSet: {Told: t}}
 	r.Released = time.Now()
 	r.upgraded = true
 	r.UserHome = inUserHome("")

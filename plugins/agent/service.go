@@ -23,7 +23,7 @@ type Service struct {
 	contents *contents.Cache
 	vault    *values.Vault
 	board    *activity.Board
-	hub      *Hub
+	hub      *hub
 	changed  change.Hook
 }
 

@@ -49,7 +49,8 @@ func (s *Service) SetDirect(ctx context.Context, plugin, server string, direct b
 	p, err := s.store.UpdatePlugin(plugin, func(p *store.Plugin) error {
 		found, err := s.contents.Server(p, server)
 		if err == nil && direct {
-			if err = CheckDirect(found); err != nil {
+			err = checkDirect(found)
+			if err != nil {
 				err = fmt.Errorf("%s/%s cannot be direct: %w", p.Name, server, err)
 			}
 		}

@@ -44,7 +44,7 @@ func (s *Service) Overview() Overview {
 					homes = append(homes, status.Home)
 				}
 			}
-			return FindSkills(homes, workDir())
+			return findSkills(homes, workDir())
 		}),
 	}
 }
@@ -71,7 +71,7 @@ func (o Overview) InUse() []Name {
 // Shadow returns the path of the first skill that beats the one at path, and the agents in which any does.
 func (o Overview) Shadow(name, path string, agents []Name) (by string, in []string) {
 	for _, a := range agents {
-		if winner, ok := o.Skills().Winner(a, name); ok && winner.Path != path {
+		if winner, ok := o.Skills().winner(a, name); ok && winner.Path != path {
 			in = append(in, string(a))
 			by = cmp.Or(by, winner.Path)
 		}

@@ -11,10 +11,10 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// UserSet is the name of the user's own set, which holds in every folder.
-const UserSet = "plugrack"
+// userSet is the name of the user's own set, which holds in every folder.
+const userSet = "plugrack"
 
-// Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with UserSet and a hyphen.
+// Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with userSet and a hyphen.
 type Set struct {
 	Name    string
 	Plugins []Plugin
@@ -110,8 +110,8 @@ func (p Plugin) Share(agent Name, own OwnSkills) Share {
 	return s
 }
 
-// CheckDirect says why no agent could be pointed straight at a server, if none could.
-func CheckDirect(server manifest.Server) error {
+// checkDirect says why no agent could be pointed straight at a server, if none could.
+func checkDirect(server manifest.Server) error {
 	_, err := view.DirectEntry(&view.Dialect{}, server)
 	return err
 }

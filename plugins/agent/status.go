@@ -35,8 +35,8 @@ type Status struct {
 }
 
 // status reads an agent's record and config, and runs nothing.
-func (h *Hub) status(name Name) Status {
-	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: UserSet}
+func (h *hub) status(name Name) Status {
+	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: userSet}
 	r, err := h.readRecord(name)
 	if err != nil {
 		s.Connected = true
@@ -47,7 +47,7 @@ func (h *Hub) status(name Name) Status {
 		s.Error = r.Error
 		s.Since = r.Since
 		s.Changed = r.Changed
-		s.known = *r.set(UserSet)
+		s.known = *r.set(userSet)
 		s.sets = r.Sets
 		s.viewErrors = r.viewErrors()
 	}

@@ -48,7 +48,7 @@ func (s *Service) afterGivingBack(ctx context.Context, name Name, j journal) []f
 }
 
 type takeover struct {
-	hub     *Hub
+	hub     *hub
 	natives []Native
 	kept    []error // by native
 }
@@ -187,7 +187,7 @@ func (t *takeover) finish(name Name) error {
 }
 
 // turnOff switches off a native copy, for the user or in the project at workDir, until the agent is disconnected.
-func (h *Hub) turnOff(ctx context.Context, home Home, workDir string, native NativeCopy) error {
+func (h *hub) turnOff(ctx context.Context, home Home, workDir string, native NativeCopy) error {
 	off, err := home.Agent.profile().route.switchOff(home, workDir, native)
 	if err != nil {
 		return err

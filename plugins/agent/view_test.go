@@ -214,6 +214,6 @@ func TestDirectServerHoldsNoSecret(t *testing.T) {
 		},
 		"means as text": {Transport: manifest.TransportHTTP, URL: "https://acme.example", Portable: true, Headers: map[string]string{"K": "${HOME}"}},
 	} {
-		r.contains(errorText(CheckDirect(server)), want)
+		r.contains(errorText(checkDirect(server)), want)
 	}
 }

@@ -38,11 +38,11 @@ func is(kind textfile.Kind) rule {
 	return func(r reporter, field string, v textfile.Value) { hasKind(r, field, v, kind) }
 }
 
-// textThat takes a string that passes a test. cure says how to make it pass.
-func textThat(passes func(string) bool, cure string) rule {
+// textThat takes a string that passes a test. hint says how to make it pass.
+func textThat(passes func(string) bool, hint string) rule {
 	return func(r reporter, field string, v textfile.Value) {
 		if hasKind(r, field, v, textfile.String) && !passes(v.Text()) {
-			r.fail(v.Line, field, "%q is %.80q; %s", field, v.Text(), cure)
+			r.fail(v.Line, field, "%q is %.80q; %s", field, v.Text(), hint)
 		}
 	}
 }
@@ -58,14 +58,14 @@ func isURL(s string) bool {
 
 // relativePath takes a path that starts with "./" and, if any are given, has one of these endings.
 func relativePath(endings ...string) rule {
-	cure := `start it with "./"`
+	hint := `start it with "./"`
 	if len(endings) > 0 {
-		cure += ", and name a " + words.List(endings, "or") + " file"
+		hint += ", and name a " + words.List(endings, "or") + " file"
 	}
 	return textThat(func(s string) bool {
 		ends := len(endings) == 0 || slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(s, ending) })
 		return ends && (strings.HasPrefix(s, "./") || s == ".")
-	}, cure)
+	}, hint)
 }
 
 // tolerated is for a value that the agent passes over if it is wrong.
@@ -159,11 +159,11 @@ func closed(known fields, required ...string) rule {
 			if known[key] != nil {
 				continue
 			}
-			cure := "remove it, unless another agent reads it"
+			hint := "remove it, unless another agent reads it"
 			if near := words.Nearest(key, slices.Collect(maps.Keys(known))); near != "" {
-				cure = "did you mean " + strconv.Quote(near) + "?"
+				hint = "did you mean " + strconv.Quote(near) + "?"
 			}
-			r.in(r.file, manifest.CodeUnknownField).warn(child.Line, inside(field, key), "the field %.80q is unknown; %s", inside(field, key), cure)
+			r.in(r.file, manifest.CodeUnknownField).warn(child.Line, inside(field, key), "the field %.80q is unknown; %s", inside(field, key), hint)
 		}
 	})
 }

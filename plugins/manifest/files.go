@@ -144,8 +144,8 @@ func (w *walker) target(link string) (node, error) {
 	return n, nil
 }
 
-func (w *walker) fault(name, cause, cure string) {
-	w.faults = append(w.faults, &textfile.Error{File: name, Cause: cause, Cure: cure})
+func (w *walker) fault(name, cause, hint string) {
+	w.faults = append(w.faults, &textfile.Error{File: name, Cause: cause, Hint: hint})
 }
 
 func (w *walker) checkPath(name string) error {

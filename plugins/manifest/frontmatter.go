@@ -100,12 +100,12 @@ func splitFrontMatter(text string) (front string, offset int, body string, err e
 		case start >= 0 && trimmed == "---":
 			return text[start:end], offset, text[end+len(line):], nil
 		case start >= 0 && end+len(line)-start > maxFrontMatterBytes:
-			return "", 0, "", &textfile.Error{Line: offset + 1, Cause: "the front matter is larger than the limit of 128 KiB", Cure: `end it with a "---" line`, Err: ErrLimit}
+			return "", 0, "", &textfile.Error{Line: offset + 1, Cause: "the front matter is larger than the limit of 128 KiB", Hint: `end it with a "---" line`, Err: ErrLimit}
 		case start < 0 && trimmed == "---":
 			start = end + len(line)
 			offset = number
 		case start < 0 && strings.ContainsRune(line, 0):
-			return "", 0, "", &textfile.Error{Line: number, Cause: "the text holds a NUL byte, as UTF-16 does", Cure: "save the file as UTF-8"}
+			return "", 0, "", &textfile.Error{Line: number, Cause: "the text holds a NUL byte, as UTF-16 does", Hint: "save the file as UTF-8"}
 		case start < 0 && trimmed != "":
 			return "", 0, "", noFrontMatter()
 		}
@@ -114,11 +114,11 @@ func splitFrontMatter(text string) (front string, offset int, body string, err e
 	if start < 0 {
 		return "", 0, "", noFrontMatter()
 	}
-	return "", 0, "", &textfile.Error{Line: offset, Cause: "the front matter never ends", Cure: `close it with a "---" line`}
+	return "", 0, "", &textfile.Error{Line: offset, Cause: "the front matter never ends", Hint: `close it with a "---" line`}
 }
 
 func noFrontMatter() error {
-	return &textfile.Error{Line: 1, Cause: "there is no front matter, and so no description", Cure: `start with "name" and "description" between "---" lines`, Err: errNoFrontMatter}
+	return &textfile.Error{Line: 1, Cause: "there is no front matter, and so no description", Hint: `start with "name" and "description" between "---" lines`, Err: errNoFrontMatter}
 }
 
 // parseMapping parses into nodes, which expands no alias.
@@ -139,7 +139,7 @@ func parseMapping(text string) (*yaml.Node, error) {
 // collect adds the members of root, which was parsed from lines, to fields.
 func (s *skillText) collect(fields map[string]field, root *yaml.Node, lines []string, offset int) error {
 	if expandedSize(root, map[*yaml.Node]int{}) > maxExpandedNodes {
-		return &textfile.Error{Line: offset + 1, Cause: "its YAML aliases expand past the limit of 200,000 values", Cure: "remove them", Err: ErrLimit}
+		return &textfile.Error{Line: offset + 1, Cause: "its YAML aliases expand past the limit of 200,000 values", Hint: "remove them", Err: ErrLimit}
 	}
 	for pair := range slices.Chunk(root.Content, 2) {
 		key := pair[0]
@@ -190,13 +190,13 @@ func (s *skillText) repair(fields map[string]field, lines []string, offset int, 
 			}
 		} else {
 			key, text := plainValue(block)
-			cure := fmt.Sprintf("put the value of %.40q in quotes", key)
+			hint := fmt.Sprintf("put the value of %.40q in quotes", key)
 			if slices.ContainsFunc(block, func(line string) bool { return strings.HasPrefix(line, "\t") }) {
-				cure = "indent with spaces, not tabs"
+				hint = "indent with spaces, not tabs"
 			} else if text == "" {
-				cure = `write the line as "key: value"`
+				hint = `write the line as "key: value"`
 			}
-			s.fault(offset+1, cure, "the front matter is not YAML (%s)", yamlCause(err))
+			s.fault(offset+1, hint, "the front matter is not YAML (%s)", yamlCause(err))
 			fields[key] = field{node: stringNode(text), text: text, line: offset + 1}
 			if key == "metadata" {
 				delete(fields, key) // one fault is enough

@@ -19,6 +19,6 @@ func (l *loader) noteGemini(usable bool) {
 	l.refuse(CodeInvalidManifest, geminiManifest, &textfile.Error{
 		File:  geminiManifest,
 		Cause: "this is an extension for Gemini CLI only, which plugrack does not take",
-		Cure:  "install it with Gemini CLI, or add its MCP server as a plain one",
+		Hint:  "install it with Gemini CLI, or add its MCP server as a plain one",
 	})
 }

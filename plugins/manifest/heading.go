@@ -33,7 +33,8 @@ func headingOf(fields map[string]field, body string) Heading {
 		return h
 	}
 	for line := range strings.Lines(body) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			h.Lead = strings.ToValidUTF8(line[:min(len(line), maxDescription)], "")
 			break
 		}

@@ -67,7 +67,7 @@ func checkServerCount(definitions textfile.Value, count int) error {
 	for range definitions.Members() {
 		count++
 		if count > maxServers {
-			return &textfile.Error{Cause: "the plugin has more than the limit of 10,000 servers", Cure: "split it", Err: ErrLimit}
+			return &textfile.Error{Cause: "the plugin has more than the limit of 10,000 servers", Hint: "split it", Err: ErrLimit}
 		}
 	}
 	return nil

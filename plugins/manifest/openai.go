@@ -140,7 +140,7 @@ func (l *loader) addAPI(document string, api *openapi.API) error {
 		if len(api.Diagnostics) > 0 && api.Diagnostics[0].Code == openapi.CodeSkipped {
 			hint = api.Diagnostics[0].Message
 		}
-		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Cure: hint}
+		return &textfile.Error{File: document, Cause: "it has no operation that can become a tool", Hint: hint}
 	}
 	p := l.plugin
 	p.OpenAI.Operations = api.Operations

@@ -85,7 +85,7 @@ var commandKeys = []string{"command", "bash", "exec", "url"}
 // appendRuns collects every command, and every URL that is called, wherever an agent nests them.
 func appendRuns(runs []string, v textfile.Value, depth int) (_ []string, err error) {
 	if depth < 0 {
-		return nil, &textfile.Error{Cause: fmt.Sprintf("the JSON is nested past the limit of %d levels", maxConfigDepth), Cure: "flatten it", Err: ErrLimit}
+		return nil, &textfile.Error{Cause: fmt.Sprintf("the JSON is nested past the limit of %d levels", maxConfigDepth), Hint: "flatten it", Err: ErrLimit}
 	}
 	commands := map[string]string{}
 	for key, child := range v.Children {

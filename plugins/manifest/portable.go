@@ -39,7 +39,7 @@ func (l *loader) declaresPortable() bool {
 func (l *loader) readPortable() bool {
 	manifest, err := l.readObject(portableManifest)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = &textfile.Error{Cause: "there is no such file", Cure: `an Agent Plugins package needs one at its root, with "$schema" and "name"`}
+		err = &textfile.Error{Cause: "there is no such file", Hint: `an Agent Plugins package needs one at its root, with "$schema" and "name"`}
 	}
 	d := document{path: portableManifest, format: FormatAgentPlugins, fields: manifest.Fields(documentFields...)}
 	if err == nil {
@@ -99,7 +99,7 @@ func checkSchema(v textfile.Value, file string) error {
 	if v.Text() == want {
 		return nil
 	}
-	fault := &textfile.Error{Line: v.Line, Cure: "set it to " + want}
+	fault := &textfile.Error{Line: v.Line, Hint: "set it to " + want}
 	rest, canonical := strings.CutPrefix(v.Text(), schemaPrefix)
 	version, _, _ := strings.Cut(rest, "/")
 	switch {

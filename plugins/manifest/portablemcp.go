@@ -140,7 +140,7 @@ func climbs(relative string) bool { return paths.Under("..", path.Clean("./"+rel
 
 func escapeAt(v textfile.Value, field, folder string) error {
 	cause := fmt.Sprintf("%q is %q, which leads outside %s", field, v.Text(), folder)
-	return &textfile.Error{Line: v.Line, Cause: cause, Cure: "give a path inside it", Err: errEscapes}
+	return &textfile.Error{Line: v.Line, Cause: cause, Hint: "give a path inside it", Err: errEscapes}
 }
 
 // checkPortableURL never quotes the URL, which may hold a password.

@@ -101,8 +101,8 @@ func diagnose(code, file string, err error) Diagnostic {
 }
 
 // faultAt is a fault in the value v of a file that the caller names.
-func faultAt(v textfile.Value, cure, format string, args ...any) error {
-	return &textfile.Error{Line: v.Line, Cause: fmt.Sprintf(format, args...), Cure: cure}
+func faultAt(v textfile.Value, hint, format string, args ...any) error {
+	return &textfile.Error{Line: v.Line, Cause: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 // expect checks that the field called name is of a kind.

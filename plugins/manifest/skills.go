@@ -162,9 +162,9 @@ func (l *loader) readSkill(dir, file string) *Skill {
 }
 
 func (l *loader) notePassedOver() {
-	cure := `list its folder under "skills"`
+	hint := `list its folder under "skills"`
 	if l.portable.exists() {
-		cure = "put its folder directly in skills/"
+		hint = "put its folder directly in skills/"
 	}
 	for _, file := range l.plugin.Files {
 		base := path.Base(file.Path)
@@ -175,7 +175,7 @@ func (l *loader) notePassedOver() {
 		switch {
 		case read && base == skillFile:
 		case base == skillFile:
-			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills; to load it, %s", cure)
+			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills; to load it, %s", hint)
 		case path.Dir(path.Dir(file.Path)) == skillsDir:
 			l.report(SeverityWarning, CodeUnlistedSkill, place{path: file.Path}, "not loaded: the name must be %s, in just that case", skillFile)
 		}

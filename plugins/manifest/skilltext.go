@@ -28,8 +28,8 @@ type skillText struct {
 	badIdentity bool              // one of them is in the name or the description
 }
 
-func (s *skillText) fault(line int, cure, format string, args ...any) {
-	s.faults = append(s.faults, &textfile.Error{Line: line, Cause: fmt.Sprintf(format, args...), Cure: cure})
+func (s *skillText) fault(line int, hint, format string, args ...any) {
+	s.faults = append(s.faults, &textfile.Error{Line: line, Cause: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 // parseSkill reads the SKILL.md of the folder dir. It fails only if no agent could use the skill.
@@ -68,9 +68,9 @@ func (s *skillText) noDescription(description field) error {
 	const cause = `the front matter has no "description"`
 	if len(s.faults) > 0 {
 		first := s.faults[0]
-		return &textfile.Error{Line: first.Line, Cause: cause + ", perhaps because " + first.Cause, Cure: first.Cure}
+		return &textfile.Error{Line: first.Line, Cause: cause + ", perhaps because " + first.Cause, Hint: first.Hint}
 	}
-	return &textfile.Error{Line: max(description.line, 1), Cause: cause, Cure: "say there what the skill does, and when to use it"}
+	return &textfile.Error{Line: max(description.line, 1), Cause: cause, Hint: "say there what the skill does, and when to use it"}
 }
 
 // Tokens estimates by the usual rule of thumb: four bytes to a token.

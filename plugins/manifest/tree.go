@@ -72,7 +72,7 @@ func (r *Repository) open(dir string) (*tree, error) {
 	t := &tree{Repository: r, bound: ".", links: map[string]*followed{}, sought: map[string]bool{}}
 	root, err := t.resolve(repoRoot, dir)
 	if err != nil || !root.mode.IsDir() {
-		return t, &textfile.Error{File: dir, Cause: "there is no such folder in the source", Cure: "check the plugin's path", Err: err}
+		return t, &textfile.Error{File: dir, Cause: "there is no such folder in the source", Hint: "check the plugin's path", Err: err}
 	}
 	t.root = root.source
 	return t, nil
@@ -107,7 +107,7 @@ func (t *tree) has(name string) bool {
 
 // explain words the fault of a link. Other errors pass unchanged.
 func (t *tree) explain(link string, err error) error {
-	fault := &textfile.Error{File: link, Cause: "this link " + err.Error(), Cure: "mend or remove it", Err: err}
+	fault := &textfile.Error{File: link, Cause: "this link " + err.Error(), Hint: "mend or remove it", Err: err}
 	switch {
 	case errors.Is(err, errEscapes):
 		limit := "its repository"
@@ -115,7 +115,7 @@ func (t *tree) explain(link string, err error) error {
 			limit = "the plugin"
 		}
 		fault.Cause = "this link is absolute or leads outside " + limit
-		fault.Cure = "replace it with a copy"
+		fault.Hint = "replace it with a copy"
 	case !errors.Is(err, errDangling) && !errors.Is(err, errCycle):
 		return err
 	}
@@ -219,7 +219,7 @@ func (t *tree) children(dir string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	if !n.mode.IsDir() {
-		return nil, &textfile.Error{File: dir, Cause: "not a folder", Cure: "make it one, or remove it"}
+		return nil, &textfile.Error{File: dir, Cause: "not a folder", Hint: "make it one, or remove it"}
 	}
 	return t.list(n.source)
 }

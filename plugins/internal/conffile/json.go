@@ -17,7 +17,7 @@ type jsonSyntax struct{}
 func (jsonSyntax) decode(name string, text []byte, v any) error {
 	doc, err := parseJSON(bytes.Clone(text)) // Standardize blanks the comments in place
 	if err != nil {
-		return &textfile.Error{File: name, Cause: err.Error(), Cure: "mend it", Err: err}
+		return &textfile.Error{File: name, Cause: err.Error(), Hint: "mend it", Err: err}
 	}
 	doc.Standardize()
 	return textfile.UnmarshalJSON(name, doc.Pack(), v)

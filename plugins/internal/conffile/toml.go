@@ -22,7 +22,7 @@ func (tomlSyntax) decode(name string, text []byte, v any) error {
 	if err == nil {
 		return nil
 	}
-	problem := &textfile.Error{File: name, Cause: err.Error(), Cure: "mend it", Err: err}
+	problem := &textfile.Error{File: name, Cause: err.Error(), Hint: "mend it", Err: err}
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		problem.Line, _ = at.Position()
 	}

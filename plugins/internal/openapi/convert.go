@@ -100,7 +100,7 @@ func (c *converter) model() (*model, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Cure: "split it", Err: err}
+		return nil, &textfile.Error{File: c.report.document, Cause: err.Error(), Hint: "split it", Err: err}
 	}
 	return whole, nil
 }

@@ -30,7 +30,7 @@ type parsedFile struct {
 func parse(s *Snapshot) (*document, error) {
 	name := s.Origin.DocumentFile
 	notOpenAPI := func(cause string) error {
-		return &textfile.Error{File: name, Cause: cause, Cure: "an OpenAPI document in JSON or YAML is needed"}
+		return &textfile.Error{File: name, Cause: cause, Hint: "an OpenAPI document in JSON or YAML is needed"}
 	}
 	switch trimmed := bytes.TrimSpace(s.Document); {
 	case len(trimmed) == 0:
@@ -57,7 +57,7 @@ func parse(s *Snapshot) (*document, error) {
 	case version == "":
 		return nil, notOpenAPI("it has no `openapi` field")
 	case !d.swagger && !strings.HasPrefix(version, "3"):
-		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("OpenAPI %q is not supported", version), Cure: "use 2.0, 3.0 or 3.1"}
+		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("OpenAPI %q is not supported", version), Hint: "use 2.0, 3.0 or 3.1"}
 	}
 	return d, nil
 }

@@ -68,7 +68,7 @@ func (r manifestReader) repair(at textfile.Value, message string) {
 }
 
 func (r manifestReader) invalid(at textfile.Value, hint, format string, args ...any) error {
-	return &textfile.Error{File: r.file, Line: at.Line, Cause: fmt.Sprintf(format, args...), Cure: hint}
+	return &textfile.Error{File: r.file, Line: at.Line, Cause: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 func (r manifestReader) api(api textfile.Value) (err error) {

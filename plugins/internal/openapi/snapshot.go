@@ -67,7 +67,7 @@ func ReadSnapshot(fsys fs.FS) (*Snapshot, error) {
 		return nil, err
 	}
 	if s.Origin.Format != originFormat {
-		return nil, &textfile.Error{File: OriginFile, Cause: fmt.Sprintf("format %d is not known", s.Origin.Format), Cure: "upgrade plugrack, or install the plugin again"}
+		return nil, &textfile.Error{File: OriginFile, Cause: fmt.Sprintf("format %d is not known", s.Origin.Format), Hint: "upgrade plugrack, or install the plugin again"}
 	}
 	s.Manifest, err = textfile.Read(fsys, manifestFile, maxManifestBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -182,7 +182,7 @@ func readFolder(folder fs.FS) (*Snapshot, error) {
 	s := &Snapshot{Manifest: data}
 	err = s.readDocument(folder, path.Dir(name), m.DocumentURL)
 	if errors.Is(err, errNotInFolder) {
-		return nil, &textfile.Error{File: name, Cause: err.Error(), Cure: "install the plugin from the host that serves it"}
+		return nil, &textfile.Error{File: name, Cause: err.Error(), Hint: "install the plugin from the host that serves it"}
 	}
 	return s, err
 }

@@ -147,7 +147,8 @@ func (b *builder) adaptHook(h hook) (hook, bool) {
 	var setup string
 	if h.group == nil && !native {
 		var ok bool
-		if h, setup, ok = b.toClaudeHook(h); !ok {
+		h, setup, ok = b.toClaudeHook(h)
+		if !ok {
 			return h, false
 		}
 	}

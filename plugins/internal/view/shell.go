@@ -29,7 +29,9 @@ func (s *shellText) innermost() byte {
 
 func (s *shellText) read(before string) {
 	for i := 0; i < len(before); i++ {
-		switch c, in := before[i], s.innermost(); {
+		c := before[i]
+		in := s.innermost()
+		switch {
 		case in == '\'' && c != '\'':
 		case c == '\\':
 			i++

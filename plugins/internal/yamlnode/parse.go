@@ -33,7 +33,7 @@ func (p *Parser) Parse(name string, data []byte) (*Node, error) {
 	p.spent += values*bytesPerNode + len(data)*copiesOfText
 	if p.spent > maxTreeBytes {
 		cause := fmt.Sprintf("%v (about %d values in %d MiB)", ErrTooLarge, values, len(data)>>20)
-		return nil, &textfile.Error{File: name, Cause: cause, Cure: "split the document, or leave out its examples and responses", Err: ErrTooLarge}
+		return nil, &textfile.Error{File: name, Cause: cause, Hint: "split the document, or leave out its examples and responses", Err: ErrTooLarge}
 	}
 	// libopenapi reads JSON much faster than the YAML parser does, and takes all of its escapes.
 	info, err := datamodel.ExtractSpecInfoWithConfig(data, &datamodel.DocumentConfiguration{BypassDocumentCheck: true, SkipJSONConversion: true})
@@ -88,9 +88,9 @@ func syntaxError(name string, data []byte) error {
 	// The parser's words do not help with what the eye cannot see.
 	switch {
 	case bytes.Contains(data, []byte("\n\t")):
-		invalid.Cure = "indent with spaces, not tabs"
+		invalid.Hint = "indent with spaces, not tabs"
 	case bytes.Contains(data, []byte(":\u00a0")):
-		invalid.Cure = "replace the no-break space after a colon with a plain one"
+		invalid.Hint = "replace the no-break space after a colon with a plain one"
 	}
 	return invalid
 }
