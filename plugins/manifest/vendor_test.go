@@ -219,7 +219,7 @@ func TestIdentityComesFromTheManifestThenTheEntry(t *testing.T) {
 	equal(t, "plugin", p, &manifest.Plugin{
 		Name: "a", Version: "1.10", Description: "Short.", Author: "Acme", License: "MIT", Homepage: "https://acme.example",
 		Tags: []string{"x", "y", "z"}, Format: "codex", ManifestPath: codexPath,
-		Manifests:    []manifest.Manifest{{Path: codexPath, Format: "codex", Version: "1.10"}},
+		Manifests:    []manifest.Manifest{{Path: codexPath, Format: "codex", Name: "a", Version: "1.10"}},
 		UserConfig:   []manifest.Setting{{Key: "port", Type: "number", Title: "Port", Default: "80"}},
 		Dependencies: []manifest.Dependency{{Name: "b"}, {Name: "c", Marketplace: "tools"}, {Name: "d", Version: "^2"}},
 	})

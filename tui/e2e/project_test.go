@@ -47,7 +47,9 @@ func (tm *team) member(files map[string]string) *harness.User {
 	return u.Repository("shop", files)
 }
 
-func (tm *team) lockfile() map[string]string { return map[string]string{lockName: tm.lead.Read(lockName)} }
+func (tm *team) lockfile() map[string]string {
+	return map[string]string{lockName: tm.lead.Read(lockName)}
+}
 
 // inEffect names the plugins that list shows, as "name version scope".
 func inEffect(u *harness.User) string {
@@ -243,14 +245,14 @@ func TestABadProjectFileIsNamedAndChangesNothing(t *testing.T) {
 	lastDigest := strings.LastIndex(good, "sha256:") + len("sha256:")
 
 	for text, cause := range map[string]string{
-		strings.Replace(good, "\n", "\n<<<<<<< HEAD\n=======\n>>>>>>> main\n", 1): "plugrack.lock:2: it has a merge conflict",
-		good[:lastDigest] + "0000" + good[lastDigest+4:]:                          "recorded digest",
-		strings.Replace(good, `"format": 2`, `"format": 3`, 1):                    "newer plugrack",
-		inFolder("../elsewhere"):                                                  "leads out of the repository",
-		inFolder("/etc"):                                                          "leads out of the repository",
-		inFolder("./link"):                                                        "leads out of the repository",
-		withEntry(`{"name": "x", "source": {"url": "/etc"}, "digest": "sha256:0"}`):       "local folder",
-		strings.Replace(good, `"digest"`, `"directServers": ["pad"], "digest"`, 1):        "past the gateway",
+		strings.Replace(good, "\n", "\n<<<<<<< HEAD\n=======\n>>>>>>> main\n", 1):      "plugrack.lock:2: it has a merge conflict",
+		good[:lastDigest] + "0000" + good[lastDigest+4:]:                               "recorded digest",
+		strings.Replace(good, `"format": 2`, `"format": 3`, 1):                         "newer plugrack",
+		inFolder("../elsewhere"):                                                       "leads out of the repository",
+		inFolder("/etc"):                                                               "leads out of the repository",
+		inFolder("./link"):                                                             "leads out of the repository",
+		withEntry(`{"name": "x", "source": {"url": "/etc"}, "digest": "sha256:0"}`):    "local folder",
+		strings.Replace(good, `"digest"`, `"directServers": ["pad"], "digest"`, 1):     "past the gateway",
 		strings.Replace(good, `"digest"`, `"rules": [{"rule": "allow"}], "digest"`, 1): "deny, ask or ask-writes",
 	} {
 		harness.WriteFiles(t, mate.Dir, map[string]string{lockName: text})
