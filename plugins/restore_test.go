@@ -245,7 +245,7 @@ func (w *world) ruleText() string {
 	w.must(err)
 	var texts []string
 	for _, r := range rules {
-		texts = append(texts, r.Scope.String()+" "+string(r.Rule))
+		texts = append(texts, r.String()+" "+string(r.Rule))
 	}
 	return strings.Join(texts, ", ")
 }

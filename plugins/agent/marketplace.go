@@ -136,6 +136,8 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 		}
 		if len(t.On) == 0 && c.marketplaces[at.set] == "" {
 			next.Absent = absentKeys(m.keys, c, isNew)
+		} else if t.On == nil && t.Absent == nil { // a killed sync wrote the keys, and not what had been there
+			next.Absent = m.keys.topLevel()
 		}
 		if at.set == userSet { // a project's are turned on in its work trees
 			edits = append(edits, m.switchEdits(at, c, t, offers, next.On)...)

@@ -16,6 +16,9 @@ var (
 	verbs = strings.Fields("run exec dlx x tool container")
 	// valueFlags are the runners' flags whose value is not the program.
 	valueFlags = strings.Fields("-e --env --env-file -v --volume --mount --name --network -u --user -w --workdir -p --publish --platform --pull --python --with")
+	// packageFlags name the package that holds the program. So does -p, for npmRunners.
+	packageFlags = strings.Fields("--package --from --spec")
+	npmRunners   = strings.Fields("npx npm pnpx pnpm yarn bunx bun")
 )
 
 // Origin names who gets the server's secrets: its host, or its program with each host that the program is told of.
@@ -25,8 +28,9 @@ func (s Server) Origin() string {
 		return originOf(s.URL)
 	}
 	parts := []string{s.Command}
-	if slices.Contains(runners, s.Command[strings.LastIndex(s.Command, "/")+1:]) {
-		parts = append(parts, program(s.Args)...)
+	command := s.Command[strings.LastIndex(s.Command, "/")+1:]
+	if slices.Contains(runners, command) {
+		parts = append(parts, program(command, s.Args)...)
 	}
 	var hosts []string
 	for _, text := range slices.AppendSeq(slices.Clone(s.Args), maps.Values(s.Env)) {
@@ -39,11 +43,15 @@ func (s Server) Origin() string {
 }
 
 // program returns the arguments that tell a runner what to run, without a version.
-func program(args []string) (named []string) {
+func program(runner string, args []string) (named []string) {
 	for i, arg := range args {
 		previous := ""
 		if i > 0 {
 			previous = args[i-1]
+		}
+		if name, given := packageOption(runner, previous, arg); given {
+			named = append(named, withoutVersion(name))
+			continue
 		}
 		if strings.HasPrefix(arg, "-") || slices.Contains(verbs, arg) || slices.Contains(valueFlags, previous) {
 			continue
@@ -55,6 +63,16 @@ func program(args []string) (named []string) {
 		}
 	}
 	return named
+}
+
+// packageOption returns the package that arg names, if it is the value of an option that says where the program comes from.
+func packageOption(runner, previous, arg string) (name string, given bool) {
+	option, name, joined := strings.Cut(arg, "=")
+	if !joined || !strings.HasPrefix(arg, "-") {
+		option = previous
+		name = arg
+	}
+	return name, slices.Contains(packageFlags, option) || option == "-p" && slices.Contains(npmRunners, runner)
 }
 
 // withoutVersion cuts @1.2, ==1.2 or :tag from the last segment of a package's or an image's name.

@@ -1,16 +1,16 @@
 package view
 
 import (
-	"flag"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/plugrack/plugrack/fetch/fetchtest/seeded"
 )
 
 func TestInsertedTextStaysText(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringOf(rapid.SampledFrom([]rune("a '\"$`\\;()*&\né{}"))).Draw(t, "value")
 		form := rapid.SampledFrom([]string{`<@>`, `"<@>"`, `'<@>'`, `"<"'@'">"`, `"$(printf %s "<@>")"`, `"$(printf %s '<'@'>')"`}).Draw(t, "form")
