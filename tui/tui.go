@@ -30,8 +30,6 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 	lipgloss.SetColorProfile(termenv.ANSI)
 	lipgloss.SetHasDarkBackground(true)
 
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
 	a, err := newApp(ctx, manager, shell.Options{
@@ -43,6 +41,7 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 	if err != nil {
 		return err
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent)) // after the first reading, which makes little garbage
 	// Without this, a call that an agent cannot ask about fails at once, which is safe.
 	if release, err := manager.Policy.Attend(); err == nil {
 		defer release()

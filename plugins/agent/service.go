@@ -190,7 +190,7 @@ func (s *Service) ConnectHint() []fault.Notice {
 // A failure is a warning, and keeps nothing else from working.
 func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	s.RenewLauncher()
-	if !slices.ContainsFunc(All(), s.hub.behind) && !s.projectBehind() {
+	if !slices.Contains(parallel.Map(All(), s.hub.behind), true) && !s.projectBehind() {
 		return nil
 	}
 	return withWarnings(s.Sync(ctx))

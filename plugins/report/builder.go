@@ -82,6 +82,12 @@ func (b *Builder) CheckInstallable(c *offer.Candidate) error {
 
 // Installed is the load state of p.
 func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
+	report := b.withoutCosts(p, contents)
+	b.addCosts(&report)
+	return report
+}
+
+func (b *Builder) withoutCosts(p *store.Plugin, contents *manifest.Plugin) Report {
 	report := describe(contents, p.Current, p.Listing)
 	report.Name = p.Name
 	report.Installable = report.Reason == ""
@@ -121,7 +127,6 @@ func (b *Builder) Installed(p *store.Plugin, contents *manifest.Plugin) Report {
 	}
 	b.addAgents(&report, contents, p)
 	b.addLacks(&report, contents, p)
-	report.Costs = orEmpty(b.costs()[p.Name])
 	report.State = overallState(report)
 	return report
 }

@@ -35,11 +35,13 @@ func (b *Builder) Expect(coming ...Member) {
 	b.costs = sync.OnceValue(func() map[string][]Cost { return b.findCosts(coming) })
 }
 
+func (b *Builder) addCosts(report *Report) { report.Costs = orEmpty(b.costs()[report.Name]) }
+
 func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 	installed, _ := b.store.Plugins() // whoever asks for a report has read them, and met any fault
 	now := map[string]Member{}
-	for _, p := range installed {
-		now[p.Name] = Member{p, b.contents.Of(p)}
+	for i, declared := range b.contents.OfAll(installed) {
+		now[installed[i].Name] = Member{installed[i], declared}
 	}
 	next := maps.Clone(now)
 	for _, m := range coming {

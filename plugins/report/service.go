@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
@@ -48,9 +49,17 @@ func (s *Service) List(names ...string) ([]Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	declared := s.contents.OfAll(records)
+	// The costs take about as long as the rest, and the TUI's first frame waits for both.
+	var costing sync.WaitGroup
+	costing.Go(func() { b.costs() })
 	reports := make([]Report, len(records))
 	for i, p := range records {
-		reports[i] = b.Installed(p, s.contents.Of(p))
+		reports[i] = b.withoutCosts(p, declared[i])
+	}
+	costing.Wait()
+	for i := range reports {
+		b.addCosts(&reports[i])
 	}
 	return reports, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -103,6 +104,7 @@ func (a *app) openTUI(cmd *cobra.Command, args []string) error {
 func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		a.started = true
+		debug.SetGCPercent(commandGCPercent)
 		a.manager, err = a.openHere()
 		if err != nil {
 			return err
@@ -130,6 +132,9 @@ func (a *app) openHere() (*plugins.Manager, error) {
 	folder, _ := os.Getwd() // a folder that is gone is no project
 	return a.Open(plugins.Options{Folder: folder})
 }
+
+// A command is short, and keeps most of what it reads from the store until it ends.
+const commandGCPercent = 300
 
 // runForAgent gives cmd a body that an agent's session starts. Its set is that of its
 // launch line, wherever it runs, and it never rewrites the agent's config.

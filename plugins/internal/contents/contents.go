@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/safefile"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -64,6 +65,9 @@ func (c *Cache) Of(p *store.Plugin) *manifest.Plugin {
 	c.loaded.Store(key, cached.Plugin)
 	return cached.Plugin
 }
+
+// OfAll is Of for each plugin.
+func (c *Cache) OfAll(plugins []*store.Plugin) []*manifest.Plugin { return parallel.Map(plugins, c.Of) }
 
 // Reload is Of, read from the package's files as they are now.
 func (c *Cache) Reload(p *store.Plugin) *manifest.Plugin {
