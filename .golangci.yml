@@ -138,6 +138,8 @@ linters:
     rules:
       - path: _test\.go$
         linters: [forbidigo]
+      - path: plugins/fault/fault\.go$ # its kinds read as fault.Unknown
+        linters: [errname]
 
 formatters:
   enable: [gofmt]

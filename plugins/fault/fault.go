@@ -14,7 +14,7 @@ import (
 )
 
 // Code is a kind of fault, to be tested for with errors.Is.
-type Code string //nolint:errname // It reads as fault.Code.
+type Code string
 
 // The kinds that a caller may want to tell apart.
 const (
@@ -152,11 +152,11 @@ func Word(err error, word func(Fix) string) string {
 func Explain(err error) string { return Word(err, Fix.Command) }
 
 // Worded returns err with its fixes as commands in its text, for a reader that no front end stands before, such as an agent.
-func Worded(err error) error { return worded{err} }
+func Worded(err error) error { return wordedError{err} }
 
-type worded struct{ err error } //nolint:errname // It is made only by Worded.
+type wordedError struct{ err error }
 
-func (w worded) Error() string { return Explain(w.err) }
+func (w wordedError) Error() string { return Explain(w.err) }
 
 // Is keeps the kinds, and hides the fixes, which would else be worded twice.
-func (w worded) Is(target error) bool { return errors.Is(w.err, target) }
+func (w wordedError) Is(target error) bool { return errors.Is(w.err, target) }
