@@ -57,7 +57,7 @@ func (c *Client) Prune(keep []Keep) error {
 	for _, k := range keep {
 		if plumbing.IsHash(k.Commit) {
 			repository := repositoryKey(k.URL)
-			kept[repository] = append(kept[repository], k)
+			kept[repository] = withKeep(kept[repository], k)
 		}
 	}
 	var problems []error
@@ -68,6 +68,17 @@ func (c *Client) Prune(keep []Keep) error {
 		}
 	}
 	return errors.Join(append(problems, c.sweep(kept))...)
+}
+
+// withKeep has one Keep for each commit, so that its file list is read once however many plugins come from it.
+func withKeep(keeps []Keep, k Keep) []Keep {
+	i := slices.IndexFunc(keeps, func(other Keep) bool { return strings.EqualFold(other.Commit, k.Commit) })
+	if i < 0 {
+		return append(keeps, k)
+	}
+	keeps[i].Paths = slices.Concat(keeps[i].Paths, k.Paths)
+	keeps[i].Names = slices.Concat(keeps[i].Names, k.Names)
+	return keeps
 }
 
 // Trim is Prune with what the last one kept, and reads no download.
