@@ -206,7 +206,7 @@ func TestWritingAPluginInTheTUI(t *testing.T) {
 	term.Press("j")
 	term.Press("\r")
 	term.See("Nothing is run")
-	term.Press("digest\r")
+	term.Press("\r") // it offers the linked folder
 	term.See("0 errors, 0 warnings")
 	u.OK("remove", "digest")
 	u.AwaitNoWatcher()
