@@ -42,6 +42,23 @@ func command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// awaitInterrupt lets ctx end if ctrl+c has ended cmd. The terminal sends the signal to this process too, but
+// the child can die of it first, and its cut-off prompt would then pass for a failed login.
+func awaitInterrupt(ctx context.Context, cmd *exec.Cmd) {
+	if !mayPrompt(ctx) || cmd.ProcessState == nil {
+		return
+	}
+	const shellInterrupted = 128 + int(syscall.SIGINT) // as a wrapper reports it
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	if status.Signal() != syscall.SIGINT && status.ExitStatus() != shellInterrupted {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(2 * time.Second): // the signal was for the child alone
+	}
+}
+
 // remoteName is what git is told to call the repository. It is not "origin", which a user's config may define.
 const remoteName = "plugrack"
 

@@ -138,6 +138,7 @@ func (b *commandBackend) runOnce(ctx context.Context, s *scratch, args []string,
 	cmd := s.adopt(r.networkCommand(ctx, append(scratchOptions(), args...)...))
 	cmd.Stderr = &said
 	err := readOutput(cmd, read)
+	awaitInterrupt(ctx, cmd)
 	switch {
 	case err == nil:
 		return s.checkSize(r.client.maxScratch)

@@ -186,5 +186,7 @@ func (l *login) gitCredential(ctx context.Context, action string, input []byte) 
 	if mayPrompt(ctx) {
 		cmd.Stderr = os.Stderr // Helpers print a device code or a link there.
 	}
-	return cmd.Output()
+	answer, err := cmd.Output()
+	awaitInterrupt(ctx, cmd)
+	return answer, err
 }

@@ -69,6 +69,7 @@ func (t *pipeTransport) exchange(ctx context.Context, _ *advertisement, request 
 
 // explainHangUp says why a child ended in the middle of a request. Most such faults are worth a new session.
 func (t *pipeTransport) explainHangUp(ctx context.Context, s *session, err error) error {
+	awaitInterrupt(ctx, s.cmd)
 	said := s.stderr.String()
 	if t.program.kind != helperProgram || said == "" {
 		return transfer.Broken(errors.New(cmp.Or(transfer.Excerpt(said), "the server hung up")))
@@ -148,6 +149,7 @@ func (t *pipeTransport) start(ctx context.Context) error {
 		return nil
 	}
 	s.end()
+	awaitInterrupt(ctx, s.cmd)
 	if isRefusal(err) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return t.remote.explainExit(s.stderr.String(), err)
 	}

@@ -239,3 +239,28 @@ func TestHugeRepositoryInstallsInLittleMemory(t *testing.T) {
 		t.Errorf("the largest file is %v (%v)", info, err)
 	}
 }
+
+// The terminal sends ctrl+c to git and to plugrack alike, and either may be the first to act on it.
+func TestCtrlCAtAPromptIsNoFailedLoginWhenGitDiesFirst(t *testing.T) {
+	t.Parallel()
+	const interruptGitFirst = `#!/bin/sh
+[ "$GIT_TERMINAL_PROMPT" = 0 ] && exit 1
+exec >/dev/null 2>&1
+kill -INT $PPID
+sleep 0.2 # as long as a busy machine may keep the signal from plugrack
+kill -INT $PLUGRACK_PID
+`
+	for name, env := range map[string][]string{"git credential": nil, "git's transport": gitCarries} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u, _, _ := gitUser(t, fetchtest.Options{User: "acme", Password: "s3cret"})
+			askpass := filepath.Join(u.Bin, "askpass")
+			if err := os.WriteFile(askpass, []byte(interruptGitFirst), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			u.Setenv(append(slices.Clone(env), "GIT_ASKPASS="+askpass)...)
+			cmd := u.Program("sh", "-c", `PLUGRACK_PID=$$ exec "$0" install --yes acme/notes`, harness.Binary(t))
+			harness.StartTerminal(t, cmd, 80, 24).Exits(130)
+		})
+	}
+}
