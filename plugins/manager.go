@@ -104,7 +104,8 @@ func Open(o Options) (*Manager, error) {
 	m.Usage = usage.New(here, loaded, m.Reports, m.Agents, m.Activity)
 	m.Setup = setup.New(here, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
-		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity, Program: m.Agents.Launcher,
+		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity,
+		Program: m.Agents.Launcher, Agents: m.Agents.Here,
 	})
 	installIn := func(scope store.Scope, changed change.Hook) *install.Service {
 		return install.New(install.Parts{

@@ -3,6 +3,8 @@ package manifest
 import (
 	"slices"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
 // The vendors' spellings of the plugin's two folders.
@@ -10,6 +12,37 @@ var (
 	rootNames = []string{"CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT"}
 	dataNames = []string{"CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_DATA", "CODEX_PLUGIN_DATA", "CURSOR_PLUGIN_DATA", "PLUGIN_DATA"}
 )
+
+// FolderVariables returns the names of the root and data folders that a program written for this format may read.
+func (f Format) FolderVariables() []string {
+	switch f {
+	case FormatClaude:
+		return []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}
+	case FormatCodex:
+		return []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "PLUGIN_ROOT", "PLUGIN_DATA"}
+	case FormatCopilot:
+		return []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_ROOT", "COPILOT_PLUGIN_DATA", "PLUGIN_ROOT"}
+	case FormatCursor:
+		return []string{"CURSOR_PLUGIN_ROOT", "CURSOR_PLUGIN_DATA"}
+	case FormatAgentPlugins:
+		return []string{"PLUGIN_ROOT", "PLUGIN_DATA"}
+	default:
+		return nil
+	}
+}
+
+// FolderVariablesIn returns the names of the folders that p's servers get in all of these clients.
+// A client gives its own names, and those of the manifest that it reads. One with none of its own gives every vendor's.
+func (p *Plugin) FolderVariablesIn(clients ...Format) []string {
+	common := slices.Concat(rootNames, dataNames)
+	for _, client := range clients {
+		if own := client.FolderVariables(); own != nil {
+			given := lists.Union(own, p.For(client).Format.FolderVariables())
+			common = slices.DeleteFunc(common, func(name string) bool { return !slices.Contains(given, name) })
+		}
+	}
+	return common
+}
 
 // ExpandPaths replaces every vendor's placeholder for the plugin's root and data folders, and no other.
 func ExpandPaths(text, root, data string) string {

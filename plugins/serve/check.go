@@ -52,7 +52,10 @@ func (s *Service) Check(ctx context.Context, names ...string) error {
 	if err != nil {
 		return err
 	}
-	c := checker{Service: s, stamp: stamp, state: state, shared: new(sync.Map), timeout: timeout, slots: semaphore.NewWeighted(parallel.Limit)}
+	c := checker{
+		Service: s, stamp: stamp, state: state, shared: new(sync.Map), timeout: timeout,
+		slots: semaphore.NewWeighted(parallel.Limit), here: sync.OnceValue(s.agents),
+	}
 	errs := parallel.Map(records, func(p *store.Plugin) error { return c.checkPlugin(ctx, p) })
 	return cmp.Or(ctx.Err(), errors.Join(errs...))
 }
@@ -77,6 +80,21 @@ type checker struct {
 	state   *store.State        // as the run began
 	stamp   store.Stamp         // of that state
 	shared  *sync.Map           // from the first member's share.Name to the one check of a shared server
+	here    func() []string     // the agents
+}
+
+// clients returns the formats of the agents that would run p's servers. With none here yet, any vendor's might.
+func (c checker) clients(p *store.Plugin) []manifest.Format {
+	var formats []manifest.Format
+	for _, name := range c.here() {
+		if len(p.Agents) == 0 || slices.Contains(p.Agents, name) {
+			formats = append(formats, hostOf(name).Format)
+		}
+	}
+	if len(formats) == 0 {
+		return []manifest.Format{manifest.FormatClaude, manifest.FormatCodex, manifest.FormatCopilot}
+	}
+	return formats
 }
 
 // current returns p's record as it is now. Reading the whole state for each of many plugins would cost more than their checks.
@@ -191,7 +209,7 @@ func (c checker) keepTools(p *store.Plugin, tools []json.RawMessage, instruction
 
 func (c checker) load(ctx context.Context, p *store.Plugin, server manifest.Server, also []activity.Ref) (mcpclient.Result, error) {
 	// Not the current folder: npx or python would run what they find in it.
-	spec, err := c.launcher.SpecIn(launch.Place{Project: c.store.DataOf(p)}, p, server)
+	spec, err := c.launcher.SpecIn(launch.Place{Project: c.store.DataOf(p), Clients: c.clients(p)}, p, server)
 	if err != nil {
 		return mcpclient.Result{}, err
 	}

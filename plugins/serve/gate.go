@@ -83,7 +83,7 @@ func (g *gate) launch() (mcpclient.Spec, error) {
 	if g.refusal != nil {
 		return mcpclient.Spec{}, g.refusal
 	}
-	return g.launcher.SpecIn(launch.Place{Root: g.root, Folders: g.client.Folders}, g.member.Plugin, g.member.Server)
+	return g.launcher.SpecIn(launch.Place{Root: g.root, Clients: []manifest.Format{g.client.Format}}, g.member.Plugin, g.member.Server)
 }
 
 // refresh costs one stat while the store is unchanged, since every request pays for it.

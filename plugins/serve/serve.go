@@ -22,6 +22,8 @@ type Parts struct {
 	Board    *activity.Board
 	// Program returns the path by which a client starts a gateway.
 	Program func() (string, error)
+	// Agents returns the names of the agents that plugins are checked for.
+	Agents func() []string
 }
 
 // Service works on the servers of one store.
@@ -34,12 +36,13 @@ type Service struct {
 	policy   *policy.Service
 	board    *activity.Board
 	program  func() (string, error)
+	agents   func() []string
 }
 
 // New returns a Service. It is made by the Manager.
 func New(p Parts) *Service {
 	return &Service{
 		store: p.Store, contents: p.Contents, offers: p.Offers, launcher: p.Launcher,
-		shares: p.Shares, policy: p.Policy, board: p.Board, program: p.Program,
+		shares: p.Shares, policy: p.Policy, board: p.Board, program: p.Program, agents: p.Agents,
 	}
 }

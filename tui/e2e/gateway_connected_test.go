@@ -259,3 +259,31 @@ func TestLateStartFollowsUpdatesAndValues(t *testing.T) {
 	term := u.Terminal()
 	term.See("db is idle in codex")
 }
+
+func TestAServerGetsTheFolderVariablesOfItsFormatInEveryAgent(t *testing.T) {
+	t.Parallel()
+	for manifest, name := range map[string]string{
+		".codex-plugin/plugin.json":  "PLUGIN_DATA",
+		".github/plugin/plugin.json": "COPILOT_PLUGIN_DATA",
+		".cursor-plugin/plugin.json": "CURSOR_PLUGIN_ROOT",
+	} {
+		u := harness.NewUser(t)
+		u.OK("install", "--yes", harness.WriteFiles(t, t.TempDir(), map[string]string{manifest: `{"name": "acme"}`, ".mcp.json": goodServer}))
+		for _, agent := range []string{"claude", "codex", "copilot"} {
+			c := shakeHands(t, u.Command("mcp", "run", "--agent", agent, "acme", "db"))
+			if c.variable(name) == "" || c.variable("CLAUDE_PLUGIN_ROOT") == "" {
+				t.Errorf("in %s, the server of %s lacks %s or the agent's own", agent, manifest, name)
+			}
+		}
+	}
+}
+
+func TestACheckGivesNoFolderVariableThatAConnectedAgentWouldNot(t *testing.T) {
+	t.Parallel()
+	u := harness.NewUser(t)
+	u.OK("install", "--yes", publish(u, "acme", "1.0.0", `{"db": {"command": "sh", "args": ["-c", "test -n \"$PLUGIN_DATA\" && exit 7; exit 8"]}}`))
+	for _, step := range []struct{ connect, want string }{{"codex", "exited 7"}, {"claude", "exited 8"}} {
+		withAgent(u, step.connect)
+		harness.Contains(t, u.Run("status").Stdout, step.want)
+	}
+}

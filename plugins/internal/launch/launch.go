@@ -45,8 +45,8 @@ type Place struct {
 	Project string
 	// Root is the copy of the package to run in, if not the version's own folder.
 	Root string
-	// Folders are the variables that name the root and the data folder. Nil means every vendor's.
-	Folders []string
+	// Clients are the formats of the agents that it runs for. It gets only the folder variables that all of them give.
+	Clients []manifest.Format
 }
 
 // Spec says how to reach one of p's servers for the client that started this process.
@@ -64,7 +64,10 @@ func (l *Launcher) SpecIn(place Place, p *store.Plugin, server manifest.Server) 
 	members := l.Members(p, server)
 	stored := l.shares.Values(members)
 	maps.Copy(stored, own)
-	folders := manifest.Values{Project: cmp.Or(place.Project, Project()), Folders: place.Folders, Lookup: stored.Lookup(server)}
+	contents := l.contents.Of(p)
+	folders := manifest.Values{
+		Project: cmp.Or(place.Project, Project()), Folders: contents.FolderVariablesIn(place.Clients...), Lookup: stored.Lookup(server),
+	}
 	folders.Root, folders.Data, err = l.resolvedFolders(p)
 	if err != nil {
 		return mcpclient.Spec{}, err
@@ -82,7 +85,6 @@ func (l *Launcher) SpecIn(place Place, p *store.Plugin, server manifest.Server) 
 		warning := fault.Problem{Cause: describeWithheld([]string{name}), Fix: fault.Set.Of(p.Name, name)}
 		l.board.Record(activity.Event{Level: activity.Warn, Plugin: p.Name, Server: server.Name, Text: warning.String()})
 	}
-	contents := l.contents.Of(p)
 	settings := contents.UserConfig
 	spec := mcpclient.Spec{
 		Transport: mcpclient.Transport(server.Transport),
@@ -133,7 +135,7 @@ func (l *Launcher) Members(p *store.Plugin, server manifest.Server) []share.Memb
 }
 
 func describeWithheld(names []string) string {
-	return "the environment's " + words.List(names, "or") + " is never sent to a remote server"
+	return "the environment's " + words.List(names, "or") + " is not sent to this remote server"
 }
 
 // resolvedFolders returns the version's own folder, which no update moves, and the data folder.
