@@ -100,15 +100,11 @@ func (x sealer) process(s *Server) error {
 		s.Command = x.anchor(s.Dir, s.Command)
 	}
 	typed := s.Args
-	s.Args = nil
-	previous := ""
-	for _, arg := range typed {
-		sealed := x.argument(previous, arg)
-		if sealed == arg && namesFile(s.Dir, arg) {
-			sealed = x.anchor(s.Dir, arg)
+	s.Args = x.arguments(s.Command, typed)
+	for i, arg := range typed {
+		if s.Args[i] == arg && namesFile(s.Dir, arg) {
+			s.Args[i] = x.anchor(s.Dir, arg)
 		}
-		s.Args = append(s.Args, sealed)
-		previous = arg
 	}
 	return nil
 }
@@ -174,10 +170,10 @@ func (x sealer) unnamed(key, text string) string {
 	switch {
 	case IsURL(text) && !strings.Contains(siteOf(text), "@"):
 		return x.address(text)
-	case redact.Text(text) != text || redact.LooksIssued(text):
+	case redact.Text(text) != text || redact.LooksIssued(text) || isLoginAndHost(text):
 		return x.secret(key, text)
 	}
-	return text
+	return x.members(text)
 }
 
 var (
