@@ -43,6 +43,11 @@ func TestEditsAreKeptHoweverTheirVersionGoes(t *testing.T) {
 	for name, leave := range map[string]func(*world, *fetchtest.Repo){
 		"rollback": func(w *world, _ *fetchtest.Repo) { w.must(w.carryOut(w.Install.PlanRollback(w.t.Context(), "notes"))) },
 		"restore":  func(w *world, _ *fetchtest.Repo) { w.must(w.carryOut(w.planRestore(w.lock()))) },
+		"remove and install": func(w *world, _ *fetchtest.Repo) {
+			_, err := w.Install.Remove(w.t.Context(), "notes", true)
+			w.must(err)
+			w.install("notes")
+		},
 		"doctor": func(w *world, _ *fetchtest.Repo) {
 			_, err := w.Doctor.Run(w.t.Context(), true)
 			w.must(err)
@@ -51,7 +56,7 @@ func TestEditsAreKeptHoweverTheirVersionGoes(t *testing.T) {
 			w.write(installedSkill, skillText("jot", "second"))
 			repo.Change(fetchtest.Files{notesSkill: skillText("jot", "third")})
 			plan := w.planUpdate()
-			w.says(fmt.Sprint(plan.Changes[0].Warnings), "keeps copies: skills/mine/SKILL.md", "too large to keep copies of: download.bin")
+			w.says(fmt.Sprint(plan.Changes[0].Warnings), "keeps copies: data/large.bin", "skills/mine/SKILL.md")
 			w.write(installedSkill, "my edit")
 			w.must(w.carryOut(plan, nil))
 		},
@@ -64,13 +69,14 @@ func TestEditsAreKeptHoweverTheirVersionGoes(t *testing.T) {
 			w.update()
 			w.write(installedSkill, "my edit")
 			w.write("plugins/notes/skills/mine/SKILL.md", "my skill")
-			w.write("plugins/notes/download.bin", noise(2<<20))
+			large := noise(2 << 20)
+			w.write("plugins/notes/data/large.bin", large)
 
 			leave(w, repo)
 			w.says(w.read(installedSkill), "name: jot")
 			kept := w.tree("kept-data")
-			if len(kept) != 2 {
-				t.Fatalf("%d files were kept", len(kept))
+			if len(kept) != 3 || !strings.Contains(fmt.Sprint(kept), large) {
+				t.Fatalf("kept are %q", slices.Collect(maps.Keys(kept)))
 			}
 			w.says(fmt.Sprint(kept), "my edit", "my skill")
 		})

@@ -31,7 +31,6 @@ func (pl *planner) noteEdits(change *Change) {
 	}
 	warn("this replaces files that were edited by hand, and keeps copies", edits.Changed)
 	warn("this takes away files that were added to the package, and keeps copies", edits.Added)
-	warn("this takes away files that were added to the package, and are too large to keep copies of", edits.Bulky)
 }
 
 func (s *Service) keepAllEdits(ctx context.Context, plugins []*store.Plugin) ([]fault.Notice, error) {

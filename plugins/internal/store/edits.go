@@ -3,26 +3,30 @@ package store
 import (
 	"context"
 	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/plugrack/plugrack/fetch"
+	"github.com/plugrack/plugrack/plugins/internal/lists"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// What people add by hand is small. Copying what a server downloads would grow the store at each update.
+// maxAddedBytes bounds the added files that are copied. More would slow an update down, and could fill the disk.
 const maxAddedBytes = 1 << 20
 
 // Edits are how the files of a version differ from those that were published.
 type Edits struct {
 	Changed []string // or deleted
 	Added   []string
-	Bulky   []string // added too, but past what KeepEdits copies
 
-	surviving []manifest.File // of Changed and Added
+	surviving []manifest.File // of Changed and Added, to be copied
+	bulky     []manifest.File // of Added, to be linked
 }
 
 // none reports whether the files are as published.
-func (e Edits) none() bool { return len(e.Changed)+len(e.Added)+len(e.Bulky) == 0 }
+func (e Edits) none() bool { return len(e.Changed)+len(e.Added) == 0 }
 
 type sizedFile struct {
 	manifest.File
@@ -76,7 +80,8 @@ func (s *Store) Edits(v Version) (Edits, error) {
 		case published[file.Path] != "":
 			known = append(known, file.File)
 		case file.size > room:
-			edits.Bulky = append(edits.Bulky, file.Path)
+			edits.Added = append(edits.Added, file.Path)
+			edits.bulky = append(edits.bulky, file.File)
 		default:
 			room -= file.size
 			edits.Added = append(edits.Added, file.Path)
@@ -94,25 +99,42 @@ func (s *Store) Edits(v Version) (Edits, error) {
 	return edits, nil
 }
 
-// KeepEdits copies the changed and added files of v to a folder that is never
-// cleared, and returns it. That is "" if there is nothing to copy.
+// KeepEdits puts the changed and added files of v into a folder that is never
+// cleared, and returns it. That is "" if there is nothing to keep.
 func (s *Store) KeepEdits(ctx context.Context, v Version, edits Edits) (string, error) {
-	return s.keepFiles(ctx, v.Folder, s.Files(v), edits.surviving)
+	return s.keepFiles(ctx, v.Folder, s.FilesPath(v), edits.surviving, edits.bulky)
 }
 
-func (s *Store) keepFiles(ctx context.Context, label string, from fs.FS, files []manifest.File) (string, error) {
-	if len(files) == 0 {
+// keepFiles copies some files of the folder root, and gives the bulky ones a hard link, which takes no time and no room.
+func (s *Store) keepFiles(ctx context.Context, label, root string, files, bulky []manifest.File) (string, error) {
+	if len(files)+len(bulky) == 0 {
 		return "", nil
 	}
 	// A rollback brings a version back, so its edits may be kept more than once.
 	dir := s.Path(keptDataDir, label+"-edits-"+randomID())
 	err := makeDir(dir)
 	if err == nil {
-		err = copyFiles(ctx, dir, from, files, "..")
+		unlinked, folders := linkFiles(dir, root, bulky)
+		err = copyFiles(ctx, dir, os.DirFS(root), slices.Concat(files, unlinked), append(folders, "..")...)
 	}
 	if err != nil {
 		_ = removeAll(dir)
 		return "", err
 	}
 	return dir, nil
+}
+
+// linkFiles returns the files that could not be linked, as to another disk, and the folders that hold the others.
+func linkFiles(dir, root string, files []manifest.File) (unlinked []manifest.File, folders []string) {
+	for _, file := range files {
+		target := filepath.Join(dir, file.Path)
+		if os.MkdirAll(filepath.Dir(target), 0o755) != nil || os.Link(filepath.Join(root, file.Source), target) != nil {
+			unlinked = append(unlinked, file)
+			continue
+		}
+		for folder := path.Dir(file.Path); folder != "."; folder = path.Dir(folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return unlinked, lists.Union(folders)
 }

@@ -18,6 +18,7 @@ type Kept struct {
 }
 
 // KeepWritten is KeepEdits for the files that a plugin wrote into a copy of its package, at root.
+// It leaves the bulky ones: keeping what a server downloads would grow the store at each update.
 func (s *Store) KeepWritten(ctx context.Context, label, root string, names []string) (Kept, error) {
 	var kept Kept
 	var files []manifest.File
@@ -36,6 +37,6 @@ func (s *Store) KeepWritten(ctx context.Context, label, root string, names []str
 		}
 	}
 	var err error
-	kept.Dir, err = s.keepFiles(ctx, label, os.DirFS(root), files)
+	kept.Dir, err = s.keepFiles(ctx, label, root, files, nil)
 	return kept, err
 }
