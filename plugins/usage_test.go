@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/agent/cost"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/report"
@@ -91,7 +91,7 @@ func TestToolsCostNothingUntilTheyAreListed(t *testing.T) {
 	}
 	ref := activity.Ref{Plugin: "db", Server: "sql", Version: w.report("db").Digest}
 	w.must(w.Activity.PutToolSize(activity.ToolSize{Count: 1, Names: len("query"), Definitions: 9000}, ref))
-	want := report.Cost{Agent: "claude", Cost: agent.Cost{Tokens: 7, Tools: 7}, Total: 7} // mcp__plugin_db_sql__query
+	want := report.Cost{Agent: "claude", Cost: cost.Cost{Tokens: 7, Tools: 7}, Total: 7} // mcp__plugin_db_sql__query
 	if cost := w.report("db").Costs[0]; fmt.Sprint(cost) != fmt.Sprint(want) {
 		t.Errorf("after it: %+v", cost)
 	}

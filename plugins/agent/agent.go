@@ -36,9 +36,8 @@ var profiles = []*profile{&claude, &codex, &copilot, &openCode, &gemini, &qwen, 
 // A profile is all that sets one agent apart from the others.
 type profile struct {
 	view.Dialect
-	route   route
-	listing listing
-	uses    useRecord
+	route route
+	uses  useRecord
 
 	home         string // in the user's home
 	homeVariable string
@@ -110,6 +109,9 @@ func (n Name) Title() string { return n.profile().Title }
 
 // Format is that of the manifest which the agent prefers.
 func (n Name) Format() manifest.Format { return n.profile().Format }
+
+// Dialect is how the agent reads a package.
+func (n Name) Dialect() *view.Dialect { return &n.profile().Dialect }
 
 // Caveat is what the user must know before they rely on plugrack in this agent, or "".
 func (n Name) Caveat() string { return n.profile().caveat }

@@ -36,7 +36,6 @@ var claude = profile{
 		takesOptions: true,
 		extend:       correctClaudesRecords,
 	},
-	listing:      claudeListing,
 	uses:         claudeUses,
 	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",

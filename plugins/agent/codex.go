@@ -23,8 +23,9 @@ var codex = profile{
 		ToolPrefix:     func(_, server string) string { return "mcp__" + strings.ReplaceAll(server, "-", "_") + "__" },
 		Variables:      []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "PLUGIN_ROOT", "PLUGIN_DATA"},
 		LiteralText:    true,
+		NestedSkills:   view.InAnyFolder,
 		SkillPolicy:    "agents/openai.yaml",
-		CommandSkills:  codexCommandSkills,
+		CommandSkills:  ".codex-plugin/migrated-command-skills",
 		ExportSubagent: codexSubagent,
 		Hooks:          view.HookDialect{Lacks: []string{"http", "prompt", "agent"}, ShellOnly: true, IgnoresIf: true},
 	},
@@ -39,14 +40,13 @@ var codex = profile{
 		versionFolder: codexVersion,
 		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
 		extend: func(at site, _ string, offers []offer) error {
-			if at.set != userSet {
+			if at.set != UserSet {
 				return linkCodexCache(at, offers)
 			}
 			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, at.inHome("agents"), offers))
 		},
 		enterMore: copyCodexSubagentsTo,
 	},
-	listing:      codexListing,
 	uses:         codexUses,
 	home:         ".codex",
 	homeVariable: "CODEX_HOME",

@@ -139,7 +139,7 @@ func (v *planned) nameSkill(name string, taken map[string]bool) {
 func qualifyViews(views []*planned, set string, taken []string) {
 	for _, v := range views {
 		name := strings.TrimSuffix(v.spec.Name, "-"+set)
-		if set != userSet || slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) }) {
+		if set != UserSet || slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) }) {
 			name += "-" + set
 		}
 		v.spec.Name = name

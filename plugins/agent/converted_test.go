@@ -14,7 +14,7 @@ var convertedAgents = []Name{OpenCode, Gemini, Qwen, Pi}
 
 // root returns the current view of a plugin, whatever the route.
 func (r *rig) root(agent Name, plugin string) string {
-	dir := agent.profile().route.viewsDir(site{home: agent.Home(), set: userSet, store: r.store})
+	dir := agent.profile().route.viewsDir(site{home: agent.Home(), set: UserSet, store: r.store})
 	return r.status(agent).Delivery(plugin).folderIn(dir).Root()
 }
 

@@ -25,6 +25,7 @@ var copilot = profile{
 		Variables:    []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_ROOT", "COPILOT_PLUGIN_DATA", "PLUGIN_ROOT"},
 		LiteralText:  true,
 		StrictSkills: true,
+		NestedSkills: view.OutsideSkills,
 		FlatCommands: true,
 		Hooks: view.HookDialect{
 			CamelCase: true, Lacks: []string{"prompt", "agent", "mcp_tool"},
@@ -46,7 +47,6 @@ var copilot = profile{
 	},
 	// That mode reads only the records in config.json, and one of ours there would fail "copilot plugin update --all".
 	caveat:       "editors that run copilot --acp will not see plugrack's plugins",
-	listing:      copilotListing,
 	uses:         copilotUses,
 	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",

@@ -64,7 +64,7 @@ func (r *extensions) read(home Home, workDir string) (config, error) {
 			c.marketplaces[e.set] = e.store
 		}
 		// A project's view has a switch only in the work trees that it has entered.
-		if rule := rules[name].at(dir); rule != offEverywhere || e.set == "" || e.set == userSet {
+		if rule := rules[name].at(dir); rule != offEverywhere || e.set == "" || e.set == UserSet {
 			c.plugins[id] = pluginSwitch{on: !strings.HasPrefix(rule, "!"), file: enablementPath(home)}
 		}
 	}
@@ -100,7 +100,7 @@ func (r *extensions) deliver(at site, offers []offer, t *told) error {
 	for _, o := range offers {
 		linked[o.name] = true
 	}
-	if at.set != userSet {
+	if at.set != UserSet {
 		if err := turnOffEverywhere(at.home, linked); err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func (r *extensions) withdraw(at site, t *told) error {
 	if err := r.unlink(at, t, nil); err != nil {
 		return err
 	}
-	if at.set == userSet {
+	if at.set == UserSet {
 		removeBlank(enablementPath(at.home))
 		removeEmptyUp(extensionsDir(at.home))
 	}

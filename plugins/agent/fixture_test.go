@@ -54,7 +54,7 @@ func (r *rig) open(home, executable string) {
 			for i := range r.plugins {
 				r.plugins[i].Data = filepath.Join(r.store, "plugin-data", r.plugins[i].Name)
 			}
-			return []Set{{Name: userSet, Plugins: r.plugins}}, r.setsErr
+			return []Set{{Name: UserSet, Plugins: r.plugins}}, r.setsErr
 		},
 		Keep: func(_ context.Context, _, root string, names []string) ([]fault.Notice, error) {
 			for _, name := range names {
@@ -166,7 +166,7 @@ func (r *rig) syncAll() map[Name]outcome {
 func (r *rig) view(agent Name, plugin string) string {
 	r.Helper()
 	route := agent.profile().route.(*marketplace)
-	at := site{home: agent.Home(), set: userSet}
+	at := site{home: agent.Home(), set: UserSet}
 	c, err := route.read(at.home, "")
 	r.must(err)
 	dir := route.source(at, c)

@@ -160,7 +160,7 @@ func (h *hub) known(name Name) bool { return exists(recordPath(h.options.Store, 
 
 // expects reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
 func (h *hub) expects(name Name) bool {
-	at := site{home: name.Home(), set: userSet, store: h.options.Store}
+	at := site{home: name.Home(), set: UserSet, store: h.options.Store}
 	if at.home.Dir == "" {
 		return false
 	}
@@ -179,7 +179,7 @@ func (h *hub) behind(name Name) bool {
 	if !sameFolder(r.Store, h.options.Store) {
 		return true
 	}
-	at := h.site(r, userSet)
+	at := h.site(r, UserSet)
 	route := name.profile().route
 	c, err := route.read(r.Home, "")
 	return err == nil && !route.registered(at, c)

@@ -139,7 +139,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 		} else if t.On == nil && t.Absent == nil { // a killed sync wrote the keys, and not what had been there
 			next.Absent = m.keys.topLevel()
 		}
-		if at.set == userSet { // a project's are turned on in its work trees
+		if at.set == UserSet { // a project's are turned on in its work trees
 			edits = append(edits, m.switchEdits(at, c, t, offers, next.On)...)
 		}
 		if m.takesOptions {
@@ -197,7 +197,7 @@ func (m *marketplace) writeCatalog(at site, offers []offer) error {
 		Name    string  `json:"name"`
 		Owner   entry   `json:"owner"`
 		Plugins []entry `json:"plugins"`
-	}{at.set, entry{Name: userSet}, []entry{}}
+	}{at.set, entry{Name: UserSet}, []entry{}}
 	dir := m.dir(at)
 	for _, o := range offers {
 		source, _ := paths.Inside(dir, o.folder.Root())

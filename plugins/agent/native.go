@@ -78,7 +78,7 @@ type Native struct {
 }
 
 // successor is the agent's name for the plugin that takes n's place.
-func (n *Native) successor() string { return site{set: userSet}.id(n.Name) }
+func (n *Native) successor() string { return site{set: UserSet}.id(n.Name) }
 
 // stay gives the first reason why n cannot move.
 func (n *Native) stay(format string, args ...any) {
@@ -156,7 +156,7 @@ func (r *setupReader) read(h *hub, readOwn func(*setupReader) error) error {
 	return nil
 }
 
-func isOurSet(marketplace string) bool { return strings.HasPrefix(marketplace+"-", userSet+"-") }
+func isOurSet(marketplace string) bool { return strings.HasPrefix(marketplace+"-", UserSet+"-") }
 
 func (r *setupReader) inHome(elem ...string) string { return site{home: r.home}.inHome(elem...) }
 

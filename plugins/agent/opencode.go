@@ -45,7 +45,6 @@ var openCode = profile{
 		},
 	},
 	route:          &script{dir: "plugins", adapter: openCodeScript, serverFiles: []string{"config.json", "opencode.json", "opencode.jsonc"}},
-	listing:        openCodeListing,
 	home:           ".config/opencode",
 	homeVariable:   "XDG_CONFIG_HOME",
 	belowVariable:  "opencode",

@@ -23,7 +23,7 @@ type Project struct {
 	Off map[string][]string
 }
 
-func projectSet(key string) string { return userSet + "-" + key }
+func projectSet(key string) string { return UserSet + "-" + key }
 
 // A workTree is one work tree of a project, with what an agent should run in it.
 type workTree struct {

@@ -66,8 +66,8 @@ func (r *record) takenServers(c config, set Set) map[string]string {
 	}
 	taken := map[string]string{}
 	maps.Copy(taken, c.servers)
-	for plugin, d := range r.set(userSet).Views {
-		if !d.Active() || slices.Contains(set.Project.Off[userSet], plugin) {
+	for plugin, d := range r.set(UserSet).Views {
+		if !d.Active() || slices.Contains(set.Project.Off[UserSet], plugin) {
 			continue
 		}
 		for _, name := range d.Servers {
@@ -88,8 +88,8 @@ func (r *record) takenSkills(set Set) []string {
 		}
 	}
 	var taken []string
-	for plugin, d := range r.set(userSet).Views {
-		if d.Active() && !slices.Contains(set.Project.Off[userSet], plugin) {
+	for plugin, d := range r.set(UserSet).Views {
+		if d.Active() && !slices.Contains(set.Project.Off[UserSet], plugin) {
 			taken = append(taken, d.Skills...)
 		}
 	}

@@ -48,7 +48,6 @@ var qwen = profile{
 		},
 	},
 	route:          &extensions{manifests: []string{"qwen-extension.json", "plugin.json"}, forget: correctQwensRecords},
-	listing:        qwenListing,
 	uses:           qwenUses,
 	home:           ".qwen",
 	homeVariable:   "QWEN_HOME",

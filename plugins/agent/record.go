@@ -149,7 +149,7 @@ func (r *record) upgrade(data []byte) error {
 		t.On[name] = true
 	}
 	r.Format = recordFormat
-	r.Sets = map[string]*setRecord{userSet: {Told: t}}
+	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
 	r.Released = time.Now()
 	r.upgraded = true
 	r.UserHome = inUserHome("")

@@ -59,7 +59,7 @@ func (s *script) read(home Home, workDir string) (config, error) {
 	if !ours || json.NewDecoder(bytes.NewReader(rest)).Decode(&settings) != nil {
 		return c, fault.NameTaken.Errorf("%s was not written by plugrack; rename it", s.path(home))
 	}
-	c.marketplaces[userSet] = settings.Store
+	c.marketplaces[UserSet] = settings.Store
 	dir := site{home: home, store: settings.Store}.inStore()
 	sets, _ := os.ReadDir(dir) // the store may be another machine's
 	for _, name := range sets {
@@ -77,7 +77,7 @@ func (s *script) read(home Home, workDir string) (config, error) {
 }
 
 func (s *script) registered(at site, c config) bool {
-	return sameFolder(c.marketplaces[userSet], at.store)
+	return sameFolder(c.marketplaces[UserSet], at.store)
 }
 
 func (s *script) deliver(at site, offers []offer, t *told) error {
@@ -92,7 +92,7 @@ func (s *script) deliver(at site, offers []offer, t *told) error {
 		}
 	}
 	failures = append(failures, editScriptSet(at, func(set *scriptSet) { set.Views = views }))
-	if at.set == userSet {
+	if at.set == UserSet {
 		settings, _ := json.Marshal(scriptSettings{at.store, at.home.Agent}) // plain data always encodes
 		failures = append(failures, writeChanged(s.path(at.home), []byte(scriptHead+string(settings)+";\n\n"+commonScript+"\n"+s.adapter)))
 	}
@@ -102,7 +102,7 @@ func (s *script) deliver(at site, offers []offer, t *told) error {
 func editScriptSet(at site, edit func(*scriptSet)) error {
 	path := at.inStore(at.set, setFile)
 	old, _ := safefile.ReadJSON[scriptSet](path) // each sync tells all again
-	set := scriptSet{Everywhere: at.set == userSet, Views: old.Views, Trees: map[string]localSwitches{}}
+	set := scriptSet{Everywhere: at.set == UserSet, Views: old.Views, Trees: map[string]localSwitches{}}
 	maps.Copy(set.Trees, old.Trees)
 	edit(&set)
 	text, err := json.Marshal(set)
@@ -121,7 +121,7 @@ func (s *script) enter(at site, tree workTree, _ localSwitches) (localSwitches, 
 }
 
 func (s *script) withdraw(at site, _ *told) error {
-	if at.set == userSet {
+	if at.set == UserSet {
 		if err := os.RemoveAll(s.path(at.home)); err != nil {
 			return err
 		}

@@ -18,7 +18,6 @@ type Overview struct {
 	Statuses []Status
 	Skills   func() OwnSkills
 
-	store string
 	found func() []Name // connected, or on the PATH
 }
 
@@ -27,7 +26,6 @@ func (s *Service) Overview() Overview {
 	statuses := s.statuses()
 	return Overview{
 		Statuses: statuses,
-		store:    s.store.Root(),
 		found: sync.OnceValue(func() (found []Name) {
 			for _, status := range statuses {
 				if status.Connected || status.Agent.Command() != "" {

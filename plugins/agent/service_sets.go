@@ -28,7 +28,7 @@ func (s *Service) sets() ([]Set, error) {
 	}
 	scopes := s.store.Projects()
 	projects := parallel.Map(scopes, func(scope store.Scope) Set { return s.projectSet(user, scope, scopes) })
-	return append([]Set{{Name: userSet, Plugins: s.plugins(user)}}, projects...), nil
+	return append([]Set{{Name: UserSet, Plugins: s.plugins(user)}}, projects...), nil
 }
 
 // projectSet returns the set of one of all the projects.
@@ -40,7 +40,7 @@ func (s *Service) projectSet(user *store.State, scope store.Scope, all []store.S
 		return set
 	}
 	set.Plugins = s.plugins(state)
-	set.Project = &Project{Key: scope.Key, Off: map[string][]string{userSet: slices.AppendSeq(state.Project.Off, maps.Keys(state.Plugins))}}
+	set.Project = &Project{Key: scope.Key, Off: map[string][]string{UserSet: slices.AppendSeq(state.Project.Off, maps.Keys(state.Plugins))}}
 
 	at := checkout.At(state.Project.Root)
 	hasOwnSet := func(root string) bool { return slices.Contains(all, store.Scope{Key: store.ProjectScope(root).Key}) }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -11,10 +12,10 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// userSet is the name of the user's own set, which holds in every folder.
-const userSet = "plugrack"
+// UserSet is the name of the user's own set, which holds in every folder.
+const UserSet = "plugrack"
 
-// Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with userSet and a hyphen.
+// Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with UserSet and a hyphen.
 type Set struct {
 	Name    string
 	Plugins []Plugin
@@ -60,6 +61,14 @@ func (s Share) Empty() bool { return len(s.Skills)+len(s.Servers)+len(s.Parts) =
 
 // For reports whether the user wants the plugin in an agent.
 func (p Plugin) For(agent Name) bool { return len(p.Agents) == 0 || slices.Contains(p.Agents, agent) }
+
+// NameIn returns the name that stands before those of the plugin's parts in an agent.
+func (p Plugin) NameIn(agent Name) string {
+	if agent.profile().twoNames && !p.Renamed {
+		return cmp.Or(p.Package.OwnName(agent.Format()), p.Name)
+	}
+	return p.Name
+}
 
 // Share works out what an agent gets of the plugin, if it is for that agent. It reads no file.
 func (p Plugin) Share(agent Name, own OwnSkills) Share {

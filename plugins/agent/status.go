@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
 // Status is how things stand with one agent, for a session in the current folder.
@@ -24,6 +26,7 @@ type Status struct {
 	Error     string    // what kept the last sync from the agent as a whole
 	Changed   time.Time // when a view last came, changed or went
 
+	store      string
 	viewErrors error
 	sets       map[string]*setRecord
 	set        string // the one that its methods tell of
@@ -36,7 +39,7 @@ type Status struct {
 
 // status reads an agent's record and config, and runs nothing.
 func (h *hub) status(name Name) Status {
-	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: userSet}
+	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: UserSet, store: h.options.Store}
 	r, err := h.readRecord(name)
 	if err != nil {
 		s.Connected = true
@@ -47,7 +50,7 @@ func (h *hub) status(name Name) Status {
 		s.Error = r.Error
 		s.Since = r.Since
 		s.Changed = r.Changed
-		s.known = *r.set(userSet)
+		s.known = *r.set(UserSet)
 		s.sets = r.Sets
 		s.viewErrors = r.viewErrors()
 	}
@@ -125,6 +128,23 @@ func (s Status) TurnedOff(plugin string) bool {
 	name := s.known.Views[plugin].Name
 	entry, listed := s.config.plugins[site{set: s.set}.id(name)]
 	return listed && !entry.on && s.known.Told.On[name] && !s.overruling.Views[plugin].Active()
+}
+
+// Runs reports whether the plugin is on for the agent, both in plugrack and in the agent itself.
+func (s Status) Runs(p Plugin) bool {
+	// A project turns the user's namesake off, so each plugin's switch is read in its own set.
+	return !p.Off && p.For(s.Agent) && !s.In(p.project).TurnedOff(p.Name)
+}
+
+// ViewRoot returns where a plugin's view is or, if it has none yet, a path as long as that of spec's will be.
+func (s Status) ViewRoot(plugin string, spec *view.Spec) string {
+	route := s.Agent.profile().route
+	d := s.known.Views[plugin]
+	if d.Folder == "" {
+		d.Folder = plugin + "-00000000"
+		d.Leaf = route.leaf(spec)
+	}
+	return filepath.Join(route.viewsDir(site{home: s.Home, set: UserSet, store: s.store}), d.Folder, d.Leaf)
 }
 
 // NativeCopies returns the plugins of this name that the agent runs without plugrack.

@@ -42,10 +42,10 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	switch {
 	case s.Leaving:
 		err = s.hub.giveBack(s.Home.Agent, func() error { return s.syncSets(ctx, nil) })
-	case setsErr != nil && len(s.set(userSet).Told.On) > 0:
+	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
 		err = fault.With(setsErr, fault.Repair.Of())
 	case setsErr != nil:
-		err = s.syncSets(ctx, []Set{{Name: userSet}})
+		err = s.syncSets(ctx, []Set{{Name: UserSet}})
 	default:
 		err = s.syncSets(ctx, sets)
 	}
@@ -88,7 +88,7 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 	c = s.hub.withoutLeaving(s.Home.Agent, c)
 	failures := []error{s.leave(ctx, sets)}
 	for _, set := range sets {
-		if set.Name == userSet {
+		if set.Name == UserSet {
 			failures = append(failures, s.syncSet(ctx, c, set))
 			continue
 		}

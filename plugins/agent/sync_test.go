@@ -170,7 +170,7 @@ func TestAFormerViewStaysWhileASessionMayUseIt(t *testing.T) {
 	}{{time.Hour, 0, true}, {3 * gracePeriod, 4 * gracePeriod, true}, {3 * gracePeriod, 2 * gracePeriod, false}} {
 		known, err := r.readRecord(Copilot)
 		r.must(err)
-		known.set(userSet).Retired[filepath.Base(former)] = time.Now().Add(-step.retired)
+		known.set(UserSet).Retired[filepath.Base(former)] = time.Now().Add(-step.retired)
 		r.must(r.writeRecord(known))
 		r.oldestSession = func(context.Context, Name) time.Time { return time.Now().Add(-step.session) }
 		r.syncAll()
@@ -234,7 +234,7 @@ func TestAnotherStoresAgentIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	r.install("kit", withSkill("a"))
 	r.connect(marketplaceAgents...)
-	other := openHub(hubOptions{Store: t.TempDir(), Sets: func() ([]Set, error) { return []Set{{Name: userSet}}, nil }})
+	other := openHub(hubOptions{Store: t.TempDir(), Sets: func() ([]Set, error) { return []Set{{Name: UserSet}}, nil }})
 	before := r.stamps(r.home)
 	for _, agent := range marketplaceAgents {
 		o, err := other.connect(t.Context(), agent)

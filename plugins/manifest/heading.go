@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -13,7 +14,7 @@ type Heading struct {
 	Description string   `json:"description,omitempty"`
 	WhenToUse   string   `json:"whenToUse,omitempty"`
 	Tools       []string `json:"tools,omitempty"` // those that a subagent is limited to
-	// Lead is the first line of prose, if there is no description.
+	// Lead is the first three lines of prose, if there is no description.
 	Lead string `json:"lead,omitempty"`
 	// Manual is set if only the user may call it.
 	Manual bool `json:"manual,omitempty"`
@@ -29,17 +30,26 @@ func headingOf(fields map[string]field, body string) Heading {
 		Tools:       toolsIn(fields["tools"]),
 		Manual:      fields["disable-model-invocation"].text == "true",
 	}
-	if h.Description != "" {
-		return h
+	if h.Description == "" {
+		h.Lead = leadOf(body)
 	}
+	return h
+}
+
+// leadOf makes a description as Copilot does: of the first lines that are no headings, joined by spaces.
+func leadOf(body string) string {
+	const leadLines = 3
+	var lines []string
 	for line := range strings.Lines(body) {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' {
-			h.Lead = strings.ToValidUTF8(line[:min(len(line), maxDescription)], "")
+			lines = append(lines, line)
+		}
+		if len(lines) == leadLines {
 			break
 		}
 	}
-	return h
+	return fmt.Sprintf("%.*s", maxDescription, strings.Join(lines, " "))
 }
 
 func (l *loader) addHeading(file string, h Heading) {

@@ -136,6 +136,7 @@ func (l *loader) load() {
 	l.readParts()
 	l.readForAgents()
 	l.notePassedOver()
+	l.readNestedSkills()
 	l.noteUnreadServers()
 	l.findServerSites()
 	l.readPrompts()

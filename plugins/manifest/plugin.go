@@ -61,8 +61,13 @@ type Plugin struct {
 	HiddenText  []HiddenText       `json:"hiddenText,omitempty"`
 	// Headings are those of its commands and subagents, by file.
 	Headings map[string]Heading `json:"headings,omitempty"`
-	NPM      *NPM               `json:"npm,omitempty"`
-	Gaps     []Gap              `json:"gaps,omitempty"`
+	// NestedSkills lie deeper in a folder of skills than the formats allow. Some agents list them all the same.
+	NestedSkills []Skill `json:"nestedSkills,omitempty"`
+	// SkillRoots are the folders that an agent's own manifest names as its skills, by the agent's format.
+	SkillRoots map[Format][]string `json:"skillRoots,omitempty"`
+
+	NPM  *NPM  `json:"npm,omitempty"`
+	Gaps []Gap `json:"gaps,omitempty"`
 
 	// Refusal says why the package can never be installed: a rejected manifest, an
 	// escaping link, a limit. Having nothing usable is not one, since that depends on the agents.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/agent/cost"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -15,7 +16,7 @@ import (
 // Cost is what a plugin adds to each session of one agent, or would add once it is installed.
 type Cost struct {
 	Agent string `json:"agent"`
-	agent.Cost
+	cost.Cost
 	// Total is the tokens of all plugins together in that agent.
 	Total int `json:"total"`
 	// Displaces names, as plugin:skill, what the agent's budget has room for now and would lose.
@@ -47,7 +48,7 @@ func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 	for _, m := range coming {
 		next[m.Record.Name] = m
 	}
-	costsBefore := b.costsOf(now)
+	costsBefore := sync.OnceValue(func() estimate { return b.costsOf(now) })
 	costsAfter := b.costsOf(next)
 	inUse := b.agents.InUse()
 	found := map[string][]Cost{}
@@ -58,22 +59,24 @@ func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 		}
 		after := costsAfter(status)
 		total := 0
-		for _, cost := range after {
-			total += cost.Tokens
+		for _, c := range after {
+			total += c.Tokens
 		}
-		for name, cost := range after {
-			found[name] = append(found[name], Cost{Agent: string(status.Agent), Cost: *cost, Total: total})
+		for name, c := range after {
+			found[name] = append(found[name], Cost{Agent: string(status.Agent), Cost: *c, Total: total})
 		}
 		if len(coming) > 0 && after != nil {
 			first := found[coming[0].Record.Name]
-			first[len(first)-1].Displaces = displaced(costsBefore(status), after, coming)
+			first[len(first)-1].Displaces = displaced(costsBefore()(status), after, coming)
 		}
 	}
 	return found
 }
 
-// costsOf returns what tells the costs of a session with these members, in any agent.
-func (b *Builder) costsOf(members map[string]Member) func(agent.Status) map[string]*agent.Cost {
+// An estimate returns the costs of one set of plugins in any agent, by name.
+type estimate func(agent.Status) map[string]*cost.Cost
+
+func (b *Builder) costsOf(members map[string]Member) estimate {
 	var plugins []agent.Plugin
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		plugins = append(plugins, agent.Chosen(members[name].Contents, members[name].Record))
@@ -92,10 +95,12 @@ func (b *Builder) costsOf(members map[string]Member) func(agent.Status) map[stri
 		}
 		return a.size, a.known
 	}
-	return func(status agent.Status) map[string]*agent.Cost { return b.agents.Costs(status, plugins, sizes) }
+	return func(status agent.Status) map[string]*cost.Cost {
+		return cost.Estimate(status, b.agents.Skills(), plugins, sizes)
+	}
 }
 
-func displaced(before, after map[string]*agent.Cost, coming []Member) []string {
+func displaced(before, after map[string]*cost.Cost, coming []Member) []string {
 	for _, m := range coming {
 		delete(before, m.Record.Name)
 	}

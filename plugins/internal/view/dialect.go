@@ -34,6 +34,8 @@ type Dialect struct {
 	LiteralText bool
 	// StrictSkills is set if it drops a skill whose name or description breaks the Agent Skills specification.
 	StrictSkills bool
+	// NestedSkills is where it finds skills below those that lie directly in a folder of skills.
+	NestedSkills SkillSearch
 	// SkillPolicy is the file in a skill's folder that stands for disable-model-invocation, if it ignores that field.
 	SkillPolicy string
 	// CommandSkills is the folder of the skills that stand for commands, if it has no commands.

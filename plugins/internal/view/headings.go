@@ -15,17 +15,17 @@ type Prompt struct {
 	File string // without its extension; it may hold folders
 }
 
-// Prompts returns the commands or the subagents among parts. It reads no file.
-func (d *Dialect) Prompts(contents *manifest.Plugin, parts []manifest.Part, kind manifest.PartKind) []Prompt {
+// Prompts returns the commands or the subagents of the view. It reads no file.
+func (s *Spec) Prompts(kind manifest.PartKind) []Prompt {
 	var prompts []Prompt
-	forThis := d.Format == manifest.FormatCopilot
-	for _, part := range parts {
+	forThis := s.Dialect.Format == manifest.FormatCopilot
+	for _, part := range s.Parts {
 		if part.Kind != kind {
 			continue
 		}
 		for _, file := range part.Files {
-			name, forCopilot := promptName(contents, part, file)
-			p := Prompt{Heading: contents.Headings[file], File: name}
+			name, forCopilot := promptName(s.Package, part, file)
+			p := Prompt{Heading: s.Package.Headings[file], File: name}
 			if kind == manifest.PartAgents && forCopilot && !forThis {
 				p.toClaude()
 			}

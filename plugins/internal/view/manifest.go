@@ -81,6 +81,9 @@ func (s *Spec) ReadsPortable() bool {
 }
 
 func (s *Spec) hasVendorsParts() bool {
+	if s.Files == nil { // an estimate has none
+		return false
+	}
 	if s.Dialect.PortableDir != "" {
 		_, err := fs.Stat(s.Files, path.Clean(s.Dialect.PortableDir))
 		return err == nil

@@ -14,15 +14,21 @@ const (
 	skillFile = "SKILL.md"
 )
 
-func (b *builder) addSkills() error {
-	on := map[string]bool{}
-	for _, skill := range b.Skills {
+// skillSwitches tells, by folder, which of the package's skills the view has and which it lacks.
+func (s *Spec) skillSwitches() (on, off map[string]bool) {
+	on = map[string]bool{}
+	for _, skill := range s.Skills {
 		on[skill.Path] = true
 	}
-	off := map[string]bool{}
-	for _, skill := range b.Package.Skills {
+	off = map[string]bool{}
+	for _, skill := range s.Package.Skills {
 		off[skill.Path] = !on[skill.Path]
 	}
+	return on, off
+}
+
+func (b *builder) addSkills() error {
+	on, off := b.skillSwitches()
 	var places []string
 	for _, skill := range b.Skills {
 		place, err := b.addSkill(skill)
@@ -102,6 +108,17 @@ func SkillFolder(skill manifest.Skill) string {
 	return skill.Path
 }
 
+func isUsableName(name string) bool { return name != "" && len(name) <= 64 && consistsOf(name, "-_. ") }
+
+// SkillName is the name in a skill's front matter, as the view has it.
+func (s *Spec) SkillName(skill manifest.Skill) string {
+	name := skill.Heading.Name
+	if name == "" || s.Dialect.StrictSkills && !isUsableName(name) {
+		return skill.Name
+	}
+	return name
+}
+
 // addSkill returns the skill's folder in the view.
 func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 	source := b.skillFileIn(skill.Path)
@@ -119,9 +136,7 @@ func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 		b.copyFolder(skill.Path, place)
 		b.leaveOut(source)
 	}
-	name := d.text("name")
-	unusable := name == "" || len(name) > 64 || !consistsOf(name, "-_. ")
-	if unusable && (d.changed || b.Dialect.StrictSkills) {
+	if !isUsableName(d.text("name")) && (d.changed || b.Dialect.StrictSkills) {
 		d.set("name", skill.Name)
 	}
 	if b.Dialect.StrictSkills && d.text("description") != shortened(d.text("description")) || d.index("description") < 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -116,6 +117,15 @@ func (h *home) sentBytes(a *agent, r request) map[string]int {
 
 var declaredName = regexp.MustCompile(`(?m)^name: *["']?(.*?)["']?\s*$`)
 
+// nameIn returns the name in a file's front matter, or "".
+func nameIn(file string) string {
+	text, _ := os.ReadFile(file)
+	if name := declaredName.FindSubmatch(text); name != nil {
+		return string(name[1])
+	}
+	return ""
+}
+
 // skillOwners returns the plugin of each name that Copilot lists, since it does not say.
 func (h *home) skillOwners() map[string]string {
 	type plugin struct {
@@ -130,18 +140,19 @@ func (h *home) skillOwners() map[string]string {
 		}
 		for _, file := range find(p.Path+"/", "*.md") {
 			_, command, isCommand := strings.Cut(strings.TrimSuffix(file, ".md"), "/commands/")
-			if command = strings.ReplaceAll(command, "/", "-"); isCommand && owners[command] == "" {
-				owners[command] = p.Name
+			name := strings.ReplaceAll(command, "/", "-")
+			// Copilot also finds skills in deeper folders, which plugrack does not list.
+			if isCommand || filepath.Base(file) == "SKILL.md" {
+				name = cmp.Or(nameIn(file), name)
+				owners[name] = cmp.Or(owners[name], p.Name)
 			}
 		}
 		for _, skill := range p.Skills {
 			owners[skill.Name] = p.Name
-			text, _ := os.ReadFile(filepath.Join(p.Path, skill.Path, "SKILL.md"))
-			if name := declaredName.FindSubmatch(text); name != nil {
-				owners[string(name[1])] = p.Name
-			}
+			owners[nameIn(filepath.Join(p.Path, skill.Path, "SKILL.md"))] = p.Name
 		}
 	}
+	delete(owners, "")
 	return owners
 }
 
@@ -246,6 +257,30 @@ func TestTheCorpusCostsWhatIsShown(t *testing.T) {
 		on = few
 		h.compareCosts()
 	}
+}
+
+func TestUnusualSkillsAndCommandsCostWhatIsShown(t *testing.T) {
+	t.Parallel()
+	nested := func(manifest files) files {
+		for _, dir := range []string{"a", "a/b", "a/.hidden/c", "group/d", "a/1/2/3/4/e", "a/1/2/3/4/5/f"} {
+			manifest["skills/"+dir+"/SKILL.md"] = markdown(filepath.Base(dir), "Text.")
+		}
+		return manifest
+	}
+	plugins := map[string]files{
+		"plain":    nested(files{}),
+		"portable": nested(files{"plugin.json": `{"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "portable"}`}),
+		"declared": nested(files{".codex-plugin/plugin.json": `{"name": "declared", "skills": ["./skills/a"]}`}),
+		"bare":     {"commands/bare.md": "# Title\n\n" + strings.Repeat(strings.Repeat("word ", 20)+"\n\n", 5)},
+		"aliased": {
+			"skills/s/SKILL.md":              markdown("a-long-name-for-it", "Text."),
+			"commands/a-long-name-for-it.md": "Text.\n",
+			"commands/c.md":                  markdown("another-long-name", "Text."),
+		},
+	}
+	h := newConnectedHome(t, newMarket(t, plugins))
+	h.OK(slices.AppendSeq([]string{"install", "--yes"}, maps.Keys(plugins))...)
+	h.compareCosts()
 }
 
 func TestToolsAndFullListsCostWhatIsShown(t *testing.T) {

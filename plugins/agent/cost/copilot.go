@@ -1,4 +1,4 @@
-package agent
+package cost
 
 import (
 	"cmp"
@@ -15,11 +15,14 @@ import (
 const copilotWholeTools = 13
 
 var copilotListing = listing{
-	skill: func(_ origin, skill manifest.Skill) entry {
-		return copilotEntry(declaredName(skill), skill.Description, skill.Heading)
+	skill: func(from origin, skill manifest.Skill) entry {
+		if from.plugin == "" {
+			return copilotEntry(declaredName(skill), skill.Description, "user", skill.Heading)
+		}
+		return copilotEntry(from.spec.SkillName(skill), skill.Description, "plugin", skill.Heading)
 	},
 	command: func(_ origin, command view.Prompt) entry {
-		return copilotEntry(command.FlatName(), cmp.Or(command.Description, command.Lead), command.Heading)
+		return copilotEntry(cmp.Or(command.Name, command.FlatName()), cmp.Or(command.Description, command.Lead), "plugin", command.Heading)
 	},
 	subagent: func(from origin, subagent view.Prompt) string {
 		if subagent.Manual || subagent.Description == "" {
@@ -35,29 +38,56 @@ var copilotListing = listing{
 		heading := server + " MCP server - . Tools prefixed with `" + server + "-`:\n\n"
 		return len(heading) + min(size.Instructions, 160) + size.Count*len("- \n") + size.Names
 	},
-	arrange: arrangeForCopilot,
-	budget:  budget{limit: 15_000, measure: utf8.RuneCountInString, stops: true, briefLimit: 4956},
+	fit: fitForCopilot,
 }
 
-// copilotOwnSkills is the length of the entries for the skills that come with Copilot.
-const copilotOwnSkills = 769
+// Copilot's budgets are in characters. The second is for the names of those past the first, each with a comma and a space.
+const (
+	copilotBudget     = 15_000
+	copilotNameBudget = 4956
+)
 
-func copilotEntry(name, description string, heading manifest.Heading) entry {
+// copilotOwnSkills stand for those that come with Copilot, by their lengths.
+var copilotOwnSkills = []entry{
+	{full: strings.Repeat(" ", 444), brief: "customize-cloud-agent, "},
+	{full: strings.Repeat(" ", 325), brief: "github-pr-media, "},
+}
+
+func copilotEntry(name, description, location string, heading manifest.Heading) entry {
 	if heading.Manual {
 		return entry{}
 	}
 	description, shortened := cut(description, maxDescription)
 	return entry{
 		name:      name,
-		full:      "<skill>\n  <name>" + name + "</name>\n  <description>" + escapeXML(description) + "</description>\n  <location>plugin</location>\n</skill>\n",
+		full:      "<skill>\n  <name>" + name + "</name>\n  <description>" + escapeXML(description) + "</description>\n  <location>" + location + "</location>\n</skill>\n",
 		brief:     name + ", ",
 		shortened: shortened,
 	}
 }
 
-// arrangeForCopilot puts the user's own skills first, then those of plugins by name, then Copilot's own, then commands.
+// fitForCopilot sends entries in full up to the first that does not fit, and then names likewise.
+func fitForCopilot(_ string, entries []entry) []entry {
+	entries = orderForCopilot(entries)
+	room := copilotBudget
+	nameRoom := copilotNameBudget
+	for i, e := range entries {
+		room -= utf8.RuneCountInString(e.full)
+		if room >= 0 {
+			continue
+		}
+		entries[i].form = nameOnly
+		nameRoom -= utf8.RuneCountInString(e.brief)
+		if nameRoom < 0 {
+			entries[i].form = leftOut
+		}
+	}
+	return entries
+}
+
+// orderForCopilot puts the user's own skills first, then those of plugins by name, then Copilot's own, then commands.
 // Skills of one name get their plugins' names too; a command whose name is taken is dropped.
-func arrangeForCopilot(_ Home, entries []entry) []entry {
+func orderForCopilot(entries []entry) []entry {
 	skills := map[string]int{}
 	for _, e := range entries {
 		if !e.command {
@@ -84,5 +114,5 @@ func arrangeForCopilot(_ Home, entries []entry) []entry {
 	}
 	slices.SortStableFunc(fromPlugins, byName)
 	slices.SortStableFunc(commands, byName)
-	return slices.Concat(own, fromPlugins, []entry{{full: strings.Repeat(" ", copilotOwnSkills), brief: "customize-cloud-agent, github-pr-media, "}}, commands)
+	return slices.Concat(own, fromPlugins, copilotOwnSkills, commands)
 }

@@ -1,4 +1,4 @@
-package agent
+package cost
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -17,14 +18,10 @@ import (
 
 var claudeListing = listing{
 	skill: func(from origin, skill manifest.Skill) entry {
-		name := from.qualify(skill.Name)
-		if declaredName(skill) != skill.Name {
-			name += " (" + from.qualify(declaredName(skill)) + ")"
-		}
-		return claudeEntry(name, skill.Description, skill.Heading)
+		return claudeEntry(claudeName(from, skill.Name, skill.Heading.Name), skill.Description, skill.Heading)
 	},
 	command: func(from origin, command view.Prompt) entry {
-		return claudeEntry(from.qualify(strings.ReplaceAll(command.File, "/", ":")), command.Description, command.Heading)
+		return claudeEntry(claudeName(from, claudeCommand(command), command.Name), command.Description, command.Heading)
 	},
 	subagent: func(from origin, subagent view.Prompt) string {
 		description := cmp.Or(subagent.Description, "Agent from "+from.plugin+" plugin")
@@ -39,8 +36,28 @@ var claudeListing = listing{
 		}
 		return bytes
 	},
-	arrange: arrangeForClaude,
-	budget:  budget{limit: 30_000, measure: utf8.RuneCountInString, builtIn: 6316, namesFirst: true},
+	fit: fitForClaude,
+}
+
+// Claude's budget is in characters.
+const (
+	claudeBudget    = 30_000
+	claudeOwnSkills = 6316
+)
+
+func claudeCommand(command view.Prompt) string { return strings.ReplaceAll(command.File, "/", ":") }
+
+// claudeName adds the name from the front matter as an alias, unless a skill or a command of the plugin has that name.
+func claudeName(from origin, name, alias string) string {
+	if alias == "" || from.hasPart(alias) {
+		return from.qualify(name)
+	}
+	return from.qualify(name) + " (" + from.qualify(alias) + ")"
+}
+
+func (o origin) hasPart(name string) bool {
+	return o.spec != nil && slices.ContainsFunc(o.spec.Skills, func(skill manifest.Skill) bool { return skill.Name == name }) ||
+		slices.ContainsFunc(o.commands, func(command view.Prompt) bool { return claudeCommand(command) == name })
 }
 
 var escapeTags = strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace
@@ -56,14 +73,31 @@ func claudeEntry(name, description string, heading manifest.Heading) entry {
 	return entry{name: name, full: "- " + name + ": " + escapeTags(description) + "\n", brief: "- " + name + "\n", shortened: shortened}
 }
 
-// arrangeForClaude puts the user's own skills first, then commands, then skills, each by its plugin's place in the settings.
+// fitForClaude pays for every name first, and then for each description that still has room.
+func fitForClaude(home string, entries []entry) []entry {
+	entries = orderForClaude(home, entries)
+	room := claudeBudget - claudeOwnSkills
+	for _, e := range entries {
+		room -= utf8.RuneCountInString(e.brief)
+	}
+	for i, e := range entries {
+		if need := utf8.RuneCountInString(e.full) - utf8.RuneCountInString(e.brief); need <= room {
+			room -= need
+		} else {
+			entries[i].form = nameOnly
+		}
+	}
+	return entries
+}
+
+// orderForClaude puts the user's own skills first, then commands, then skills, each by its plugin's place in the settings.
 // Of namesakes, which two entries for one package have, it keeps the first.
-func arrangeForClaude(home Home, entries []entry) []entry {
+func orderForClaude(home string, entries []entry) []entry {
 	// With no settings to read, every plugin counts as new.
-	file, _ := conffile.Read[struct{ EnabledPlugins json.RawMessage }](filepath.Join(home.Dir, settingsFile))
+	file, _ := conffile.Read[struct{ EnabledPlugins json.RawMessage }](filepath.Join(home, "settings.json"))
 	places := map[string]int{}
 	for i, member := range rawjson.AsObject(file.EnabledPlugins) {
-		places[strings.TrimSuffix(member.Key, "@"+userSet)] = i + 1
+		places[strings.TrimSuffix(member.Key, "@"+agent.UserSet)] = i + 1
 	}
 	group := func(e entry) int {
 		switch {

@@ -1,4 +1,4 @@
-package agent
+package cost
 
 import (
 	"cmp"
@@ -6,12 +6,23 @@ import (
 	"unicode/utf8"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
+var listings = map[agent.Name]*listing{
+	agent.Claude:   &claudeListing,
+	agent.Codex:    &codexListing,
+	agent.Copilot:  &copilotListing,
+	agent.OpenCode: &openCodeListing,
+	agent.Gemini:   &geminiListing,
+	agent.Qwen:     &qwenListing,
+	agent.Pi:       &piListing,
+}
+
 // A listing is how an agent tells its model of plugins at the start of a session, under its default
-// settings and with its default model. The zero value is that of an agent whose way is unknown.
+// settings and with its default model.
 type listing struct {
 	// Each of these returns the text for one thing, or nothing if the model does not hear of it.
 	// They are nil for a kind that it never hears of.
@@ -21,17 +32,18 @@ type listing struct {
 	// server returns the bytes for one server, in a session that has so many tools from all servers.
 	server func(plugin, server string, size activity.ToolSize, allTools int) int
 
-	// arrange returns the skills and the commands that it lists, in the order in which the budget is spent on them.
-	arrange func(home Home, entries []entry) []entry
-	budget  budget
+	// fit returns the entries that the agent lists, each with the form that its budget has room for.
+	// It is nil if there is no budget.
+	fit func(home string, entries []entry) []entry
 }
 
 // An origin is the plugin that something comes from. It is zero for a skill of the user's own.
 type origin struct {
-	plugin string
-	home   string // the agent's
-	root   string // of its view
-	alone  bool   // it has only one skill or command
+	plugin   string
+	home     string // the agent's
+	root     string // of its view
+	spec     *view.Spec
+	commands []view.Prompt
 }
 
 // qualify puts the plugin's name before another.
@@ -42,82 +54,33 @@ func (o origin) qualify(name string) string {
 	return o.plugin + ":" + name
 }
 
-// An entry is a skill or a command in an agent's list.
+// An entry is a skill or a command in an agent's list. The zero value is one that is not listed.
 type entry struct {
 	name      string // as it is listed
 	full      string
-	brief     string // what stands for it past the budget; "" if it is then left out
-	shared    string // a line that it needs, which is sent once for all that need it
-	common    bool   // other plugins need that line too, so it is the cost of none
+	brief     string // what stands for it past the budget
 	shortened bool   // full lacks the end of its description
+	// For an agent that lists paths: the folder that it searched, and the skill's file.
+	root, file string
 
 	plugin  string
 	label   string // what its user calls it
 	command bool
+
+	form     form
+	overhead int // bytes that are sent for it outside the list
 }
 
-// A budget limits the list of skills and commands. The zero value has no limit.
-type budget struct {
-	limit   int
-	measure func(string) int
-	// builtIn is what the agent's own text takes of it first.
-	builtIn int
-	// namesFirst is set if each entry's brief form is paid for before any gets its full one.
-	namesFirst bool
-	// stops is set if no entry is given its full form after one that did not fit.
-	stops bool
-	// briefLimit, if set, is the room for the brief forms. Entries past that too are left out.
-	briefLimit int
-}
+// A form is how much of an entry is sent.
+type form int
 
-// fit reports which of the entries are sent in full.
-func (b budget) fit(entries []entry) []bool {
-	fits := make([]bool, len(entries))
-	if b.limit == 0 {
-		b.measure = func(string) int { return 0 }
-	}
-	paid := func(e entry) int {
-		if b.namesFirst {
-			return b.measure(e.brief)
-		}
-		return 0
-	}
-	room := b.limit - b.builtIn
-	shared := map[string]bool{}
-	for _, e := range entries {
-		room -= paid(e)
-		if !shared[e.shared] {
-			shared[e.shared] = true
-			room -= b.measure(e.shared)
-		}
-	}
-	for i, e := range entries {
-		need := b.measure(e.full) - paid(e)
-		fits[i] = need <= max(room, 0)
-		if fits[i] {
-			room -= need
-		} else if b.stops {
-			break
-		}
-	}
-	return fits
-}
+const (
+	inFull form = iota
+	nameOnly
+	leftOut
+)
 
-// dropBriefs empties the brief forms that have no room.
-func (b budget) dropBriefs(entries []entry, fits []bool) {
-	if b.briefLimit == 0 {
-		return
-	}
-	room := b.briefLimit
-	for i := range entries {
-		if !fits[i] {
-			room -= b.measure(entries[i].brief)
-		}
-		if room < 0 {
-			entries[i].brief = ""
-		}
-	}
-}
+const skillFile = "SKILL.md"
 
 // maxDescription is the limit of the Agent Skills specification, to which a view holds the agents that need it.
 const maxDescription = 1024
