@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/plugrack/plugrack/marketplace"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -21,21 +22,23 @@ type Catalog struct {
 }
 
 type cachedSnapshot struct {
+	mu       sync.Mutex // the plugins of a plan all ask at once
 	stamp    store.Stamp
 	snapshot *store.Snapshot
 }
 
 // Catalog returns a marketplace's entries, reading them only if they changed.
 func (f *Finder) Catalog(market *store.Marketplace) Catalog {
-	if known, ok := f.snapshots.Load(market.Name); ok && known.(cachedSnapshot).stamp.Fresh() {
-		return Catalog{Market: market, Snapshot: known.(cachedSnapshot).snapshot}
+	entry, _ := f.snapshots.LoadOrStore(market.Name, &cachedSnapshot{})
+	cached := entry.(*cachedSnapshot)
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
+	var err error
+	if cached.snapshot == nil || !cached.stamp.Fresh() {
+		cached.stamp = f.store.SnapshotStamp(market.Name)
+		cached.snapshot, err = f.store.Snapshot(market.Name)
 	}
-	stamp := f.store.SnapshotStamp(market.Name)
-	snapshot, err := f.store.Snapshot(market.Name)
-	if err == nil {
-		f.snapshots.Store(market.Name, cachedSnapshot{stamp, snapshot})
-	}
-	return Catalog{market, snapshot, err}
+	return Catalog{market, cached.snapshot, err}
 }
 
 // Catalogs returns those of the enabled marketplaces that can be read, and the errors of the others.
