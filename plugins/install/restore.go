@@ -10,7 +10,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/policy"
@@ -32,7 +31,7 @@ func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 	plan := newPlan()
 	readings := make(chan []catalog.Reading)
 	go func() { readings <- s.catalog.ReadLocked(ctx, pl.state, lock.Marketplaces) }()
-	plan.add(parallel.Map(lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
+	plan.add(planAll(ctx, pl, lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)
 	for _, reading := range <-readings {
 		if reading.Err != nil {
 			plan.add(failed("marketplace "+reading.Marketplace().Name, reading.Err))

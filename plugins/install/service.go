@@ -1,7 +1,7 @@
 // Package install changes which plugins are installed, and at which versions.
 //
 // Whatever changes a plugin's files starts as a [Plan], for the user to see.
-// Making one changes nothing; [Service.Apply] carries it out.
+// Making one changes no state; [Service.Apply] carries it out.
 package install
 
 import (

@@ -8,7 +8,6 @@ import (
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 )
 
 // installSteps plans each target. Where a catalog leads to a commit that is gone,
@@ -40,7 +39,7 @@ func (s *Service) planTargets(ctx context.Context, targets []string, o Options) 
 	if err != nil {
 		return nil, nil, err
 	}
-	return pl, parallel.Map(targets, func(target string) step { return pl.installTarget(ctx, target, o) }), nil
+	return pl, planAll(ctx, pl, targets, func(target string) step { return pl.installTarget(ctx, target, o) }), nil
 }
 
 func (pl *planner) staleMarketplaces(targets []string, steps []step, o Options) (names []string) {

@@ -8,7 +8,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
@@ -28,7 +27,7 @@ func (s *Service) PlanSync(ctx context.Context, lock *store.Lockfile) (*Plan, er
 		return nil, err
 	}
 	plan := newPlan()
-	plan.add(parallel.Map(lock.Plugins, func(locked store.LockedPlugin) step { return pl.sync(ctx, locked) })...)
+	plan.add(planAll(ctx, pl, lock.Plugins, func(locked store.LockedPlugin) step { return pl.sync(ctx, locked) })...)
 	if err := plan.Err(); err != nil {
 		plan.Close()
 		return nil, err

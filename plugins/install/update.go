@@ -6,7 +6,6 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/report"
 )
@@ -23,7 +22,7 @@ type updatePlanner struct {
 
 // plan compares each plugin's content with its source, side by side. It also returns each one's step.
 func (pl updatePlanner) plan(ctx context.Context, records []*store.Plugin) (*Plan, []step) {
-	steps := parallel.Map(records, func(p *store.Plugin) step {
+	steps := planAll(ctx, pl.planner, records, func(p *store.Plugin) step {
 		if p.Pinned {
 			return pl.checkPinned(ctx, p)
 		}

@@ -22,6 +22,9 @@ type planner func(context.Context) (*install.Plan, error)
 
 // carryOut makes a plan, shows it, gets consent and applies it.
 func (a *app) carryOut(ctx context.Context, makePlan planner, o install.ApplyOptions) error {
+	if a.yes {
+		ctx = install.Accepted(ctx)
+	}
 	plan, err := downloading(ctx, a, makePlan)
 	if err != nil {
 		return err
