@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/redact"
+	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/plain"
 )
 
@@ -40,10 +41,10 @@ func serverGuess(u *url.URL) guess {
 		sealed, err := found.Seal()
 		return Opened{Tree: fetch.FromFS(sealed.Definition.Files()), Source: Server(sealed.Definition), Values: sealed.Values}, err
 	}
-	return guess{open: open, wrong: func(err error) bool { return errors.Is(err, plain.ErrNotServer) }}
+	return guess{open: open, wrong: func(err error) bool { return errors.Is(err, mcpclient.ErrNotServer) }}
 }
 
 // likelyServer is true of a URL with a key too, since no other kind may have one.
 func likelyServer(u *url.URL) bool {
-	return plain.LooksLikeServer(u) || redact.SecretInQuery(u.String()) != ""
+	return mcpclient.LooksLikeServer(u) || redact.SecretInQuery(u.String()) != ""
 }
