@@ -55,21 +55,22 @@ type Options struct {
 
 // Manager holds the services of one store. All are safe for concurrent use, also by several processes.
 type Manager struct {
-	Catalog  *catalog.Service // marketplaces, and search
-	Reports  *report.Service  // what is known of a plugin, installed or not
-	Install  *install.Service // plans, and whatever else changes the user's set of plugins
-	Import   *migrate.Service // what the agents have of their own
-	Project  *project.Service // a repository's set
-	Skills   *skills.Service  // the skills in effect in a folder
-	Servers  *serve.Service   // checks, calls and gateways
-	Setup    *setup.Service   // values and logins
-	Policy   *policy.Service  // rules for tool calls, and the calls that wait
-	Agents   *agent.Service   // the coding agents that get the plugins
-	Author   *author.Service  // new plugins, and validation
-	Links    *link.Service    // the plugins that follow a folder
-	Usage    *usage.Service   // what plugins cost, and how much they are used
-	Doctor   *doctor.Service  // checks and repairs
-	Activity *activity.Board  // the log
+	Catalog   *catalog.Service // marketplaces, and search
+	Reports   *report.Service  // what is known of a plugin, installed or not
+	Install   *install.Service // plans, and whatever else changes the user's set of plugins
+	Import    *migrate.Service // what the agents have of their own
+	Project   *project.Service // a repository's set
+	Skills    *skills.Service  // the skills in effect in a folder
+	Servers   *serve.Service   // checks, calls and gateways
+	Setup     *setup.Service   // values and logins
+	Policy    *policy.Service  // rules for tool calls
+	Approvals policy.Queue     // the calls that wait for the user
+	Agents    *agent.Service   // the coding agents that get the plugins
+	Author    *author.Service  // new plugins, and validation
+	Links     *link.Service    // the plugins that follow a folder
+	Usage     *usage.Service   // what plugins cost, and how much they are used
+	Doctor    *doctor.Service  // checks and repairs
+	Activity  *activity.Board  // the log
 
 	store *store.Store
 	git   *fetch.Client
@@ -98,13 +99,14 @@ func Open(o Options) (*Manager, error) {
 
 	m.Agents = agent.New(here, loaded, vault, m.Activity, launchable, m.afterChange)
 	m.Policy = policy.New(here, loaded, shares, m.Activity)
+	m.Approvals = policy.Queue{Dir: s.Path("approvals")}
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
 	m.Reports = report.New(here, loaded, vault, offers, m.Agents, m.Activity)
 	m.Skills = skills.New(here, offers, m.Agents, m.Reports)
 	m.Usage = usage.New(here, loaded, m.Reports, m.Agents, m.Activity)
 	m.Setup = setup.New(here, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
-		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Board: m.Activity,
+		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Queue: m.Approvals, Board: m.Activity,
 		Program: m.Agents.Launcher, Agents: m.Agents.Here,
 	})
 	installIn := func(scope store.Scope, changed change.Hook) *install.Service {
@@ -169,5 +171,5 @@ func (m *Manager) Home() string { return m.store.Root() }
 // Watch signals when any process has changed a plugin, a marketplace, a load state, the log or
 // the calls that wait. Signals coalesce, so read afresh after each. The channel closes when ctx ends.
 func (m *Manager) Watch(ctx context.Context) <-chan struct{} {
-	return m.Activity.Watch(ctx, m.store.Root(), m.store.ProjectsDir(), m.Policy.Queue().Dir, m.Agents.Dir())
+	return m.Activity.Watch(ctx, m.store.Root(), m.store.ProjectsDir(), m.Approvals.Dir, m.Agents.Dir())
 }

@@ -64,7 +64,7 @@ func (a *app) wire() {
 	a.installs = &installFlow{ui: u, sets: sets{m.Install, m.Project}, loader: a.loader, checks: a.checks}
 	a.projects = &projectFlow{ui: u, service: m.Project, installs: a.installs}
 	a.agents = &agentFlow{ui: u, service: m.Agents}
-	a.policies = &policyFlow{ui: u, service: m.Policy}
+	a.policies = &policyFlow{ui: u, service: m.Policy, queue: m.Approvals}
 	a.skills = &skillFlow{ui: u, service: m.Skills, installs: a.installs}
 	setups := &setupFlow{ui: u, service: m.Setup, loader: a.loader, agents: a.agents}
 	markets := &marketFlow{ui: u, service: m.Catalog, agents: a.agents}

@@ -20,7 +20,7 @@ func (f *policyFlow) askApproval() {
 	answer := func(answer policy.Answer, done string) func() tea.Cmd {
 		return func() tea.Cmd {
 			return f.Background(func(context.Context) (shell.FollowUp, error) {
-				if err := f.service.Answer(call.ID, answer); err != nil {
+				if err := f.queue.Answer(call.ID, answer); err != nil {
 					return nil, err
 				}
 				return f.Reloading(func() { f.Say(done) }), nil

@@ -212,7 +212,7 @@ func TestApprovalNeedsItsOwnKey(t *testing.T) {
 	outcome = w.call("docs-search", "eggs")
 	d.see("is waiting to run")
 	d.press("p")
-	w.must(w.Policy.Answer(d.store.approvals[0].ID, "no"))
+	w.must(w.Approvals.Answer(d.store.approvals[0].ID, "no"))
 	d.see("answered elsewhere")
 	if got := <-outcome; strings.Contains(got, "eggs") {
 		t.Errorf("a denied call gave %q", got)

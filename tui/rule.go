@@ -16,6 +16,7 @@ import (
 type policyFlow struct {
 	*ui
 	service *policy.Service
+	queue   policy.Queue
 }
 
 // ruleAction sets the rule of plugins, servers or tools. It holds at once in running gateways.

@@ -110,7 +110,7 @@ func (r *storeReader) read() (*storeState, error) {
 	var reading sync.WaitGroup
 	reading.Go(func() { s.installed, reportsErr = r.manager.Reports.List() })
 	s.marketplaces, marketsErr = r.manager.Catalog.List()
-	s.approvals, approvalsErr = r.manager.Policy.Approvals()
+	s.approvals, approvalsErr = r.manager.Approvals.List()
 	s.agents, agentsErr = r.manager.Agents.List()
 	s.project = r.manager.Project.Status()
 	reading.Wait()

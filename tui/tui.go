@@ -43,7 +43,7 @@ func Run(ctx context.Context, manager *plugins.Manager) error {
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent)) // after the first reading, which makes little garbage
 	// Without this, a call that an agent cannot ask about fails at once, which is safe.
-	if release, err := manager.Policy.Attend(); err == nil {
+	if release, err := manager.Approvals.Attend(); err == nil {
 		defer release()
 	}
 	return a.Run()

@@ -15,7 +15,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
-// Service works on the rules and waiting calls of one store.
+// Service works on the rules of one store.
 type Service struct {
 	store    *store.Store
 	contents *contents.Cache
@@ -32,9 +32,6 @@ func New(s *store.Store, c *contents.Cache, shares *share.Finder, board *activit
 func (s *Service) RuleFile(p *store.Plugin) RuleFile {
 	return RuleFile{Plugin: p.Name, Dir: s.store.PrivatePath(p)}
 }
-
-// Queue is where the calls of all processes wait.
-func (s *Service) Queue() Queue { return Queue{Dir: s.store.Path("approvals")} }
 
 // ParseScope reads PLUGIN[/SERVER[/TOOL]] with the plugin's servers in mind, whose names
 // may hold a slash. Only the form can be wrong: what takes the scope names what is unknown.
@@ -205,13 +202,3 @@ func (s *Service) CheckListed(p *store.Plugin, server, tool string) error {
 	}
 	return fault.NotAmong(p.Name+"/"+server, "tool", tool, names)
 }
-
-// Approvals returns the calls that wait for an answer in any process, oldest first.
-func (s *Service) Approvals() ([]Approval, error) { return s.Queue().List() }
-
-// Answer settles a waiting call. Only the first answer counts: a later one gets [ErrNotWaiting].
-func (s *Service) Answer(id string, answer Answer) error { return s.Queue().Answer(id, answer) }
-
-// Attend says that a person sees each call that waits, as in the TUI, until release is called.
-// Without that, a question that a connected agent cannot show fails at once.
-func (s *Service) Attend() (release func(), err error) { return s.Queue().Attend() }

@@ -95,6 +95,7 @@ func (q Queue) Answer(id string, answer Answer) error {
 func (q Queue) attendedPath() string { return filepath.Join(q.Dir, "attended.lock") }
 
 // Attend says that a person sees each call that waits, until release is called or the process ends.
+// Without that, a question that a connected agent cannot show fails at once.
 func (q Queue) Attend() (release func(), err error) {
 	if err := os.MkdirAll(q.Dir, 0o700); err != nil {
 		return nil, err

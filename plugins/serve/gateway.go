@@ -75,7 +75,7 @@ func (s *Service) runGateway(ctx context.Context, t target, in io.Reader, out io
 func (g *gate) config() gateway.Config {
 	folder, _ := os.Getwd() // only ever shown
 	return gateway.Config{
-		Queue: g.policy.Queue(), Board: g.board, Agent: strings.ToLower(g.options.Agent), Folder: folder, Project: launch.Project(),
+		Queue: g.queue, Board: g.board, Agent: strings.ToLower(g.options.Agent), Folder: folder, Project: launch.Project(),
 		Admit: g.admit, Terms: g.currentTerms, Launch: g.launch, Explain: g.explain,
 		MaxToolName: g.options.MaxToolName, ApprovalTimeout: g.options.ApprovalTimeout,
 	}

@@ -19,6 +19,7 @@ type Parts struct {
 	Launcher *launch.Launcher
 	Shares   *share.Finder
 	Policy   *policy.Service
+	Queue    policy.Queue
 	Board    *activity.Board
 	// Program returns the path by which a client starts a gateway.
 	Program func() (string, error)
@@ -34,6 +35,7 @@ type Service struct {
 	launcher *launch.Launcher
 	shares   *share.Finder
 	policy   *policy.Service
+	queue    policy.Queue
 	board    *activity.Board
 	program  func() (string, error)
 	agents   func() []string
@@ -43,6 +45,6 @@ type Service struct {
 func New(p Parts) *Service {
 	return &Service{
 		store: p.Store, contents: p.Contents, offers: p.Offers, launcher: p.Launcher,
-		shares: p.Shares, policy: p.Policy, board: p.Board, program: p.Program, agents: p.Agents,
+		shares: p.Shares, policy: p.Policy, queue: p.Queue, board: p.Board, program: p.Program, agents: p.Agents,
 	}
 }

@@ -15,11 +15,11 @@ func (a *app) approvals() *cobra.Command {
 		Use: "deny ID", Short: "Refuse a call that waits",
 		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
 		RunE: a.run(func(_ context.Context, args []string) error {
-			return a.conclude(nil, a.manager.Policy.Answer(args[0], policy.No), "%s denied", args[0])
+			return a.conclude(nil, a.manager.Approvals.Answer(args[0], policy.No), "%s denied", args[0])
 		}),
 	})
 	cmd.RunE = a.run(func(context.Context, []string) error {
-		waiting, err := a.manager.Policy.Approvals()
+		waiting, err := a.manager.Approvals.List()
 		return showList(a, waiting, err, a.printApprovals)
 	})
 	return cmd
@@ -32,7 +32,7 @@ func (a *app) approvalsAllow() *cobra.Command {
 		Args: takes(1, 1), ValidArgsFunction: a.completes(approvalIDs),
 		RunE: a.run(func(_ context.Context, args []string) error {
 			answer := map[string]policy.Answer{"": policy.Once, "tool": policy.AlwaysTool, "server": policy.AlwaysServer}[always]
-			return a.conclude(nil, a.manager.Policy.Answer(args[0], answer), "%s allowed", args[0])
+			return a.conclude(nil, a.manager.Approvals.Answer(args[0], answer), "%s allowed", args[0])
 		}),
 	}
 	enumFlag(cmd, &always, "always", "also allow later calls of the same", "tool", "server")
@@ -40,7 +40,7 @@ func (a *app) approvalsAllow() *cobra.Command {
 }
 
 func approvalIDs(m *plugins.Manager, _ []string, _ string) []string {
-	waiting, _ := m.Policy.Approvals()
+	waiting, _ := m.Approvals.List()
 	return each(waiting, func(call policy.Approval) string { return call.ID })
 }
 
