@@ -45,30 +45,24 @@ func (f *projectFlow) open() {
 		keys.No.As("close", ""))
 }
 
-// shareAction installs one of the user's own plugins for the project, from where theirs came.
+// shareAction installs one of the user's own plugins for the project, as they have it.
 func (f *projectFlow) shareAction() keys.Action {
 	var options []option
-	own := map[string]plugins.Report{}
 	for _, r := range f.store.installed {
 		if r.Project == "" {
 			options = append(options, option{r.Name, r.Name, present.From(r)})
-			own[r.Name] = r
 		}
 	}
 	return keys.Share.Does(func() {
-		f.pick("Which of your plugins is for this project too?", options, "", func(name string) tea.Cmd { return f.share(own[name]) })
+		f.pick("Which of your plugins is for this project too?", options, "", f.share)
 	}).Unless(len(options) == 0, "You have no plugin of your own to add.")
 }
 
-func (f *projectFlow) share(r plugins.Report) tea.Cmd {
-	target := r.Source
-	if r.Marketplace != "" {
-		target = r.Entry + "@" + r.Marketplace
-	}
+func (f *projectFlow) share(name string) tea.Cmd {
 	f.Show(keys.Installed)
 	// The job has no row, since a refusal would show the user's own plugin as failed.
-	return f.installs.planIn(true, "fetching "+r.Name, nil, func(ctx context.Context, set *install.Service) (*install.Plan, error) {
-		return set.PlanInstall(ctx, []string{target}, install.Options{As: r.Name})
+	return f.installs.planIn(true, "fetching "+name, nil, func(ctx context.Context, set *install.Service) (*install.Plan, error) {
+		return set.PlanShare(ctx, name)
 	})
 }
 
