@@ -3,6 +3,7 @@
 package example
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,9 +16,9 @@ import (
 )
 
 // Serve speaks MCP on in and out until in ends. It finds its folder in
-// PLUGIN_DATA, and signs each note with NOTES_AUTHOR if that is set.
+// its plugin's data folder, and signs each note with NOTES_AUTHOR if that is set.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	data := os.Getenv("PLUGIN_DATA")
+	data := cmp.Or(os.Getenv("PLUGIN_DATA"), os.Getenv("CLAUDE_PLUGIN_DATA"))
 	if data == "" {
 		return errors.New("PLUGIN_DATA is not set; this server is started by the example plugin: plugrack marketplace add example")
 	}
