@@ -75,6 +75,8 @@ func (r *Repository) open(dir string) (*tree, error) {
 		return t, &textfile.Error{File: dir, Cause: "there is no such folder in the source", Hint: "check the plugin's path", Err: err}
 	}
 	t.root = root.source
+	// Most of what is looked for at the root is absent, which one listing answers.
+	_, _ = t.list(t.root) // without it, each name is asked for
 	return t, nil
 }
 
