@@ -83,16 +83,13 @@ type checker struct {
 	here    func() []string     // the agents
 }
 
-// clients returns the formats of the agents that would run p's servers. With none here yet, any vendor's might.
+// clients returns the formats of the agents that would run p's servers.
 func (c checker) clients(p *store.Plugin) []manifest.Format {
 	var formats []manifest.Format
 	for _, name := range c.here() {
 		if len(p.Agents) == 0 || slices.Contains(p.Agents, name) {
 			formats = append(formats, hostOf(name).Format)
 		}
-	}
-	if len(formats) == 0 {
-		return []manifest.Format{manifest.FormatClaude, manifest.FormatCodex, manifest.FormatCopilot}
 	}
 	return formats
 }

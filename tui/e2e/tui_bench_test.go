@@ -32,7 +32,7 @@ func crowded(b *testing.B, entries, installed, events int) *harness.User {
 		if i < installed {
 			files[name+"/skills/plan/SKILL.md"] = harness.Skill("plan")
 			files[name+"/skills/check/SKILL.md"] = harness.Skill("check")
-			files[name+"/.mcp.json"] = `{"mcpServers": {"notes": {"command": "plugrack", "args": ["example-server"]}}}`
+			files[name+"/.mcp.json"] = `{"mcpServers": {"notes": {"command": "plugrack", "args": ["example-server"], "env": {"PLUGIN_DATA": "${PLUGIN_DATA}"}}}}`
 			install = append(install, name)
 		}
 	}
