@@ -23,7 +23,7 @@ func (f *installFlow) addServerAction() keys.Action {
 // askForServer opens the form with what was typed before, so that a slip does not cost all of it.
 func (f *installFlow) askForServer(typed []string) {
 	text := f.Prose("It becomes a plugin like any other. Quote as in a shell. Write a secret as ${VAR}; " + keys.SetUp.Name() + " asks for it afterwards, unseen.")
-	f.AskFor("Add an MCP server", "look at it", text, []widget.Field{
+	f.AskFor("Add an MCP server", "review", text, []widget.Field{
 		{Label: "Name", Hint: "the plugin's; a server of that name is changed", Value: typed[0]},
 		{Label: "Server", Hint: "https://host/mcp, or a command: npx -y some-server", Value: typed[1]},
 		{Label: "Variables", Hint: "optional, for a command: KEY=${KEY} MODE=fast", Value: typed[2]},

@@ -26,6 +26,7 @@ type app struct {
 	policies *policyFlow
 	skills   *skillFlow
 	projects *projectFlow
+	authors  *authorFlow
 
 	installed    *installedPage
 	browse       *browsePage
@@ -63,6 +64,7 @@ func (a *app) wire() {
 	a.checks = newPrechecks(u, m.Reports)
 	a.installs = &installFlow{ui: u, sets: sets{m.Install, m.Project}, loader: a.loader, checks: a.checks}
 	a.projects = &projectFlow{ui: u, service: m.Project, installs: a.installs}
+	a.authors = &authorFlow{ui: u, service: m.Author, installs: a.installs}
 	a.agents = &agentFlow{ui: u, service: m.Agents}
 	a.policies = &policyFlow{ui: u, service: m.Policy, queue: m.Approvals}
 	a.skills = &skillFlow{ui: u, service: m.Skills, installs: a.installs}
@@ -97,7 +99,7 @@ func (a *app) Actions() []keys.Action {
 		a.policies.defaultRuleAction(),
 		a.projects.action(),
 		keys.Lock.Runs(a.installs.openLock),
-		authorFlow{a.ui, m.Author, a.installs}.action(),
+		a.authors.action(),
 	}
 }
 
@@ -160,6 +162,7 @@ func (a *app) Legend(width int) []string {
 		{"needs-setup", "a value is missing; s asks for it"},
 		{"needs-auth", "a login is needed; s starts it"},
 		{"failed", "the cause stands below the row"},
+		{"", "its servers have not been started yet; r starts them"},
 		{"shadowed", "your own skill of that name wins"},
 		{"off", "turned off; in Browse, of no use here"},
 	} {

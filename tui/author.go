@@ -18,9 +18,11 @@ type authorFlow struct {
 	*ui
 	service  *author.Service
 	installs *installFlow
+
+	written string // the folder of the last new plugin
 }
 
-func (f authorFlow) action() keys.Action {
+func (f *authorFlow) action() keys.Action {
 	return keys.Write.Does(func() {
 		f.pick("Write a plugin", []option{
 			{"new", "New", "write a small plugin that works in every agent"},
@@ -31,16 +33,16 @@ func (f authorFlow) action() keys.Action {
 			case "new":
 				f.askForName()
 			case "validate":
-				f.askForFolder("Validate", "Checks a plugin or a marketplace for every agent. Nothing is run.", f.folderInWork(), f.validate)
+				f.askForFolder("Validate", "check", "Checks a plugin or a marketplace for every agent. Nothing is run.", f.folderInWork(), f.validate)
 			default:
-				f.askForFolder("Link", "Installs a folder after one review. Each later edit shows in an agent's next session.", "./", f.link)
+				f.askForFolder("Link", "review", "Installs a folder after one review. Each later edit shows in an agent's next session.", cmp.Or(f.written, "./"), f.link)
 			}
 			return nil
 		})
 	})
 }
 
-func (f authorFlow) askForName() {
+func (f *authorFlow) askForName() {
 	text := f.Prose("Writes a small plugin into a new folder of that name, under the current one.")
 	f.AskFor("New plugin", "write it", text, []widget.Field{{Label: "Name", Hint: "such as my-plugin"}}, func(values []string) tea.Cmd {
 		return f.Blocking(func(context.Context) (shell.FollowUp, error) {
@@ -49,6 +51,7 @@ func (f authorFlow) askForName() {
 				return nil, err
 			}
 			return shell.Effect(func() {
+				f.written = created.Path
 				f.Ask("Link "+created.Name+"?", f.Prose("It is in "+created.Path+". Once it is linked, each edit there shows in an agent's next session."),
 					keys.Yes.Runs(func() tea.Cmd { return f.link(created.Path) }), keys.No)
 			}), nil
@@ -56,24 +59,24 @@ func (f authorFlow) askForName() {
 	})
 }
 
-// folderInWork is the folder of a linked plugin, first one whose last edit does not load, or else the current one.
-func (f authorFlow) folderInWork() string {
+// folderInWork is that of the plugin just written; or of a linked one, first one whose last edit does not load; or the current one.
+func (f *authorFlow) folderInWork() string {
 	var linked string
 	for _, r := range f.store.installed {
 		if r.Linked && (linked == "" || r.UpdateProblem != "") {
 			linked = r.Source
 		}
 	}
-	return cmp.Or(linked, "./")
+	return cmp.Or(f.written, linked, "./")
 }
 
-func (f authorFlow) askForFolder(title, text, folder string, then func(dir string) tea.Cmd) {
-	f.AskFor(title, "look at it", f.Prose(text), []widget.Field{{Label: "Folder", Hint: "./folder", Value: folder}}, func(values []string) tea.Cmd {
+func (f *authorFlow) askForFolder(title, verb, text, folder string, then func(dir string) tea.Cmd) {
+	f.AskFor(title, verb, f.Prose(text), []widget.Field{{Label: "Folder", Hint: "./folder", Value: folder}}, func(values []string) tea.Cmd {
 		return then(cmp.Or(values[0], "."))
 	})
 }
 
-func (f authorFlow) validate(dir string) tea.Cmd {
+func (f *authorFlow) validate(dir string) tea.Cmd {
 	return f.Blocking(func(ctx context.Context) (shell.FollowUp, error) {
 		result, err := f.service.Validate(ctx, dir)
 		if err != nil {
@@ -90,7 +93,7 @@ func (f authorFlow) validate(dir string) tea.Cmd {
 	})
 }
 
-func (f authorFlow) link(dir string) tea.Cmd {
+func (f *authorFlow) link(dir string) tea.Cmd {
 	f.Show(keys.Installed)
 	return f.installs.install(pluginRow, []string{dir}, install.Options{Link: true})
 }

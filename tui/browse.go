@@ -131,6 +131,7 @@ func (p *browsePage) showOnly(marketplace string) {
 	p.usableOnly = false
 	p.Clear()
 	p.narrow()
+	p.list.Move(-keys.Farthest)
 }
 
 func (p *browsePage) narrowedTo() []string {

@@ -259,3 +259,11 @@ func TestWiderTerminalLosesNoColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestAMarketplaceOpensAtItsFirstPlugin(t *testing.T) {
+	d := drive(t, stocked(t).Manager)
+	d.press("2")
+	d.see("code-review")
+	d.press("G", "3", "enter")
+	d.see("1/9")
+}

@@ -128,7 +128,12 @@ func (p *diffPage) layOutLine(line string, width int) []string {
 	t := p.Theme
 	title, isHeading := strings.CutPrefix(line, headingMark)
 	if !isHeading {
-		return style.Break(t.Diff(line), width)
+		// Unmarked, the rest of a long line would pass for a line of its own, with whatever sign it starts with.
+		pieces := style.Break(t.Diff(line), width-1)
+		for i := 1; i < len(pieces); i++ {
+			pieces[i] = t.Dim.Render(t.Ellipsis) + pieces[i]
+		}
+		return pieces
 	}
 	return style.Break([]string{t.Title.Render(title + " " + strings.Repeat(t.Rule, max(width-style.Width(title)-1, 0)))}, width)
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/install"
@@ -102,4 +104,12 @@ func TestRollBackIsOfferedOnARowThatChanged(t *testing.T) {
 	d.press("y")
 	d.see("z on design-kit rolls it back")
 	d.seeRow("❯", "design-kit")
+}
+
+func TestTheRestOfALongLineDoesNotPassForAnotherLine(t *testing.T) {
+	d := drive(t, stocked(t).Manager)
+	pieces := newDiffPage(d.ui, "", newDiffText()).layOutLine("+"+strings.Repeat("-", 30), 20)
+	if len(pieces) != 2 || !strings.HasPrefix(ansi.Strip(pieces[1]), d.Theme.Ellipsis+"-") {
+		t.Errorf("it is laid out as %q", pieces)
+	}
 }

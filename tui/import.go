@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -158,6 +159,16 @@ func (p *importPage) Actions() []keys.Action {
 		}),
 		p.BackAction(p),
 	}, keys.Movement(p.list))
+}
+
+func (p *importPage) Caption(int) string {
+	ticked := 0
+	for _, item := range p.found.Items {
+		if p.ticked[item.Name] {
+			ticked++
+		}
+	}
+	return p.Theme.Dim.Render(fmt.Sprintf("%d of %d ticked; the rest stays as it is", ticked, len(p.found.Items)))
 }
 
 func (p *importPage) Lines(width, height int) []string {

@@ -58,7 +58,7 @@ func (f *installFlow) installFromAction(source string) keys.Action {
 
 func (f *installFlow) askForPlugin(source string) {
 	text := f.Prose("A repository, a folder, name@marketplace, or the URL of an OpenAI plugin, an OpenAPI document or an MCP server. You will see what it runs before anything is installed.")
-	f.AskFor("Install from a source", "look at it", text, f.refill(pluginRow, []widget.Field{
+	f.AskFor("Install from a source", "review", text, f.refill(pluginRow, []widget.Field{
 		{Label: "Source", Hint: "owner/repo, ./folder or https://host/path", Value: source},
 		{Label: "Ref", Hint: "optional: a branch, tag or commit"},
 		{Label: "Path", Hint: "optional: the plugin's folder in the repository"},

@@ -130,9 +130,19 @@ func (p *installedPage) Actions() []keys.Action {
 		}
 	}
 	own := clearingMarks(p.ui, p.list, p.plugins.pluginActions(reports)...)
-	// The filter is wanted more often than the keys after x, and the footer may not hold all.
-	own = slices.Insert(own, slices.IndexFunc(own, func(a keys.Action) bool { return a.Name() == keys.Remove.Name() })+1,
-		p.startAction().Unless(len(p.all) == 0, "There is nothing to filter yet."))
+	// The footer may not hold all keys, so those of the list go among the plugin's, by how often they are wanted.
+	after := func(key keys.Action, more ...keys.Action) {
+		own = slices.Insert(own, slices.IndexFunc(own, func(a keys.Action) bool { return a.Name() == key.Name() })+1, more...)
+	}
+	sort := p.usage.sortAction(p.Refresh, p.selectFirst)
+	offUnused := p.usage.offUnusedAction(p.Refresh)
+	after(keys.Remove, p.startAction().Unless(len(p.all) == 0, "There is nothing to filter yet."))
+	if p.usage.order == byState {
+		after(keys.Switch, sort)
+		own = append(own, offUnused.Quiet())
+	} else {
+		own = slices.Insert(own, 0, sort, offUnused)
+	}
 	return slices.Concat(
 		p.FailureActions(shell.Row{Kind: pluginRow, Name: current.name}),
 		[]keys.Action{keys.Open.As("open", "show its parts, and load it").Runs(func() tea.Cmd { return p.details.openPlugin(current.report) }).
@@ -143,7 +153,6 @@ func (p *installedPage) Actions() []keys.Action {
 			p.installs.installFromAction(""),
 			keys.Install.Unless(true, "2 browses the plugins that you can install; + installs from a source."),
 		},
-		p.usage.actions(p.Refresh, p.selectFirst),
 		listActions(p.list, p.all),
 		[]keys.Action{p.clearAction()})
 }
@@ -191,7 +200,8 @@ func (p *installedPage) rows(width, height int) []string {
 func (p *installedPage) usageLines(width, height int) []string {
 	t := p.Theme
 	columns := p.usage.table(p.nameWidth, width)
-	return append([]string{columns.header(t, columns.titles...)}, p.list.View(height-1, func(i int) widget.Row {
+	head := []string{columns.header(t, columns.titles...), columns.header(t, p.usage.totals(columns)...)}
+	return append(head, p.list.View(height-len(head), func(i int) widget.Row {
 		item := p.list.Items()[i]
 		cells := append([]string{highlight(t, style.Clean(item.name), item.matched)}, p.usage.cells(columns, item)...)
 		return p.drawRow(lookOf(p.list, i), p.status(item), columns.line(t, cells...), width)
@@ -248,6 +258,9 @@ func (p *installedPage) Caption(width int) string {
 		text = p.lastSeen(current.report)
 		if p.usage.order != byState {
 			text = p.usage.caption(current.name)
+		}
+		if marked == "" {
+			return p.wrapCaption(text, width)
 		}
 		text = p.Theme.Dim.Render(text)
 	}

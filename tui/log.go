@@ -112,6 +112,20 @@ func subjectOf(e activity.Event) string {
 	return e.Plugin + "/" + e.Server
 }
 
+// shortSubject cuts the plugin's name before the server's, which tells the events apart. A plugin's own log has only that.
+func (p *logPage) shortSubject(e activity.Event, width int) string {
+	const leastOfPlugin = 5
+	plugin := style.Clean(e.Plugin)
+	server := style.Clean(e.Server)
+	switch {
+	case p.feed.query.Plugin != "":
+		return server
+	case server == "" || server == plugin:
+		return plugin
+	}
+	return p.Theme.Cut(plugin, max(width-style.Width(server)-1, leastOfPlugin)) + "/" + server
+}
+
 func (u *ui) openEvent(e activity.Event) {
 	u.OpenText("Event", e.Text, func(width int) []string {
 		return slices.Concat(u.presenter(width).Fields(
@@ -139,10 +153,14 @@ func (p *logPage) Lines(width, height int) []string {
 		return append([]string{title}, p.emptyText(width, "Nothing has happened yet. Installs, loads, server output and tool calls show here as they happen, from every agent.")...)
 	}
 	const clock, took = len(time.TimeOnly), 5
-	subject := min(width/6+1, 24)
+	subject := min(width/6+3, 30)
 	text := width - gutter - clock - subject - took - 6
 	columns := table{clock, subject, text}
-	header := columns.header(t, "TIME", "PLUGIN", "EVENT", style.PadLeft("TOOK", took))
+	subjects := "PLUGIN"
+	if p.feed.query.Plugin != "" {
+		subjects = "SERVER"
+	}
+	header := columns.header(t, "TIME", subjects, "EVENT", style.PadLeft("TOOK", took))
 	return append([]string{title, header}, p.list.View(height-2, func(i int) widget.Row {
 		e := events[i].Event
 		pieces := []string{style.Clean(e.Text)}
@@ -153,7 +171,7 @@ func (p *logPage) Lines(width, height int) []string {
 			pieces = style.Wrap(pieces[0], text)
 		}
 		drawn := p.drawRow(lookOf(p.list, i), rowStatus{mark: p.presenter(0).Level(e.Level)}, columns.line(t,
-			t.Dim.Render(p.clockOf(e.Time)), style.Clean(subjectOf(e)), highlightWords(t, t.Cut(pieces[0], text), p.query(), t.Plain),
+			t.Dim.Render(p.clockOf(e.Time)), p.shortSubject(e, subject), highlightWords(t, t.Cut(pieces[0], text), p.query(), t.Plain),
 			style.PadLeft(t.Dim.Render(style.Took(e.Took)), took)), width)
 		for _, piece := range pieces[1:] {
 			drawn.Below = append(drawn.Below, strings.Repeat(" ", gutter+clock+subject+4)+piece)

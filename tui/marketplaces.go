@@ -45,7 +45,7 @@ var suggestions = []struct{ source, about string }{
 	{"anthropics/claude-plugins-official", "Anthropic's, for Claude Code"},
 	{"openai/plugins", "OpenAI's, for Codex"},
 	{"github/awesome-copilot", "GitHub's, for Copilot"},
-	{ownSource, "a git repository or a folder"},
+	{ownSource, "a git repository, a folder or a URL"},
 }
 
 func newMarketplacesPage(u *ui, markets *marketFlow, openLog func(string)) *marketplacesPage {

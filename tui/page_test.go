@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -50,4 +51,11 @@ func TestFixNamesTheWayToItsKey(t *testing.T) {
 	if got := d.wordFix(fix); got != "in Marketplaces (3), r on acme refreshes it" {
 		t.Errorf("on another page: %q", got)
 	}
+}
+
+func TestALongNoticeGetsTheRoomThatTheScreenHas(t *testing.T) {
+	d := drive(t, stocked(t).Manager)
+	d.resize(80, 24)
+	d.Warn(strings.Repeat("Each agent has something to say. ", 12) + "The end.")
+	d.see("The end.")
 }

@@ -28,10 +28,10 @@ func TestGoodAndCrashingServerShowInListDetailAndLog(t *testing.T) {
 	d.seeRow("good", "ready, 5 tools")
 	d.seeRow("Cause", mcptest.CrashMessage)
 	d.press("L")
-	d.seeRow("mixed/good", "connected, 5 tools")
+	d.seeRow(" good ", "connected, 5 tools")
 	d.press("v", "v")
 	d.see("error and above")
-	d.seeRow("mixed/bad", "exited 3")
+	d.seeRow(" bad ", "exited 3")
 	d.lacks("connected")
 }
 

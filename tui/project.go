@@ -37,10 +37,13 @@ func (f *projectFlow) reminder() *shell.Request {
 func (f *projectFlow) open() {
 	here := f.store.project
 	text := func(width int) []string { return f.presenter(width).Projects(here, f.service.List()) }
+	withLock := func(a keys.Action) keys.Action {
+		return a.Unless(here.Root == "", noRepository).Unless(!here.Locked && here.Error == "", "It has no plugrack.lock yet; + starts one.")
+	}
 	f.Ask("Project", text,
-		keys.SyncProject.Runs(f.askToFetch).Unless(here.Root == "", noRepository),
+		withLock(keys.SyncProject.Runs(f.askToFetch)),
 		f.shareAction().Unless(here.Root == "", noRepository),
-		keys.CheckProject.Runs(f.check).Unless(here.Root == "", noRepository),
+		withLock(keys.CheckProject.Runs(f.check)),
 		keys.Remove.As("forget", "take its plugins away; its lockfile stays").Runs(f.forget).Unless(!here.Accepted, "No project is accepted here."),
 		keys.No.As("close", ""))
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/plugrack/plugrack/plugins/install"
 )
 
 // inRepository moves the user into a new repository, which has this lockfile if that is not empty.
@@ -98,4 +100,37 @@ func TestAnInstalledPluginIsAddedToTheProjectAndKeepsItsCost(t *testing.T) {
 	if r := w.report("release-notes"); r.Project == "" || r.Costs[0].Tokens == 0 {
 		t.Errorf("in the project %q it costs %+v", r.Project, r.Costs)
 	}
+}
+
+func TestAProjectGetsTheUsersOwnVersionPinAndSkills(t *testing.T) {
+	w := stocked(t)
+	apply := func(plan *install.Plan, err error) {
+		w.must(err)
+		_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{})
+		w.must(err)
+	}
+	commit := strings.TrimSpace(w.repo.Git("rev-parse", "main"))
+	apply(w.Install.PlanInstall(t.Context(), []string{"code-review"}, install.Options{Ref: commit, Skills: []string{"review-diff", "suggest-fix"}}))
+	_, err := w.Install.SetEnabled(t.Context(), "plugin:code-review:suggest-fix", false)
+	w.must(err)
+	own := w.report("code-review")
+	w.releaseCodeReview()
+	_, err = w.Install.CheckUpdates(t.Context())
+	w.must(err)
+
+	lockfile := w.inRepository("")
+	d := drive(t, w.Manager)
+	d.press("O")
+	d.see("add one of yours")
+	d.lacks("review and accept")
+	d.press("+", "enter")
+	d.see("for this project?")
+	d.press("y")
+	d.see("This project")
+	d.rest()
+	if r := w.report("code-review"); r.Project == "" || r.Digest != own.Digest || !r.Pinned || len(r.Skills) != 2 || !strings.Contains(w.read(lockfile), "offSkills") {
+		t.Errorf("the project has %+v, and its lockfile:\n%s", r, w.read(lockfile))
+	}
+	_, err = w.Project.Check(t.Context())
+	w.must(err)
 }

@@ -106,6 +106,15 @@ func widest[T any](items []T, cell func(T) string, least, most int) int {
 	return min(least, most)
 }
 
+// wrapCaption gives a remark that does not fit a second line.
+func (u *ui) wrapCaption(text string, width int) string {
+	lines := u.Clip(style.Wrap(text, width-1), 2)
+	for i, line := range lines {
+		lines[i] = u.Theme.Dim.Render(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // emptyText fills an empty page with what to do next.
 func (u *ui) emptyText(width int, paragraphs ...string) []string {
 	return append([]string{""}, shell.Indented(u.Prose(paragraphs...)(min(width-1, shell.MaxTextWidth)))...)

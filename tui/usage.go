@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -40,21 +41,25 @@ type usageFlow struct {
 	uses  map[string]usage.Plugin // as last read
 }
 
-func (f *usageFlow) actions(refresh func() tea.Cmd, toTop func()) []keys.Action {
+func (f *usageFlow) sortAction(refresh func() tea.Cmd, toTop func()) keys.Action {
 	next := (f.order + 1) % orders
-	none := len(f.store.installed) == 0
-	return []keys.Action{
-		keys.Sort.As("by "+next.String(), "").Runs(func() tea.Cmd {
-			f.order = next
-			sorted := refresh()
-			toTop()
-			if next != byCost {
-				return sorted
-			}
-			return tea.Batch(sorted, f.read(refresh, func(*shell.Job, []usage.Plugin) {}))
-		}).Unless(none, noPlugin),
-		keys.OffUnused.Runs(func() tea.Cmd { return f.read(refresh, f.offerToTurnOff) }).Unless(none, noPlugin),
+	label := "by " + next.String()
+	if next == byCost {
+		label = "cost"
 	}
+	return keys.Sort.As(label, "").Runs(func() tea.Cmd {
+		f.order = next
+		sorted := refresh()
+		toTop()
+		if next != byCost {
+			return sorted
+		}
+		return tea.Batch(sorted, f.read(refresh, func(*shell.Job, []usage.Plugin) {}))
+	}).Unless(len(f.store.installed) == 0, noPlugin)
+}
+
+func (f *usageFlow) offUnusedAction(refresh func() tea.Cmd) keys.Action {
+	return keys.OffUnused.Runs(func() tea.Cmd { return f.read(refresh, f.offerToTurnOff) }).Unless(len(f.store.installed) == 0, noPlugin)
 }
 
 func (f *usageFlow) read(refresh func() tea.Cmd, then func(*shell.Job, []usage.Plugin)) tea.Cmd {
@@ -187,11 +192,27 @@ func (f *usageFlow) cells(u usageTable, item installedItem) []string {
 	return append(cells, count, last)
 }
 
-// caption gives the totals, or why the use of the plugin under the cursor is not known.
+// totals returns the cells of the row that sums up the costs.
+func (f *usageFlow) totals(u usageTable) []string {
+	var totals []int
+	for _, c := range f.sessionCosts() {
+		totals = append(totals, c.Total)
+	}
+	if !u.perAgent && totals != nil {
+		totals = []int{slices.Max(totals)}
+	}
+	cells := []string{"all plugins"}
+	for _, total := range totals {
+		cells = append(cells, strconv.Itoa(total))
+	}
+	return cells
+}
+
+// caption says what the figures are, or why the use of the plugin under the cursor is not known.
 func (f *usageFlow) caption(current string) string {
 	text := "By " + f.order.String() + ". "
 	if gaps := present.Gaps(f.uses[current]); len(gaps) > 0 && f.order != byCost {
 		return style.Clean(text + "Its " + gaps[0])
 	}
-	return text + "All plugins: " + present.Totals(f.sessionCosts()) + " " + present.Estimate
+	return text + "Costs are " + present.Estimate + "; a + means at least."
 }

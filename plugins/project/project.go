@@ -57,6 +57,8 @@ type Status struct {
 	Plugins  []string `json:"plugins"` // those that are accepted
 	// Waiting is set if its lockfile says something that has not been accepted.
 	Waiting bool `json:"waiting"`
+	// Locked is set if it has a lockfile, readable or not.
+	Locked bool `json:"-"`
 	// Gone is set if its folder is there no more.
 	Gone bool `json:"gone,omitempty"`
 	// Error says why its lockfile or its set cannot be read.
@@ -100,8 +102,10 @@ func statusOf(scoped *store.Store, at checkout.Checkout) Status {
 	_, err = os.Stat(status.Root)
 	status.Gone = errors.Is(err, fs.ErrNotExist)
 
-	switch lock, err := readLock(checkout.Checkout{Root: status.Root}); {
-	case errors.Is(err, fs.ErrNotExist):
+	lock, err := readLock(checkout.Checkout{Root: status.Root})
+	status.Locked = !errors.Is(err, fs.ErrNotExist)
+	switch {
+	case !status.Locked:
 	case err != nil:
 		status.Waiting = true
 		status.Error = fault.Explain(err)

@@ -60,6 +60,6 @@ address of an OpenAI plugin, an OpenAPI document or an MCP server.
 // answerFlags are those that answer the review of an install.
 func answerFlags(cmd *cobra.Command, answers *install.ApplyOptions) {
 	cmd.Flags().BoolVar(&answers.Disabled, "disabled", false, "leave it turned off")
-	cmd.Flags().BoolVar(&answers.AllowTools, "allow-tools", false, "leave approving its tool calls to the agent's prompt")
+	cmd.Flags().BoolVar(&answers.AllowTools, "allow-tools", false, "allow its tools; your agent may still ask")
 	cmd.Flags().BoolVar(&answers.AdoptData, "adopt-data", false, "take over the data and secrets of a removed namesake,\nas after moving its folder")
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	yesButOff   = choice{"o", "off", "yes, but leave it off"}
-	yesAndTrust = choice{"t", "trust", "yes, and leave approving its tool calls to the agent's own prompt"}
+	yesAndTrust = choice{"t", "trust", "yes, and allow its tools; your agent may still ask"}
 	showDiff    = choice{"d", "diff", "show the commits and the diff first"}
 	showParts   = choice{"d", "diff", "read its commands, subagents, hooks and the like first"}
 )

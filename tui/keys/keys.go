@@ -73,7 +73,7 @@ var (
 	Yes          = bind("yes", "yes", "y")
 	No           = bind("no", "no", "n", "esc")
 	YesOff       = bind("install, but leave it off", "install, and start nothing", "o")
-	YesTrust     = bind("install, and leave tool calls to the agent's prompt", "install, and never ask about its tool calls", "t")
+	YesTrust     = bind("install, and allow its tools", "install with the rule allow; your agent may still ask", "t")
 	YesPurge     = bind("remove with its data", "remove, and delete its data", "X")
 	Adopt        = bind("take over the data, or not", "give it the data of its removed namesake", "D")
 	Catalog      = bind("another catalog's folder", "take the folder that another catalog names", "c")

@@ -95,16 +95,20 @@ func costParts(c report.Cost) string {
 	return joined(", ", part("skills", c.Skills), part("commands", c.Commands), part("subagents", c.Subagents), part("tools", c.Tools))
 }
 
-// costInReview is a plugin's cost in one sentence.
+// costInReview is a plugin's cost in a sentence or two.
 func (v View) costInReview(costs []report.Cost) []string {
 	if !slices.ContainsFunc(costs, func(c report.Cost) bool { return c.Tokens > 0 }) {
 		return nil
 	}
-	var figures string
+	var own, totals []string
+	alone := true
 	for _, c := range costs {
 		if c.Tokens > 0 {
-			figures = joined(", ", figures, fmt.Sprintf("%s %d (%d)", c.Agent, c.Tokens, c.Total))
+			own = append(own, fmt.Sprint(c.Tokens, when(own == nil, " tokens"), " in ", c.Agent))
+			totals = append(totals, strconv.Itoa(c.Total))
+			alone = alone && c.Total == c.Tokens
 		}
 	}
-	return v.hang("  ", "Tokens a session (all plugins): "+figures+when(len(unknownServers(costs)) > 0, "; tools unknown until listed")+".", v.Dim)
+	text := "It costs a session " + words.List(own, "and") + when(len(unknownServers(costs)) > 0, ", plus its tools") + "."
+	return v.hang("  ", text+when(!alone, " All plugins together cost "+words.List(totals, "and")+"."), v.Dim)
 }

@@ -95,6 +95,7 @@ Format     claude`)
 func TestCureNamesAKeyOrACommand(t *testing.T) {
 	r := failingPlugin()
 	r.State = activity.NeedsAuth
+	r.MCPServers[0].State = activity.Ready
 	r.MCPServers[1].State = activity.NeedsAuth
 	commands := plainView(0)
 	keys := plainView(0)
@@ -198,4 +199,15 @@ func TestWhatTheUserMustJudgeIsNeverCut(t *testing.T) {
 			t.Fatalf("%q is not whole in %q", text, shown)
 		}
 	})
+}
+
+func TestTroubleNamesEveryServerThatNeedsTheUser(t *testing.T) {
+	r := plugins.Report{Name: "db", State: activity.Failed}
+	for i, state := range []activity.State{activity.Failed, activity.NeedsAuth, activity.Ready, activity.Failed, activity.NeedsAuth} {
+		server := report.Server{State: state, Error: "exited 1"}
+		server.Name = string(rune('a' + i))
+		r.MCPServers = append(r.MCPServers, server)
+	}
+	expect(t, []string{plainView(0).Trouble(r)}, `
+a, d failed; b, e need auth. a: exited 1; see plugrack logs db`)
 }

@@ -86,13 +86,39 @@ func (v View) Trouble(r plugins.Report) string {
 	for _, server := range r.MCPServers {
 		if server.State == r.State && r.State.NeedsUser() {
 			cause := cmp.Or(server.Error, v.State(string(server.State)).Word)
-			return style.Clean(server.Name + ": " + joined("; ", cause, v.serverFix(r, server)))
+			return style.Clean(troubledServers(r) + server.Name + ": " + joined("; ", cause, v.serverFix(r, server)))
 		}
 	}
 	if len(r.Lacks) > 0 && r.Installed {
 		return v.Problem(r.Lacks[0].Cause, r.Lacks[0].Fix)
 	}
 	return when(r.State.NeedsUser(), style.Clean(r.Reason))
+}
+
+// troubledServers names all that need the user, if several do: "a and b failed; c needs setup. "
+func troubledServers(r plugins.Report) string {
+	var states []activity.State
+	names := map[activity.State][]string{}
+	count := 0
+	for _, server := range r.MCPServers {
+		if !server.State.NeedsUser() {
+			continue
+		}
+		if names[server.State] == nil {
+			states = append(states, server.State)
+		}
+		names[server.State] = append(names[server.State], server.Name)
+		count++
+	}
+	var text string
+	for _, state := range states {
+		word := strings.ReplaceAll(string(state), "-", " ")
+		if len(names[state]) > 1 {
+			word = strings.Replace(word, "needs", "need", 1)
+		}
+		text = joined("; ", text, words.Some(names[state])+" "+word)
+	}
+	return when(count > 1, text+". ")
 }
 
 // serverFix says what to do about a server's state.

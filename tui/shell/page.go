@@ -32,7 +32,7 @@ type (
 	}
 	// A Detour was opened from a dialog, which waits behind it.
 	Detour interface{ From() *Dialog }
-	// A Captioner has a line for above the footer.
+	// A Captioner has a line or two for above the footer.
 	Captioner interface{ Caption(width int) string }
 )
 

@@ -2,13 +2,11 @@ package shell
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/style"
 )
-
-// maxNoticeLines leaves the smallest screen a few rows.
-const maxNoticeLines = 3
 
 // status returns the lines between the body and the footer: what waits for the
 // user, if anything does, then a notice, running work or the page's caption.
@@ -24,11 +22,11 @@ func (s *Shell) status() []string {
 	switch running := s.Jobs.running; {
 	case s.typist() != nil:
 	case s.notice.text != "":
-		return append(lines, s.noticeLines(maxNoticeLines)...)
+		return append(lines, s.noticeLines(s.height/4)...) // that leaves the smallest screen a few rows
 	case len(running) > 0:
 		caption = s.workLine(running)
 	}
-	return append(lines, " "+caption)
+	return append(lines, Indented(strings.Split(caption, "\n"))...)
 }
 
 func (s *Shell) dialogStatus() string {
