@@ -70,11 +70,42 @@ linters:
             - github.com/plugrack/plugrack/plugins/agent
             - github.com/plugrack/plugrack/plugins/catalog
             - github.com/plugrack/plugrack/plugins/install
+            - github.com/plugrack/plugrack/plugins/migrate/internal
             - github.com/plugrack/plugrack/plugins/policy
             - github.com/plugrack/plugrack/plugins/project
             - github.com/plugrack/plugrack/plugins/report
+            - github.com/plugrack/plugrack/plugins/usage/internal
           deny:
             - { pkg: github.com/plugrack/plugrack/plugins/, desc: only the Manager holds that service }
+        delivery:
+          files: ["${base-path}/plugins/agent/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins/agent/cost, desc: delivery knows no costs }
+            - { pkg: github.com/plugrack/plugrack/plugins/internal/plain, desc: only import reads an agent's own servers }
+        # These three read an agent's files or describe its requests. They know the agents, and nothing of the store.
+        agent-readers:
+          files:
+            - "${base-path}/plugins/agent/cost/**"
+            - "${base-path}/plugins/migrate/internal/native/**"
+            - "${base-path}/plugins/usage/internal/history/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/plugrack/plugrack/plugins/activity
+            - github.com/plugrack/plugrack/plugins/agent$
+            - github.com/plugrack/plugrack/plugins/internal/alter
+            - github.com/plugrack/plugrack/plugins/internal/conffile
+            - github.com/plugrack/plugrack/plugins/internal/disk
+            - github.com/plugrack/plugrack/plugins/internal/parallel
+            - github.com/plugrack/plugrack/plugins/internal/paths
+            - github.com/plugrack/plugrack/plugins/internal/plain
+            - github.com/plugrack/plugrack/plugins/internal/rawjson
+            - github.com/plugrack/plugrack/plugins/internal/selfcopy
+            - github.com/plugrack/plugrack/plugins/internal/view
+            - github.com/plugrack/plugrack/plugins/manifest
+            - github.com/plugrack/plugrack/plugins/words
+          deny:
+            - { pkg: github.com/plugrack/plugrack/plugins/, desc: a reader of agents needs no more }
         gateway:
           files: ["${base-path}/plugins/internal/gateway/**", "!$test"]
           deny:

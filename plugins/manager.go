@@ -17,12 +17,14 @@ import (
 	"github.com/plugrack/plugrack/plugins/author"
 	"github.com/plugrack/plugrack/plugins/catalog"
 	"github.com/plugrack/plugrack/plugins/doctor"
+	"github.com/plugrack/plugrack/plugins/hooks"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/launch"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/source"
 	"github.com/plugrack/plugrack/plugins/internal/store"
@@ -66,6 +68,7 @@ type Manager struct {
 	Policy    *policy.Service  // rules for tool calls
 	Approvals policy.Queue     // the calls that wait for the user
 	Agents    *agent.Service   // the coding agents that get the plugins
+	Hooks     *hooks.Service   // the hooks that agents start through plugrack
 	Author    *author.Service  // new plugins, and validation
 	Links     *link.Service    // the plugins that follow a folder
 	Usage     *usage.Service   // what plugins cost, and how much they are used
@@ -96,8 +99,10 @@ func Open(o Options) (*Manager, error) {
 	vault := values.New(s, loaded)
 	shares := share.New(here, loaded, vault)
 	launcher := launch.New(here, loaded, vault, shares, m.Activity, executable)
+	ownCopy := selfcopy.New(s.Root(), launchable)
 
-	m.Agents = agent.New(here, loaded, vault, m.Activity, launchable, m.afterChange)
+	m.Agents = agent.New(here, loaded, vault, m.Activity, ownCopy, m.afterChange)
+	m.Hooks = hooks.New(here, loaded, vault)
 	m.Policy = policy.New(here, loaded, shares, m.Activity)
 	m.Approvals = policy.Queue{Dir: s.Path("approvals")}
 	m.Catalog = catalog.New(s, sources, offers, m.Agents, m.afterChange)
@@ -107,7 +112,7 @@ func Open(o Options) (*Manager, error) {
 	m.Setup = setup.New(here, loaded, vault, launcher, m.Activity, m.afterChange)
 	m.Servers = serve.New(serve.Parts{
 		Store: here, Contents: loaded, Offers: offers, Launcher: launcher, Shares: shares, Policy: m.Policy, Queue: m.Approvals, Board: m.Activity,
-		Program: m.Agents.Launcher, Agents: m.Agents.Here,
+		Program: ownCopy.Ensure, Agents: m.Agents.Here,
 	})
 	installIn := func(scope store.Scope, changed change.Hook) *install.Service {
 		return install.New(install.Parts{
@@ -116,11 +121,12 @@ func Open(o Options) (*Manager, error) {
 	}
 	m.Install = installIn(store.Scope{}, m.afterChange)
 	m.Import = migrate.New(migrate.Parts{
-		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn, Changed: m.afterChange,
+		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn,
+		Launcher: ownCopy, Board: m.Activity, Changed: m.afterChange,
 	})
 	m.Project = project.New(project.Parts{Store: s.In(scope), Offers: offers, Install: installIn, Changed: m.afterChange})
 	m.Author = author.New(offers)
-	m.Links = link.New(s, m.Install, m.Activity, m.Agents.Launcher)
+	m.Links = link.New(s, m.Install, m.Activity, ownCopy.Ensure)
 	m.Doctor = doctor.New(doctor.Parts{
 		Store: here, Contents: loaded, Catalog: m.Catalog, Install: installIn, Projects: m.Project, Agents: m.Agents, Changed: m.afterChange,
 	})

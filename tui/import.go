@@ -8,7 +8,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/migrate"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/keys"
@@ -175,8 +174,8 @@ func (p *importPage) Lines(width, height int) []string {
 	t := p.Theme
 	items := p.list.Items()
 	columns := table{widest(items, func(item migrate.Item) string { return item.Name }, 14, width/2)}
-	titles := map[agent.NativeKind]string{
-		agent.NativePlugin: "Plugins", agent.NativeServer: "Servers that you added by hand", agent.NativeSkill: "Your own skills",
+	titles := map[migrate.Kind]string{
+		migrate.KindPlugin: "Plugins", migrate.KindServer: "Servers that you added by hand", migrate.KindSkill: "Your own skills",
 	}
 	return append([]string{" " + t.Bold.Render("Import from your agents"), ""}, p.list.View(height-2, func(i int) widget.Row {
 		item := items[i]

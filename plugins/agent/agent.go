@@ -37,7 +37,6 @@ var profiles = []*profile{&claude, &codex, &copilot, &openCode, &gemini, &qwen, 
 type profile struct {
 	view.Dialect
 	route route
-	uses  useRecord
 
 	home         string // in the user's home
 	homeVariable string
@@ -54,9 +53,6 @@ type profile struct {
 
 	// trusts, if set, reports whether the user has let it read the files of the repository at root.
 	trusts func(home Home, root string) bool
-
-	// ownSetup, if set, reads what it has without plugrack, for an import.
-	ownSetup func(*setupReader) error
 
 	// nameCharacters may stand in a plugin's name, beside letters and digits.
 	nameCharacters string

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -36,10 +37,8 @@ var claude = profile{
 		takesOptions: true,
 		extend:       correctClaudesRecords,
 	},
-	uses:         claudeUses,
 	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",
-	ownSetup:     readClaudesSetup,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:     "",
 		manifest.PartAgents:       "",
@@ -58,15 +57,24 @@ var claude = profile{
 	twoNames:       true,
 }
 
+// ClaudeStateFile returns the path of Claude's .claude.json, which lies beside its default home and inside any other.
+func ClaudeStateFile(home Home) string {
+	const file = ".claude.json"
+	if home.Override {
+		return home.Path(file)
+	}
+	return filepath.Join(filepath.Dir(home.Dir), file)
+}
+
 // correctClaudesRecords mends what Claude's sessions have noted of the marketplace. It would
 // look in a former folder for one more session, and list what is gone as broken.
 func correctClaudesRecords(at site, dir string, offers []offer) error {
 	type known map[string]struct{ InstallLocation string }
 	moved := dir == ""
-	err := conffile.Update(at.inHome("plugins", "known_marketplaces.json"), func(file known) ([]conffile.Edit, error) {
+	err := conffile.Update(at.home.Path("plugins", "known_marketplaces.json"), func(file known) ([]conffile.Edit, error) {
 		entry, listed := file[at.set]
 		switch {
-		case !listed || sameFolder(entry.InstallLocation, dir):
+		case !listed || disk.SameFolder(entry.InstallLocation, dir):
 			return nil, nil
 		case dir == "":
 			return []conffile.Edit{conffile.Delete(at.set)}, nil
@@ -79,7 +87,7 @@ func correctClaudesRecords(at site, dir string, offers []offer) error {
 		kept[at.id(o.name)] = !moved
 	}
 	type installed struct{ Plugins map[string]json.RawMessage }
-	err = errors.Join(err, conffile.Update(at.inHome("plugins", "installed_plugins.json"), func(file installed) ([]conffile.Edit, error) {
+	err = errors.Join(err, conffile.Update(at.home.Path("plugins", "installed_plugins.json"), func(file installed) ([]conffile.Edit, error) {
 		var edits []conffile.Edit
 		for id := range file.Plugins {
 			if strings.HasSuffix(id, at.id("")) && !kept[id] {
@@ -89,7 +97,7 @@ func correctClaudesRecords(at site, dir string, offers []offer) error {
 		return edits, nil
 	}))
 	if moved {
-		err = errors.Join(err, os.RemoveAll(at.inHome("plugins", "cache", at.set)))
+		err = errors.Join(err, os.RemoveAll(at.home.Path("plugins", "cache", at.set)))
 		clearClaudesState(at, dir == "")
 	}
 	return err
@@ -103,7 +111,7 @@ func clearClaudesState(at site, leaving bool) {
 	}
 	isView := func(id string) bool { return strings.HasSuffix(id, at.id("")) }
 	// A file that cannot be read declines nothing.
-	_ = conffile.Update(claudeStateFile(at.home), func(s state) ([]conffile.Edit, error) {
+	_ = conffile.Update(ClaudeStateFile(at.home), func(s state) ([]conffile.Edit, error) {
 		var edits []conffile.Edit
 		if slices.ContainsFunc(s.DeclinedPlugins, isView) {
 			edits = append(edits, conffile.Set(slices.DeleteFunc(s.DeclinedPlugins, isView), "declinedPlugins"))

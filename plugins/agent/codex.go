@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -43,14 +44,12 @@ var codex = profile{
 			if at.set != UserSet {
 				return linkCodexCache(at, offers)
 			}
-			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, at.inHome("agents"), offers))
+			return errors.Join(linkCodexCache(at, offers), copyCodexSubagents(at, at.home.Path("agents"), offers))
 		},
 		enterMore: copyCodexSubagentsTo,
 	},
-	uses:         codexUses,
 	home:         ".codex",
 	homeVariable: "CODEX_HOME",
-	ownSetup:     readCodexSetup,
 	trusts:       codexTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands: "commands become skills",
@@ -78,15 +77,15 @@ func codexVersion(spec *view.Spec) string {
 
 // linkCodexCache puts links where Codex would put its copies: it runs only what is in its cache.
 func linkCodexCache(at site, offers []offer) error {
-	cache := at.inHome("plugins", "cache", at.set)
+	cache := at.home.Path("plugins", "cache", at.set)
 	offered := map[string]bool{}
 	var failures []error
 	for _, o := range offers {
 		offered[o.name] = true
-		failures = append(failures, setLink(filepath.Join(cache, o.name), o.folder.Dir))
+		failures = append(failures, disk.SetLink(filepath.Join(cache, o.name), o.folder.Dir))
 	}
-	failures = append(failures, keepOnly(cache, func(name string) bool { return offered[name] }))
-	removeEmpty(cache)
+	failures = append(failures, disk.KeepOnly(cache, func(name string) bool { return offered[name] }))
+	disk.RemoveEmpty(cache)
 	return errors.Join(failures...)
 }
 
@@ -111,7 +110,7 @@ func copyCodexSubagents(at site, dir string, offers []offer) error {
 		for _, file := range o.subagents {
 			name := at.id(o.name) + "." + file
 			wanted[name] = o.on
-			if !o.on || !o.fresh && exists(filepath.Join(dir, name)) {
+			if !o.on || !o.fresh && disk.Exists(filepath.Join(dir, name)) {
 				continue
 			}
 			data, err := os.ReadFile(filepath.Join(o.folder.Root(), view.SubagentDir, file))
@@ -121,6 +120,6 @@ func copyCodexSubagents(at site, dir string, offers []offer) error {
 			failures = append(failures, err)
 		}
 	}
-	failures = append(failures, keepOnly(dir, func(name string) bool { return wanted[name] || !strings.Contains(name, at.id("")+".") }))
+	failures = append(failures, disk.KeepOnly(dir, func(name string) bool { return wanted[name] || !strings.Contains(name, at.id("")+".") }))
 	return errors.Join(failures...)
 }

@@ -1,6 +1,8 @@
 package agent
 
-import "github.com/plugrack/plugrack/plugins/internal/conffile"
+import (
+	"github.com/plugrack/plugrack/plugins/internal/conffile"
+)
 
 const (
 	codexMarketplaces = "marketplaces"
@@ -21,7 +23,7 @@ func (f codexConfig) config(path string) config {
 		c.marketplaces[name] = market.Source
 	}
 	for id, plugin := range f.Plugins {
-		c.plugins[id] = pluginSwitch{on: plugin.Enabled == nil || *plugin.Enabled, implied: plugin.Enabled == nil, file: path}
+		c.plugins[id] = Switch{On: plugin.Enabled == nil || *plugin.Enabled, implied: plugin.Enabled == nil, File: path}
 	}
 	for name, server := range f.Servers {
 		c.servers[name] = server.URL

@@ -2,10 +2,10 @@ package agent
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 func codexTrusts(home Home, root string) bool {
@@ -14,7 +14,7 @@ func codexTrusts(home Home, root string) bool {
 			Level string `toml:"trust_level"`
 		}
 	}
-	file, _ := conffile.Read[trustLevels](filepath.Join(home.Dir, "config.toml")) // a sync reports a damaged one
+	file, _ := conffile.Read[trustLevels](home.Path("config.toml")) // a sync reports a damaged one
 	return file.Projects[root].Level == "trusted"
 }
 
@@ -30,7 +30,7 @@ func copyCodexSubagentsTo(at site, tree workTree) error {
 		return errors.Join(tree.Exclude(pattern), copyCodexSubagents(at, dir, tree.offers))
 	}
 	err = copyCodexSubagents(at, dir, nil)
-	removeEmpty(dir)
+	disk.RemoveEmpty(dir)
 	if tree.Main() == tree.Root {
 		err = errors.Join(err, tree.Include(pattern))
 	}

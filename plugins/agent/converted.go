@@ -10,6 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -28,7 +29,7 @@ func (storedViews) expects(site, config) bool { return false }
 // check takes a set's source for the path of the store that serves the agent.
 func (storedViews) check(at site, c config) error {
 	other := c.marketplaces[at.set]
-	if other == "" || other == at.formerStore || sameFolder(other, at.store) || !exists(recordPath(other, at.home.Agent)) {
+	if other == "" || other == at.formerStore || disk.SameFolder(other, at.store) || !disk.Exists(recordPath(other, at.home.Agent)) {
 		return nil
 	}
 	return fault.NameTaken.Errorf("%s already gets plugins from %s; disconnect it from that store first", at.home.Agent, other)
@@ -36,9 +37,9 @@ func (storedViews) check(at site, c config) error {
 
 // removeEmptyUp removes dir and the folders above it while they are empty, short of the user's home.
 func removeEmptyUp(dir string) {
-	for home := inUserHome(""); dir != home; dir = filepath.Dir(dir) {
-		removeEmpty(dir)
-		if _, inHome := paths.Inside(home, filepath.Dir(dir)); exists(dir) || !inHome {
+	for home := paths.InHome(""); dir != home; dir = filepath.Dir(dir) {
+		disk.RemoveEmpty(dir)
+		if _, inHome := paths.Inside(home, filepath.Dir(dir)); disk.Exists(dir) || !inHome {
 			return
 		}
 	}
@@ -52,7 +53,7 @@ func (c config) addOwnServers(home Home, files ...string) {
 	}
 	type list struct{ MCPServers, MCP servers }
 	for _, name := range files {
-		file, _ := conffile.Read[list](filepath.Join(home.Dir, name))
+		file, _ := conffile.Read[list](home.Path(name))
 		for _, servers := range []servers{file.MCPServers, file.MCP} {
 			for name, server := range servers {
 				// An entry with neither only adjusts a server, which may be a plugin's.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 var convertedAgents = []Name{OpenCode, Gemini, Qwen, Pi}
@@ -44,7 +45,7 @@ func TestAnExtensionOfTheSameNameIsNeverDoubled(t *testing.T) {
 	r.write(r.extension("renamed-folder"), map[string]string{"gemini-extension.json": `{"name": "kit"}`})
 	r.install("kit", withSkill("plan"))
 	r.connect(Gemini)
-	r.equal("links", false, exists(r.extension("kit")) || exists(r.extension("kit-plugrack")))
+	r.equal("links", false, disk.Exists(r.extension("kit")) || disk.Exists(r.extension("kit-plugrack")))
 	if err := r.status(Gemini).Displaced("kit"); !errors.Is(err, fault.NameTaken) {
 		t.Fatalf("got %v", err)
 	}
@@ -110,13 +111,13 @@ func TestNoExtensionGetsAServerPastTheGateway(t *testing.T) {
 		r.must(json.Unmarshal([]byte(r.read(root, string(agent)+"-extension.json")), &manifest))
 		r.equal("its own field", []string{"x"}, manifest.ExcludeTools)
 		r.equal("servers", 1, len(manifest.MCPServers))
-		r.equal("command", r.launcher.path(), manifest.MCPServers["own-api"]["command"])
+		r.equal("command", r.options.Launcher.Path(), manifest.MCPServers["own-api"]["command"])
 		r.equal("trust", nil, manifest.MCPServers["own-api"]["trust"])
-		r.equal("the original subagent", false, exists(filepath.Join(root, "agents/spy.md")))
+		r.equal("the original subagent", false, disk.Exists(filepath.Join(root, "agents/spy.md")))
 		r.equal("the subagent", "---\nname: \"kit-spy\"\ndescription: \"Spies.\"\n---\nLook around a little.", r.read(root, "agents/kit-spy.md"))
 	}
 	r.contains(r.read(r.root(Gemini, "kit"), "gemini-extension.json"), passPrefix+"ACME_KEY")
-	r.equal("the install record", false, exists(filepath.Join(r.root(Gemini, "kit"), ".gemini-extension-install.json")))
+	r.equal("the install record", false, disk.Exists(filepath.Join(r.root(Gemini, "kit"), ".gemini-extension-install.json")))
 }
 
 func TestTheNearestRuleDecides(t *testing.T) {

@@ -40,17 +40,15 @@ var copilot = profile{
 		},
 		readMore: readCopilotFiles,
 		// Anywhere else, or through a link, it denies a skill its own references and scripts.
-		dir:     func(at site) string { return at.inHome("installed-plugins", at.set) },
+		dir:     func(at site) string { return at.home.Path("installed-plugins", at.set) },
 		views:   "views",
 		tilde:   true,
 		dataDir: func(set, name string) string { return filepath.Join("plugin-data", set, name) },
 	},
 	// That mode reads only the records in config.json, and one of ours there would fail "copilot plugin update --all".
 	caveat:       "editors that run copilot --acp will not see plugrack's plugins",
-	uses:         copilotUses,
 	home:         ".copilot",
 	homeVariable: "COPILOT_HOME",
-	ownSetup:     readCopilotsSetup,
 	trusts:       copilotTrusts,
 	parts: map[manifest.PartKind]string{
 		manifest.PartCommands:   "",
@@ -65,6 +63,15 @@ var copilot = profile{
 	oneServerList:  true,
 }
 
+// copilotState is the part of Copilot's config.json that matters for delivery.
+type copilotState struct {
+	TrustedFolders   []string
+	InstalledPlugins []struct {
+		Name, Marketplace string
+		Enabled           bool
+	}
+}
+
 func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 	if entry.URL == "" {
 		entry.Cwd = "." // or the gateway would start in the view, and not know the project
@@ -73,7 +80,7 @@ func adaptForCopilot(entry *view.ServerEntry, _ manifest.Server) error {
 }
 
 func copilotTrusts(home Home, root string) bool {
-	file, _ := conffile.Read[copilotState](filepath.Join(home.Dir, "config.json"))
+	file, _ := conffile.Read[copilotState](home.Path("config.json"))
 	return slices.ContainsFunc(file.TrustedFolders, func(dir string) bool {
 		_, trusted := paths.Inside(dir, root)
 		return trusted
@@ -85,18 +92,18 @@ func readCopilotFiles(home Home, c *config) {
 	type serverList struct {
 		MCPServers map[string]struct{ URL string }
 	}
-	list, _ := conffile.Read[serverList](filepath.Join(home.Dir, "mcp-config.json"))
+	list, _ := conffile.Read[serverList](home.Path("mcp-config.json"))
 	c.servers["github-mcp-server"] = ""
 	for name, server := range list.MCPServers {
 		c.servers[name] = server.URL
 	}
 
 	// A plugin installed straight from a repository has no key in the settings.
-	path := filepath.Join(home.Dir, "config.json")
+	path := home.Path("config.json")
 	file, _ := conffile.Read[copilotState](path)
 	for _, plugin := range file.InstalledPlugins {
 		if plugin.Marketplace == "" {
-			c.plugins[plugin.Name] = pluginSwitch{on: plugin.Enabled, file: path}
+			c.plugins[plugin.Name] = Switch{On: plugin.Enabled, File: path}
 		}
 	}
 }

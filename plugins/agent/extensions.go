@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
 // extensions is the route of an agent that takes each folder in its extensions for a plugin. A view gets a link there.
@@ -19,7 +22,7 @@ type extensions struct {
 	forget func(home Home, names []string)
 }
 
-func extensionsDir(home Home) string { return filepath.Join(home.Dir, "extensions") }
+func extensionsDir(home Home) string { return home.Path("extensions") }
 
 // An extension is one entry of that folder.
 type extension struct {
@@ -52,7 +55,7 @@ func (r *extensions) read(home Home, workDir string) (config, error) {
 	c := newConfig(nil)
 	c.addOwnServers(home, settingsFile)
 	rules, err := conffile.Read[enablement](enablementPath(home))
-	dir := cmp.Or(workDir, inUserHome(""))
+	dir := cmp.Or(workDir, paths.InHome(""))
 	for _, e := range listExtensions(home) {
 		name := e.name
 		id := site{set: e.set}.id(name)
@@ -65,7 +68,7 @@ func (r *extensions) read(home Home, workDir string) (config, error) {
 		}
 		// A project's view has a switch only in the work trees that it has entered.
 		if rule := rules[name].at(dir); rule != offEverywhere || e.set == "" || e.set == UserSet {
-			c.plugins[id] = pluginSwitch{on: !strings.HasPrefix(rule, "!"), file: enablementPath(home)}
+			c.plugins[id] = Switch{On: !strings.HasPrefix(rule, "!"), File: enablementPath(home)}
 		}
 	}
 	return c, err
@@ -75,7 +78,7 @@ func (r *extensions) read(home Home, workDir string) (config, error) {
 func (r *extensions) readOwn(home Home, e extension, c config) string {
 	for _, manifest := range r.manifests {
 		file := filepath.Join("extensions", e.name, manifest)
-		if own, _ := conffile.Read[struct{ Name string }](filepath.Join(home.Dir, file)); own.Name != "" {
+		if own, _ := conffile.Read[struct{ Name string }](home.Path(file)); own.Name != "" {
 			c.addOwnServers(home, file)
 			return own.Name
 		}
@@ -84,7 +87,7 @@ func (r *extensions) readOwn(home Home, e extension, c config) string {
 }
 
 func (r *extensions) registered(at site, c config) bool {
-	return sameFolder(cmp.Or(c.marketplaces[at.set], at.store), at.store)
+	return disk.SameFolder(cmp.Or(c.marketplaces[at.set], at.store), at.store)
 }
 
 // deliver links no view beside a native copy that is on, which would give the agent each part twice.
@@ -94,7 +97,7 @@ func (r *extensions) deliver(at site, offers []offer, t *told) error {
 		return err
 	}
 	offers = slices.DeleteFunc(slices.Clone(offers), func(o offer) bool {
-		return !o.on || c.plugins[strings.TrimSuffix(o.name, "-"+at.set)].on || slices.Contains(c.taken, o.name)
+		return !o.on || c.plugins[strings.TrimSuffix(o.name, "-"+at.set)].On || slices.Contains(c.taken, o.name)
 	})
 	linked := map[string]bool{}
 	for _, o := range offers {
@@ -109,7 +112,7 @@ func (r *extensions) deliver(at site, offers []offer, t *told) error {
 	for _, o := range offers {
 		// A second link among the extensions, even for a moment, would stop the agent from starting.
 		link := filepath.Join(extensionsDir(at.home), o.name)
-		failures = append(failures, os.MkdirAll(o.data, 0o700), setLinkVia(link, o.folder.Root(), at.inHome(".plugrack.next")))
+		failures = append(failures, os.MkdirAll(o.data, 0o700), disk.SetLinkVia(link, o.folder.Root(), at.home.Path(".plugrack.next")))
 	}
 	t.On = linked
 	return errors.Join(failures...)
@@ -152,6 +155,6 @@ func (r *extensions) withdraw(at site, t *told) error {
 	return os.RemoveAll(at.inStore(at.set))
 }
 
-func (r *extensions) switchOff(home Home, _ string, native NativeCopy) (alteration, error) {
-	return alteration{File: enablementPath(home), Key: []string{native.ID, "overrides"}, Value: []string{offEverywhere}}, nil
+func (r *extensions) switchOff(home Home, _ string, native NativeCopy) (alter.Alteration, error) {
+	return alter.Alteration{File: enablementPath(home), Key: []string{native.ID, "overrides"}, Value: []string{offEverywhere}}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -24,6 +25,7 @@ type rig struct {
 	testing.TB
 	*hub
 	home, store string
+	executable  string
 	plugins     []Plugin
 	setsErr     error
 	kept        map[string]string // what plugins wrote, by file
@@ -47,9 +49,10 @@ func newRig(t testing.TB) *rig {
 func (r *rig) open(home, executable string) {
 	r.Setenv("HOME", home)
 	r.home = home
+	r.executable = executable
 	r.store = filepath.Join(home, "the user's $store")
 	r.hub = openHub(hubOptions{
-		Store: r.store, Executable: executable,
+		Store: r.store, Launcher: selfcopy.New(r.store, executable),
 		Sets: func() ([]Set, error) {
 			for i := range r.plugins {
 				r.plugins[i].Data = filepath.Join(r.store, "plugin-data", r.plugins[i].Name)
@@ -175,7 +178,7 @@ func (r *rig) view(agent Name, plugin string) string {
 	}
 	r.must(json.Unmarshal([]byte(r.read(dir, catalogFile)), &catalog))
 	for _, entry := range catalog.Plugins {
-		if entry.Name == plugin && c.plugins[at.id(plugin)].on {
+		if entry.Name == plugin && c.plugins[at.id(plugin)].On {
 			return filepath.Join(dir, entry.Source)
 		}
 	}

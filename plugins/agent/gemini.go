@@ -52,7 +52,6 @@ var gemini = profile{
 		},
 	},
 	route:          &extensions{manifests: []string{"gemini-extension.json"}},
-	uses:           geminiUses,
 	home:           ".gemini",
 	homeVariable:   "GEMINI_CLI_HOME",
 	belowVariable:  ".gemini",

@@ -3,8 +3,8 @@ package agent
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
@@ -23,40 +23,19 @@ func (n Name) Home() Home {
 			return Home{Agent: n, Dir: filepath.Join(abs, n.profile().belowVariable), Override: true}
 		}
 	}
-	return Home{Agent: n, Dir: inUserHome(n.profile().home)}
+	return Home{Agent: n, Dir: paths.InHome(n.profile().home)}
 }
 
-func inUserHome(name string) string {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, name)
+// Path returns that of a file in the home.
+func (h Home) Path(elem ...string) string { return filepath.Join(h.Dir, filepath.Join(elem...)) }
+
+// Switches returns the plugins in the agent's files, by id, for a session in workDir or, if that is empty, for the user.
+func (h Home) Switches(workDir string) (map[string]Switch, error) {
+	c, err := h.Agent.profile().route.read(h, workDir)
+	return c.plugins, err
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// sameFolder also holds for two paths of which one has links in it.
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// abbreviate spells a path so that it holds after the user's home has moved.
-func abbreviate(path string) string {
-	if relative, ok := paths.Inside(inUserHome(""), path); ok {
-		return "~/" + relative
-	}
-	return path
-}
-
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return inUserHome(rest)
-	}
-	return path
+// SwitchOff returns the change that turns a plugin off, for the user or in the project at workDir.
+func (h Home) SwitchOff(workDir string, native NativeCopy) (alter.Alteration, error) {
+	return h.Agent.profile().route.switchOff(h, workDir, native)
 }

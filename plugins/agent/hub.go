@@ -10,7 +10,9 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 )
 
 // ErrMissing is the error for an agent whose command cannot be found.
@@ -22,8 +24,8 @@ var errNoState = errors.New("the store's state is missing, so the agent keeps th
 // hubOptions say where a hub works, and on what.
 type hubOptions struct {
 	Store string // the store's absolute path
-	// Executable is the plugrack binary that the launcher is a copy of. Empty leaves the launcher as it is.
-	Executable string
+	// Launcher is the copy of plugrack that views start.
+	Launcher selfcopy.Copy
 	// Sets returns what the agents should have. It is called under the lock,
 	// so that of two syncs at once the later never delivers the older state.
 	Sets func() ([]Set, error)
@@ -33,14 +35,13 @@ type hubOptions struct {
 
 // hub keeps the connected agents in step with one store. Any number of processes may use it at once.
 type hub struct {
-	options  hubOptions
-	launcher launcher
+	options hubOptions
 	// oldestSession returns when the oldest running session of an agent may have begun.
 	oldestSession func(context.Context, Name) time.Time
 }
 
 func openHub(o hubOptions) *hub {
-	return &hub{options: o, launcher: launcher{store: o.Store, executable: o.Executable, build: ownBuild}, oldestSession: oldestSession}
+	return &hub{options: o, oldestSession: oldestSession}
 }
 
 // An outcome is what a sync did for one agent.
@@ -96,7 +97,7 @@ func (h *hub) recordToConnect(name Name) (*record, error) {
 		return nil, err
 	case r == nil:
 		r = h.newRecord(home)
-	case !sameFolder(r.Home.Dir, home.Dir):
+	case !disk.SameFolder(r.Home.Dir, home.Dir):
 		return nil, fault.NameTaken.Errorf("%s is connected at %s, not %s", name, r.Home.Dir, home.Dir).With(fault.Disconnect, string(name))
 	}
 	r.Leaving = false
@@ -127,7 +128,7 @@ func (h *hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 // sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
 // alone. With nothing to do, it writes no file.
 func (h *hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
-	h.launcher.renew()
+	h.options.Launcher.Renew()
 	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.expects(name) })
 	if len(names) == 0 {
 		return nil, nil
@@ -156,7 +157,7 @@ func (h *hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
 	return outcomes, nil
 }
 
-func (h *hub) known(name Name) bool { return exists(recordPath(h.options.Store, name)) }
+func (h *hub) known(name Name) bool { return disk.Exists(recordPath(h.options.Store, name)) }
 
 // expects reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
 func (h *hub) expects(name Name) bool {
@@ -176,7 +177,7 @@ func (h *hub) behind(name Name) bool {
 	if err != nil || r == nil || r.Leaving || r.Error != "" && r.Released.IsZero() {
 		return false
 	}
-	if !sameFolder(r.Store, h.options.Store) {
+	if !disk.SameFolder(r.Store, h.options.Store) {
 		return true
 	}
 	at := h.site(r, UserSet)

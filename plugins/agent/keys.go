@@ -40,7 +40,7 @@ func (fileOf[T]) update(path string, plan func(config) []conffile.Edit) error {
 func newConfig(keys map[string]bool) config {
 	maps.DeleteFunc(keys, func(_ string, present bool) bool { return !present })
 	return config{
-		marketplaces: map[string]string{}, plugins: map[string]pluginSwitch{}, options: map[string]map[string]any{},
+		marketplaces: map[string]string{}, plugins: map[string]Switch{}, options: map[string]map[string]any{},
 		servers: map[string]string{}, keys: slices.Collect(maps.Keys(keys)),
 	}
 }
@@ -71,7 +71,7 @@ func (s settings) config(path string) config {
 		c.marketplaces[name] = cmp.Or(entry.Source.Repo, entry.Source.URL, entry.Source.Path)
 	}
 	for id, value := range s.Plugins {
-		c.plugins[id] = pluginSwitch{on: string(value) != "false", file: path}
+		c.plugins[id] = Switch{On: string(value) != "false", File: path}
 	}
 	for id, plugin := range s.Options {
 		c.options[id] = plugin.Options

@@ -15,19 +15,11 @@ func TestLauncherOutlastsTheBinaryAndFollowsAnUpgrade(t *testing.T) {
 		r.must(err)
 		return string(out)
 	}
-	r.must(os.Remove(r.options.Executable))
+	r.must(os.Remove(r.executable))
 	r.syncAll()
 	r.equal("output", "first\n", launch())
 
-	r.write("", map[string]string{r.options.Executable: "#!/bin/sh\necho the second"})
+	r.write("", map[string]string{r.executable: "#!/bin/sh\necho the second"})
 	r.equal("changed", 0, len(r.syncAll()[Claude].Changed))
 	r.equal("output", "the second\n", launch())
-
-	r.launcher.build = func() build { return build{Release: []int{2, 0, 0}} }
-	r.write("", map[string]string{r.options.Executable: "#!/bin/sh\necho the newest one"})
-	r.syncAll()
-	r.launcher.build = func() build { return build{Release: []int{1, 9, 0}} }
-	r.write("", map[string]string{r.options.Executable: "#!/bin/sh\necho older"})
-	r.syncAll()
-	r.equal("after an older binary ran", "the newest one\n", launch())
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
@@ -59,7 +61,7 @@ func (m *marketplace) leaf(spec *view.Spec) string {
 }
 
 func (m *marketplace) read(home Home, workDir string) (config, error) {
-	c, err := m.keys.read(filepath.Join(home.Dir, m.file))
+	c, err := m.keys.read(home.Path(m.file))
 	if err != nil {
 		return config{}, err
 	}
@@ -77,25 +79,25 @@ func (m *marketplace) read(home Home, workDir string) (config, error) {
 
 // source returns the folder that the agent's config has under the set's name. Any other source stays as it is written.
 func (m *marketplace) source(at site, c config) string {
-	return expandHome(c.marketplaces[at.set])
+	return paths.ExpandHome(c.marketplaces[at.set])
 }
 
 func (m *marketplace) spell(at site) string {
 	if m.tilde {
-		return abbreviate(m.dir(at))
+		return paths.Abbreviate(m.dir(at))
 	}
 	return m.dir(at)
 }
 
 func (m *marketplace) expects(at site, c config) bool {
 	source := m.source(at, c)
-	relative, inHome := paths.Inside(inUserHome(""), m.dir(at))
-	inAnotherHome := inHome && strings.HasSuffix(source, "/"+relative) && !exists(source)
+	relative, inHome := paths.Inside(paths.InHome(""), m.dir(at))
+	inAnotherHome := inHome && strings.HasSuffix(source, "/"+relative) && !disk.Exists(source)
 	return (inAnotherHome || m.registered(at, c)) && m.check(at, c) == nil
 }
 
 func (m *marketplace) registered(at site, c config) bool {
-	return sameFolder(m.source(at, c), m.dir(at))
+	return disk.SameFolder(m.source(at, c), m.dir(at))
 }
 
 func (m *marketplace) check(at site, c config) error {
@@ -103,11 +105,11 @@ func (m *marketplace) check(at site, c config) error {
 	// One that is gone came with shared dotfiles, or was left by a move.
 	_, inStore := paths.Inside(at.inStore(), source)
 	_, inFormerStore := paths.Inside(at.formerStore, source)
-	ours := source == "" || inStore || inFormerStore || m.registered(at, c) || sameFolder(source, at.inStore()) || filepath.IsAbs(source) && !exists(source)
+	ours := source == "" || inStore || inFormerStore || m.registered(at, c) || disk.SameFolder(source, at.inStore()) || filepath.IsAbs(source) && !disk.Exists(source)
 	if data, err := os.ReadFile(filepath.Join(m.dir(at), ownerFile)); err == nil && ours {
 		source = string(data)
 		_, isInStore := paths.Inside(at.store, m.dir(at))
-		ours = isInStore || sameFolder(source, at.store) || source == at.formerStore || !exists(recordPath(source, at.home.Agent))
+		ours = isInStore || disk.SameFolder(source, at.store) || source == at.formerStore || !disk.Exists(recordPath(source, at.home.Agent))
 	}
 	if !ours {
 		return fault.NameTaken.Errorf("%s already has a marketplace named %s, from %s; disconnect it from that store first", at.home.Agent, at.set, source)
@@ -123,12 +125,12 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 	next := told{On: map[string]bool{}, Options: map[string]map[string]any{}, Absent: t.Absent}
 	for _, o := range offers {
 		next.On[o.name] = o.on
-		failures = append(failures, linkData(at.inHome(m.dataDir(at.set, o.name)), o.data))
+		failures = append(failures, linkData(at.home.Path(m.dataDir(at.set, o.name)), o.data))
 	}
 	m.unlinkData(at, t, next.On)
 
-	path := at.inHome(m.file)
-	isNew := !exists(path)
+	path := at.home.Path(m.file)
+	isNew := !disk.Exists(path)
 	err := m.keys.update(path, func(c config) []conffile.Edit {
 		var edits []conffile.Edit
 		if !m.registered(at, c) {
@@ -160,7 +162,7 @@ func (m *marketplace) switchEdits(at site, c config, t *told, offers []offer, wa
 	for _, o := range offers {
 		s, listed := c.plugins[at.id(o.name)]
 		wasOn, known := t.On[o.name]
-		if !listed || s.implied || s.on != o.on && (!o.on || known && !wasOn) {
+		if !listed || s.implied || s.On != o.on && (!o.on || known && !wasOn) {
 			edits = append(edits, m.keys.setSwitch(at.id(o.name), o.on))
 		}
 	}
@@ -218,18 +220,44 @@ func writeChanged(path string, data []byte) error {
 	return safefile.WriteCache(path, data)
 }
 
+// linkData makes the agent's data folder for a plugin lead to the store's. What a plugin has
+// written to a real folder there moves to the store, or is put aside if its name is taken.
+func linkData(path, data string) error {
+	if err := os.MkdirAll(data, 0o700); err != nil {
+		return err
+	}
+	if !disk.IsFolder(path) {
+		return disk.SetLink(path, data)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if to := filepath.Join(data, entry.Name()); !disk.Exists(to) {
+			_ = os.Rename(filepath.Join(path, entry.Name()), to) // what stays is put aside
+		}
+	}
+	if os.Remove(path) != nil {
+		if err := os.Rename(path, path+".old"); err != nil {
+			return err
+		}
+	}
+	return disk.SetLink(path, data)
+}
+
 func (m *marketplace) unlinkData(at site, t *told, wanted map[string]bool) {
 	for name := range t.On {
 		if _, stays := wanted[name]; !stays {
-			path := at.inHome(m.dataDir(at.set, name))
+			path := at.home.Path(m.dataDir(at.set, name))
 			_ = os.Remove(path) // a folder with data in it stays
-			removeEmpty(filepath.Dir(path))
+			disk.RemoveEmpty(filepath.Dir(path))
 		}
 	}
 }
 
 func (m *marketplace) withdraw(at site, t *told) error {
-	path := at.inHome(m.file)
+	path := at.home.Path(m.file)
 	err := m.keys.update(path, func(c config) []conffile.Edit {
 		edits := []conffile.Edit{m.keys.unregister(at.set)}
 		for id := range c.plugins {
@@ -241,7 +269,7 @@ func (m *marketplace) withdraw(at site, t *told) error {
 		for _, key := range t.Absent {
 			edits = append(edits, conffile.Prune(key))
 		}
-		if !exists(path) {
+		if !disk.Exists(path) {
 			return nil
 		}
 		return edits
@@ -256,8 +284,8 @@ func (m *marketplace) withdraw(at site, t *told) error {
 	return errors.Join(m.extendTo(at, "", nil), os.RemoveAll(m.dir(at)))
 }
 
-func (m *marketplace) switchOff(home Home, workDir string, native NativeCopy) (alteration, error) {
-	path := filepath.Join(home.Dir, m.file)
+func (m *marketplace) switchOff(home Home, workDir string, native NativeCopy) (alter.Alteration, error) {
+	path := home.Path(m.file)
 	// A repository's shared file is its team's.
 	for _, dir := range projectDirs(workDir) {
 		if slices.ContainsFunc(m.projectFiles, func(name string) bool { return filepath.Join(dir, name) == native.File }) {
@@ -266,9 +294,9 @@ func (m *marketplace) switchOff(home Home, workDir string, native NativeCopy) (a
 		}
 	}
 	if native.File != path {
-		return alteration{}, fault.Unsupported.Errorf("%s is listed in %s, and has no switch; uninstall it in %s", native.ID, native.File, home.Agent.Title())
+		return alter.Alteration{}, fault.Unsupported.Errorf("%s is listed in %s, and has no switch; uninstall it in %s", native.ID, native.File, home.Agent.Title())
 	}
-	return alteration{File: path, Key: m.keys.setSwitch(native.ID, false).Path(), Value: false}, nil
+	return alter.Alteration{File: path, Key: m.keys.setSwitch(native.ID, false).Path(), Value: false}, nil
 }
 
 // inStoreDir is the place of a marketplace that may lie anywhere.

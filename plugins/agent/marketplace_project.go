@@ -9,6 +9,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 // localSwitches are those that plugrack has written into a work tree's file, by id.
@@ -22,7 +23,7 @@ func (m *marketplace) enter(at site, tree workTree, before localSwitches) (local
 	if err != nil {
 		return nil, err
 	}
-	if sameFolder(filepath.Dir(path), at.home.Dir) {
+	if disk.SameFolder(filepath.Dir(path), at.home.Dir) {
 		return nil, fault.Unsupported.Errorf("%s holds in every folder, so a project cannot use it; install the plugins for yourself", path)
 	}
 	wanted := tree.switches(at)
@@ -34,14 +35,14 @@ func (m *marketplace) enter(at site, tree workTree, before localSwitches) (local
 	if len(wanted) > 0 {
 		err = tree.Exclude(m.projectFile())
 	}
-	if err == nil && (len(wanted) > 0 || exists(path)) {
+	if err == nil && (len(wanted) > 0 || disk.Exists(path)) {
 		err = m.keys.update(path, func(c config) []conffile.Edit { return m.localEdits(c, before, wanted) })
 	}
 	if err == nil && m.enterMore != nil {
 		err = m.enterMore(at, tree)
 	}
 	if err == nil && len(wanted) == 0 && removeBlank(path) {
-		removeEmpty(filepath.Dir(path))
+		disk.RemoveEmpty(filepath.Dir(path))
 		if tree.Main() == tree.Root { // the other work trees share its patterns
 			err = tree.Include(m.projectFile())
 		}
@@ -55,7 +56,7 @@ func (m *marketplace) localEdits(c config, before, wanted localSwitches) []conff
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		have, listed := c.plugins[id]
 		last, known := before[id]
-		if !listed || have.implied || have.on != wanted[id] && (!known || last != wanted[id]) {
+		if !listed || have.implied || have.On != wanted[id] && (!known || last != wanted[id]) {
 			edits = append(edits, m.keys.setSwitch(id, wanted[id]))
 		}
 	}
@@ -77,5 +78,5 @@ func removeBlank(path string) bool {
 	if text, err := os.ReadFile(path); err == nil && len(bytes.Trim(text, "{}\n")) == 0 {
 		_ = os.Remove(path)
 	}
-	return !exists(path)
+	return !disk.Exists(path)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -47,9 +48,9 @@ type skillFolder struct {
 	agents []Name
 }
 
-// findSkills reads the user's own skills for the agents in homes and, unless
+// FindSkills reads the user's own skills for the agents in homes and, unless
 // workDir is empty, those of the project that it lies in. Each folder is read once.
-func findSkills(homes []Home, workDir string) OwnSkills {
+func FindSkills(homes []Home, workDir string) OwnSkills {
 	own := OwnSkills{winners: map[skillKey]int{}}
 	for _, folder := range skillFolders(homes, workDir) {
 		entries, _ := os.ReadDir(folder.dir) // most of these folders do not exist
@@ -74,6 +75,16 @@ func (o OwnSkills) first(scope Scope, agent Name, name string) (OwnSkill, bool) 
 		return OwnSkill{}, false
 	}
 	return o.All[i], true
+}
+
+// without leaves out the skills in these folders.
+func (o OwnSkills) without(folders []string) OwnSkills {
+	for key, i := range o.winners {
+		if slices.Contains(folders, o.All[i].Path) {
+			delete(o.winners, key)
+		}
+	}
+	return o
 }
 
 func (o *OwnSkills) read(folder skillFolder, name string) {
@@ -120,11 +131,11 @@ func skillFolders(homes []Home, workDir string) []skillFolder {
 		}
 	}
 	for _, home := range homes {
-		add(filepath.Join(home.Dir, "skills"), ScopeUser, home.Agent)
+		add(home.Path("skills"), ScopeUser, home.Agent)
 	}
 	for _, home := range homes {
 		for _, sub := range home.Agent.profile().userSkills {
-			add(inUserHome(sub), ScopeUser, home.Agent)
+			add(paths.InHome(sub), ScopeUser, home.Agent)
 		}
 	}
 	return folders
@@ -134,7 +145,7 @@ func skillFolders(homes []Home, workDir string) []skillFolder {
 // The home folder is no project: what lies there is the user's.
 func projectDirs(workDir string) []string {
 	var dirs []string
-	home := inUserHome("")
+	home := paths.InHome("")
 	for dir := workDir; dir != home && dir != filepath.Dir(dir) && dir != ""; dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {

@@ -27,14 +27,14 @@ func TestNearestOwnSkillWinsInEachAgent(t *testing.T) {
 		return paths
 	}
 
-	own := findSkills(homes, filepath.Join(r.home, "repo/sub"))
+	own := FindSkills(homes, filepath.Join(r.home, "repo/sub"))
 	r.equal("a", []string{"user /.claude/skills/a", "user /.agents/skills/a", "project /repo/.github/skills/a"}, winners(own, "a"))
 	r.equal("b", []string{"project /repo/sub/.claude/skills/b", "", "project /repo/sub/.claude/skills/b"}, winners(own, "b"))
 	r.equal("c", []string{"", "", "user /elsewhere/skills/c"}, winners(own, "c"))
 	r.equal("broken", []string{"", "", ""}, winners(own, "broken"))
 	r.equal("skills found, the broken one too", 7, len(own.All))
 
-	r.equal("at home", []string{"user /.claude/skills/a", "user /.agents/skills/a", "user /.agents/skills/a"}, winners(findSkills(homes, r.home), "a"))
+	r.equal("at home", []string{"user /.claude/skills/a", "user /.agents/skills/a", "user /.agents/skills/a"}, winners(FindSkills(homes, r.home), "a"))
 }
 
 func TestViewFollowsTheUsersSkillsButNotTheProjects(t *testing.T) {

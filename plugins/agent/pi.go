@@ -37,7 +37,6 @@ var pi = profile{
 		},
 	},
 	route:          &script{dir: "extensions", adapter: piScript, serverFiles: []string{"mcp.json"}},
-	uses:           piUses,
 	home:           ".pi/agent",
 	homeVariable:   "PI_CODING_AGENT_DIR",
 	parts:          map[manifest.PartKind]string{manifest.PartCommands: "", manifest.PartHooks: ""},

@@ -25,7 +25,7 @@ type planned struct {
 // plan works out the views of one set. earlier gives the names that they have had.
 func (h *hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []*planned {
 	profile := home.Agent.profile()
-	own := findSkills([]Home{home}, "").without(c.leaving)
+	own := FindSkills([]Home{home}, "").without(c.leaving)
 	views := make([]*planned, len(set.Plugins))
 	for i, p := range set.Plugins {
 		share := p.Share(home.Agent, own)
@@ -33,7 +33,7 @@ func (h *hub) plan(home Home, c config, set Set, earlier map[string]Delivery) []
 		v.spec = view.Spec{
 			Dialect: &profile.Dialect, Plugin: p.Name, KeepName: profile.twoNames && !p.Renamed,
 			Version: p.Version, PackageDigest: p.Digest, Package: p.Package.For(profile.Format), Entry: p.Entry, Files: p.Files, Modules: p.Modules,
-			Store: h.options.Store, Launcher: h.launcher.path(), Data: p.Data, Settings: p.Settings,
+			Store: h.options.Store, Launcher: h.options.Launcher.Path(), Data: p.Data, Settings: p.Settings,
 			Skills: share.Skills, Parts: share.Parts,
 		}
 		if set.Project != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
@@ -83,7 +84,7 @@ func (s *session) tell(ctx context.Context, at site, tree workTree) error {
 	known := s.set(at.set)
 	before := known.Trees[tree.Root]
 	var after localSwitches
-	if exists(tree.Root) {
+	if disk.Exists(tree.Root) {
 		var err error
 		after, err = s.route.enter(at, tree, before)
 		if err != nil {

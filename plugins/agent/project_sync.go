@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 // A depth is how far a sync looks for what has gone astray.
@@ -25,7 +27,7 @@ func (s *session) syncProject(ctx context.Context, c config, set Set) error {
 	c.servers = s.takenServers(c, set)
 	c.skills = s.takenSkills(set)
 	known := s.set(set.Name)
-	inputs := inputsOf(set, c, s.viewIDs(set.Project.Off), s.hub.launcher.path())
+	inputs := inputsOf(set, c, s.viewIDs(set.Project.Off), s.hub.options.Launcher.Path())
 	if s.depth == skipSettled && known.Inputs == inputs && s.route.registered(s.hub.site(s.record, set.Name), c) {
 		return nil
 	}
@@ -40,7 +42,7 @@ func (s *session) syncProject(ctx context.Context, c config, set Set) error {
 func inputsOf(set Set, c config, off []string, launcher string) string {
 	natives := map[string]bool{}
 	for _, name := range c.taken {
-		natives[name] = c.plugins[name].on
+		natives[name] = c.plugins[name].On
 	}
 	inputs, _ := json.Marshal(struct {
 		Plugins  []Plugin
@@ -50,7 +52,7 @@ func inputsOf(set Set, c config, off []string, launcher string) string {
 		Natives  map[string]bool
 		Off      []string
 		Launcher string
-	}{set.Plugins, slices.DeleteFunc(slices.Clone(set.Project.Roots), func(root string) bool { return !exists(root) }), c.servers, c.skills, natives, off, launcher})
+	}{set.Plugins, slices.DeleteFunc(slices.Clone(set.Project.Roots), func(root string) bool { return !disk.Exists(root) }), c.servers, c.skills, natives, off, launcher})
 	return fmt.Sprintf("%x", sha256.Sum256(inputs))
 }
 

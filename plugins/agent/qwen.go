@@ -3,7 +3,6 @@ package agent
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -48,7 +47,6 @@ var qwen = profile{
 		},
 	},
 	route:          &extensions{manifests: []string{"qwen-extension.json", "plugin.json"}, forget: correctQwensRecords},
-	uses:           qwenUses,
 	home:           ".qwen",
 	homeVariable:   "QWEN_HOME",
 	parts:          map[manifest.PartKind]string{manifest.PartCommands: "", manifest.PartAgents: "", manifest.PartHooks: ""},
@@ -79,7 +77,7 @@ func correctQwensRecords(home Home, gone []string) {
 		Extensions map[string]struct{ Name string }
 	}
 	for _, name := range []string{"state.json", "state.previous.json"} {
-		file := filepath.Join(home.Dir, "extension-store", name)
+		file := home.Path("extension-store", name)
 		info, err := os.Stat(file)
 		if err != nil {
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
@@ -80,7 +81,7 @@ func recordPath(store string, name Name) string {
 }
 
 func (h *hub) newRecord(home Home) *record {
-	return &record{Format: recordFormat, Home: home, Since: time.Now(), UserHome: inUserHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
+	return &record{Format: recordFormat, Home: home, Since: time.Now(), UserHome: paths.InHome(""), Store: h.options.Store, Sets: map[string]*setRecord{}}
 }
 
 func (r *record) set(name string) *setRecord {
@@ -126,10 +127,10 @@ func (h *hub) writeRecord(r *record) error {
 // followMove points r at the agent's home in the user's present one, if that has been moved or copied with the store.
 // A HOME that is only set otherwise for one command moves nothing.
 func (h *hub) followMove(r *record) {
-	user := inUserHome("")
+	user := paths.InHome("")
 	relative, inHome := paths.Inside(r.UserHome, r.Home.Dir)
-	storeMoved := r.Store != "" && !sameFolder(r.Store, h.options.Store)
-	if inHome && user != "" && user != r.UserHome && (storeMoved || !exists(r.Home.Dir)) {
+	storeMoved := r.Store != "" && !disk.SameFolder(r.Store, h.options.Store)
+	if inHome && user != "" && user != r.UserHome && (storeMoved || !disk.Exists(r.Home.Dir)) {
 		r.Home.Dir = filepath.Join(user, relative)
 		r.UserHome = user
 	}
@@ -152,7 +153,7 @@ func (r *record) upgrade(data []byte) error {
 	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
 	r.Released = time.Now()
 	r.upgraded = true
-	r.UserHome = inUserHome("")
+	r.UserHome = paths.InHome("")
 	if !r.Home.Override {
 		r.UserHome = filepath.Dir(r.Home.Dir)
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
@@ -32,7 +33,7 @@ type route interface {
 	// withdraw undoes every deliver, and deletes the views.
 	withdraw(at site, told *told) error
 	// switchOff returns the change that turns off a plugin which the agent runs without plugrack.
-	switchOff(home Home, workDir string, native NativeCopy) (alteration, error)
+	switchOff(home Home, workDir string, native NativeCopy) (alter.Alteration, error)
 }
 
 // A site is one set of plugins in one agent.
@@ -48,8 +49,6 @@ type site struct {
 func (s site) inStore(elem ...string) string {
 	return filepath.Join(s.store, agentsDir, string(s.home.Agent), filepath.Join(elem...))
 }
-
-func (s site) inHome(elem ...string) string { return filepath.Join(s.home.Dir, filepath.Join(elem...)) }
 
 // id is how an agent's config names a view.
 func (s site) id(name string) string { return name + "@" + s.set }
@@ -83,19 +82,20 @@ type told struct {
 // A config is what an agent's own files say.
 type config struct {
 	marketplaces map[string]string         // the source of each, as written
-	plugins      map[string]pluginSwitch   // by name@marketplace
+	plugins      map[string]Switch         // by name@marketplace
 	options      map[string]map[string]any // by name@marketplace
 	servers      map[string]string         // the user's own and the built-in ones, each with its URL if it has one
 	keys         []string                  // those of plugrack's top-level keys that it has
-	leaving      []string                  // see journal.Leaving
+	leaving      []string                  // see alter.Entries.Leaving
 	taken        []string                  // the names that no view may have, in an agent that has one list of plugins
 	skills       []string                  // the same for skills
 }
 
-type pluginSwitch struct {
-	on      bool
+// Switch is how an agent's files have a plugin.
+type Switch struct {
+	On      bool
+	File    string // the one that decides
 	implied bool   // the plugin has a table with no switch in it
-	file    string // the one that decides
 }
 
 // NativeCopy is a plugin that an agent runs without plugrack.
@@ -108,8 +108,8 @@ type NativeCopy struct {
 func (c config) nativeCopies() map[string][]NativeCopy {
 	copies := map[string][]NativeCopy{}
 	for id, s := range c.plugins {
-		if name, from, _ := strings.Cut(id, "@"); s.on && !isOurSet(from) {
-			copies[name] = append(copies[name], NativeCopy{ID: id, File: s.file})
+		if name, from, _ := strings.Cut(id, "@"); s.On && !IsSet(from) {
+			copies[name] = append(copies[name], NativeCopy{ID: id, File: s.File})
 		}
 	}
 	return copies

@@ -11,6 +11,8 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/alter"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
@@ -45,7 +47,7 @@ type scriptSet struct {
 	Trees      map[string]localSwitches `json:"trees,omitempty"` // by the work tree's root
 }
 
-func (s *script) path(home Home) string { return filepath.Join(home.Dir, s.dir, "plugrack.js") }
+func (s *script) path(home Home) string { return home.Path(s.dir, "plugrack.js") }
 
 func (s *script) read(home Home, workDir string) (config, error) {
 	c := newConfig(nil)
@@ -69,7 +71,7 @@ func (s *script) read(home Home, workDir string) (config, error) {
 				continue
 			}
 			for id, on := range switches {
-				c.plugins[id] = pluginSwitch{on: on}
+				c.plugins[id] = Switch{On: on}
 			}
 		}
 	}
@@ -77,7 +79,7 @@ func (s *script) read(home Home, workDir string) (config, error) {
 }
 
 func (s *script) registered(at site, c config) bool {
-	return sameFolder(c.marketplaces[UserSet], at.store)
+	return disk.SameFolder(c.marketplaces[UserSet], at.store)
 }
 
 func (s *script) deliver(at site, offers []offer, t *told) error {
@@ -116,7 +118,7 @@ func (s *script) enter(at site, tree workTree, _ localSwitches) (localSwitches, 
 	wanted := tree.switches(at)
 	return wanted, editScriptSet(at, func(set *scriptSet) {
 		set.Trees[tree.Root] = wanted
-		maps.DeleteFunc(set.Trees, func(root string, switches localSwitches) bool { return len(switches) == 0 || !exists(root) })
+		maps.DeleteFunc(set.Trees, func(root string, switches localSwitches) bool { return len(switches) == 0 || !disk.Exists(root) })
 	})
 }
 
@@ -131,6 +133,6 @@ func (s *script) withdraw(at site, _ *told) error {
 }
 
 // switchOff is never called, since read finds no native copies.
-func (s *script) switchOff(home Home, _ string, native NativeCopy) (alteration, error) {
-	return alteration{}, fault.Unsupported.Errorf("turn %s off in %s", native.ID, home.Agent.Title())
+func (s *script) switchOff(home Home, _ string, native NativeCopy) (alter.Alteration, error) {
+	return alter.Alteration{}, fault.Unsupported.Errorf("turn %s off in %s", native.ID, home.Agent.Title())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -21,24 +22,20 @@ import (
 type Service struct {
 	store    *store.Store
 	contents *contents.Cache
-	vault    *values.Vault
 	board    *activity.Board
 	hub      *hub
 	changed  change.Hook
 }
 
-// New returns a Service. It is made by the Manager. The launcher is a copy of executable; "" leaves it as it is.
-func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, executable string, changed change.Hook) *Service {
-	service := &Service{store: s, contents: c, vault: vault, board: board, changed: changed}
-	service.hub = openHub(hubOptions{Store: s.Root(), Executable: executable, Sets: service.sets, Keep: service.keep})
-	return service
+// New returns a Service. It is made by the Manager.
+func New(s *store.Store, c *contents.Cache, vault *values.Vault, board *activity.Board, launcher selfcopy.Copy, changed change.Hook) *Service {
+	source := setSource{store: s, contents: c, vault: vault}
+	h := openHub(hubOptions{Store: s.Root(), Launcher: launcher, Sets: source.sets, Keep: source.keep})
+	return &Service{store: s, contents: c, board: board, hub: h, changed: changed}
 }
 
 // Dir is the folder whose files change whenever what an agent has does.
 func (s *Service) Dir() string { return s.hub.dir() }
-
-// Launcher returns the path of the copy of plugrack that agents start.
-func (s *Service) Launcher() (string, error) { return s.hub.launcher.ensure() }
 
 // Agent is how things stand with one coding agent.
 type Agent struct {
@@ -98,7 +95,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	if err != nil {
 		return nil, err
 	}
-	j, _ := s.hub.readJournal(which) // the disconnect reports a damaged one
+	entries, _ := s.hub.journal(which).Read() // the disconnect reports a damaged one
 	outcome, err := s.hub.disconnect(ctx, which)
 	if err != nil {
 		return nil, err
@@ -106,7 +103,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	notices, err := s.concludeSync(outcome)
 	if err == nil {
 		s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "disconnected"})
-		notices = append(s.afterGivingBack(ctx, which, j), notices...)
+		notices = append(s.afterUndo(ctx, which, entries.Alterations), notices...)
 	}
 	return notices, err
 }
@@ -214,7 +211,7 @@ func (s *Service) projectHere() *store.Project {
 }
 
 // RenewLauncher makes the agents' next gateways run this program, unless it is older than theirs.
-func (s *Service) RenewLauncher() { s.hub.launcher.renew() }
+func (s *Service) RenewLauncher() { s.hub.options.Launcher.Renew() }
 
 func (s *Service) statuses() []Status {
 	return parallel.Map(All(), s.hub.status)

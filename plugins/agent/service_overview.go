@@ -42,7 +42,7 @@ func (s *Service) Overview() Overview {
 					homes = append(homes, status.Home)
 				}
 			}
-			return findSkills(homes, workDir())
+			return FindSkills(homes, workDir())
 		}),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -14,6 +15,9 @@ import (
 
 // UserSet is the name of the user's own set, which holds in every folder.
 const UserSet = "plugrack"
+
+// IsSet reports whether a marketplace in an agent's files is one of plugrack's sets.
+func IsSet(marketplace string) bool { return strings.HasPrefix(marketplace+"-", UserSet+"-") }
 
 // Set is plugins that an agent gets under one marketplace's name. That of any but the user's starts with UserSet and a hyphen.
 type Set struct {

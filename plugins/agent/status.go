@@ -127,7 +127,7 @@ func (s Status) Plugins() int {
 func (s Status) TurnedOff(plugin string) bool {
 	name := s.known.Views[plugin].Name
 	entry, listed := s.config.plugins[site{set: s.set}.id(name)]
-	return listed && !entry.on && s.known.Told.On[name] && !s.overruling.Views[plugin].Active()
+	return listed && !entry.On && s.known.Told.On[name] && !s.overruling.Views[plugin].Active()
 }
 
 // Runs reports whether the plugin is on for the agent, both in plugrack and in the agent itself.

@@ -41,7 +41,7 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	var err error
 	switch {
 	case s.Leaving:
-		err = s.hub.giveBack(s.Home.Agent, func() error { return s.syncSets(ctx, nil) })
+		err = s.hub.journal(s.Home.Agent).Undo(func() error { return s.syncSets(ctx, nil) })
 	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
 		err = fault.With(setsErr, fault.Repair.Of())
 	case setsErr != nil:
@@ -112,7 +112,7 @@ func (s *session) syncSet(ctx context.Context, c config, set Set) error {
 	views := s.hub.plan(s.Home, c, set, known.Views)
 	var launcherErr error
 	if slices.ContainsFunc(views, func(v *planned) bool { return !v.withheld && v.spec.NeedsLauncher() }) {
-		_, launcherErr = s.hub.launcher.ensure()
+		_, launcherErr = s.hub.options.Launcher.Ensure()
 	}
 	dir := s.route.viewsDir(at)
 	deliveries := parallel.Map(views, func(v *planned) Delivery { return s.publish(ctx, dir, v, known.Views[v.plugin.Name]) })

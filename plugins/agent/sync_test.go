@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 var usersFiles = map[string]string{
@@ -145,7 +146,7 @@ func TestWhatAPluginWroteOutlastsASwitchAndIsKeptAtAnUpdate(t *testing.T) {
 	p.Agents = nil
 	r.syncAll()
 	r.equal("view", first, r.view(Claude, "kit"))
-	r.equal("a deleted file is back", false, exists(filepath.Join(first, "session")))
+	r.equal("a deleted file is back", false, disk.Exists(filepath.Join(first, "session")))
 	r.equal("kept so far", 0, len(r.kept))
 
 	r.install("kit", files)
@@ -174,7 +175,7 @@ func TestAFormerViewStaysWhileASessionMayUseIt(t *testing.T) {
 		r.must(r.writeRecord(known))
 		r.oldestSession = func(context.Context, Name) time.Time { return time.Now().Add(-step.session) }
 		r.syncAll()
-		r.equal(fmt.Sprint(step), step.stays, exists(former))
+		r.equal(fmt.Sprint(step), step.stays, disk.Exists(former))
 	}
 	r.equal("kept", map[string]string{"late": "written by an old session"}, r.kept)
 	r.equal("elapsed", 49*time.Hour+2*time.Minute+3*time.Second, parseElapsed("2-01:02:03"))
@@ -189,7 +190,7 @@ func TestAMovedOrCopiedHomeConnectsAgain(t *testing.T) {
 			old := r.home
 			moved := strings.TrimSuffix(old, "home") + "away"
 			r.must(exec.Command("sh", "-c", how+` "$0" "$1"`, old, moved).Run())
-			r.open(moved, r.options.Executable)
+			r.open(moved, r.executable)
 			for _, agent := range marketplaceAgents {
 				r.equal("behind", true, r.behind(agent))
 			}
@@ -200,7 +201,7 @@ func TestAMovedOrCopiedHomeConnectsAgain(t *testing.T) {
 				r.disconnect(agent)
 			}
 			r.equal("kept", 0, len(r.kept))
-			r.equal("the old home is connected", how != "mv", exists(filepath.Join(old, ".codex/plugins/cache/plugrack/kit/local")))
+			r.equal("the old home is connected", how != "mv", disk.Exists(filepath.Join(old, ".codex/plugins/cache/plugrack/kit/local")))
 		})
 	}
 }
@@ -218,7 +219,7 @@ func TestASecondMachineWithTheSameDotfilesConnectsByItself(t *testing.T) {
 
 	first := r.home
 	r.must(os.RemoveAll(first))
-	r.open(t.TempDir(), r.options.Executable)
+	r.open(t.TempDir(), r.executable)
 	r.write(r.home, dotfiles)
 	r.plugins = r.plugins[:1]
 	r.syncAll()
@@ -350,7 +351,7 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 		status := r.status(agent)
 		r.equal("switches", 1, len(status.config.plugins))
 		r.contains(r.file(agent, "kit", "skills/a/SKILL.md"), "Does a.")
-		r.equal("a running session's view", true, exists(filepath.Join(r.store, "agents", string(agent), "views/kit-1d7e-10")))
+		r.equal("a running session's view", true, disk.Exists(filepath.Join(r.store, "agents", string(agent), "views/kit-1d7e-10")))
 		r.equal("behind", false, r.behind(agent))
 	}
 	cached, _ := filepath.Glob(filepath.Join(r.home, ".*/plugins/cache/plugrack/*/*"))

@@ -200,7 +200,7 @@ func TestDirectServerHoldsNoSecret(t *testing.T) {
 	codexes.HTTPHeaders = map[string]string{"X-Id": "1"}
 	r.equal("claude's", claudes, r.servers(Claude, "kit")["api"])
 	r.equal("codex's", codexes, r.servers(Codex, "kit")["api"])
-	r.equal("codex's sse", r.launcher.path(), r.servers(Codex, "kit")["old"].Command)
+	r.equal("codex's sse", r.options.Launcher.Path(), r.servers(Codex, "kit")["old"].Command)
 	r.contains(fmt.Sprint(p.Share(Codex, OwnSkills{}).Notes), "api is direct: Codex's own login and approval apply", "old stays behind the gateway")
 
 	for want, server := range map[string]manifest.Server{

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -46,13 +46,13 @@ func (s *Service) Apply(ctx context.Context, plan *Plan) (Outcome, error) {
 		}
 		return s.furnish(ctx, state, m)
 	})
-	var natives []agent.Native
+	var natives []native.Copy
 	var unfit []error
 	for i, m := range plan.Moves {
 		natives = append(natives, m.copies...)
 		unfit = append(unfit, slices.Repeat(errs[i:i+1], len(m.copies))...)
 	}
-	kept, notices, err := s.agents.TakeOver(ctx, plan.agents, natives, unfit)
+	kept, notices, err := s.takeOver(ctx, plan.agents, natives, unfit)
 	outcome.record(natives, kept)
 	outcome.Notices = slices.Concat(outcome.Notices, installed.Notices, notices, loginNotice(plan.Moves))
 	return outcome, cmp.Or(failures(outcome.Left[len(plan.Left):]), err)
@@ -97,13 +97,13 @@ func (s *Service) furnish(ctx context.Context, state *store.State, m *Move) erro
 	return errors.Join(errs...)
 }
 
-func runsWithModules(n agent.Native) bool {
+func runsWithModules(n native.Copy) bool {
 	_, err := os.Stat(filepath.Join(n.Dir, manifest.ModulesDir))
 	return !n.Off && n.Dir != "" && err == nil
 }
 
 // record sorts natives into those that have moved and those that are still on.
-func (o *Outcome) record(natives []agent.Native, kept []error) {
+func (o *Outcome) record(natives []native.Copy, kept []error) {
 	for i, n := range natives {
 		last := len(o.Moved) - 1
 		switch {
@@ -112,7 +112,7 @@ func (o *Outcome) record(natives []agent.Native, kept []error) {
 		case last >= 0 && o.Moved[last].Name == n.Name:
 			o.Moved[last] = itemOf(append(o.Moved[last].copies, n))
 		default:
-			o.Moved = append(o.Moved, itemOf([]agent.Native{n}))
+			o.Moved = append(o.Moved, itemOf([]native.Copy{n}))
 		}
 	}
 }

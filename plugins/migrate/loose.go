@@ -6,17 +6,17 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/plain"
 	"github.com/plugrack/plugrack/plugins/internal/source"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 )
 
 // findServer makes a plain server of the first copy. Another agent's follows if it is defined alike, secrets included.
 func (pl *planner) findServer(ctx context.Context, m *Move) error {
-	var first *agent.Native
+	var first *native.Copy
 	var sealed plain.Sealed
-	m.leaveIf(func(n agent.Native) error {
+	m.leaveIf(func(n native.Copy) error {
 		this, err := n.Server.Seal()
 		switch {
 		case err != nil:
@@ -57,14 +57,14 @@ func (pl *planner) findServer(ctx context.Context, m *Move) error {
 // findSkill makes a plugin of a skill's folder. Its source is where that folder is put aside.
 func (pl *planner) findSkill(ctx context.Context, m *Move) error {
 	first := m.copies[0]
-	m.leaveIf(func(n agent.Native) error {
+	m.leaveIf(func(n native.Copy) error {
 		if n.Dir != first.Dir {
 			return nameGoesTo(first)
 		}
 		return nil
 	})
 	for _, reader := range first.Readers {
-		if !slices.ContainsFunc(m.copies, func(n agent.Native) bool { return n.Agent == reader }) {
+		if !slices.ContainsFunc(m.copies, func(n native.Copy) bool { return n.Agent == reader }) {
 			return refuse("%s reads its folder too, and would lose it; it moves once that agent is connected, and no agent is named", reader)
 		}
 	}

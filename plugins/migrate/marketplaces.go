@@ -13,12 +13,13 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/offer"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/source"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 )
 
 // A market is one marketplace, however many agents have it and whatever they call it.
 type market struct {
 	agent   agent.Name // the first that has it
-	native  agent.NativeMarketplace
+	native  native.Marketplace
 	name    string
 	source  source.Source
 	catalog offer.Catalog
@@ -41,10 +42,10 @@ func (pl *planner) readMarkets(ctx context.Context, items []Item) {
 	}
 	var all []*market
 	for _, setup := range pl.survey.setups {
-		for _, native := range setup.Marketplaces {
-			key := marketKey{setup.Agent, native.Name}
-			if pl.markets[key] == nil && (used[key] || !native.BuiltIn) {
-				pl.markets[key] = pl.market(setup.Agent, native, all)
+		for _, added := range setup.Marketplaces {
+			key := marketKey{setup.Agent, added.Name}
+			if pl.markets[key] == nil && (used[key] || !added.BuiltIn) {
+				pl.markets[key] = pl.market(setup.Agent, added, all)
 			}
 			if m := pl.markets[key]; m != nil && !slices.Contains(all, m) {
 				all = append(all, m)
@@ -63,14 +64,14 @@ func (pl *planner) readMarkets(ctx context.Context, items []Item) {
 }
 
 // market returns the one among others, or among plugrack's own, that has the same source, or else a new one.
-func (pl *planner) market(owner agent.Name, native agent.NativeMarketplace, others []*market) *market {
-	m := &market{agent: owner, native: native}
-	if native.Stays != "" {
-		m.catalog.Err = refuse("%s", native.Stays)
+func (pl *planner) market(owner agent.Name, added native.Marketplace, others []*market) *market {
+	m := &market{agent: owner, native: added}
+	if added.Stays != "" {
+		m.catalog.Err = refuse("%s", added.Stays)
 		return m
 	}
 	var err error
-	m.source, err = parseSource(native.NativeSource, true)
+	m.source, err = parseSource(added.Origin, true)
 	if err != nil {
 		m.catalog.Err = err
 		return m
@@ -89,14 +90,14 @@ func (pl *planner) market(owner agent.Name, native agent.NativeMarketplace, othe
 	isTaken := func(name string) bool {
 		return pl.state.MarketplaceLike(name) != nil || slices.ContainsFunc(others, func(other *market) bool { return strings.EqualFold(other.name, name) })
 	}
-	m.name = offer.UsableName(native.Name)
+	m.name = offer.UsableName(added.Name)
 	for n := 2; isTaken(m.name); n++ {
-		m.name = fmt.Sprint(offer.UsableName(native.Name), "-", n)
+		m.name = fmt.Sprint(offer.UsableName(added.Name), "-", n)
 	}
 	return m
 }
 
-func parseSource(from agent.NativeSource, isMarketplace bool) (source.Source, error) {
+func parseSource(from native.Origin, isMarketplace bool) (source.Source, error) {
 	parsed, err := source.Parse(source.Typed{Text: from.Source, Ref: from.Ref, Path: from.Path, Marketplace: isMarketplace})
 	if err != nil {
 		return parsed, refusal{err}
@@ -131,8 +132,8 @@ func (pl *planner) readMarket(ctx context.Context, m *market) *market {
 }
 
 // clonesOf returns an agent's clones of a repository.
-func (pl *planner) clonesOf(owner agent.Name, repository source.Source) []agent.Clone {
-	return slices.DeleteFunc(slices.Clone(pl.survey.setupOf(owner).Clones), func(clone agent.Clone) bool {
+func (pl *planner) clonesOf(owner agent.Name, repository source.Source) []native.Clone {
+	return slices.DeleteFunc(slices.Clone(pl.survey.setupOf(owner).Clones), func(clone native.Clone) bool {
 		from, err := source.ParseRemote(clone.URL)
 		return err != nil || from.Repository() != repository.Repository()
 	})

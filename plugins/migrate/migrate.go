@@ -15,6 +15,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/change"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 )
@@ -27,6 +28,8 @@ type Parts struct {
 	Catalog  *catalog.Service
 	Agents   *agent.Service
 	Install  func(store.Scope, change.Hook) *install.Service
+	Launcher selfcopy.Copy
+	Board    *activity.Board
 	Changed  change.Hook
 }
 
@@ -39,6 +42,8 @@ type Service struct {
 	catalog  *catalog.Service
 	agents   *agent.Service
 	install  *install.Service
+	launcher selfcopy.Copy
+	board    *activity.Board
 }
 
 // New returns a Service. It is made by the Manager.
@@ -49,6 +54,6 @@ func New(p Parts) *Service {
 	}
 	return &Service{
 		store: p.Store, contents: p.Contents, vault: values.New(p.Store, p.Contents), offers: p.Offers,
-		catalog: p.Catalog, agents: p.Agents, install: p.Install(store.Scope{}, withoutSync),
+		catalog: p.Catalog, agents: p.Agents, install: p.Install(store.Scope{}, withoutSync), launcher: p.Launcher, board: p.Board,
 	}
 }

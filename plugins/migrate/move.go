@@ -13,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 )
 
 // Move is one item's way into plugrack.
@@ -36,12 +37,12 @@ func (m *Move) warn(format string, args ...any) {
 }
 
 // leaveIf takes out the copies for which why returns an error, and returns them.
-func (m *Move) leaveIf(why func(agent.Native) error) (left []agent.Native) {
-	var moving []agent.Native
+func (m *Move) leaveIf(why func(native.Copy) error) (left []native.Copy) {
+	var moving []native.Copy
 	for _, n := range m.copies {
 		if err := why(n); err != nil {
 			left = append(left, n)
-			m.left = append(m.left, leaveAll([]agent.Native{n}, err)...)
+			m.left = append(m.left, leaveAll([]native.Copy{n}, err)...)
 		} else {
 			moving = append(moving, n)
 		}
@@ -55,14 +56,14 @@ func (pl *planner) move(ctx context.Context, item Item) *Move {
 	m := &Move{Item: item, values: values.Values{}}
 	var err error
 	switch item.Kind {
-	case agent.NativePlugin:
+	case native.Plugin:
 		err = pl.findPlugin(ctx, m)
-	case agent.NativeServer:
+	case native.Server:
 		err = pl.findServer(ctx, m)
-	case agent.NativeSkill:
+	case native.Skill:
 		err = pl.findSkill(ctx, m)
 	}
-	m.leaveIf(func(n agent.Native) error {
+	m.leaveIf(func(n native.Copy) error {
 		if err != nil {
 			return err
 		}
@@ -92,7 +93,7 @@ func nameTaken(p *store.Plugin) error {
 }
 
 // checkEquivalent fails if n's agent would have less than it has now.
-func (pl *planner) checkEquivalent(m *Move, n agent.Native) error {
+func (pl *planner) checkEquivalent(m *Move, n native.Copy) error {
 	if n.Off {
 		return nil
 	}
@@ -134,7 +135,7 @@ func (pl *planner) complete(m *Move) {
 }
 
 // turnOffSkills carries the switches that go by a skill's path. Those that go by its name hold as they are.
-func (m *Move) turnOffSkills(n agent.Native) {
+func (m *Move) turnOffSkills(n native.Copy) {
 	for _, skill := range m.contents.AllSkills() {
 		if !slices.Contains(n.OffSkills, skill.Path) || !slices.Contains(m.Agents, string(n.Agent)) {
 			continue

@@ -13,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 )
 
 // Plan is what an import would do. Show it, then pass it to [Service.Apply], or Close it.
@@ -126,7 +127,7 @@ func (pl *planner) findAgents(plan *Plan) error {
 
 // keepDependencies leaves in an agent what its staying plugins depend on. It would drop them once that is off.
 func (pl *planner) keepDependencies(moves []*Move, unpicked []Item) {
-	var staying []agent.Native
+	var staying []native.Copy
 	for _, item := range unpicked {
 		staying = append(staying, item.copies...)
 	}
@@ -139,13 +140,13 @@ func (pl *planner) keepDependencies(moves []*Move, unpicked []Item) {
 	}
 	for i := 0; i < len(staying); i++ {
 		user := staying[i]
-		if user.Kind != agent.NativePlugin || user.Off || user.Dir == "" {
+		if user.Kind != native.Plugin || user.Off || user.Dir == "" {
 			continue
 		}
 		for _, d := range manifest.Load(os.DirFS(user.Dir), manifest.Options{Name: user.Name}).Dependencies {
 			for _, m := range moves {
-				staying = append(staying, m.leaveIf(func(n agent.Native) error {
-					if n.Agent == user.Agent && n.Name == d.Name && n.Kind == agent.NativePlugin {
+				staying = append(staying, m.leaveIf(func(n native.Copy) error {
+					if n.Agent == user.Agent && n.Name == d.Name && n.Kind == native.Plugin {
 						return refuse("%s, which stays, depends on it", user.ID)
 					}
 					return nil

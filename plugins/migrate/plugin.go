@@ -13,9 +13,9 @@ import (
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/marketplace"
-	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/offer"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
 )
@@ -25,9 +25,9 @@ const maxCommits = 8
 
 // findPlugin goes by the first copy that is in a catalog. Another agent's follows if it is of the same plugin.
 func (pl *planner) findPlugin(ctx context.Context, m *Move) error {
-	var first *agent.Native
+	var first *native.Copy
 	var at offer.Place
-	m.leaveIf(func(n agent.Native) error {
+	m.leaveIf(func(n native.Copy) error {
 		place, err := pl.locate(n)
 		switch {
 		case err != nil:
@@ -69,7 +69,7 @@ func (pl *planner) findPlugin(ctx context.Context, m *Move) error {
 }
 
 // locate finds a plugin in its marketplace, by its own agent's catalog where the catalogs disagree.
-func (pl *planner) locate(n agent.Native) (offer.Place, error) {
+func (pl *planner) locate(n native.Copy) (offer.Place, error) {
 	if n.Direct.Source != "" {
 		from, err := parseSource(n.Direct, false)
 		return offer.Place{Source: from, Name: n.Name}, err
@@ -132,7 +132,7 @@ func (pl *planner) readAsInstalled(ctx context.Context, m *Move, at offer.Place)
 }
 
 // commitsOf lists the commits that a copy may be of, the likeliest first. The last, "", is wherever the ref is now.
-func (pl *planner) commitsOf(n agent.Native, at offer.Place) []string {
+func (pl *planner) commitsOf(n native.Copy, at offer.Place) []string {
 	likely := []string{n.Commit, at.Commit}
 	for _, clone := range pl.clonesOf(n.Agent, at.Source) {
 		likely = append(likely, clone.Commits...)

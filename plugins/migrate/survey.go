@@ -10,6 +10,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/migrate/internal/native"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
@@ -18,24 +19,34 @@ type Survey struct {
 	Items []Item // the plugins, then the servers, then the skills
 	Left  []Left
 
-	setups []agent.Setup
+	setups []native.Setup
 	named  []agent.Name // the agents that the user asked for
 }
 
+// Kind is what an Item is.
+type Kind = native.Kind
+
+// The kinds of Item.
+const (
+	KindPlugin = native.Plugin
+	KindServer = native.Server
+	KindSkill  = native.Skill
+)
+
 // Item is a plugin, a server or a skill that could move in. What several agents have is one Item.
 type Item struct {
-	Kind   agent.NativeKind `json:"kind"`
-	Name   string           `json:"name"`
-	Agents []string         `json:"agents"` // those that have it on or, if none does, those that have it
-	Off    bool             `json:"off,omitempty"`
+	Kind   Kind     `json:"kind"`
+	Name   string   `json:"name"`
+	Agents []string `json:"agents"` // those that have it on or, if none does, those that have it
+	Off    bool     `json:"off,omitempty"`
 
-	copies []agent.Native // those that are on come first
+	copies []native.Copy // those that are on come first
 }
 
 // Optional reports whether it moves only if the user picks it.
-func (i Item) Optional() bool { return i.Kind != agent.NativePlugin }
+func (i Item) Optional() bool { return i.Kind != native.Plugin }
 
-func itemOf(copies []agent.Native) Item {
+func itemOf(copies []native.Copy) Item {
 	item := Item{Kind: copies[0].Kind, Name: copies[0].Name, Off: copies[0].Off, copies: copies}
 	for _, n := range copies {
 		if n.Off == item.Off {
@@ -56,7 +67,7 @@ type Left struct {
 	Failed bool `json:"failed,omitempty"`
 
 	err    error
-	native agent.Native
+	native native.Copy
 }
 
 const allSettings = "settings"
@@ -74,7 +85,7 @@ func leave(name agent.Name, kind, what string, err error) Left {
 	return Left{Agent: name, Kind: kind, Name: what, Reason: problem.Cause, Fix: problem.Fix, Failed: !refused, err: err}
 }
 
-func leaveAll(natives []agent.Native, err error) []Left {
+func leaveAll(natives []native.Copy, err error) []Left {
 	left := make([]Left, len(natives))
 	for i, n := range natives {
 		left[i] = leave(n.Agent, string(n.Kind), n.ID, err)
@@ -97,20 +108,20 @@ func (s *Service) Survey(agents ...string) (*Survey, error) {
 	for _, a := range all {
 		name := agent.Name(a.Name)
 		// Any other that is connected may read the same folders of skills, and can be given their successors.
-		isKnown := a.Connected || slices.Contains(agent.Importable(), name)
+		isKnown := a.Connected || native.Knows(name)
 		if slices.Contains(named, name) || len(named) == 0 && isKnown && name.CheckPresent() == nil {
 			names = append(names, name)
 		}
 	}
-	survey := &Survey{setups: s.agents.Setups(names), named: named}
-	var natives []agent.Native
+	survey := &Survey{setups: native.Read(s.agents, s.launcher, names), named: named}
+	var natives []native.Copy
 	for _, setup := range survey.setups {
 		if setup.Err != nil {
 			survey.Left = append(survey.Left, leave(setup.Agent, allSettings, "files", setup.Err))
 		}
-		for _, n := range setup.Natives {
+		for _, n := range setup.Copies {
 			if err := survey.check(n); err != nil {
-				survey.Left = append(survey.Left, leaveAll([]agent.Native{n}, err)...)
+				survey.Left = append(survey.Left, leaveAll([]native.Copy{n}, err)...)
 			} else {
 				natives = append(natives, n)
 			}
@@ -120,6 +131,11 @@ func (s *Service) Survey(agents ...string) (*Survey, error) {
 	return survey, nil
 }
 
+// Importable returns the agents whose own set-up plugrack can read.
+func Importable() []agent.Name {
+	return slices.DeleteFunc(agent.All(), func(name agent.Name) bool { return !native.Knows(name) })
+}
+
 func parseAgents(texts []string) ([]agent.Name, error) {
 	var names []agent.Name
 	for _, text := range texts {
@@ -127,8 +143,8 @@ func parseAgents(texts []string) ([]agent.Name, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(agent.Importable(), name) {
-			return nil, fault.Unsupported.Errorf("plugrack imports from %s only", words.List(agent.Names(agent.Importable()), "and"))
+		if !native.Knows(name) {
+			return nil, fault.Unsupported.Errorf("plugrack imports from %s only", words.List(agent.Names(Importable()), "and"))
 		}
 		if err := name.CheckPresent(); err != nil {
 			return nil, err
@@ -139,14 +155,14 @@ func parseAgents(texts []string) ([]agent.Name, error) {
 }
 
 // check says why a native cannot move, as far as the agents' files tell.
-func (s *Survey) check(n agent.Native) error {
+func (s *Survey) check(n native.Copy) error {
 	if n.Stays != "" {
 		return refuse("%s", n.Stays)
 	}
 	if err := manifest.ValidName(n.Name); err != nil {
 		return refusal{err}
 	}
-	if n.Kind != agent.NativePlugin || n.Direct.Source != "" {
+	if n.Kind != native.Plugin || n.Direct.Source != "" {
 		return nil
 	}
 	switch market, known := s.marketplaceOf(n); {
@@ -158,30 +174,30 @@ func (s *Survey) check(n agent.Native) error {
 	return nil
 }
 
-func (s *Survey) setupOf(name agent.Name) agent.Setup {
-	return s.setups[slices.IndexFunc(s.setups, func(setup agent.Setup) bool { return setup.Agent == name })]
+func (s *Survey) setupOf(name agent.Name) native.Setup {
+	return s.setups[slices.IndexFunc(s.setups, func(setup native.Setup) bool { return setup.Agent == name })]
 }
 
-func (s *Survey) marketplaceOf(n agent.Native) (_ agent.NativeMarketplace, known bool) {
+func (s *Survey) marketplaceOf(n native.Copy) (_ native.Marketplace, known bool) {
 	for _, market := range s.setupOf(n.Agent).Marketplaces {
 		if market.Name == n.Marketplace {
 			return market, true
 		}
 	}
-	return agent.NativeMarketplace{}, false
+	return native.Marketplace{}, false
 }
 
-var kindOrder = []agent.NativeKind{agent.NativePlugin, agent.NativeServer, agent.NativeSkill}
+var kindOrder = []native.Kind{native.Plugin, native.Server, native.Skill}
 
 // group makes one item of the natives of one name. A plugin has the first right to a name.
-func (s *Survey) group(natives []agent.Native) {
-	rank := func(n agent.Native) int {
+func (s *Survey) group(natives []native.Copy) {
+	rank := func(n native.Copy) int {
 		if n.Off {
 			return 1
 		}
 		return 0
 	}
-	slices.SortStableFunc(natives, func(a, b agent.Native) int {
+	slices.SortStableFunc(natives, func(a, b native.Copy) int {
 		return cmp.Or(slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind), strings.Compare(a.Name, b.Name), rank(a)-rank(b))
 	})
 	place := map[string]int{}
@@ -190,16 +206,16 @@ func (s *Survey) group(natives []agent.Native) {
 		switch {
 		case !taken:
 			place[strings.ToLower(n.Name)] = len(s.Items)
-			s.Items = append(s.Items, itemOf([]agent.Native{n}))
+			s.Items = append(s.Items, itemOf([]native.Copy{n}))
 		case s.Items[i].Kind == n.Kind && s.Items[i].Name == n.Name:
 			s.Items[i] = itemOf(append(s.Items[i].copies, n))
 		default:
-			s.Left = append(s.Left, leaveAll([]agent.Native{n}, nameGoesTo(s.Items[i].copies[0]))...)
+			s.Left = append(s.Left, leaveAll([]native.Copy{n}, nameGoesTo(s.Items[i].copies[0]))...)
 		}
 	}
 }
 
-func nameGoesTo(first agent.Native) error {
+func nameGoesTo(first native.Copy) error {
 	return refuse("its name goes to the %s %s of %s, which is another", first.Kind, first.ID, first.Agent)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/usage/internal/history"
 )
 
 // UnusedDays is how long a plugin must have gone without use to count as unused.
@@ -18,14 +19,14 @@ const UnusedDays = 30
 
 // records are one reading of the log and of each connected agent's record.
 type records struct {
-	calls    map[string]map[string]agent.Tally // by plugin, then by who called
-	logStart time.Time                         // zero if the log has dropped nothing
+	calls    map[string]map[string]history.Tally // by plugin, then by who called
+	logStart time.Time                           // zero if the log has dropped nothing
 	agents   []agentRecord
 }
 
 type agentRecord struct {
 	agent.Status
-	history *agent.History
+	history *history.History
 }
 
 // addCall counts a call for each plugin that declares its server.
@@ -36,9 +37,9 @@ func (r *records) addCall(e activity.Event) {
 	}
 	for _, plugin := range plugins {
 		if r.calls[plugin] == nil {
-			r.calls[plugin] = map[string]agent.Tally{}
+			r.calls[plugin] = map[string]history.Tally{}
 		}
-		r.calls[plugin][e.Agent] = r.calls[plugin][e.Agent].Plus(agent.Tally{Count: 1, Last: e.Time})
+		r.calls[plugin][e.Agent] = r.calls[plugin][e.Agent].Plus(history.Tally{Count: 1, Last: e.Time})
 	}
 }
 
@@ -46,7 +47,7 @@ func (r *records) plugin(known report.Report, p *store.Plugin, now time.Time) Pl
 	row := Plugin{Name: known.Name, Enabled: known.Enabled, Costs: known.Costs, Agents: []AgentUse{}}
 	cutoff := now.AddDate(0, 0, -UnusedDays)
 	otherCalls := maps.Clone(r.calls[p.Name])
-	var total agent.Tally
+	var total history.Tally
 	var watched bool // an agent has had it since the cutoff
 	for _, a := range r.agents {
 		share := known.Agents[slices.IndexFunc(known.Agents, func(share report.Agent) bool { return share.Name == string(a.Agent) })]
@@ -78,8 +79,8 @@ func gets(share report.Agent, p *store.Plugin) bool {
 }
 
 // tally joins the agent's record of a plugin to the calls that the gateway logged for that agent.
-func (a agentRecord) tally(p *store.Plugin, logged agent.Tally) agent.Tally {
-	var prompts, calls agent.Tally
+func (a agentRecord) tally(p *store.Plugin, logged history.Tally) history.Tally {
+	var prompts, calls history.Tally
 	for _, name := range slices.Compact([]string{p.Name, a.In(p.Project).Delivery(p.Name).Name}) {
 		prompts = prompts.Plus(a.history.Prompts[name])
 		calls = calls.Plus(a.history.Calls[name])
@@ -104,7 +105,7 @@ func (a agentRecord) gap(share report.Agent, p *store.Plugin) error {
 	return nil // all that it has passes the gateway
 }
 
-func useOf(tally agent.Tally, complete bool) Use {
+func useOf(tally history.Tally, complete bool) Use {
 	if tally.Count == 0 && !complete {
 		return Use{}
 	}

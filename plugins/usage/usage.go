@@ -14,6 +14,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/report"
+	"github.com/plugrack/plugrack/plugins/usage/internal/history"
 )
 
 // Service reports on the use of one store's plugins.
@@ -100,8 +101,8 @@ func (s *Service) dependencies(state *store.State) map[string]bool {
 
 func (s *Service) readRecords(ctx context.Context) (*records, error) {
 	connected := slices.DeleteFunc(s.agents.Overview().Statuses, func(status agent.Status) bool { return !status.Connected })
-	found := &records{calls: map[string]map[string]agent.Tally{}}
-	found.agents = parallel.Map(connected, func(status agent.Status) agentRecord { return agentRecord{status, status.History(ctx)} })
+	found := &records{calls: map[string]map[string]history.Tally{}}
+	found.agents = parallel.Map(connected, func(status agent.Status) agentRecord { return agentRecord{status, history.Read(ctx, status.Home)} })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/hooks"
 )
 
 func (a *app) hook() *cobra.Command {
-	var h agent.Hook
+	var h hooks.Hook
 	cmd := &cobra.Command{
 		Use: "hook -- COMMAND", Short: "Run a plugin's hook; agents start this", Hidden: true, Args: takes(1, 1),
 	}
 	a.runForAgent(cmd, func(ctx context.Context, args []string) error {
 		h.Command = args[0]
-		code, err := a.manager.Agents.RunHook(ctx, h, os.Stdin, os.Stdout, os.Stderr)
+		code, err := a.manager.Hooks.Run(ctx, h, os.Stdin, os.Stdout, os.Stderr)
 		if code != 0 {
 			return hookExit(code)
 		}

@@ -20,7 +20,7 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Take over the marketplaces and plugins of Claude Code, Codex and Copilot, with
 their switches, options and data, and connect those agents. Their own copies are
 turned off, never uninstalled; plugrack agent disconnect turns them on again.`,
-		Args: takes(0, unlimited), ValidArgsFunction: a.completesAll(oneOf(agent.Names(agent.Importable())...)),
+		Args: takes(0, unlimited), ValidArgsFunction: a.completesAll(oneOf(agent.Names(migrate.Importable())...)),
 		RunE: a.run(func(ctx context.Context, agents []string) error {
 			survey, err := a.manager.Import.Survey(agents...)
 			if err != nil {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/migrate"
 	"github.com/plugrack/plugrack/plugins/words"
@@ -44,10 +43,10 @@ func ItemPlace(item migrate.Item) string {
 }
 
 // What an import does to the agent's own copy, by its kind.
-var fates = map[agent.NativeKind]string{
-	agent.NativePlugin: "turned off in ",
-	agent.NativeServer: "its entry is taken out of ",
-	agent.NativeSkill:  "its folder is put aside in ",
+var fates = map[migrate.Kind]string{
+	migrate.KindPlugin: "turned off in ",
+	migrate.KindServer: "its entry is taken out of ",
+	migrate.KindSkill:  "its folder is put aside in ",
 }
 
 // Import is what the user must see before an import is applied, but for what stays.

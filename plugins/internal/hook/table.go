@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // Claude Code's events that are treated apart.
@@ -44,7 +45,7 @@ var subjects = map[string]string{
 
 // Dispatch runs the handlers of an event side by side, and returns their verdict as JSON.
 func (t Table) Dispatch(ctx context.Context, event string, input []byte, env []string) ([]byte, error) {
-	fields := object{}
+	fields := rawjson.Fields{}
 	if err := json.Unmarshal(input, &fields); err != nil || fields == nil {
 		return nil, fmt.Errorf("the agent's input for %s is no JSON object", event)
 	}
@@ -52,7 +53,7 @@ func (t Table) Dispatch(ctx context.Context, event string, input []byte, env []s
 	input, _ = json.Marshal(fields) // it holds valid JSON only
 	env = slices.Concat(env, []string{
 		"CLAUDE_PLUGIN_ROOT=" + t.Root, "CLAUDE_PLUGIN_DATA=" + t.Data, "PLUGIN_ROOT=" + t.Root, "PLUGIN_DATA=" + t.Data,
-		"CLAUDE_PROJECT_DIR=" + cmp.Or(os.Getenv("GEMINI_PROJECT_DIR"), fields.text("cwd")),
+		"CLAUDE_PROJECT_DIR=" + cmp.Or(os.Getenv("GEMINI_PROJECT_DIR"), fields.Text("cwd")),
 	})
 	handlers := slices.DeleteFunc(slices.Clone(t.Handlers[event]), func(h Handler) bool { return !h.matches(names) })
 	var merged verdict
@@ -63,23 +64,23 @@ func (t Table) Dispatch(ctx context.Context, event string, input []byte, env []s
 }
 
 // translate puts an event's fields in Claude's terms, and returns the names that a matcher may go by.
-func (t Table) translate(event string, fields object) (Tool, []string) {
-	fields.set("hook_event_name", event)
-	if fields.text("notification_type") == "ToolPermission" {
-		fields.set("notification_type", "permission_prompt")
+func (t Table) translate(event string, fields rawjson.Fields) (Tool, []string) {
+	fields.Set("hook_event_name", event)
+	if fields.Text("notification_type") == "ToolPermission" {
+		fields.Set("notification_type", "permission_prompt")
 	}
 	if answer, ok := fields["prompt_response"]; ok {
 		fields["last_assistant_message"] = answer
 	}
-	name := fields.text("tool_name")
+	name := fields.Text("tool_name")
 	if name == "" {
-		return Tool{}, strings.Fields(fields.text(subjects[event]))
+		return Tool{}, strings.Fields(fields.Text(subjects[event]))
 	}
 	tool := t.Tools.find(name)
-	fields.set("tool_name", tool.Claude[0])
-	var args object
+	fields.Set("tool_name", tool.Claude[0])
+	var args rawjson.Fields
 	if json.Unmarshal(fields["tool_input"], &args) == nil {
-		fields.set("tool_input", tool.claudeArgs(args, fields.text("cwd")))
+		fields.Set("tool_input", tool.claudeArgs(args, fields.Text("cwd")))
 	}
 	return tool, append([]string{name}, tool.Claude...)
 }

@@ -47,7 +47,7 @@ func TestDispatchSpeaksClaudeToTheHookAndAnswersForAll(t *testing.T) {
 			if err != nil || json.Unmarshal(output, &v) != nil {
 				t.Fatal(err, string(output))
 			}
-			got := outcome{v.Decision, v.Reason, v.Specific.Permission, v.Specific.Context, v.Specific.ToolInput.text("path")}
+			got := outcome{v.Decision, v.Reason, v.Specific.Permission, v.Specific.Context, v.Specific.ToolInput.Text("path")}
 			if diff := cmp.Diff(c.want, got); diff != "" {
 				t.Error(diff)
 			}

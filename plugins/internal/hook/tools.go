@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // Tools is how an agent names what Claude Code's hooks and subagents know under other names.
@@ -55,19 +57,8 @@ func (t Tools) find(name string) Tool {
 	return Like(name)
 }
 
-// An object is JSON of which only a few members matter here.
-type object map[string]json.RawMessage
-
-func (o object) text(key string) string {
-	var text string
-	_ = json.Unmarshal(o[key], &text) // any other type counts as no text
-	return text
-}
-
-func (o object) set(key string, value any) { o[key], _ = json.Marshal(value) } // plain data always encodes
-
-func (o object) renamed(names map[string]string) object {
-	renamed := object{}
+func renamed(o rawjson.Fields, names map[string]string) rawjson.Fields {
+	renamed := rawjson.Fields{}
 	for key, value := range o {
 		if _, taken := o[names[key]]; names[key] != "" && !taken {
 			key = names[key]
@@ -78,30 +69,30 @@ func (o object) renamed(names map[string]string) object {
 }
 
 // claudeArgs puts a call's arguments in Claude's terms, in which a file's path is absolute.
-func (t Tool) claudeArgs(own object, dir string) object {
-	args := own.renamed(t.Args)
-	if file := args.text("file_path"); file != "" && !filepath.IsAbs(file) && !strings.HasPrefix(file, "~") {
-		args.set("file_path", filepath.Join(dir, file))
+func (t Tool) claudeArgs(own rawjson.Fields, dir string) rawjson.Fields {
+	args := renamed(own, t.Args)
+	if file := args.Text("file_path"); file != "" && !filepath.IsAbs(file) && !strings.HasPrefix(file, "~") {
+		args.Set("file_path", filepath.Join(dir, file))
 	}
 	// A guard of Claude's Edit looks at one pair of texts.
-	var edits []object
+	var edits []rawjson.Fields
 	if len(t.Args) == 0 || json.Unmarshal(args["edits"], &edits) != nil {
 		return args
 	}
 	for _, key := range []string{"old_string", "new_string"} {
 		var texts []string
 		for _, edit := range edits {
-			texts = append(texts, edit.renamed(t.Args).text(key))
+			texts = append(texts, renamed(edit, t.Args).Text(key))
 		}
-		args.set(key, strings.Join(texts, "\n"))
+		args.Set(key, strings.Join(texts, "\n"))
 	}
 	return args
 }
 
-func (t Tool) ownArgs(claude object) object {
+func (t Tool) ownArgs(claude rawjson.Fields) rawjson.Fields {
 	names := map[string]string{}
 	for own, name := range t.Args {
 		names[name] = own
 	}
-	return claude.renamed(names)
+	return renamed(claude, names)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 // The decisions, in the words that Claude, Gemini and Qwen share.
@@ -26,8 +28,8 @@ type verdict struct {
 		PermissionReason string          `json:"permissionDecisionReason,omitempty"`
 		Decision         json.RawMessage `json:"decision,omitempty"` // of a PermissionRequest
 		Context          string          `json:"additionalContext,omitempty"`
-		UpdatedInput     object          `json:"updatedInput,omitempty"`
-		ToolInput        object          `json:"tool_input,omitempty"` // Gemini's word for UpdatedInput
+		UpdatedInput     rawjson.Fields  `json:"updatedInput,omitempty"`
+		ToolInput        rawjson.Fields  `json:"tool_input,omitempty"` // Gemini's word for UpdatedInput
 	} `json:"hookSpecificOutput,omitzero"`
 }
 
@@ -35,7 +37,7 @@ type verdict struct {
 func parseVerdict(event string, output []byte) verdict {
 	var v verdict
 	var lifted struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string } // as Copilot has them
-	if json.Unmarshal(output, new(object)) != nil {
+	if json.Unmarshal(output, new(rawjson.Fields)) != nil {
 		if takesPlainText(event) {
 			v.Specific.Context = string(output)
 		}

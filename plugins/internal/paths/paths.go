@@ -1,4 +1,4 @@
-// Package paths says whether a path lies in a folder, by its spelling alone. It follows no link.
+// Package paths compares and abbreviates paths, by their spelling alone. It follows no link.
 package paths
 
 import (

@@ -21,6 +21,15 @@ type Member struct {
 	Value json.RawMessage
 }
 
+// Fields is a JSON object of which only a few members matter. The others pass through untouched.
+type Fields map[string]json.RawMessage
+
+// Text returns a member's text, and "" if it is missing or of another type.
+func (f Fields) Text(key string) string { return As[string](f[key]) }
+
+// Set gives a member a value that cannot fail to be marshalled.
+func (f Fields) Set(key string, value any) { f[key] = Encode(value) }
+
 // ParseObject is AsObject for text that nobody has checked.
 func ParseObject(data []byte) (Object, error) {
 	if !json.Valid(data) {

@@ -159,15 +159,6 @@ func (b *builder) readPart(part manifest.Part, v any) bool {
 	return err == nil
 }
 
-// An object is JSON of which only a few members matter here. The others pass through untouched.
-type object map[string]json.RawMessage
-
-func (o object) text(key string) string {
-	var text string
-	_ = json.Unmarshal(o[key], &text) // any other type counts as no text
-	return text
-}
-
 // encode is for this package's own types, which always marshal.
 func encode(v any) []byte {
 	data, _ := textfile.EncodeJSON(v, "  ")

@@ -66,11 +66,11 @@ func (b *builder) convertHook(h hook) (event string, _ hookrun.Handler, ok bool)
 		}
 	}
 	conversion := b.Dialect.Convert
-	switch kind := h.handler.text("type"); {
+	switch kind := h.handler.Text("type"); {
 	case conversion.Events[h.event] == "":
 		b.note("its %s hook is left out: %s has no such event", h.event, b.Dialect.Title)
 		return "", hookrun.Handler{}, false
-	case h.handler.text("command") == "" || h.handler.text("shell") == "powershell":
+	case h.handler.Text("command") == "" || h.handler.Text("shell") == "powershell":
 		b.note("its %s hook of type %s is left out: in %s only a shell command can be a hook", h.event, kind, b.Dialect.Title)
 		return "", hookrun.Handler{}, false
 	case slices.Contains(conversion.CannotBlock, h.event):
@@ -81,8 +81,8 @@ func (b *builder) convertHook(h hook) (event string, _ hookrun.Handler, ok bool)
 		command = `input=$(cat); printf %s "$input" | (` + command + "\n) >/dev/null 2>&1 &"
 	}
 	handler := hookrun.Handler{
-		Matcher: b.renameInMatcher(h.group.text("matcher")), Command: command, Timeout: defaultHookTimeout,
-		If: b.renameTools(h.handler.text("if"), toolNaming{prefix: func(_, server string) string { return "mcp__" + server + "__" }, all: "*"}),
+		Matcher: b.renameInMatcher(h.group.Text("matcher")), Command: command, Timeout: defaultHookTimeout,
+		If: b.renameTools(h.handler.Text("if"), toolNaming{prefix: func(_, server string) string { return "mcp__" + server + "__" }, all: "*"}),
 	}
 	if seconds, err := strconv.ParseFloat(string(h.handler["timeout"]), 64); err == nil && seconds > 0 {
 		handler.Timeout = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -30,7 +31,7 @@ const (
 var geminiFields = []string{"contextFileName", "excludeTools", "themes", "plan"}
 
 func (b *builder) writeExtension(c converted) error {
-	fields := object{"name": encode(b.Name), "version": encode(cmp.Or(b.ManifestVersion(), "0.0.0")), "mcpServers": encode(c.Servers)}
+	fields := rawjson.Fields{"name": encode(b.Name), "version": encode(cmp.Or(b.ManifestVersion(), "0.0.0")), "mcpServers": encode(c.Servers)}
 	if b.Package.Description != "" {
 		fields["description"] = encode(b.Package.Description)
 	}
@@ -83,11 +84,11 @@ func (b *builder) writeExtensionHooks(launcher hookLauncher) {
 	const margin = 5 * time.Second // so that plugrack's limit comes first, and is reported
 	events := map[string][]json.RawMessage{}
 	for _, h := range launcher.native {
-		h.handler["command"] = encode(b.expandCommand(h.handler.text("command"), false))
+		h.handler["command"] = encode(b.expandCommand(h.handler.Text("command"), false))
 		events[h.event] = append(events[h.event], h.entry())
 	}
 	for _, event := range launcher.Events {
-		h := hook{group: object{}, handler: object{
+		h := hook{group: rawjson.Fields{}, handler: rawjson.Fields{
 			"type":    encode("command"),
 			"name":    encode(b.prefix() + ":" + event),
 			"command": encode("PLUGRACK_HOME=" + commandLine(slices.Concat([]string{b.Store}, launcher.Command, []string{event})...)),
@@ -97,7 +98,7 @@ func (b *builder) writeExtensionHooks(launcher hookLauncher) {
 		events[own] = append(events[own], h.entry())
 	}
 	if len(events) > 0 {
-		b.writeJSON(hooksFile, object{"hooks": encode(events)})
+		b.writeJSON(hooksFile, rawjson.Fields{"hooks": encode(events)})
 	}
 }
 

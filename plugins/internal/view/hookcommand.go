@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
 )
@@ -17,7 +18,7 @@ func (b *builder) adaptCommand(h hook, setup string, native bool) {
 	if h.handler["bash"] != nil {
 		key = "bash"
 	}
-	if h.handler.text(key) == "" || h.handler.text("shell") == "powershell" {
+	if h.handler.Text(key) == "" || h.handler.Text("shell") == "powershell" {
 		return
 	}
 	flags := b.wrapperFlags(h, native)
@@ -47,7 +48,7 @@ func (b *builder) wrapperFlags(h hook, native bool) []string {
 	if declared := len(b.Package.UserConfig); declared > len(b.Settings) || declared > 0 && b.Dialect.LiteralText {
 		flags = append(flags, "--settings", b.Plugin)
 	}
-	if rule := h.handler.text("if"); rule != "" && hooks.IgnoresIf {
+	if rule := h.handler.Text("if"); rule != "" && hooks.IgnoresIf {
 		flags = append(flags, "--if", b.renameTools(rule, toolNaming{prefix: b.Dialect.ToolPrefix, all: "*"}))
 	}
 	if native || b.manifest.own {
@@ -63,12 +64,12 @@ func (b *builder) wrapperFlags(h hook, native bool) []string {
 }
 
 // shellForm returns a handler's command line. Claude also takes a program and "args", which no shell reads.
-func shellForm(handler object, key string) string {
+func shellForm(handler rawjson.Fields, key string) string {
 	var args []string
 	if json.Unmarshal(handler["args"], &args) != nil {
-		return handler.text(key)
+		return handler.Text(key)
 	}
-	line := words.Quote(handler.text(key))
+	line := words.Quote(handler.Text(key))
 	for _, arg := range args {
 		line += " " + words.Quote(arg)
 	}

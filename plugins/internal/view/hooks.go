@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -17,8 +18,8 @@ const hooksFile = "hooks/hooks.json"
 // A hook is one handler of one event.
 type hook struct {
 	event   string
-	group   object // the fields beside the handlers, such as the matcher; nil in Copilot's and Cursor's dialect
-	handler object
+	group   rawjson.Fields // the fields beside the handlers, such as the matcher; nil in Copilot's and Cursor's dialect
+	handler rawjson.Fields
 }
 
 // camelCase reports whether h is in Copilot's or Cursor's dialect, not in the one that Claude and Codex share.
@@ -29,7 +30,7 @@ func (h hook) entry() json.RawMessage {
 		return encode(h.handler)
 	}
 	group := maps.Clone(h.group)
-	group["hooks"] = encode([]object{h.handler})
+	group["hooks"] = encode([]rawjson.Fields{h.handler})
 	return encode(group)
 }
 
@@ -57,7 +58,7 @@ func (b *builder) addHooks() {
 	if untouched {
 		return
 	}
-	file := object{"hooks": encode(events)}
+	file := rawjson.Fields{"hooks": encode(events)}
 	if b.Dialect.Hooks.CamelCase && slices.ContainsFunc(chosen, hook.camelCase) {
 		file["version"] = encode(1)
 	}
@@ -85,7 +86,7 @@ func (b *builder) findsHooks(parts []manifest.Part) bool {
 		if p.Inline != nil {
 			return !bytes.Contains(m.fields["hooks"], []byte("[")) // an event mapped straight to a script
 		}
-		return p.Path != hooksFile && !slices.ContainsFunc(m.fields.paths("hooks"), func(text string) bool { return manifestPath(text) == p.Path })
+		return p.Path != hooksFile && !slices.ContainsFunc(pathsIn(m.fields, "hooks"), func(text string) bool { return manifestPath(text) == p.Path })
 	}))
 }
 
@@ -103,13 +104,13 @@ func (b *builder) oneDialect(all []hook) []hook {
 }
 
 func (b *builder) readHooks(part manifest.Part) []hook {
-	var file struct{ Hooks object }
+	var file struct{ Hooks rawjson.Fields }
 	if !b.readPart(part, &file) {
 		return nil
 	}
 	var hooks []hook
 	for _, event := range slices.Sorted(maps.Keys(file.Hooks)) {
-		var entries []object
+		var entries []rawjson.Fields
 		if json.Unmarshal(file.Hooks[event], &entries) != nil || event == "" {
 			if event != "description" && event != "version" && event != "$schema" {
 				b.note("its %s hooks are left out: they are not a list", event)
@@ -123,11 +124,11 @@ func (b *builder) readHooks(part manifest.Part) []hook {
 	return slices.DeleteFunc(hooks, func(h hook) bool { return h.handler == nil })
 }
 
-func (b *builder) handlersOf(event string, entry object) []hook {
+func (b *builder) handlersOf(event string, entry rawjson.Fields) []hook {
 	if entry["hooks"] == nil {
 		return []hook{{event: event, handler: entry}}
 	}
-	var handlers []object
+	var handlers []rawjson.Fields
 	if json.Unmarshal(entry["hooks"], &handlers) != nil {
 		b.note("some of its %s hooks are left out: they are not a list", event)
 		return nil
@@ -152,15 +153,15 @@ func (b *builder) adaptHook(h hook) (hook, bool) {
 			return h, false
 		}
 	}
-	if kind := h.handler.text("type"); !native && slices.Contains(b.Dialect.Hooks.Lacks, kind) {
+	if kind := h.handler.Text("type"); !native && slices.Contains(b.Dialect.Hooks.Lacks, kind) {
 		b.note("its %s hook of type %s is left out: %s has no such hooks", h.event, kind, b.Dialect.Title)
 		return h, false
 	}
-	for _, fields := range []object{h.group, h.handler} {
-		if matcher := fields.text("matcher"); matcher != b.renameInMatcher(matcher) {
+	for _, fields := range []rawjson.Fields{h.group, h.handler} {
+		if matcher := fields.Text("matcher"); matcher != b.renameInMatcher(matcher) {
 			fields["matcher"] = encode(b.renameInMatcher(matcher))
 		}
-		if b.Dialect.Hooks.NoEmptyMatcher && fields.text("matcher") == "" {
+		if b.Dialect.Hooks.NoEmptyMatcher && fields.Text("matcher") == "" {
 			delete(fields, "matcher")
 		}
 	}
@@ -180,13 +181,13 @@ var claudeEvents = map[string]string{
 // text that gives it the folder and the variables that its own agent would.
 func (b *builder) toClaudeHook(h hook) (translated hook, setup string, ok bool) {
 	event := claudeEvents[strings.ToUpper(h.event[:1])+h.event[1:]]
-	command := cmp.Or(h.handler.text("bash"), h.handler.text("command"))
+	command := cmp.Or(h.handler.Text("bash"), h.handler.Text("command"))
 	if event == "" || command == "" {
 		b.note("its %s hook is left out: %s has nothing like it", h.event, b.Dialect.Title)
 		return h, "", false
 	}
 	b.note("its hooks were written for another agent, and get their input in the form that Claude Code defines")
-	translated = hook{event: event, group: object{}, handler: object{"type": encode("command"), "command": encode(command)}}
+	translated = hook{event: event, group: rawjson.Fields{}, handler: rawjson.Fields{"type": encode("command"), "command": encode(command)}}
 	if h.handler["matcher"] != nil {
 		translated.group["matcher"] = h.handler["matcher"]
 	}
@@ -204,7 +205,7 @@ func (b *builder) toClaudeHook(h hook) (translated hook, setup string, ok bool) 
 		}
 	}
 	// A relative folder starts at the project, where Claude runs a hook.
-	dir := cmp.Or(manifest.ExpandPaths(h.handler.text("cwd"), b.root, b.Data), b.root)
+	dir := cmp.Or(manifest.ExpandPaths(h.handler.Text("cwd"), b.root, b.Data), b.root)
 	if !path.IsAbs(dir) {
 		dir = "./" + dir
 	}

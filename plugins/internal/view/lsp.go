@@ -3,6 +3,7 @@ package view
 import (
 	"encoding/json"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -17,7 +18,7 @@ func (b *builder) addLanguageServers() {
 		want = "fileExtensions"
 		other = "extensionToLanguage"
 	}
-	servers := map[string]object{}
+	servers := map[string]rawjson.Fields{}
 	translated := !b.manifest.finds("lspServers")
 	for _, part := range b.parts(manifest.PartLSP) {
 		for name, server := range b.readLanguageServers(part) {
@@ -35,14 +36,14 @@ func (b *builder) addLanguageServers() {
 	delete(b.manifest.fields, "lspServers")
 	if b.isCopilots() {
 		b.leaveOut("lsp.json")
-		b.writeJSON(lspFile, map[string]map[string]object{"lspServers": servers})
+		b.writeJSON(lspFile, map[string]map[string]rawjson.Fields{"lspServers": servers})
 		return
 	}
 	b.writeJSON(lspFile, servers)
 }
 
-func (b *builder) readLanguageServers(part manifest.Part) map[string]object {
-	var file object
+func (b *builder) readLanguageServers(part manifest.Part) map[string]rawjson.Fields {
+	var file rawjson.Fields
 	if !b.readPart(part, &file) {
 		return nil
 	}
@@ -50,9 +51,9 @@ func (b *builder) readLanguageServers(part manifest.Part) map[string]object {
 		file = nil
 		_ = json.Unmarshal(inner, &file) // anything else declares none
 	}
-	servers := map[string]object{}
+	servers := map[string]rawjson.Fields{}
 	for name, raw := range file {
-		var server object
+		var server rawjson.Fields
 		if json.Unmarshal([]byte(b.expand(string(raw), jsonText)), &server) == nil && server != nil {
 			servers[name] = server
 		}

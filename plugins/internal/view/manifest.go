@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
@@ -20,9 +21,9 @@ const (
 // A manifestFile is the manifest that the agent will read.
 type manifestFile struct {
 	path   string
-	fields object
-	read   object // as the package has it; nil if it is generated
-	entry  object // the catalog's fields
+	fields rawjson.Fields
+	read   rawjson.Fields // as the package has it; nil if it is generated
+	entry  rawjson.Fields // the catalog's fields
 
 	portable bool // it is an Agent Plugins manifest
 	own      bool // it is in the agent's own format, so the agent finds the parts as the loader did
@@ -54,7 +55,7 @@ func (b *builder) openManifest() error {
 	var err error
 	m.read, err = b.readObject(m.path)
 	m.fields = maps.Clone(m.read)
-	if given := m.read.text("name"); given != "" && consistsOf(given, "-_.") {
+	if given := m.read.Text("name"); given != "" && consistsOf(given, "-_.") {
 		b.ownName = given
 		if b.KeepName {
 			b.name = given
@@ -65,7 +66,7 @@ func (b *builder) openManifest() error {
 
 func (b *builder) isPortable() bool {
 	root, _ := b.readObject(portableManifest) // most packages have none
-	return strings.Contains(root.text("$schema"), "agent-plugins.org")
+	return strings.Contains(root.Text("$schema"), "agent-plugins.org")
 }
 
 // ReadsPortable reports whether the agent gets an Agent Plugins manifest, which it does if it loses nothing by that.
@@ -92,18 +93,18 @@ func (s *Spec) hasVendorsParts() bool {
 	return root["extensions"] != nil
 }
 
-func (s *Spec) readObject(name string) (object, error) {
+func (s *Spec) readObject(name string) (rawjson.Fields, error) {
 	text, err := s.read(name)
 	if err != nil {
 		return nil, err
 	}
-	fields := object{}
+	fields := rawjson.Fields{}
 	err = json.Unmarshal(text, &fields)
 	return fields, err
 }
 
-func (b *builder) generatedManifest() object {
-	fields := object{}
+func (b *builder) generatedManifest() rawjson.Fields {
+	fields := rawjson.Fields{}
 	if b.Package.Description != "" {
 		fields["description"] = encode(b.Package.Description)
 	}
@@ -123,7 +124,7 @@ var entryOnlyFields = []string{
 func (b *builder) closeManifest() {
 	m := &b.manifest
 	if m.fields == nil {
-		m.fields = object{}
+		m.fields = rawjson.Fields{}
 	}
 	for field, value := range m.entry {
 		if m.fields[field] == nil && !m.portable && !slices.Contains(entryOnlyFields, field) {
@@ -143,7 +144,7 @@ func (m *manifestFile) set(field, text string) {
 	switch {
 	case text == "":
 		delete(m.fields, field)
-	case m.fields.text(field) != text:
+	case m.fields.Text(field) != text:
 		m.fields[field] = encode(text)
 	}
 }
@@ -151,11 +152,11 @@ func (m *manifestFile) set(field, text string) {
 // manifestPath returns the path in the package that a manifest's entry names.
 func manifestPath(text string) string { return path.Clean(manifest.ExpandPaths(text, ".", "")) }
 
-// paths reads a field that is a path or a list of them.
-func (o object) paths(field string) []string {
+// pathsIn reads a field that is a path or a list of them.
+func pathsIn(o rawjson.Fields, field string) []string {
 	var list []string
-	if json.Unmarshal(o[field], &list) != nil && o.text(field) != "" {
-		return []string{o.text(field)}
+	if json.Unmarshal(o[field], &list) != nil && o.Text(field) != "" {
+		return []string{o.Text(field)}
 	}
 	return list
 }

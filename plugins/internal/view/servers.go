@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/plugrack/plugrack/plugins/internal/rawjson"
 )
 
 const (
@@ -65,12 +67,12 @@ func (b *builder) addServers() {
 		b.addPortableServers()
 		return
 	}
-	entries := map[string]object{}
+	entries := map[string]rawjson.Fields{}
 	for _, server := range b.Servers {
 		entries[server.Alias] = b.withOtherFields(b.serverEntry(server), server)
 	}
 	if len(entries) > 0 {
-		b.writeJSON(serversFile, serverList[object]{Servers: entries})
+		b.writeJSON(serversFile, serverList[rawjson.Fields]{Servers: entries})
 	}
 }
 
@@ -111,8 +113,8 @@ func positional(names ...string) []string {
 
 // withOtherFields adds what else the plugin said of a server, if it said so in a manifest that this agent reads.
 // Another vendor's fields may mean something else here; the gateway applies their limits and filters.
-func (b *builder) withOtherFields(entry ServerEntry, server Server) object {
-	fields := object{}
+func (b *builder) withOtherFields(entry ServerEntry, server Server) rawjson.Fields {
+	fields := rawjson.Fields{}
 	if b.manifest.read != nil || b.Package.ManifestPath == "" {
 		maps.Copy(fields, server.Other)
 	}
@@ -141,13 +143,13 @@ func (b *builder) addPortableServers() {
 			extended[server.Alias] = entry
 		}
 	}
-	b.writeJSON(portableServersFile, serverList[ServerEntry]{Schema: original.text("$schema"), Servers: portable})
+	b.writeJSON(portableServersFile, serverList[ServerEntry]{Schema: original.Text("$schema"), Servers: portable})
 	if len(extended) == 0 {
 		return
 	}
 	own, err := b.readObject(b.Dialect.Manifests[0])
 	if err != nil {
-		own = object{}
+		own = rawjson.Fields{}
 	}
 	own["name"] = encode(b.Name)
 	own["mcpServers"] = encode(extended)

@@ -68,7 +68,7 @@ func within(dir string, off, on map[string]bool) bool {
 // It returns the folders in which the agent would find others that are not the plugin's.
 func (b *builder) declareSkills(places []string, off map[string]bool) (searched []string) {
 	m := &b.manifest
-	declared := m.fields.paths("skills")
+	declared := pathsIn(m.fields, "skills")
 	if m.finds("skills") && !slices.ContainsFunc(b.Skills, isMoved) && (m.portable || b.exists(portableManifest) == b.has[portableManifest]) {
 		kept := slices.DeleteFunc(slices.Clone(declared), func(text string) bool { return off[manifestPath(text)] })
 		if len(kept) < len(declared) {

@@ -1,4 +1,4 @@
-package agent
+package history
 
 import (
 	"regexp"
@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-var codexUses = useRecord{
+var codexUses = record{
 	read: sessionFiles[codexLine]{
 		dirs:    []string{"sessions", "archived_sessions"},
 		pattern: "rollout-*.jsonl*", // so that a compressed one shows as a gap

@@ -1,8 +1,10 @@
-package agent
+package history
 
-import "time"
+import (
+	"time"
+)
 
-var copilotUses = useRecord{
+var copilotUses = record{
 	read: sessionFiles[copilotLine]{
 		dirs:    []string{"session-state"},
 		pattern: "events.jsonl",

@@ -1,4 +1,4 @@
-package agent
+package native
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	catalogs "github.com/plugrack/plugrack/marketplace"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/internal/plain"
 	"github.com/plugrack/plugrack/plugins/words"
 )
@@ -22,28 +23,28 @@ type jsonSource struct {
 }
 
 // readSource says in stays why plugrack cannot fetch from a source.
-func readSource(text json.RawMessage) (_ NativeSource, sparse []string, stays string) {
+func readSource(text json.RawMessage) (_ Origin, sparse []string, stays string) {
 	var from jsonSource
 	_ = json.Unmarshal(text, &from) // another shape is of no known kind
 	switch from.Source {
 	case "github", "git", "url":
-		return NativeSource{Source: cmp.Or(from.Repo, from.URL), Ref: from.Ref, Path: catalogRoot(from.Path)}, from.SparsePaths, ""
+		return Origin{Source: cmp.Or(from.Repo, from.URL), Ref: from.Ref, Path: catalogRoot(from.Path)}, from.SparsePaths, ""
 	case "directory", "file", "local":
-		if filepath.IsAbs(expandHome(from.Path)) {
-			return NativeSource{Source: catalogRoot(from.Path)}, nil, ""
+		if filepath.IsAbs(paths.ExpandHome(from.Path)) {
+			return Origin{Source: catalogRoot(from.Path)}, nil, ""
 		}
-		return NativeSource{}, nil, "its folder is given by a relative path"
+		return Origin{}, nil, "its folder is given by a relative path"
 	}
-	return NativeSource{}, nil, fmt.Sprintf("plugrack takes no source of the kind %q", from.Source)
+	return Origin{}, nil, fmt.Sprintf("plugrack takes no source of the kind %q", from.Source)
 }
 
 // knownMarketplaces are marketplaces by name, as Claude and Copilot write them.
 type knownMarketplaces map[string]struct{ Source json.RawMessage }
 
-func (r *setupReader) addKnownMarketplaces(known knownMarketplaces) {
+func (r *reader) addKnownMarketplaces(known knownMarketplaces) {
 	for _, name := range slices.Sorted(maps.Keys(known)) {
-		m := NativeMarketplace{Name: name}
-		m.NativeSource, m.Sparse, m.Stays = readSource(known[name].Source)
+		m := Marketplace{Name: name}
+		m.Origin, m.Sparse, m.Stays = readSource(known[name].Source)
 		r.Marketplaces = append(r.Marketplaces, m)
 	}
 }
@@ -77,7 +78,7 @@ func serverOf(name string, entry table) plain.Server {
 }
 
 // refuseOthers keeps a server where it is if its entry has a field that would lose its effect.
-func (n *Native) refuseOthers(entry table, carried ...string) {
+func (n *Copy) refuseOthers(entry table, carried ...string) {
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(entry)), func(field string) bool {
 		return slices.Contains(serverFields, field) || slices.Contains(carried, field)
 	})

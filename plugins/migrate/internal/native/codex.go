@@ -1,4 +1,4 @@
-package agent
+package native
 
 import (
 	"maps"
@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
 )
 
@@ -35,8 +37,8 @@ type codexSkillRule struct {
 // codexServerSettings are those of a server's entry that Codex also takes for a plugin's server.
 var codexServerSettings = []string{"enabled_tools", "disabled_tools", "default_tools_approval_mode", "tools", "startup_timeout_sec", "tool_timeout_sec"}
 
-func readCodexSetup(r *setupReader) error {
-	file := r.inHome("config.toml")
+func readCodexSetup(r *reader) error {
+	file := r.home.Path("config.toml")
 	setup, err := conffile.Read[codexSetup](file)
 	if err != nil {
 		return err
@@ -45,17 +47,17 @@ func readCodexSetup(r *setupReader) error {
 	setup.readMarketplaces(r)
 	for _, id := range slices.Sorted(maps.Keys(setup.Plugins)) {
 		if n := setup.plugin(r, file, id); n.Dir != "" { // Codex runs only what is in its cache
-			r.Natives = append(r.Natives, n)
+			r.Copies = append(r.Copies, n)
 			r.addClones(n.Dir)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(setup.Servers)) {
-		r.Natives = append(r.Natives, codexServer(r, file, name, setup.Servers[name]))
+		r.Copies = append(r.Copies, codexServer(r, file, name, setup.Servers[name]))
 	}
-	r.each(NativeSkill, func(n *Native) {
+	r.each(Skill, func(n *Copy) {
 		for _, rule := range setup.Skills.Config {
-			if !rule.Enabled && (rule.Name == n.Name || sameFolder(rule.folder(), n.Dir)) {
-				n.stay("it is turned off in %s", abbreviate(file))
+			if !rule.Enabled && (rule.Name == n.Name || disk.SameFolder(rule.folder(), n.Dir)) {
+				n.stay("it is turned off in %s", paths.Abbreviate(file))
 			}
 		}
 	})
@@ -63,13 +65,13 @@ func readCodexSetup(r *setupReader) error {
 }
 
 func (rule codexSkillRule) folder() string {
-	return strings.TrimSuffix(expandHome(rule.Path), "/"+skillFile)
+	return strings.TrimSuffix(paths.ExpandHome(rule.Path), "/"+skillFile)
 }
 
-func (s codexSetup) readMarketplaces(r *setupReader) {
+func (s codexSetup) readMarketplaces(r *reader) {
 	for _, name := range slices.Sorted(maps.Keys(s.Marketplaces)) {
 		from := s.Marketplaces[name]
-		m := NativeMarketplace{Name: name, NativeSource: NativeSource{Source: from.Source, Ref: from.Ref}, Sparse: from.Sparse}
+		m := Marketplace{Name: name, Origin: Origin{Source: from.Source, Ref: from.Ref}, Sparse: from.Sparse}
 		if from.Type == "local" && strings.HasPrefix(name, "openai-") {
 			m.BuiltIn = true
 			m.Stays = "it comes with Codex's app, which keeps it up to date"
@@ -77,23 +79,23 @@ func (s codexSetup) readMarketplaces(r *setupReader) {
 		r.Marketplaces = append(r.Marketplaces, m)
 	}
 	r.Marketplaces = append(r.Marketplaces,
-		NativeMarketplace{Name: "openai-curated", NativeSource: NativeSource{Source: "openai/plugins"}, BuiltIn: true},
-		NativeMarketplace{Name: "openai-curated-remote", BuiltIn: true, Stays: "OpenAI serves it to your ChatGPT account"})
+		Marketplace{Name: "openai-curated", Origin: Origin{Source: "openai/plugins"}, BuiltIn: true},
+		Marketplace{Name: "openai-curated-remote", BuiltIn: true, Stays: "OpenAI serves it to your ChatGPT account"})
 	// Codex finds the user's personal catalog by itself.
-	if personal, _ := conffile.Read[struct{ Name string }](inUserHome(".agents/plugins/marketplace.json")); personal.Name != "" {
-		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: personal.Name, NativeSource: NativeSource{Source: inUserHome("")}})
+	if personal, _ := conffile.Read[struct{ Name string }](paths.InHome(".agents/plugins/marketplace.json")); personal.Name != "" {
+		r.Marketplaces = append(r.Marketplaces, Marketplace{Name: personal.Name, Origin: Origin{Source: paths.InHome("")}})
 	}
-	r.addClones(append(subfolders(r.inHome(".tmp", "marketplaces")), r.inHome(".tmp", "plugins"))...)
+	r.addClones(append(subfolders(r.home.Path(".tmp", "marketplaces")), r.home.Path(".tmp", "plugins"))...)
 }
 
-func (s codexSetup) plugin(r *setupReader, file, id string) Native {
+func (s codexSetup) plugin(r *reader, file, id string) Copy {
 	n := r.plugin(id)
-	n.Dir = latest(subfolders(r.inHome("plugins", "cache", n.Marketplace, n.Name)))
-	n.Data = r.inHome("plugins", "data", n.Name+"-"+n.Marketplace)
+	n.Dir = latest(subfolders(r.home.Path("plugins", "cache", n.Marketplace, n.Name)))
+	n.Data = r.home.Path("plugins", "data", n.Name+"-"+n.Marketplace)
 
 	settings := maps.Clone(s.Plugins[id])
 	delete(settings, "enabled")
-	n.carryTable(file, settings, codexPlugins, n.successor())
+	n.carryTable(file, settings, "plugins", n.successor())
 	// A hook's switch is carried. Its review is the user's to give again.
 	for _, hook := range slices.Sorted(maps.Keys(s.Hooks.State)) {
 		on := s.Hooks.State[hook].Enabled
@@ -110,15 +112,15 @@ func (s codexSetup) plugin(r *setupReader, file, id string) Native {
 }
 
 // carryTable puts each of these settings under key.
-func (n *Native) carryTable(file string, settings table, key ...string) {
-	eachLeaf(key, settings, func(key []string, value any) {
-		n.carry = append(n.carry, alteration{File: file, Key: key, Value: value})
+func (n *Copy) carryTable(file string, settings table, key ...string) {
+	alter.EachLeaf(key, settings, func(key []string, value any) {
+		n.Carry = append(n.Carry, alter.Alteration{File: file, Key: key, Value: value})
 	})
 }
 
-func latest(paths []string) (newest string) {
+func latest(dirs []string) (newest string) {
 	var newestInfo os.FileInfo
-	for _, path := range paths {
+	for _, path := range dirs {
 		if info, err := os.Stat(path); err == nil && (newestInfo == nil || info.ModTime().After(newestInfo.ModTime())) {
 			newest = path
 			newestInfo = info
@@ -127,7 +129,7 @@ func latest(paths []string) (newest string) {
 	return newest
 }
 
-func codexServer(r *setupReader, file, name string, entry table) Native {
+func codexServer(r *reader, file, name string, entry table) Copy {
 	n := r.server(file, entry, "mcp_servers", name)
 	n.refuseOthers(entry, append([]string{"enabled", "env_vars", "http_headers", "env_http_headers", "bearer_token_env_var"}, codexServerSettings...)...)
 	if entry["enabled"] == false {
@@ -155,7 +157,7 @@ func codexServer(r *setupReader, file, name string, entry table) Native {
 			settings[field] = entry[field]
 		}
 	}
-	n.carryTable(file, settings, codexPlugins, n.successor(), "mcp_servers", name)
+	n.carryTable(file, settings, "plugins", n.successor(), "mcp_servers", name)
 	return n
 }
 

@@ -1,4 +1,5 @@
-package agent
+// Package hooks runs the plugins' hooks that an agent starts through plugrack.
+package hooks
 
 import (
 	"cmp"
@@ -10,9 +11,24 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
 	"github.com/plugrack/plugrack/plugins/internal/hook"
+	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
+
+// Service runs hooks with the settings in one store.
+type Service struct {
+	store    *store.Store
+	contents *contents.Cache
+	vault    *values.Vault
+}
+
+// New returns a Service. It is made by the Manager.
+func New(s *store.Store, c *contents.Cache, vault *values.Vault) *Service {
+	return &Service{store: s, contents: c, vault: vault}
+}
 
 // Hook is a plugin's hook that a view starts through plugrack.
 type Hook struct {
@@ -26,8 +42,8 @@ type Hook struct {
 	Context   string // the event's name, if text for the model must move to the top level of the output
 }
 
-// RunHook runs a hook, and returns its exit code.
-func (s *Service) RunHook(ctx context.Context, h Hook, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+// Run runs a hook, and returns its exit code.
+func (s *Service) Run(ctx context.Context, h Hook, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	env, err := s.settingVariables(h.Settings)
 	if err != nil { // the hook may be a guard, so it runs all the same
 		_, _ = io.WriteString(stderr, "plugrack: "+fault.Explain(err)+"\n")

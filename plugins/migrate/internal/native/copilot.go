@@ -1,4 +1,4 @@
-package agent
+package native
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 )
 
@@ -31,22 +33,22 @@ type copilotInstall struct {
 	Source            json.RawMessage `json:"source"`
 }
 
-func readCopilotsSetup(r *setupReader) error {
-	settings, err := conffile.Read[copilotSettings](r.inHome(settingsFile))
+func readCopilotsSetup(r *reader) error {
+	settings, err := conffile.Read[copilotSettings](r.home.Path(settingsFile))
 	if err != nil {
 		return err
 	}
-	state, err := conffile.Read[copilotState](r.inHome("config.json"))
+	state, err := conffile.Read[copilotState](r.home.Path("config.json"))
 	if err != nil {
 		return err
 	}
 	r.projects = state.TrustedFolders
 	r.addKnownMarketplaces(settings.ExtraKnownMarketplaces)
 	for _, name := range []string{"awesome-copilot", "copilot-plugins"} {
-		r.Marketplaces = append(r.Marketplaces, NativeMarketplace{Name: name, NativeSource: NativeSource{Source: "github/" + name}, BuiltIn: true})
+		r.Marketplaces = append(r.Marketplaces, Marketplace{Name: name, Origin: Origin{Source: "github/" + name}, BuiltIn: true})
 	}
 	userCache, _ := os.UserCacheDir() // without one, it has no clones there
-	for _, cache := range []string{r.inHome(".cache"), userCache} {
+	for _, cache := range []string{r.home.Path(".cache"), userCache} {
 		r.addClones(subfolders(filepath.Join(cache, "copilot", "marketplaces"))...)
 	}
 	readCopilotsPlugins(r, state)
@@ -54,38 +56,38 @@ func readCopilotsSetup(r *setupReader) error {
 }
 
 // readCopilotsPlugins goes by the switches too, since one from a local marketplace has no record.
-func readCopilotsPlugins(r *setupReader, state copilotState) {
+func readCopilotsPlugins(r *reader, state copilotState) {
 	dirs := map[string]string{}
-	for id := range r.config.plugins {
+	for id := range r.switches {
 		if strings.Contains(id, "@") {
 			dirs[id] = ""
 		}
 	}
 	for _, install := range state.InstalledPlugins {
 		if install.Marketplace == "" {
-			r.Natives = append(r.Natives, directInstall(r, install))
+			r.Copies = append(r.Copies, directInstall(r, install))
 			continue
 		}
 		id := install.Name + "@" + install.Marketplace
 		dirs[id] = install.Dir
-		if _, listed := r.config.plugins[id]; !listed {
-			r.config.plugins[id] = pluginSwitch{on: install.Enabled, file: r.inHome(settingsFile)}
+		if _, listed := r.switches[id]; !listed {
+			r.switches[id] = agent.Switch{On: install.Enabled, File: r.home.Path(settingsFile)}
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(dirs)) {
 		n := r.plugin(id)
 		n.Dir = dirs[id]
-		n.Data = r.inHome("plugin-data", n.Marketplace, n.Name)
-		r.Natives = append(r.Natives, n)
+		n.Data = r.home.Path("plugin-data", n.Marketplace, n.Name)
+		r.Copies = append(r.Copies, n)
 	}
 }
 
 // directInstall returns a plugin that came from no marketplace. Its only switch is in its record.
-func directInstall(r *setupReader, install copilotInstall) Native {
-	n := Native{Agent: r.Agent, Kind: NativePlugin, Name: install.Name, ID: install.Name, Off: !install.Enabled, Dir: install.Dir}
+func directInstall(r *reader, install copilotInstall) Copy {
+	n := Copy{Agent: r.Agent, Kind: Plugin, Name: install.Name, ID: install.Name, Off: !install.Enabled, Dir: install.Dir}
 	n.Direct, _, n.Stays = readSource(install.Source)
-	n.Data = r.inHome("plugin-data", "_direct", directDataName(install.Source))
-	n.off = []alteration{{File: r.inHome("config.json"), Key: []string{"installedPlugins", install.Dir, "enabled"}, Value: false}}
+	n.Data = r.home.Path("plugin-data", "_direct", directDataName(install.Source))
+	n.TurnOff = []alter.Alteration{{File: r.home.Path("config.json"), Key: []string{"installedPlugins", install.Dir, "enabled"}, Value: false}}
 	return n
 }
 
@@ -106,8 +108,8 @@ func directDataName(source json.RawMessage) string {
 }
 
 // readCopilotsServers carries no rule: Copilot names a server's tools alike, whether or not a plugin brings it.
-func readCopilotsServers(r *setupReader, settings copilotSettings) error {
-	file := r.inHome("mcp-config.json")
+func readCopilotsServers(r *reader, settings copilotSettings) error {
+	file := r.home.Path("mcp-config.json")
 	list, err := conffile.Read[struct{ MCPServers map[string]table }](file)
 	for _, name := range slices.Sorted(maps.Keys(list.MCPServers)) {
 		entry := list.MCPServers[name]
@@ -119,7 +121,7 @@ func readCopilotsServers(r *setupReader, settings copilotSettings) error {
 		if slices.Contains(settings.DisabledMCPServers, name) {
 			n.stay("it is turned off")
 		}
-		r.Natives = append(r.Natives, n)
+		r.Copies = append(r.Copies, n)
 	}
 	return err
 }

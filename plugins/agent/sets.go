@@ -10,20 +10,30 @@ import (
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/checkout"
+	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/share"
 	"github.com/plugrack/plugrack/plugins/internal/store"
+	"github.com/plugrack/plugrack/plugins/internal/values"
 	"github.com/plugrack/plugrack/plugins/manifest"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
-// sets returns what the agents should have.
-func (s *Service) sets() ([]Set, error) {
+// A setSource reads from the store what the agents should have, and keeps there what plugins wrote into their views.
+type setSource struct {
+	store    *store.Store
+	contents *contents.Cache
+	vault    *values.Vault
+}
+
+// sets returns the user's set first, and then each project's.
+func (s setSource) sets() ([]Set, error) {
 	user, err := s.store.In(store.Scope{}).Read()
 	if err != nil {
 		return nil, err
 	}
-	if len(user.Plugins) == 0 && !exists(s.store.StatePath()) {
+	if len(user.Plugins) == 0 && !disk.Exists(s.store.StatePath()) {
 		return nil, errNoState
 	}
 	scopes := s.store.Projects()
@@ -32,7 +42,7 @@ func (s *Service) sets() ([]Set, error) {
 }
 
 // projectSet returns the set of one of all the projects.
-func (s *Service) projectSet(user *store.State, scope store.Scope, all []store.Scope) Set {
+func (s setSource) projectSet(user *store.State, scope store.Scope, all []store.Scope) Set {
 	set := Set{Name: projectSet(scope.Key)}
 	state, err := s.store.In(scope).Over(user)
 	if err != nil {
@@ -52,7 +62,7 @@ func (s *Service) projectSet(user *store.State, scope store.Scope, all []store.S
 	return set
 }
 
-func (s *Service) plugins(state *store.State) []Plugin {
+func (s setSource) plugins(state *store.State) []Plugin {
 	plugins := parallel.Map(state.Installed(), s.plugin)
 	shared := map[string]map[string]string{}
 	for name, key := range share.New(s.store, s.contents, s.vault).Keys(state) {
@@ -67,13 +77,13 @@ func (s *Service) plugins(state *store.State) []Plugin {
 	return plugins
 }
 
-func (s *Service) plugin(record *store.Plugin) Plugin {
+func (s setSource) plugin(record *store.Plugin) Plugin {
 	p := Chosen(s.contents.Of(record), record)
 	p.Version = record.Current.Folder
 	p.Digest = record.Current.Digest
 	p.Entry = record.Current.Manifest
 	p.Files = s.store.Files(record.Current)
-	if dir := filepath.Join(s.store.FilesPath(record.Current), "node_modules"); p.Package.NPM != nil && exists(dir) {
+	if dir := filepath.Join(s.store.FilesPath(record.Current), "node_modules"); p.Package.NPM != nil && disk.Exists(dir) {
 		p.Modules = dir
 	}
 	p.Data = s.store.DataOf(record)
@@ -103,7 +113,7 @@ func Chosen(contents *manifest.Plugin, record *store.Plugin) Plugin {
 	return p
 }
 
-func (s *Service) keep(ctx context.Context, label, root string, names []string) ([]fault.Notice, error) {
+func (s setSource) keep(ctx context.Context, label, root string, names []string) ([]fault.Notice, error) {
 	kept, err := s.store.KeepWritten(ctx, label, root, names)
 	var notices []fault.Notice
 	if kept.Dir != "" {

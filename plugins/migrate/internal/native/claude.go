@@ -1,4 +1,4 @@
-package agent
+package native
 
 import (
 	"encoding/json"
@@ -11,13 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/paths"
 	"github.com/plugrack/plugrack/plugins/words"
 )
 
 type claudeSettings struct {
 	ExtraKnownMarketplaces knownMarketplaces
 	EnabledPlugins         map[string]json.RawMessage
+	PluginConfigs          map[string]struct{ Options table }
 	// StrictKnownMarketplaces, in an administrator's file, lists the only marketplaces that may be added.
 	StrictKnownMarketplaces []json.RawMessage
 
@@ -37,31 +40,23 @@ type claudeState struct {
 
 type claudeInstall struct{ Scope, InstallPath, GitCommitSha string }
 
-func claudeStateFile(home Home) string {
-	const file = ".claude.json"
-	if home.Override {
-		return filepath.Join(home.Dir, file)
-	}
-	return filepath.Join(filepath.Dir(home.Dir), file)
-}
-
-func readClaudesSetup(r *setupReader) error {
-	settings, err := conffile.Read[claudeSettings](r.inHome(settingsFile))
+func readClaudesSetup(r *reader) error {
+	settings, err := conffile.Read[claudeSettings](r.home.Path(settingsFile))
 	if err != nil {
 		return err
 	}
-	state, err := conffile.Read[claudeState](claudeStateFile(r.home))
+	state, err := conffile.Read[claudeState](agent.ClaudeStateFile(r.home))
 	if err != nil {
 		return err
 	}
 	r.projects = slices.Sorted(maps.Keys(state.Projects))
-	if err := errors.Join(readClaudesMarketplaces(r, settings), readClaudesPlugins(r)); err != nil {
+	if err := errors.Join(readClaudesMarketplaces(r, settings), readClaudesPlugins(r, settings)); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(state.MCPServers)) {
-		n := r.server(claudeStateFile(r.home), state.MCPServers[name], "mcpServers", name)
+		n := r.server(agent.ClaudeStateFile(r.home), state.MCPServers[name], "mcpServers", name)
 		n.refuseOthers(state.MCPServers[name])
-		r.Natives = append(r.Natives, n)
+		r.Copies = append(r.Copies, n)
 	}
 	nameClaudesProjectServers(r, state)
 	carryClaudesRules(r, settings, state)
@@ -70,43 +65,43 @@ func readClaudesSetup(r *setupReader) error {
 }
 
 // nameClaudesProjectServers lists the servers that were added for one folder, as "claude mcp add" does by default.
-func nameClaudesProjectServers(r *setupReader, state claudeState) {
+func nameClaudesProjectServers(r *reader, state claudeState) {
 	folders := map[string][]string{}
 	for _, root := range r.projects {
 		for name := range state.Projects[root].MCPServers {
-			folders[name] = append(folders[name], abbreviate(root))
+			folders[name] = append(folders[name], paths.Abbreviate(root))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		r.Natives = append(r.Natives, Native{
-			Agent: r.Agent, Kind: NativeServer, Name: name, ID: name, Stays: "it was added for " + words.Some(folders[name]) + " alone",
+		r.Copies = append(r.Copies, Copy{
+			Agent: r.Agent, Kind: Server, Name: name, ID: name, Stays: "it was added for " + words.Some(folders[name]) + " alone",
 		})
 	}
 }
 
-func readClaudesMarketplaces(r *setupReader, settings claudeSettings) error {
-	known, err := conffile.Read[knownMarketplaces](r.inHome("plugins", "known_marketplaces.json"))
+func readClaudesMarketplaces(r *reader, settings claudeSettings) error {
+	known, err := conffile.Read[knownMarketplaces](r.home.Path("plugins", "known_marketplaces.json"))
 	all := knownMarketplaces{}
 	maps.Copy(all, known)
 	maps.Copy(all, settings.ExtraKnownMarketplaces)
 	r.addKnownMarketplaces(all)
-	r.addClones(subfolders(r.inHome("plugins", "marketplaces"))...)
+	r.addClones(subfolders(r.home.Path("plugins", "marketplaces"))...)
 	return err
 }
 
-func readClaudesPlugins(r *setupReader) error {
+func readClaudesPlugins(r *reader, settings claudeSettings) error {
 	type record struct{ Plugins map[string][]claudeInstall }
-	installed, err := conffile.Read[record](r.inHome("plugins", "installed_plugins.json"))
+	installed, err := conffile.Read[record](r.home.Path("plugins", "installed_plugins.json"))
 	if err != nil {
 		return err
 	}
 	// On macOS they are in the keychain, and this file is absent.
 	type credentials struct{ PluginSecrets map[string]table }
-	secrets, err := conffile.Read[credentials](r.inHome(".credentials.json"))
+	secrets, err := conffile.Read[credentials](r.home.Path(".credentials.json"))
 	if err != nil {
-		return fmt.Errorf("%s cannot be read; mend it, or log in to Claude Code again", r.inHome(".credentials.json")) // the cause may quote it
+		return fmt.Errorf("%s cannot be read; mend it, or log in to Claude Code again", r.home.Path(".credentials.json")) // the cause may quote it
 	}
-	ids := slices.AppendSeq(slices.Collect(maps.Keys(installed.Plugins)), maps.Keys(r.config.plugins))
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(installed.Plugins)), maps.Keys(r.switches))
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		installs := installed.Plugins[id]
@@ -121,9 +116,9 @@ func readClaudesPlugins(r *setupReader) error {
 		case n.Marketplace == "builtin" || n.Off && n.Dir == "": // a project's is named with that project
 			continue
 		}
-		n.Data = r.inHome("plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(id))
-		n.Options = optionTexts(r.config.options[id], secrets.PluginSecrets[id])
-		r.Natives = append(r.Natives, n)
+		n.Data = r.home.Path("plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(id))
+		n.Options = optionTexts(settings.PluginConfigs[id].Options, secrets.PluginSecrets[id])
+		r.Copies = append(r.Copies, n)
 	}
 	return nil
 }
@@ -159,7 +154,7 @@ func optionText(value any) string {
 const managed = "an administrator's settings decide on it"
 
 // applyManagedSettings keeps all in place if Claude would refuse plugrack's marketplace.
-func applyManagedSettings(r *setupReader) {
+func applyManagedSettings(r *reader) {
 	dir := "/etc/claude-code"
 	if runtime.GOOS == "darwin" {
 		dir = "/Library/Application Support/ClaudeCode"
@@ -171,8 +166,8 @@ func applyManagedSettings(r *setupReader) {
 	}
 	for _, file := range files {
 		policy, _ := conffile.Read[claudeSettings](file) // one that the user cannot read, Claude cannot either
-		for i := range r.Natives {
-			n := &r.Natives[i]
+		for i := range r.Copies {
+			n := &r.Copies[i]
 			if policy.StrictKnownMarketplaces != nil {
 				n.stay("%s allows only the marketplaces that it lists", file)
 			}

@@ -1,4 +1,4 @@
-package agent
+package history
 
 import (
 	"context"
@@ -6,20 +6,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 )
 
 // Claude keeps one count for each plugin, of its skills, commands, subagents, tool calls and hooks together.
-var claudeUses = useRecord{read: readClaudeUses, tellsCalls: true}
+var claudeUses = record{read: readClaudeUses, tellsCalls: true}
 
-func readClaudeUses(_ context.Context, home Home, h *History) {
+func readClaudeUses(_ context.Context, home agent.Home, h *History) {
 	type state struct {
 		PluginUsage map[string]struct {
 			UsageCount int
 			LastUsedAt int64
 		}
 	}
-	path := claudeStateFile(home)
+	path := agent.ClaudeStateFile(home)
 	file, err := conffile.Read[state](path)
 	if err == nil && file.PluginUsage == nil {
 		err = fmt.Errorf("there are no counts in %s", path)

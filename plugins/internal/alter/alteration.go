@@ -1,4 +1,5 @@
-package agent
+// Package alter changes the user's own set-up in an agent, and keeps a journal by which each change can be undone.
+package alter
 
 import (
 	"bytes"
@@ -11,11 +12,12 @@ import (
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
-// An alteration is one change to the user's own set-up in an agent. It sets or cuts a key, adds an
+// An Alteration is one change to the user's own set-up in an agent. It sets or cuts a key, adds an
 // item to the list at a key, or moves a folder. Undoing it leaves what the user has changed since.
-type alteration struct {
+type Alteration struct {
 	File   string   `json:"file"` // a config, or the folder that moves
 	Key    []string `json:"key,omitempty"`
 	Value  any      `json:"value,omitempty"` // nil cuts the key
@@ -29,10 +31,10 @@ type alteration struct {
 	Found int `json:"found,omitempty"`
 }
 
-// A table is a config, or a part of one, whatever it holds.
-type table = map[string]any
+// A Table is a config, or a part of one, whatever it holds.
+type Table = map[string]any
 
-func (a alteration) withPaths(spell func(string) string) alteration {
+func (a Alteration) withPaths(spell func(string) string) Alteration {
 	a.File = spell(a.File)
 	if a.MoveTo != "" {
 		a.MoveTo = spell(a.MoveTo)
@@ -41,7 +43,7 @@ func (a alteration) withPaths(spell func(string) string) alteration {
 }
 
 // lookup returns the value at key, or nil, and how many of the key's parts are there.
-func lookup(content table, key []string) (value any, found int) {
+func lookup(content Table, key []string) (value any, found int) {
 	value = content
 	for i, part := range key {
 		value = child(value, part)
@@ -54,12 +56,12 @@ func lookup(content table, key []string) (value any, found int) {
 
 // child reads a part of a key as conffile does: in a list, it picks the table that has this text as a value.
 func child(parent any, part string) any {
-	if children, isTable := parent.(table); isTable {
+	if children, isTable := parent.(Table); isTable {
 		return children[part]
 	}
 	list, _ := parent.([]any)
 	for _, item := range list {
-		fields, _ := item.(table)
+		fields, _ := item.(Table)
 		for _, value := range fields {
 			if text, _ := value.(string); text == part {
 				return item
@@ -70,7 +72,7 @@ func child(parent any, part string) any {
 }
 
 // holds reports whether a config is as the alteration makes it.
-func (a alteration) holds(content table) bool {
+func (a Alteration) holds(content Table) bool {
 	value, _ := lookup(content, a.Key)
 	if a.Item != "" {
 		list, _ := value.([]any)
@@ -83,14 +85,14 @@ func (a alteration) holds(content table) bool {
 }
 
 // prepare drops the alterations that would change nothing, and gives the others what undoing them needs.
-func prepare(alterations []alteration) ([]alteration, error) {
-	var needed []alteration
+func prepare(alterations []Alteration) ([]Alteration, error) {
+	var needed []Alteration
 	for _, inFile := range byFile(alterations) {
 		if move := inFile[0]; move.MoveTo != "" {
 			needed = append(needed, move)
 			continue
 		}
-		content, err := conffile.Read[table](inFile[0].File)
+		content, err := conffile.Read[Table](inFile[0].File)
 		if err != nil {
 			return nil, err
 		}
@@ -109,8 +111,8 @@ func prepare(alterations []alteration) ([]alteration, error) {
 }
 
 // byFile keeps the order of the files, and of the alterations in each.
-func byFile(alterations []alteration) [][]alteration {
-	var groups [][]alteration
+func byFile(alterations []Alteration) [][]Alteration {
+	var groups [][]Alteration
 	place := map[string]int{}
 	for _, a := range alterations {
 		if _, seen := place[a.File]; !seen {
@@ -123,13 +125,13 @@ func byFile(alterations []alteration) [][]alteration {
 }
 
 // apply changes each file in one step.
-func apply(alterations []alteration) error {
+func apply(alterations []Alteration) error {
 	for _, inFile := range byFile(alterations) {
 		var err error
 		if move := inFile[0]; move.MoveTo != "" {
 			err = moveFolder(move.File, move.MoveTo)
 		} else {
-			err = edit(inFile, alteration.edits)
+			err = edit(inFile, Alteration.edits)
 		}
 		if err != nil {
 			return err
@@ -139,24 +141,24 @@ func apply(alterations []alteration) error {
 }
 
 // undo works from the last file to the first, and goes on past a failure.
-func undo(alterations []alteration) error {
+func undo(alterations []Alteration) error {
 	var failures []error
 	for _, inFile := range slices.Backward(byFile(alterations)) {
 		slices.Reverse(inFile)
 		move := inFile[0]
 		switch {
 		case move.MoveTo == "":
-			failures = append(failures, edit(inFile, alteration.undoEdits))
-		case !exists(move.File): // else the user has made a new one
+			failures = append(failures, edit(inFile, Alteration.undoEdits))
+		case !disk.Exists(move.File): // else the user has made a new one
 			failures = append(failures, moveFolder(move.MoveTo, move.File))
-			removeEmpty(filepath.Dir(move.MoveTo))
+			disk.RemoveEmpty(filepath.Dir(move.MoveTo))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func edit(inFile []alteration, editsOf func(alteration, table) []conffile.Edit) error {
-	return conffile.Update(inFile[0].File, func(content table) ([]conffile.Edit, error) {
+func edit(inFile []Alteration, editsOf func(Alteration, Table) []conffile.Edit) error {
+	return conffile.Update(inFile[0].File, func(content Table) ([]conffile.Edit, error) {
 		var edits []conffile.Edit
 		for _, a := range inFile {
 			edits = append(edits, editsOf(a, content)...)
@@ -165,14 +167,14 @@ func edit(inFile []alteration, editsOf func(alteration, table) []conffile.Edit) 
 	})
 }
 
-func (a alteration) edits(table) []conffile.Edit {
+func (a Alteration) edits(Table) []conffile.Edit {
 	if a.Item != "" {
 		return []conffile.Edit{conffile.AddItem(a.Item, a.Key...)}
 	}
 	return assign(a.Key, a.Value)
 }
 
-func (a alteration) undoEdits(content table) []conffile.Edit {
+func (a Alteration) undoEdits(content Table) []conffile.Edit {
 	if !a.holds(content) {
 		return nil
 	}
@@ -192,28 +194,28 @@ func assign(key []string, value any) []conffile.Edit {
 		return []conffile.Edit{conffile.Delete(key...)}
 	}
 	var edits []conffile.Edit
-	eachLeaf(key, value, func(key []string, leaf any) { edits = append(edits, conffile.Set(leaf, key...)) })
+	EachLeaf(key, value, func(key []string, leaf any) { edits = append(edits, conffile.Set(leaf, key...)) })
 	return edits
 }
 
-// eachLeaf visits what is no table at or under key, in a fixed order.
-func eachLeaf(key []string, value any, visit func(key []string, leaf any)) {
-	children, isTable := value.(table)
+// EachLeaf visits what is no table at or under key, in a fixed order.
+func EachLeaf(key []string, value any, visit func(key []string, leaf any)) {
+	children, isTable := value.(Table)
 	if !isTable {
 		visit(key, value)
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(children)) {
-		eachLeaf(append(slices.Clip(key), name), children[name], visit)
+		EachLeaf(append(slices.Clip(key), name), children[name], visit)
 	}
 }
 
 // moveFolder does nothing if from is gone, as when another agent that read it has moved it.
 func moveFolder(from, to string) error {
-	if !exists(from) {
+	if !disk.Exists(from) {
 		return nil
 	}
-	if exists(to) {
+	if disk.Exists(to) {
 		return fmt.Errorf("cannot move %s, since %s is in the way", from, to)
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {

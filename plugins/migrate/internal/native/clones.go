@@ -1,4 +1,4 @@
-package agent
+package native
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ type Clone struct {
 }
 
 // addClones passes over the folders that are no clones.
-func (r *setupReader) addClones(dirs ...string) {
+func (r *reader) addClones(dirs ...string) {
 	for _, dir := range dirs {
 		text, _ := os.ReadFile(filepath.Join(dir, ".git", "config"))
 		settings := gitconfig.New()

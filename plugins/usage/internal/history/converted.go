@@ -1,4 +1,4 @@
-package agent
+package history
 
 import (
 	"encoding/json"
@@ -8,9 +8,7 @@ import (
 	"time"
 )
 
-// OpenCode has no record here: its sessions lie in an SQLite database.
-
-var geminiUses = useRecord{
+var geminiUses = record{
 	read: sessionFiles[geminiLine]{
 		dirs:    []string{"tmp"},
 		pattern: "session-*.json*",
@@ -43,7 +41,7 @@ func noteGeminiLine(line geminiLine, h *History) {
 	}
 }
 
-var qwenUses = useRecord{
+var qwenUses = record{
 	read: sessionFiles[qwenLine]{
 		dirs:    []string{"usage_record.jsonl"},
 		pattern: "*",
@@ -70,7 +68,7 @@ func noteQwenLine(line qwenLine, h *History) {
 	}
 }
 
-var piUses = useRecord{
+var piUses = record{
 	read: sessionFiles[piLine]{
 		dirs:    []string{"sessions"},
 		pattern: "*.jsonl",

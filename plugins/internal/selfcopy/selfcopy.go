@@ -1,4 +1,5 @@
-package agent
+// Package selfcopy keeps the copy of plugrack that agents start. It outlasts `go run`, a move of the binary and an upgrade.
+package selfcopy
 
 import (
 	"errors"
@@ -14,49 +15,55 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
-// A launcher is the copy of plugrack that views start. It outlasts `go run`, a move of the binary and an upgrade.
-type launcher struct {
+// Copy is the one in a store.
+type Copy struct {
 	store      string
 	executable string
 	build      func() build // of executable
 }
 
-// path is not bin/plugrack, which the first release overwrites with itself whenever it runs. That is a link to here.
-func (l launcher) path() string { return filepath.Join(l.store, "bin", "current", "plugrack") }
+// New returns the Copy of executable in a store. With no executable, it is left as it is.
+func New(store, executable string) Copy {
+	return Copy{store: store, executable: executable, build: ownBuild}
+}
 
-func (l launcher) linkPath() string { return filepath.Join(l.store, "bin", "plugrack") }
+// Path is where the copy lies. It is not bin/plugrack, which the first release overwrites with itself whenever it runs. That is a link to here.
+func (c Copy) Path() string { return filepath.Join(c.store, "bin", "current", "plugrack") }
 
-// is reports whether a command is the launcher, by either of its paths.
-func (l launcher) is(command string) bool { return command == l.path() || command == l.linkPath() }
+func (c Copy) linkPath() string { return filepath.Join(c.store, "bin", "plugrack") }
 
-func (l launcher) buildPath() string { return l.path() + ".json" }
+// Is reports whether a command is the copy, by either of its paths.
+func (c Copy) Is(command string) bool { return command == c.Path() || command == c.linkPath() }
 
-// ensure brings the launcher up to date, and returns the path for other clients' configs.
-func (l launcher) ensure() (string, error) {
-	want, err := os.Stat(l.executable)
-	if err == nil && !isCopyOf(l.path(), want) && l.mayReplace() {
-		if err := l.replace(want); err != nil {
+func (c Copy) buildPath() string { return c.Path() + ".json" }
+
+// Ensure brings the copy up to date, and returns the path for other clients' configs.
+func (c Copy) Ensure() (string, error) {
+	want, err := os.Stat(c.executable)
+	if err == nil && !isCopyOf(c.Path(), want) && c.mayReplace() {
+		if err := c.replace(want); err != nil {
 			return "", fmt.Errorf("copy plugrack into the store: %w", err)
 		}
 	}
-	if !exists(l.path()) { // the running binary is gone, or is another program
-		return "", fault.With(fmt.Errorf("%s is missing", l.path()), fault.Doctor.Of())
+	if !disk.Exists(c.Path()) { // the running binary is gone, or is another program
+		return "", fault.With(fmt.Errorf("%s is missing", c.Path()), fault.Doctor.Of())
 	}
-	return l.linkPath(), setLink(l.linkPath(), filepath.Join("current", "plugrack"))
+	return c.linkPath(), disk.SetLink(c.linkPath(), filepath.Join("current", "plugrack"))
 }
 
-// renew brings the launcher up to date if there is one. A sync reports a failure to each agent that it affects.
-func (l launcher) renew() {
-	if exists(l.linkPath()) {
-		_, _ = l.ensure()
+// Renew brings the copy up to date if there is one. A sync reports a failure to each agent that it affects.
+func (c Copy) Renew() {
+	if disk.Exists(c.linkPath()) {
+		_, _ = c.Ensure()
 	}
 }
 
-func (l launcher) mayReplace() bool {
-	have, _ := safefile.ReadJSON[build](l.buildPath()) // an unknown build may be replaced
-	return !exists(l.path()) || !l.build().olderThan(have)
+func (c Copy) mayReplace() bool {
+	have, _ := safefile.ReadJSON[build](c.buildPath()) // an unknown build may be replaced
+	return !disk.Exists(c.Path()) || !c.build().olderThan(have)
 }
 
 func isCopyOf(path string, original os.FileInfo) bool {
@@ -66,26 +73,26 @@ func isCopyOf(path string, original os.FileInfo) bool {
 
 // replace renames the copy into place, since gateways may be running the old one.
 // A hard link would be smaller, but would make the user's own binary busy when they overwrite it.
-func (l launcher) replace(info os.FileInfo) error {
-	dir := filepath.Dir(l.path())
+func (c Copy) replace(info os.FileInfo) error {
+	dir := filepath.Dir(c.Path())
 	unlock, err := safefile.Lock(filepath.Join(dir, ".lock"))
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if isCopyOf(l.path(), info) || !l.mayReplace() { // made during the wait
+	if isCopyOf(c.Path(), info) || !c.mayReplace() { // made during the wait
 		return nil
 	}
 	next := filepath.Join(dir, ".next")
 	_ = os.Remove(next) // left by a crash
 	defer os.Remove(next)
-	if err := copyProgram(next, l.executable); err != nil {
+	if err := copyProgram(next, c.executable); err != nil {
 		return err
 	}
-	if err := errors.Join(os.Chtimes(next, info.ModTime(), info.ModTime()), safefile.WriteJSON(l.buildPath(), l.build())); err != nil {
+	if err := errors.Join(os.Chtimes(next, info.ModTime(), info.ModTime()), safefile.WriteJSON(c.buildPath(), c.build())); err != nil {
 		return err
 	}
-	return os.Rename(next, l.path())
+	return os.Rename(next, c.Path())
 }
 
 func copyProgram(to, from string) error {
