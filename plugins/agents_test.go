@@ -99,9 +99,9 @@ func TestInstallSaysHowToConnectAndThenWhatToRestart(t *testing.T) {
 	w.wantColumn("notes", "off off off")
 
 	_, err := w.Agents.Connect(t.Context(), "copilot")
-	w.refuses(err, "copilot is not on the PATH")
+	w.explains(err, "copilot is not on the PATH")
 	_, err = w.Agents.Connect(t.Context(), "nobody")
-	w.refuses(err, "choose claude, codex, copilot, opencode")
+	w.refuses(err, fault.Unknown, "claude, codex, copilot, opencode")
 
 	w.put(filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"enabledPlugins": {"notes@acme": true}}`)
 	w.says(w.told(w.Agents.Connect(t.Context(), "claude")), "own copy of notes (notes@acme", "agent prefer notes", "restart any running session of claude")
@@ -153,7 +153,7 @@ func TestPluginOfStylesAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {
 	w.told(w.Agents.Connect(t.Context(), "codex"))
 	path := os.Getenv("PATH")
 	t.Setenv("PATH", t.TempDir())
-	w.refuses(w.tryInstall(dir), "only outputStyles", "no agent found here")
+	w.refuses(w.tryInstall(dir), fault.Unsupported, "outputStyles")
 	t.Setenv("PATH", path)
 	w.install(dir) // Claude Code is found, though not connected yet
 	w.told(w.Agents.Connect(t.Context(), "claude"))
@@ -174,7 +174,7 @@ func TestLimitAndDirectReachTheViews(t *testing.T) {
 	}
 
 	_, err := w.Agents.SetDirect(t.Context(), "kit", "near", true)
-	w.refuses(err, "only a remote")
+	w.explains(err, "only a remote")
 	w.says(w.told(w.Agents.SetDirect(t.Context(), "kit", "far", true)), "own login and approval apply")
 	w.says(w.viewFile("claude", "kit", ".mcp.json"), "https://acme.example/mcp", filepath.Join(w.Home(), "bin/current/plugrack"))
 	w.says(fmt.Sprint(w.report("kit").Agents[0].Notes), "far is direct")
@@ -243,7 +243,7 @@ func TestProjectBeatsUserBeatsPlugin(t *testing.T) {
 		w.says(text, want)
 	}
 	_, err = w.Skills.Text("plugin:notes:jog")
-	w.refuses(err, `did you mean "plugin:notes:jot"`)
+	w.refuses(err, fault.Unknown, `"plugin:notes:jot"`)
 
 	// Codex reads neither folder.
 	w.told(w.Agents.Connect(t.Context(), "codex"))

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -18,7 +19,7 @@ func TestStalePlanIsRefused(t *testing.T) {
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "third")})
 	w.at(w.Home()).update()
 
-	w.refuses(w.carryOut(stale, nil), "meanwhile")
+	w.refuses(w.carryOut(stale, nil), fault.Raced)
 	w.says(w.read(installedSkill), "third")
 }
 
@@ -42,7 +43,7 @@ func TestPinDuringAReviewHolds(t *testing.T) {
 	repo.Change(fetchtest.Files{notesSkill: skillText("jot", "second")})
 	stale := w.planUpdate()
 	w.must(w.carryOut(w.Install.PlanPin(t.Context(), "notes", "")))
-	w.refuses(w.carryOut(stale, nil), "meanwhile")
+	w.refuses(w.carryOut(stale, nil), fault.Raced)
 	w.says(w.read(installedSkill), "first")
 }
 

@@ -31,9 +31,9 @@ func TestACatalogThatIsOneFile(t *testing.T) {
 	w.must(err)
 	w.says(market.Count(), "4 plugins, 3 of them broken")
 	w.install("jot")
-	w.refuses(w.tryInstall("notes"), "is relative", "list.json:1")
-	w.refuses(w.tryInstall("local"), "folder on this computer")
-	w.refuses(w.tryInstall("packed"), "npm package")
+	w.refuses(w.tryInstall("notes"), fault.Invalid, "./plugins/notes", "list.json:1")
+	w.refuses(w.tryInstall("local"), fault.Invalid, "folder", "list.json:1")
+	w.refuses(w.tryInstall("packed"), fault.Invalid, "npm")
 
 	w.must(os.WriteFile(filepath.Join(site, "list.json"), []byte(catalogText(jot)), 0o600))
 	refreshed, err := w.Catalog.Refresh(t.Context())
@@ -47,7 +47,7 @@ func TestACatalogThatIsOneFile(t *testing.T) {
 
 	w.must(os.WriteFile(filepath.Join(site, "list.json"), []byte("<html>"), 0o600))
 	_, err = other.Catalog.Refresh(t.Context())
-	other.refuses(err, "list.json")
+	other.explains(err, "list.json")
 	if entries, _ := other.Catalog.Entries(); len(entries) != 1 || !entries[0].Installed {
 		t.Errorf("got %+v", entries)
 	}
@@ -62,7 +62,7 @@ func TestASourceThatIsNotTakenIsRefusedByName(t *testing.T) {
 	var entries []string
 	for source, kind := range kinds {
 		err := w.tryInstall(source)
-		w.refuses(err, kind)
+		w.refuses(err, fault.Unsupported, kind)
 		if !errors.Is(err, fault.Unsupported) {
 			t.Errorf("%s: %v", source, err)
 		}
@@ -78,7 +78,7 @@ func TestASourceThatIsNotTakenIsRefusedByName(t *testing.T) {
 	for _, e := range listed {
 		w.says(e.Reason, kinds[e.Name])
 	}
-	w.refuses(w.tryInstall(repo.Name+"#:gem"), "Gemini CLI")
+	w.refuses(w.tryInstall(repo.Name+"#:gem"), fault.Invalid, "Gemini CLI")
 	w.install(w.lone("acme/tools.zip", "only named so").Name, w.folder("dir.zip", map[string]string{"SKILL.md": skillText("dir", "")}))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -36,7 +37,7 @@ func TestOneBadTargetDoesNotSinkTheRest(t *testing.T) {
 		catalogFile:                catalogText(notesEntry, `{"name": "hollow", "source": "./plugins/hollow"}`, `{"name": "packed", "source": {"source": "npm", "package": "x"}}`),
 		"plugins/hollow/README.md": "nothing here",
 	})
-	w.refuses(w.tryInstall("notse", "hollow", "packed", "notes"), `did you mean "notes"?`, "hollow: cannot be installed", "packed: cannot be installed")
+	w.refuses(w.tryInstall("notse", "hollow", "packed", "notes"), fault.Unknown, `"notes"`, "hollow:", "packed:")
 	if reports, _ := w.Reports.List(); len(reports) != 1 || reports[0].Name != "notes" {
 		t.Errorf("installed %+v", reports)
 	}
@@ -52,8 +53,8 @@ func TestNamesResolveToEntriesBeforeSSHAddresses(t *testing.T) {
 	_, err := w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Name: "twin"})
 	w.must(err)
 
-	w.refuses(w.tryInstall("git"), "git@acme, git@twin")
-	w.refuses(w.tryInstall("git@acem"), `did you mean "acme"?`)
+	w.refuses(w.tryInstall("git"), fault.Ambiguous, "git@acme, git@twin")
+	w.refuses(w.tryInstall("git@acem"), fault.Unknown, `"acme"`)
 	w.install("git@acme")
 	w.says(w.report("git").Source, "acme/market")
 }
@@ -65,7 +66,7 @@ func TestRemoteCatalogCannotReachLocalFolders(t *testing.T) {
 		`{"name": "by-path", "source": "`+dir+`"}`,
 		`{"name": "by-url", "source": {"source": "url", "url": "file://`+dir+`"}}`,
 	)})
-	w.refuses(w.tryInstall("by-path", "by-url"), "by-path: cannot be installed", "by-url: cannot be installed")
+	w.refuses(w.tryInstall("by-path", "by-url"), fault.Invalid, "by-path:", "by-url:")
 }
 
 func TestDependenciesAreOfferedInTheSameReview(t *testing.T) {
@@ -105,7 +106,7 @@ func TestFolderThatChangesAfterTheReviewIsNotInstalled(t *testing.T) {
 	dir := w.folder("draft", map[string]string{"skills/jot/SKILL.md": skillText("jot", "reviewed")})
 	plan, err := w.Install.PlanInstall(t.Context(), []string{dir}, install.Options{})
 	w.must(os.WriteFile(filepath.Join(dir, "skills/jot/SKILL.md"), []byte(skillText("jot", "swapped")), 0o644))
-	w.refuses(w.carryOut(plan, err), "changed after the review")
+	w.refuses(w.carryOut(plan, err), fault.Changed)
 	if left := w.tree("versions"); len(left) != 0 {
 		t.Errorf("left behind: %v", left)
 	}
@@ -142,7 +143,7 @@ func TestNamesakeNeitherGetsNorDestroysData(t *testing.T) {
 	w.lone("other/notes", "namesake")
 	w.install("acme/notes")
 	w.write("plugin-data/notes/db", "precious")
-	w.refuses(w.tryInstall("other/notes"), "--as")
+	w.offers(w.tryInstall("other/notes"), fault.NameTaken, fault.RenamePlugin.Of())
 
 	w.remove("notes", false)
 	w.install("other/notes")
@@ -179,15 +180,15 @@ func TestDamagedStateIsNamedAndLeftAlone(t *testing.T) {
 	for _, damage := range []string{"", "{}", "null", `{"format": 1}`, `{"format": 1, "plugins": {`} {
 		w.write("state.json", damage)
 		_, err := w.Reports.List()
-		w.refuses(err, "state.json is damaged")
-		w.refuses(w.Catalog.Remove(w.t.Context(), "any"), "state.json is damaged")
+		w.offers(err, fault.Damaged, fault.Recover.Of(), "state.json")
+		w.offers(w.Catalog.Remove(w.t.Context(), "any"), fault.Damaged, fault.Recover.Of(), "state.json")
 		if w.read("state.json") != damage || len(w.tree("versions")) == 0 {
 			t.Fatalf("the store changed under the state %q", damage)
 		}
 	}
 	w.write("state.json", `{"format": 3, "plugins": []}`)
 	_, err := w.Reports.List()
-	w.refuses(err, "newer plugrack")
+	w.refuses(err, fault.NewerFormat)
 }
 
 func TestFolderThatHoldsTheStoreIsRefused(t *testing.T) {
@@ -195,29 +196,29 @@ func TestFolderThatHoldsTheStoreIsRefused(t *testing.T) {
 	dir := w.folder("draft", map[string]string{"skills/jot/SKILL.md": skillText("jot", "")})
 	link := filepath.Join(t.TempDir(), "link")
 	w.must(os.Symlink(filepath.Join(dir, "skills"), link))
-	w.refuses(w.at(filepath.Join(link, "store")).tryInstall(dir), "lies inside it", "PLUGRACK_HOME")
+	w.refuses(w.at(filepath.Join(link, "store")).tryInstall(dir), fault.Invalid, "PLUGRACK_HOME")
 	w.at(dir + "-store").install(dir)
 }
 
 func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
 	w := newWorld(t)
-	w.refuses(w.installWith(w.lone("acme/lone", "").Name, install.Options{Catalog: "codex"}), "--catalog")
+	w.refuses(w.installWith(w.lone("acme/lone", "").Name, install.Options{Catalog: "codex"}), fault.Invalid, "--catalog")
 	_, err := w.Catalog.Add(t.Context(), catalog.ExampleSource, catalog.Options{Ref: "v1"})
-	w.refuses(err, `no ref "v1"`)
+	w.refuses(err, fault.Invalid, `"v1"`)
 	_, err = w.Catalog.Add(t.Context(), "acme/lone", catalog.Options{})
-	w.refuses(err, "no catalog", "plugrack install")
+	w.explains(err, "no catalog", "plugrack install")
 }
 
 func TestCatalogThatTheMarketplaceLacksIsRefused(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil)
-	w.refuses(w.carryOut(w.Install.PlanInstall(t.Context(), []string{"notes"}, install.Options{Catalog: "codex"})), "acme has no codex catalog")
+	w.refuses(w.carryOut(w.Install.PlanInstall(t.Context(), []string{"notes"}, install.Options{Catalog: "codex"})), fault.Invalid, "acme", "codex")
 	w.must(w.carryOut(w.Install.PlanInstall(t.Context(), []string{"notes"}, install.Options{Catalog: "claude"})))
 }
 
 func TestURLWithAKeyIsRefusedBeforeAnyRequest(t *testing.T) {
 	w := newWorld(t)
-	w.refuses(w.tryInstall(w.server.URL+"/openapi.json?v=2&api_key=hunter2"), `"api_key" looks like a secret`)
+	w.refuses(w.tryInstall(w.server.URL+"/openapi.json?v=2&api_key=hunter2"), fault.Invalid, `"api_key"`)
 	if n := w.server.Requests(); n > 0 {
 		t.Errorf("%d requests were sent", n)
 	}
@@ -239,7 +240,7 @@ func TestDeclinedPlanLeavesNoFiles(t *testing.T) {
 func TestWithdrawnAndCircularNamesAreExplained(t *testing.T) {
 	w := newWorld(t)
 	w.market(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"old": null, "ping": "pong", "pong": "ping"}, "plugins": [` + notesEntry + `]}`})
-	w.refuses(w.tryInstall("old"), "acme has removed")
-	w.refuses(w.tryInstall("old@acme"), "acme has removed")
-	w.refuses(w.tryInstall("ping"), "unknown plugin")
+	w.offers(w.tryInstall("old"), fault.Unknown, fault.Search.Of(), "acme")
+	w.offers(w.tryInstall("old@acme"), fault.Unknown, fault.Search.Of(), "acme")
+	w.offers(w.tryInstall("ping"), fault.Unknown, fault.SearchOrFolder.Of("ping"))
 }

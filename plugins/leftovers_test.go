@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -124,8 +125,8 @@ func TestAnotherProgramsFolderIsNoStore(t *testing.T) {
 	w.lone("acme/notes", "")
 	w = w.at(w.folder("plugins", map[string]string{"marketplaces/mine/README.md": "mine", "cache/objects/tmp-mine": "mine"}))
 	before := w.tree(".")
-	w.refuses(w.tryInstall("acme/notes"), "no plugrack store", "PLUGRACK_HOME")
-	w.refuses(w.Catalog.Remove(w.t.Context(), "mine"), "no plugrack store")
+	w.refuses(w.tryInstall("acme/notes"), fault.Invalid, "PLUGRACK_HOME")
+	w.refuses(w.Catalog.Remove(w.t.Context(), "mine"), fault.Invalid, "PLUGRACK_HOME")
 	w.must(w.Close())
 	if after := w.tree("."); !maps.Equal(before, after) {
 		t.Errorf("the folder holds %v", after)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 func (w *world) offered() (targets string) {
@@ -21,7 +22,7 @@ func TestFailedRefreshKeepsTheSnapshotAndSaysWhy(t *testing.T) {
 	w := newWorld(t)
 	w.market(nil).Change(fetchtest.Files{catalogFile: `{"name": "acme", "plugins": [`})
 	markets, err := w.Catalog.Refresh(t.Context())
-	w.refuses(err, catalogFile)
+	w.explains(err, catalogFile)
 	w.says(markets[0].Error, catalogFile)
 	w.says(w.offered(), "notes@acme")
 }
@@ -45,7 +46,7 @@ func TestInstalledPluginsOutliveTheirMarketplace(t *testing.T) {
 	if got := w.offered(); got != "" {
 		t.Errorf("a marketplace that is off offers %s", got)
 	}
-	w.refuses(w.tryInstall("notes@acme"), "marketplace enable acme")
+	w.offers(w.tryInstall("notes@acme"), fault.Disabled, fault.EnableMarketplace.Of("acme"))
 	w.must(w.Catalog.Remove(w.t.Context(), "acme"))
 
 	w.says(w.planUpdate().Skipped[0].Reason.String(), "was removed")
@@ -63,7 +64,7 @@ func TestSparsePathsMatchWholeSegmentsAndInstallOffline(t *testing.T) {
 		"plugins/github/skills/jot/SKILL.md": skillText("jot", "github"),
 	})
 	_, err := w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Sparse: []string{"plugins/gi"}})
-	w.refuses(err, `no folder "plugins/gi"`)
+	w.refuses(err, fault.Unknown, `"plugins/gi"`)
 	_, err = w.Catalog.Add(t.Context(), "acme/market", catalog.Options{Sparse: []string{"./plugins/git/"}})
 	w.must(err)
 	if got := w.offered(); got != "git@acme " {
@@ -85,7 +86,7 @@ func TestDamagedSnapshotCostsOnlyItsMarketplaceAndIsMended(t *testing.T) {
 	w.write("marketplaces/acme/snapshot.json", "{")
 
 	entries, err := w.Catalog.Entries()
-	w.refuses(err, "marketplace refresh acme")
+	w.offers(err, fault.Damaged, fault.Refresh.Of("acme"))
 	if len(entries) != 1 {
 		t.Errorf("entries = %+v", entries)
 	}

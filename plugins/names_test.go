@@ -7,6 +7,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/catalog"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/report"
 )
@@ -39,7 +40,7 @@ func TestAnotherEntryCannotTakeAPluginsName(t *testing.T) {
 	w := newWorld(t)
 	w.twoPlugins()
 	w.must(w.installWith("tasks", install.Options{As: "notes"}))
-	w.refuses(w.tryInstall("notes"), "its name is taken", "--as")
+	w.offers(w.tryInstall("notes"), fault.NameTaken, fault.RenamePlugin.Of())
 	w.says(w.read("plugins/notes/skills/plan/SKILL.md"), "name: plan")
 }
 
@@ -48,9 +49,9 @@ func TestNamesAreUniqueOnADiskThatIgnoresCase(t *testing.T) {
 	repo := w.twoPlugins()
 	w.install("notes", "tasks")
 	w.write("plugin-data/notes/db", "precious")
-	w.refuses(w.installWith("tasks", install.Options{As: "Notes"}), "taken by notes")
+	w.offers(w.installWith("tasks", install.Options{As: "Notes"}), fault.NameTaken, fault.RenamePlugin.Of(), "notes")
 	_, err := w.Catalog.Add(t.Context(), repo.Name, catalog.Options{Name: "Acme"})
-	w.refuses(err, `"acme"`, "already added")
+	w.offers(err, fault.NameTaken, fault.RenameMarketplace.Of(), `"acme"`)
 
 	repo.Change(fetchtest.Files{catalogFile: `{"name": "acme", "renames": {"tasks": "NOTES", "notes": "Notes"}, "plugins": [
 		{"name": "Notes", "source": "./plugins/notes"}, {"name": "NOTES", "source": "./plugins/tasks"}]}`})
@@ -113,8 +114,8 @@ func TestNamesakeMarketplaceNeedsFreshConsent(t *testing.T) {
 	_, err := w.Catalog.Add(t.Context(), "other/market", catalog.Options{})
 	w.must(err)
 
-	w.refuses(w.carryOut(w.planUpdate(), nil), "moved from github.com/acme/market to github.com/other/market")
-	w.refuses(w.tryInstall("notes"), "its name is taken", "plugrack update notes")
+	w.offers(w.carryOut(w.planUpdate(), nil), fault.Changed, fault.Update.Of("notes"), "github.com/acme/market", "github.com/other/market")
+	w.offers(w.tryInstall("notes"), fault.NameTaken, fault.UpdateOrRename.Of("notes"))
 	w.says(w.read(installedSkill), "first")
 
 	entries, err := w.Catalog.Entries()
@@ -148,7 +149,7 @@ func TestPurgingTwiceSparesANamesakesData(t *testing.T) {
 	w.remove("notes", true)
 
 	_, err = w.Install.Remove(t.Context(), "notes", true)
-	w.refuses(err, "purge notes@github.com/acme/notes")
+	w.offers(err, fault.Unknown, fault.PurgeDisplaced.Of("notes@github.com/acme/notes"))
 	w.says(fmt.Sprint(w.tree("kept-data")), "precious")
 	w.remove("notes@github.com/acme/notes", true)
 	if left := w.tree("kept-data"); len(left) > 0 {
@@ -174,7 +175,7 @@ func TestNameWithNothingInCommonIsNotSuggested(t *testing.T) {
 	w := newWorld(t)
 	w.install(w.lone("acme/a", "").Name)
 	_, err := w.Reports.List("b")
-	w.refuses(err, "plugrack list shows")
+	w.offers(err, fault.Unknown, fault.List.Of())
 }
 
 func TestErrorsNameTheirSubjectOnce(t *testing.T) {

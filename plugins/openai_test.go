@@ -15,6 +15,7 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -140,11 +141,11 @@ func TestAPastedURLWithAQueryIsStillARepository(t *testing.T) {
 func TestWhatIsNoPluginSaysWhatWasTried(t *testing.T) {
 	w := newWorld(t)
 	s := newSite(t, map[string]string{"/": "<html>", "/page": "<html>", "/data.json": "{}", "/lost/ai-plugin.json": aiPlugin("none", "gone.yaml")})
-	w.refuses(w.tryInstall(s.URL), "no git repository, OpenAI plugin, OpenAPI document or MCP server", s.URL+manifestPath+" answered 404", "a web page")
-	w.refuses(w.tryInstall(s.URL+"/page"), "no git repository", "/page"+manifestPath, "/page is a web page")
-	w.refuses(w.tryInstall(s.URL+"/data.json"), "neither an ai-plugin.json nor an OpenAPI document")
-	w.refuses(w.tryInstall(s.URL+"/lost/ai-plugin.json"), "api.url", "/lost/gone.yaml answered 404")
-	w.refuses(w.tryInstall("http://acme.test"), "HTTPS")
+	w.refuses(w.tryInstall(s.URL), fault.Unsupported, s.URL+manifestPath+" answered 404", "a web page")
+	w.refuses(w.tryInstall(s.URL+"/page"), fault.Unsupported, "/page"+manifestPath, "/page is a web page")
+	w.refuses(w.tryInstall(s.URL+"/data.json"), openapi.ErrNeither)
+	w.refuses(w.tryInstall(s.URL+"/lost/ai-plugin.json"), openapi.ErrIncomplete, "api.url", "/lost/gone.yaml answered 404")
+	w.explains(w.tryInstall("http://acme.test"), "HTTPS")
 }
 
 func TestAFaultyOpenAIPluginHasAReportThatSaysWhy(t *testing.T) {
@@ -159,7 +160,7 @@ func TestAFaultyOpenAIPluginHasAReportThatSaysWhy(t *testing.T) {
 		r, err := w.Reports.Info(t.Context(), s.URL, report.Options{})
 		w.must(err)
 		w.says(r.Reason, c.reason)
-		w.refuses(w.tryInstall(s.URL), c.reason)
+		w.refuses(w.tryInstall(s.URL), fault.Invalid, c.reason)
 	}
 }
 
@@ -167,8 +168,8 @@ func TestALocalManifestReadsNothingOutsideItsFolder(t *testing.T) {
 	w := newWorld(t)
 	top := w.folder("top", map[string]string{"secret.yaml": apiDocument(listNotes), "a/ai-plugin.json": aiPlugin("none", "../secret.yaml"), "b/ai-plugin.json": aiPlugin("none", "link.yaml")})
 	w.must(os.Symlink("../secret.yaml", filepath.Join(top, "b/link.yaml")))
-	w.refuses(w.tryInstall(filepath.Join(top, "a")), "which is not in")
-	w.refuses(w.tryInstall(filepath.Join(top, "b")), "escapes")
+	w.explains(w.tryInstall(filepath.Join(top, "a")), "which is not in")
+	w.explains(w.tryInstall(filepath.Join(top, "b")), "link.yaml: ", "escapes", "a readable copy")
 }
 
 func TestAnAgentPluginWinsOverAnOpenAIManifestBesideIt(t *testing.T) {
@@ -204,7 +205,7 @@ func TestOpenAIPluginUpdatesRollsBackAndRestores(t *testing.T) {
 	lock, err := w.Install.Lock()
 	w.must(err)
 	other := w.elsewhere()
-	other.refuses(other.carryOut(other.Install.PlanRestore(t.Context(), "lock", bytes.NewReader(firstLock))), "no longer gives the recorded digest")
+	other.refuses(other.carryOut(other.Install.PlanRestore(t.Context(), "lock", bytes.NewReader(firstLock))), fault.Changed)
 	other.must(other.carryOut(other.Install.PlanRestore(t.Context(), "lock", bytes.NewReader(lock))))
 	other.says(other.apiTools("notes"), `"add"`)
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/internal/openapi"
 	"github.com/plugrack/plugrack/plugins/manifest"
@@ -27,7 +28,7 @@ func TestAnOpenAIPluginInARepositoryOrAMarketplaceLoads(t *testing.T) {
 	_, err := w.status(t.Context()) // reads the installed package anew
 	w.must(err)
 	w.says(w.at(w.Home()).callAPI("api", "list", ""), "no notes")
-	w.refuses(w.tryInstall("lone"), "ai-plugin.json", "not in the plugin's folder", "from the host that serves it")
+	w.refuses(w.tryInstall("lone"), fault.Invalid, "ai-plugin.json", "api.url", "from the host that serves it")
 }
 
 func TestThePlanWarnsOfARemotePluginThatAimsAtLoopback(t *testing.T) {

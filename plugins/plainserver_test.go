@@ -133,5 +133,5 @@ func TestInstallRecognisesAServerByAskingIt(t *testing.T) {
 		w.keepsSecret()
 	}
 	w := newWorld(t)
-	w.refuses(w.tryInstall(host+"/nothing"), "or MCP server")
+	w.refuses(w.tryInstall(host+"/nothing"), fault.Unsupported, "MCP server")
 }

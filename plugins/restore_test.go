@@ -121,7 +121,7 @@ func TestRestoreNamesWhatItCannotBring(t *testing.T) {
 
 	other := w.elsewhere()
 	lock = strings.Replace(lock, w.report("forged").Digest, w.report("good").Digest, 1)
-	w.refuses(other.carryOut(other.planRestore(lock)), "draft: it came from a local folder", "forged: ", "recorded digest")
+	w.refuses(other.carryOut(other.planRestore(lock)), fault.Changed, "draft: it came from a local folder", "forged: ")
 	if reports, _ := other.Reports.List(); len(reports) != 1 || reports[0].Name != "good" {
 		t.Errorf("restored %+v", reports)
 	}
@@ -143,7 +143,7 @@ func TestLockfileIsForeignInput(t *testing.T) {
 		`{"format": 1, "plugins": [{"name": "x"}, {"name": "X"}]}`:                                 `"X" is listed twice`,
 		`{"format": 1, "plugins": [], "marketplaces": [{"source": {"url": "acme/x"}}]}`:            `has no "name"`,
 	} {
-		w.refuses(w.carryOut(w.planRestore(lock)), want)
+		w.explains(w.carryOut(w.planRestore(lock)), want)
 	}
 }
 

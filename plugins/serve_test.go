@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/oauth"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 	"github.com/plugrack/plugrack/plugins/policy"
@@ -52,17 +53,17 @@ func TestRunningGatewayFollowsTheStore(t *testing.T) {
 	}
 	for _, ref := range []string{"acme", "acme/db"} {
 		w.turn(ref, false)
-		w.refuses(echo(), "plugrack enable "+ref+" turns it on")
+		w.explains(echo(), "plugrack enable "+ref+" turns it on")
 		w.turn(ref, true)
 		w.must(echo())
 	}
 	_, err = w.Policy.SetRule(policy.Scope{Plugin: "acme"}, policy.Allow)
 	w.must(err)
 	w.remove("acme", false)
-	w.refuses(echo(), `unknown plugin "acme"`)
+	w.explains(echo(), `unknown plugin "acme"`)
 
 	w.installAcme(oneGoodServer())
-	w.refuses(echo(), "another plugin has taken the name acme")
+	w.explains(echo(), "another plugin has taken the name acme")
 	if rules, err := w.Policy.Rules(); len(rules) > 0 || err != nil {
 		t.Errorf("a namesake has the rules %v, %v", rules, err)
 	}
@@ -77,11 +78,11 @@ func TestGatewayTellsTheAgentTheCure(t *testing.T) {
 		w := newWorld(t)
 		w.installAcme(`{"mcpServers":{"db":` + server + `}}`)
 		_, err := w.throughGateway()
-		w.refuses(err, want[1])
+		w.explains(err, want[1])
 		w.says(string(w.report("acme").MCPServers[0].State), want[0])
 
 		_, err = w.Servers.Call(t.Context(), serve.CallRequest{Plugin: "acme", Tool: "echo"})
-		w.refuses(err, want[1])
+		w.explains(err, want[1])
 		if errors.Is(err, oauth.ErrNeedsLogin) != (want[0] == "needs-auth") {
 			t.Errorf("%s: Call returned %v", want[0], err)
 		}
@@ -106,12 +107,12 @@ func TestCallGoesByTheRules(t *testing.T) {
 		t.Errorf("with no consent: %v", err)
 	}
 	_, err = call("write", "", policy.No, nil)
-	w.refuses(err, "the user said no")
+	w.explains(err, "the user said no")
 	_, err = call("wrte", "", policy.Once, nil)
-	w.refuses(err, `did you mean "write"?`)
+	w.refuses(err, fault.Unknown, `"write"`)
 	for _, arguments := range []string{`[1]`, `{"a":`, `{},"name":"write"`} {
 		_, err = call("echo", arguments, policy.Once, nil)
-		w.refuses(err, "one JSON object")
+		w.refuses(err, fault.Invalid)
 	}
 
 	_, err = call("write", "", policy.AlwaysTool, nil)
@@ -157,9 +158,9 @@ func TestPluginWithSeveralServers(t *testing.T) {
 		_, err := w.Servers.Call(t.Context(), serve.CallRequest{Plugin: plugin, Tool: "echo"})
 		return err
 	}
-	w.refuses(call("acme"), "db, web", "acme/db")
+	w.refuses(call("acme"), fault.Ambiguous, "db, web", "acme/db")
 	w.must(call("acme/db"))
-	w.refuses(call("acme/down"), mcptest.CrashMessage)
+	w.explains(call("acme/down"), mcptest.CrashMessage)
 	w.turn("acme/db", false)
 	w.must(call("acme"))
 

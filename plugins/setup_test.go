@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 )
 
@@ -70,12 +71,12 @@ func TestNamesakeInheritsNoValue(t *testing.T) {
 func TestBadValuesAreRefused(t *testing.T) {
 	w := newWorld(t)
 	w.installSettings()
-	w.refuses(w.set("pg", "port", "many"), "takes a number")
-	w.refuses(w.set("pg", "pass", "a\x00b"), "not UTF-8 text")
-	w.refuses(w.set("pg", "pass", strings.Repeat("x", 1<<20)), "64 KiB")
-	w.refuses(w.set("pg", "A=b", "c"), "letters, digits")
-	w.refuses(w.set("pg", "PLUGIN_ROOT", "/"), "set by plugrack")
-	w.refuses(w.set("gp", "pass", "x"), "unknown plugin")
+	w.refuses(w.set("pg", "port", "many"), fault.Invalid, "number")
+	w.refuses(w.set("pg", "pass", "a\x00b"), fault.Invalid, "UTF-8")
+	w.refuses(w.set("pg", "pass", strings.Repeat("x", 1<<20)), fault.Invalid, "64 KiB")
+	w.refuses(w.set("pg", "A=b", "c"), fault.Invalid, "letters, digits")
+	w.refuses(w.set("pg", "PLUGIN_ROOT", "/"), fault.Invalid, "PLUGIN_ROOT")
+	w.offers(w.set("gp", "pass", "x"), fault.Unknown, fault.List.Of(), `"gp"`)
 }
 
 func TestDamagedValuesAreNamedAndKept(t *testing.T) {
@@ -85,7 +86,7 @@ func TestDamagedValuesAreNamedAndKept(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(w.Home(), "*", "*", "values.json"))
 	for text, cause := range map[string]string{`{"values": {"pass": "hun`: "damaged", `{"format": 2}`: "newer plugrack"} {
 		w.must(os.WriteFile(files[0], []byte(text), 0o600))
-		w.refuses(w.set("pg", "port", "1"), files[0], cause)
+		w.explains(w.set("pg", "port", "1"), files[0], cause)
 		w.wantState(w.load("pg")["db"], activity.Failed, files[0], cause)
 	}
 }
@@ -95,7 +96,7 @@ func TestRemoteServerIsSetUp(t *testing.T) {
 	remote := mcptest.Serve(t, mcptest.Sessions)
 	w.installMCP(`{"db": {"type": "http", "url": "", "headers": {"X-Key": "${PG_KEY}"}}}`)
 	w.wantState(w.load("pg")["db"], activity.NeedsSetup, "DB_MCP_URL, PG_KEY")
-	w.refuses(w.set("pg", "PG_KYE", "x"), `did you mean "PG_KEY"`)
+	w.refuses(w.set("pg", "PG_KYE", "x"), fault.Unknown, `"PG_KEY"`)
 
 	w.must(w.set("pg", "PG_KEY", "hunter2"))
 	w.must(w.set("pg", "DB_MCP_URL", strings.Replace(remote.URL, "http:", "ftp:", 1)))
@@ -118,8 +119,8 @@ func TestLoginPicksTheServerThatWantsOne(t *testing.T) {
 		page = address
 		return mcptest.BrowseElsewhere(address)
 	}
-	w.refuses(w.Setup.Login(t.Context(), "pg", paste), "pg/closed, pg/open")
-	w.refuses(w.Setup.Login(t.Context(), "pg/local", paste), "no remote server")
+	w.refuses(w.Setup.Login(t.Context(), "pg", paste), fault.Ambiguous, "pg/closed, pg/open")
+	w.offers(w.Setup.Login(t.Context(), "pg/local", paste), fault.Unsupported, fault.Set.Of("pg", "KEY"))
 
 	w.wantState(w.load("pg")["closed"], activity.NeedsAuth)
 	w.must(w.Setup.Login(t.Context(), "pg", paste))

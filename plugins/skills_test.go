@@ -1,6 +1,10 @@
 package plugins_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/plugrack/plugrack/plugins/fault"
+)
 
 func TestASkillCanBeReadBeforeInstall(t *testing.T) {
 	w := newWorld(t)
@@ -11,7 +15,7 @@ func TestASkillCanBeReadBeforeInstall(t *testing.T) {
 		w.says(text, want)
 	}
 	_, err := w.Skills.OfferedText(t.Context(), "notes", "jog")
-	w.refuses(err, `did you mean "jot"`)
+	w.refuses(err, fault.Unknown, `"jot"`)
 	if reports, err := w.Reports.List(); err != nil || len(reports) > 0 {
 		t.Errorf("reading installed %v, %v", reports, err)
 	}

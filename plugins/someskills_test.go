@@ -112,7 +112,7 @@ func TestAnUpdateFollowsASkillThatMovedAndDropsOneThatIsGone(t *testing.T) {
 func TestTheWaysToNameASkill(t *testing.T) {
 	w := newWorld(t)
 	repo := w.toolbox()
-	w.refuses(w.tryInstallSkills(repo.Name, "revuew"), `did you mean "review"`)
+	w.refuses(w.tryInstallSkills(repo.Name, "revuew"), fault.Unknown, `"review"`)
 	if err := w.tryInstallSkills(repo.Name, "setup"); !errors.Is(err, fault.Ambiguous) {
 		t.Error(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/mcptest"
 	"github.com/plugrack/plugrack/plugins/report"
 )
@@ -116,7 +117,7 @@ func TestHungServerFailsAtTheTimeLimit(t *testing.T) {
 	w.wantState(w.load("pg")["db"], activity.Failed, "no answer in 50ms")
 	t.Setenv("PLUGRACK_CHECK_TIMEOUT", "soon")
 	_, err := w.status(t.Context())
-	w.refuses(err, "PLUGRACK_CHECK_TIMEOUT", "90s")
+	w.refuses(err, fault.Invalid, "PLUGRACK_CHECK_TIMEOUT")
 }
 
 func TestStatusStartsNothingThatIsOffOrRunning(t *testing.T) {

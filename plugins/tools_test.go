@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/toolschema"
 )
 
@@ -24,11 +25,11 @@ func TestToolsOfMCPServersAreNormalisedAndCanBeCalledSo(t *testing.T) {
 	folder := w.folder("files", map[string]string{".mcp.json": fmt.Sprintf(`{"good": {"url": %q}, "unset": {"url": ""}}`, remote.URL)})
 
 	_, _, err := w.Servers.Tools(t.Context(), folder, toolschema.MCP)
-	w.refuses(err, "install it first")
+	w.refuses(err, fault.Unsupported, "files")
 
 	w.install(folder)
 	tools, _, err := w.Servers.Tools(t.Context(), "files", toolschema.Anthropic)
-	w.refuses(err, "files/unset: needs a value")
+	w.explains(err, "files/unset: needs a value")
 	w.says(string(tools), `[{"name":"files_read","description":"","input_schema":{"type":"object","properties":{"file_names":{"type":"array","items":{}}}}}]`)
 	w.says(w.apiTools("files/good"), `"files_read"`)
 	w.says(w.callAPI("files", "files_read", `{"file_names":["a"]}`), `{"file names":["a"]}`)

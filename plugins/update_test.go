@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 )
 
@@ -72,7 +73,7 @@ func TestFailedCheckIsNeverUpToDate(t *testing.T) {
 	w.install("notes", "acme/lone")
 	w.must(os.RemoveAll(filepath.Join(w.server.Root, "acme")))
 
-	w.refuses(w.planUpdate().Err(), "notes: refresh acme", "lone: check for an update")
+	w.explains(w.planUpdate().Err(), "notes: refresh acme", "lone: check for an update")
 	w.says(w.report("notes").UpdateProblem, "refresh acme")
 }
 
@@ -84,7 +85,7 @@ func TestFailedUpdateKeepsOldVersionAndSparesTheRest(t *testing.T) {
 	market.Change(fetchtest.Files{"plugins/notes/secrets": fetchtest.Symlink("/etc/passwd")})
 	lone.Change(fetchtest.Files{"skills/jot/SKILL.md": skillText("jot", "second")})
 
-	w.refuses(w.carryOut(w.planUpdate(), nil), "notes: 1.0.0 stays", "secrets")
+	w.refuses(w.carryOut(w.planUpdate(), nil), fault.Invalid, "1.0.0", "secrets")
 	w.says(w.read(installedSkill), "first")
 	w.says(w.read("plugins/lone/skills/jot/SKILL.md"), "second")
 }
@@ -158,7 +159,7 @@ func TestMovedSourceIsFollowedOnlyWhenNamed(t *testing.T) {
 	w.lone("other/notes", "moved")
 	repo.Change(fetchtest.Files{catalogFile: catalogText(`{"name": "notes", "source": {"source": "github", "repo": "other/notes"}}`)})
 
-	w.refuses(w.planUpdate().Err(), "moved", "plugrack update notes")
+	w.offers(w.planUpdate().Err(), fault.Changed, fault.Update.Of("notes"))
 	plan := w.planUpdate("notes")
 	w.says(strings.Join(plan.Changes[0].Warnings, "\n"), "github.com/other/notes", "secrets")
 	w.must(w.carryOut(plan, nil))

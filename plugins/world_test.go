@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,8 +52,26 @@ func (w *world) must(err error) {
 	}
 }
 
-// refuses fails the test unless err says each of wants.
-func (w *world) refuses(err error, wants ...string) {
+// refuses fails the test unless err is of this kind, and names each of the subjects.
+func (w *world) refuses(err, kind error, subjects ...string) {
+	w.t.Helper()
+	if !errors.Is(err, kind) {
+		w.t.Fatalf("got %v; want a fault of the kind %q", err, kind)
+	}
+	w.says(err.Error(), subjects...)
+}
+
+// offers is refuses for a fault that has a fix.
+func (w *world) offers(err, kind error, fix fault.Fix, subjects ...string) {
+	w.t.Helper()
+	w.refuses(err, kind, subjects...)
+	if got := fault.FixOf(err); got.Action != fix.Action || !slices.Equal(got.Args, fix.Args) {
+		w.t.Fatalf("the fix of %v is %v; want %v", err, got, fix)
+	}
+}
+
+// explains is for a fault whose wording is the point, as where only its text reaches an agent.
+func (w *world) explains(err error, wants ...string) {
 	w.t.Helper()
 	if err == nil {
 		w.t.Fatalf("no error; want one with %q", wants)

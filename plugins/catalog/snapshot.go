@@ -106,7 +106,7 @@ func readCatalog(ctx context.Context, tree *fetch.Tree, market *store.Marketplac
 	}
 	for _, sparse := range market.Sparse {
 		if _, err := fs.Stat(repo, sparse); err != nil {
-			return nil, fmt.Errorf("it has no folder %q; a sparse path starts at the top and names whole folders", sparse)
+			return nil, fault.Unknown.Errorf("it has no folder %q; a sparse path starts at the top and names whole folders", sparse)
 		}
 	}
 	catalog, err := marketplace.Read(repo, marketplace.Kind(market.Catalog))

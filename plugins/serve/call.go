@@ -3,7 +3,6 @@ package serve
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (s *Service) serverOf(ctx context.Context, p *store.Plugin, tool string) (s
 	servers := s.contents.Of(p).Servers
 	switch {
 	case len(servers) == 0:
-		return "", fmt.Errorf("%s has no MCP server, so it has no tools", p.Name)
+		return "", fault.Unsupported.Errorf("%s has no MCP server, so it has no tools", p.Name)
 	case len(servers) == 1 || p.Disabled: // the gateway says that it is off
 		return servers[0].Name, nil
 	}
@@ -83,7 +82,7 @@ func (s *Service) serverOf(ctx context.Context, p *store.Plugin, tool string) (s
 	case 1:
 		return owners[0], nil
 	default:
-		return "", fmt.Errorf("the servers %s all have a tool %q; name one, as in %s",
+		return "", fault.Ambiguous.Errorf("the servers %s all have a tool %q; name one, as in %s",
 			strings.Join(owners, ", "), tool, policy.Scope{Plugin: p.Name, Server: owners[0]}.Quoted())
 	}
 }

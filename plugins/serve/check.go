@@ -67,7 +67,7 @@ func checkTimeout() (time.Duration, error) {
 	}
 	timeout, err := time.ParseDuration(text)
 	if err != nil || timeout <= 0 {
-		return 0, fmt.Errorf("%s is %q; give a time such as 90s or 2m", checkTimeoutVariable, text)
+		return 0, fault.Invalid.Errorf("%s is %q; give a time such as 90s or 2m", checkTimeoutVariable, text)
 	}
 	return timeout, nil
 }

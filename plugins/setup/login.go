@@ -170,7 +170,7 @@ func (s *Service) chooseForLogin(p *store.Plugin, servers []manifest.Server) (ma
 		}
 	}
 	if len(wanting) != 1 {
-		return manifest.Server{}, fmt.Errorf("%s has several servers; name one of %s", p.Name, strings.Join(refs, ", "))
+		return manifest.Server{}, fault.Ambiguous.Errorf("%s has several servers; name one of %s", p.Name, strings.Join(refs, ", "))
 	}
 	return wanting[0], nil
 }

@@ -3,7 +3,6 @@ package setup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -153,9 +152,9 @@ func checkKey(contents *manifest.Plugin, key string) error {
 		return fault.NotAmong("it", "key", key, slices.Sorted(slices.Values(known)))
 	case !manifest.IsVariableName(key):
 		// Not quoted: KEY=secret is the usual mistake.
-		return errors.New("a key has only letters, digits and _; give the value apart from it")
+		return fault.Invalid.Errorf("a key has only letters, digits and _; give the value apart from it")
 	case slices.Contains(manifest.PathVariables("", ""), key+"="):
-		return fmt.Errorf("%s is set by plugrack itself", key)
+		return fault.Invalid.Errorf("%s is set by plugrack itself", key)
 	}
 	return nil
 }
@@ -165,15 +164,15 @@ func checkValue(contents *manifest.Plugin, key, value string) error {
 	_, notNumber := strconv.ParseFloat(value, 64)
 	switch {
 	case len(value) > maxValue:
-		return fmt.Errorf("the value of %s is over the limit of 64 KiB", key)
+		return fault.Invalid.Errorf("the value of %s is over the limit of 64 KiB", key)
 	case strings.ContainsRune(value, 0) || !utf8.ValidString(value):
-		return fmt.Errorf("the value of %s is not UTF-8 text", key)
+		return fault.Invalid.Errorf("the value of %s is not UTF-8 text", key)
 	case setting.Type == manifest.TypeURL:
 		return checkURL(key, value)
 	case setting.Type == "number" && notNumber != nil:
-		return fmt.Errorf("%s takes a number", key)
+		return fault.Invalid.Errorf("%s takes a number", key)
 	case setting.Type == "boolean" && value != "true" && value != "false":
-		return fmt.Errorf("%s takes true or false", key)
+		return fault.Invalid.Errorf("%s takes true or false", key)
 	}
 	for _, server := range contents.AllServers() {
 		if err := checkLoginValue(launch.LoginKeysOf(server), key, value); err != nil {
@@ -187,12 +186,12 @@ func checkLoginValue(keys launch.LoginKeys, key, value string) error {
 	switch key {
 	case keys.CallbackPort:
 		if _, err := strconv.ParseUint(value, 10, 16); err != nil {
-			return fmt.Errorf("%s takes a port number", key)
+			return fault.Invalid.Errorf("%s takes a port number", key)
 		}
 	case keys.ClientMetadataURL:
 		u, err := url.Parse(value)
 		if err != nil || u.Scheme != "https" || u.User != nil || len(u.Path) < 2 {
-			return fmt.Errorf("%s takes the https:// URL of a JSON file", key)
+			return fault.Invalid.Errorf("%s takes the https:// URL of a JSON file", key)
 		}
 	}
 	return nil

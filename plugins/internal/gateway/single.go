@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/jsonrpc"
 	"github.com/plugrack/plugrack/plugins/internal/mcpclient"
 	"github.com/plugrack/plugrack/plugins/internal/rawjson"
@@ -20,7 +20,7 @@ import (
 func Call(ctx context.Context, config Config, tool string, arguments json.RawMessage) (Result, error) {
 	var line bytes.Buffer
 	if json.Compact(&line, arguments) != nil || rawjson.AsObject(line.Bytes()) == nil {
-		return Result{}, errors.New(`the arguments must be one JSON object, such as {"name": "value"}`)
+		return Result{}, fault.Invalid.Errorf(`the arguments must be one JSON object, such as {"name": "value"}`)
 	}
 	call := jsonrpc.Notification(mcpclient.MethodCallTool, rawjson.Object{{Key: "name", Value: rawjson.Encode(tool)}, {Key: "arguments", Value: line.Bytes()}})
 	if err := validate(call.With("id", rawjson.Encode(1))); err != nil {

@@ -204,6 +204,9 @@ func (s *Snapshot) readDocument(folder fs.FS, beside string, address *url.URL) e
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrNotRegular) {
 			continue
 		}
+		if failed, ok := errors.AsType[*fs.PathError](err); ok { // as for a link that leads out
+			return &textfile.Error{File: name, Cause: failed.Err.Error(), Hint: "put a readable copy in the plugin's folder", Err: err}
+		}
 		if err != nil {
 			return err
 		}

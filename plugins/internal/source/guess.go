@@ -3,13 +3,13 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/plugrack/plugrack/fetch"
 	"github.com/plugrack/plugrack/fetch/web"
+	"github.com/plugrack/plugrack/plugins/fault"
 )
 
 // Opened is what a typed source has turned out to be.
@@ -50,7 +50,7 @@ func (o *Opener) OpenTyped(ctx context.Context, text string, s Source, options .
 			return Opened{}, err // a private repository, most likely
 		}
 	}
-	return Opened{}, fmt.Errorf("%s is no git repository, OpenAI plugin, OpenAPI document or MCP server. These were tried:\n%w", u, errors.Join(tried...))
+	return Opened{}, fault.Unsupported.Errorf("%s is no git repository, OpenAI plugin, OpenAPI document or MCP server. These were tried:\n%w", u, errors.Join(tried...))
 }
 
 // guesses are in the order to try them.

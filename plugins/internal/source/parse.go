@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -52,7 +51,7 @@ func webAddress(target string) *url.URL {
 // checkShareable refuses a URL that could not stand in a report or a lockfile.
 func checkShareable(address string) error {
 	if key := redact.SecretInQuery(address); key != "" {
-		return fmt.Errorf("the URL's %q looks like a secret, which reports and lockfiles would show; download the file, and name your copy", key)
+		return fault.Invalid.Errorf("the URL's %q looks like a secret, which reports and lockfiles would show; download the file, and name your copy", key)
 	}
 	return nil
 }

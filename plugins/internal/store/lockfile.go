@@ -134,7 +134,7 @@ func checkKeys(data []byte) error {
 	strict := json.NewDecoder(bytes.NewReader(data))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(new(Lockfile)); err != nil {
-		return fmt.Errorf("%w; mend its spelling, or remove it", err)
+		return fault.Invalid.Errorf("%w; mend its spelling, or remove it", err)
 	}
 	return nil
 }
