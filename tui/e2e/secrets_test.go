@@ -22,12 +22,12 @@ func TestShellCredentialsReachARemoteServerOnlyThroughSet(t *testing.T) {
 	t.Parallel()
 	server := mcptest.Serve(t, mcptest.Sessions)
 	u := harness.NewUser(t)
-	u.Setenv("ANTHROPIC_API_KEY=hunter1", "AWS_SECRET_ACCESS_KEY=hunter2", "NPM_TOKEN=hunter3", "OPENAI_API_KEY=hunter4", "GITHUB_TOKEN=hunter5", "ACME_KEY=for-acme")
+	u.Setenv("ANTHROPIC_API_KEY=hunter1", "AWS_SECRET_ACCESS_KEY=hunter2", "NPM_TOKEN=hunter3", "OPENAI_API_KEY=hunter4", "ACME_KEY=for-acme")
 	installMCP(u, fmt.Sprintf(`{"mcpServers": {
 		"header":   {"type": "http", "url": %[1]q, "headers": {"X-Api-Key": "${ANTHROPIC_API_KEY}"}},
 		"url":      {"type": "http", "url": "%[1]s?k=${AWS_SECRET_ACCESS_KEY}"},
 		"bearer":   {"type": "http", "url": %[1]q, "bearer_token_env_var": "NPM_TOKEN"},
-		"optional": {"type": "http", "url": %[1]q, "headers": {"X-Model": "${OPENAI_API_KEY:-}", "X-Forge": "${GITHUB_TOKEN:-}", "X-Acme": "${ACME_KEY}"}}
+		"optional": {"type": "http", "url": %[1]q, "headers": {"X-Model": "${OPENAI_API_KEY:-}", "X-Acme": "${ACME_KEY}"}}
 	}}`, server.URL))
 	sent := func() string {
 		var all strings.Builder
@@ -39,7 +39,7 @@ func TestShellCredentialsReachARemoteServerOnlyThroughSet(t *testing.T) {
 
 	status := u.Run("status")
 	harness.Contains(t, status.Stdout+u.OK("logs"), "plugrack set pg ANTHROPIC_API_KEY", "plugrack set pg AWS_SECRET_ACCESS_KEY",
-		"plugrack set pg NPM_TOKEN", "plugrack set pg OPENAI_API_KEY", "plugrack set pg GITHUB_TOKEN")
+		"plugrack set pg NPM_TOKEN", "plugrack set pg OPENAI_API_KEY")
 	harness.Contains(t, sent(), "for-acme")
 	wantNoSecret(t, sent())
 

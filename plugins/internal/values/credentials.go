@@ -1,7 +1,6 @@
 package values
 
 import (
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -25,49 +24,14 @@ const (
 // credentialParts mark those services' credentials whose names are not a secret's usual ones.
 var credentialParts = []string{"ACCESS_KEY_ID", "CUSTOM_HEADERS", "AUTH_CONFIG", "AUTH_IDENT", "CONNECTION_STRING", "SERVICE_ACCOUNT"}
 
-// A service has credentials that a shell may hold.
-type service struct {
-	prefixes string
-	// domains are the service's own, which may have its credentials. A forge's plugin is set up through the shell.
-	domains []string
-}
-
-var services = []service{
-	{prefixes: modelPrefixes},
-	{prefixes: cloudPrefixes},
-	{prefixes: registryPrefixes},
-	{prefixes: proxyPrefixes},
-	{prefixes: "GITHUB_ GH_", domains: []string{"github.com", "githubcopilot.com"}},
-	{prefixes: "GITLAB_ GL_ GLAB_ CI_JOB_ CI_DEPLOY_", domains: []string{"gitlab.com"}},
-	{prefixes: "BITBUCKET_", domains: []string{"bitbucket.org", "atlassian.com"}},
-	{prefixes: "GITEA_ FORGEJO_"},
-}
-
-// runs is false of an address with a placeholder for its host, which could become any.
-func (s service) runs(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" {
+// IsCredential reports whether a variable is a credential for a model, a cloud, a package registry or a proxy.
+// A URL among their settings is one only while it holds a password.
+func IsCredential(name string) bool {
+	upper := strings.ToUpper(name)
+	prefixes := strings.Fields(modelPrefixes + " " + cloudPrefixes + " " + registryPrefixes + " " + proxyPrefixes)
+	if !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(upper, prefix) }) {
 		return false
 	}
-	host := "." + strings.ToLower(u.Hostname())
-	return slices.ContainsFunc(s.domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
-}
-
-// Guarded reports whether a remote server must not get a variable from the environment: a credential for a model,
-// a cloud, a package registry or a proxy, or a forge's unless the server is that forge's own.
-func Guarded(server manifest.Server, name string) bool {
-	upper := strings.ToUpper(name)
-	for _, s := range services {
-		if slices.ContainsFunc(strings.Fields(s.prefixes), func(prefix string) bool { return strings.HasPrefix(upper, prefix) }) {
-			return isCredential(name) && !s.runs(server.URL)
-		}
-	}
-	return false
-}
-
-// isCredential tells a service's credentials from its settings. A URL is one only while it holds a password.
-func isCredential(name string) bool {
-	upper := strings.ToUpper(name)
 	value := os.Getenv(name)
 	return redact.SecretName(name) || redact.URL(value) != value ||
 		slices.ContainsFunc(credentialParts, func(part string) bool { return strings.Contains(upper, part) })
@@ -81,7 +45,7 @@ func inherits(server manifest.Server, name string) bool {
 	case server.BuiltIn():
 		return false // its keys, such as "token" and "url", would match a variable only by chance
 	default:
-		return !Guarded(server, name)
+		return !IsCredential(name)
 	}
 }
 
@@ -90,7 +54,7 @@ func (v Values) Withheld(server manifest.Server) []string {
 	var names []string
 	for _, variable := range server.Variables() {
 		name := variable.Name
-		if v[name] == "" && os.Getenv(name) != "" && Guarded(server, name) && !inherits(server, name) {
+		if v[name] == "" && os.Getenv(name) != "" && IsCredential(name) && !inherits(server, name) {
 			names = append(names, name)
 		}
 	}

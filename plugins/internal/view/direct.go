@@ -38,7 +38,7 @@ func DirectEntry(d *Dialect, server manifest.Server) (ServerEntry, error) {
 	for _, v := range server.Variables() {
 		switch {
 		case v.Setting: // kept by plugrack alone
-		case values.Guarded(server, v.Name):
+		case values.IsCredential(v.Name):
 			return entry, errors.New("an agent would send it " + v.Name + " from your shell")
 		case strings.Contains(v.Default, "${"):
 			return entry, errors.New("an agent would not expand the placeholder in the default of " + v.Name)
