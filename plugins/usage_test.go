@@ -159,6 +159,8 @@ func TestSessionFilesAsTheyAreFound(t *testing.T) {
 		"after a huge line":         {opening + strings.Repeat("<skill>", 2<<20) + "\n" + use, 0, 1},
 		"still being written":       {opening + use[:len(use)-10], 0, 0},
 		"damaged":                   {opening + use[:len(use)-10] + "\n" + opening, 0, unknown},
+		"with CR alone":             {strings.ReplaceAll(opening+use, "}\n", "}\r"), 0, unknown},
+		"with a time of a new form": {opening + strings.Replace(use, "T10", " 10", 1), 0, unknown},
 		"in another form":           {"(\xb5/\xfd and so on, compressed", 0, unknown},
 		"older than the plugin too": {"(\xb5/\xfd and so on, compressed", 2, 0},
 	} {
@@ -187,5 +189,19 @@ func BenchmarkListWithCosts(b *testing.B) {
 	for b.Loop() {
 		_, err := w.Reports.List()
 		w.must(err)
+	}
+}
+
+func TestACountOfAnotherTypeIsUnknownAndNotZero(t *testing.T) {
+	w := newAgentWorld(t)
+	w.setCLI("qwen", "")
+	w.told(w.Agents.Connect(t.Context(), "qwen"))
+	w.installFolder("notes", skillsOf("notes", 1, 10))
+	w.longAgo()
+	for count, known := range map[string]bool{`2`: true, `"2"`: false} {
+		w.put(w.inHome(".qwen/usage_record.jsonl"), `{"sessionId":"a","timestamp":1,"skills":{"byName":{"notes:notes-00":{"count":`+count+"}}}}\n")
+		if row := w.usage("notes"); (row.Uses != nil) != known {
+			t.Errorf("with the count %s: %+v", count, row)
+		}
 	}
 }

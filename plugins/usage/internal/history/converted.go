@@ -47,6 +47,7 @@ var qwenUses = record{
 		pattern: "*",
 		opening: `"sessionId"`,
 		marks:   []string{`"skills"`},
+		oneKind: true,
 		note:    noteQwenLine,
 	}.read,
 	skillsOnly: true,

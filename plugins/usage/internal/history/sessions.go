@@ -27,6 +27,7 @@ type sessionFiles[T any] struct {
 	pattern string   // of their names
 	opening string   // stands in the first line of each
 	marks   []string // a line with none of these tells of no use, and is not parsed
+	oneKind bool     // of line, so a value of another type than T has is damage
 	note    func(line T, h *History)
 }
 
@@ -83,8 +84,7 @@ func (f sessionFiles[T]) scan(path string, lines *bufio.Reader, h *History) (dam
 			line = nil
 			_, err = lines.ReadSlice('\n')
 		}
-		// A session that runs may have written half of its last line.
-		if !f.take(line, h) && !ended {
+		if !f.take(line, ended, h) {
 			damage = fmt.Errorf("%s is damaged at line %d", path, number)
 		}
 		if errors.Is(err, io.EOF) {
@@ -96,16 +96,20 @@ func (f sessionFiles[T]) scan(path string, lines *bufio.Reader, h *History) (dam
 	}
 }
 
-// take reports false for a line that may tell of a use, and is no JSON.
-func (f sessionFiles[T]) take(line []byte, h *History) bool {
+// take reports false for a line that may tell of a use, and cannot be read.
+func (f sessionFiles[T]) take(line []byte, last bool, h *History) bool {
 	if !slices.ContainsFunc(f.marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
 		return true
 	}
 	var value T
 	err := json.Unmarshal(line, &value)
-	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+	if broken, is := errors.AsType[*json.SyntaxError](err); is {
+		return last && broken.Offset >= int64(len(line)) // a session that runs may have written half of it
+	}
+	// Other kinds of line use the same keys for other types. Any other error, as for a time, ends the decoding.
+	if _, otherType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!otherType || f.oneKind) {
 		return false
 	}
-	f.note(value, h) // other kinds of line use the same keys for other types
+	f.note(value, h)
 	return true
 }
