@@ -15,7 +15,7 @@ func (l *loader) readForGemini(main Reading) Reading {
 	}
 	object, err := l.readObject(geminiManifest)
 	if err == nil && object.Field("name").Text() == "" {
-		return main
+		err = &textfile.Error{File: geminiManifest, Cause: `it has no "name"`, Hint: "give it one"}
 	}
 	if err == nil {
 		err = l.addManifest(Manifest{Path: geminiManifest, Format: FormatGemini})

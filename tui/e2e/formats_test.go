@@ -56,3 +56,13 @@ func TestStrictInfoIsAValidator(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAReviewSaysThatAnAgentsManifestIsIgnored(t *testing.T) {
+	t.Parallel()
+	for text, cause := range map[string]string{`{"name": "kit",}`: "trailing comma", `{"mcpServers": {}}`: `no "name"`} {
+		kit := harness.WriteFiles(t, t.TempDir(), map[string]string{
+			".claude-plugin/plugin.json": `{"name": "kit"}`, "skills/jot/SKILL.md": harness.Skill("jot"), "gemini-extension.json": text,
+		})
+		harness.Contains(t, harness.NewUser(t).Run("install", "--yes", kit).Stderr, "gemini-extension.json", cause)
+	}
+}

@@ -109,7 +109,8 @@ func (v View) change(c *install.Change) []string {
 	}
 	lines = append(lines, v.costInReview(c.Report.Costs)...)
 	for _, d := range c.Report.Diagnostics {
-		if d.Severity == manifest.SeverityError {
+		// Without its own manifest, an agent gets something else than the author meant.
+		if d.Severity == manifest.SeverityError || d.Code == manifest.CodeInvalidManifest {
 			lines = append(lines, v.diagnostic(d)...)
 		}
 	}
