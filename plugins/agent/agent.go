@@ -118,8 +118,6 @@ func (n Name) Converted() bool { return n.profile().Convert != nil }
 // Host is how an agent runs a plugin's servers, which the gateway does in its place.
 type Host struct {
 	Format manifest.Format
-	// Folders are the variables by which it names the plugin's root and data folders.
-	Folders []string
 	// OwnLimits is set if it applies a server's time limits itself, and lets its user change them.
 	OwnLimits bool
 	// StartupLimit is for a server that has none, where the agent would wait for it as long as for a call.
@@ -131,7 +129,7 @@ type Host struct {
 // Host returns how the agent runs a plugin's servers.
 func (n Name) Host() Host {
 	p := n.profile()
-	host := Host{Format: p.Format, Folders: p.Variables, OwnLimits: p.ownLimits, MayNotAsk: p.mayNotAsk}
+	host := Host{Format: p.Format, OwnLimits: p.ownLimits, MayNotAsk: p.mayNotAsk}
 	if n.Converted() {
 		host.StartupLimit = time.Minute
 	}

@@ -21,7 +21,7 @@ var claude = profile{
 		Format:     manifest.FormatClaude,
 		Manifests:  []string{".claude-plugin/plugin.json"},
 		ToolPrefix: view.ClaudeToolPrefix,
-		Variables:  []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"},
+		Variables:  manifest.FormatClaude.FolderVariables(),
 	},
 	route: &marketplace{
 		file:          settingsFile,

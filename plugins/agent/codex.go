@@ -22,7 +22,7 @@ var codex = profile{
 		Portable:       true,
 		AdaptServer:    adaptForCodex,
 		ToolPrefix:     func(_, server string) string { return "mcp__" + strings.ReplaceAll(server, "-", "_") + "__" },
-		Variables:      []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "PLUGIN_ROOT", "PLUGIN_DATA"},
+		Variables:      manifest.FormatCodex.FolderVariables(),
 		LiteralText:    true,
 		NestedSkills:   view.InAnyFolder,
 		SkillPolicy:    "agents/openai.yaml",

@@ -22,7 +22,7 @@ var copilot = profile{
 		AdaptServer:  adaptForCopilot,
 		ToolPrefix:   func(_, server string) string { return server + "-" },
 		GrantPrefix:  func(_, server string) string { return server + "/" },
-		Variables:    []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_ROOT", "COPILOT_PLUGIN_DATA", "PLUGIN_ROOT"},
+		Variables:    manifest.FormatCopilot.FolderVariables(),
 		LiteralText:  true,
 		StrictSkills: true,
 		NestedSkills: view.OutsideSkills,
