@@ -106,7 +106,9 @@ func lockfileRestores(t *testing.T, w *world, lock string) {
 	other := w.elsewhere()
 	w.must(other.carryOut(other.planRestore(lock)))
 	other.rule(policy.Scope{Plugin: "notes", Server: "pad", Tool: "add_note"}, policy.Deny) // format 1 has no rules
-	if got, want := other.lock(), w.lock(); got != want {
+	got := other.lock()
+	want := w.lock()
+	if got != want {
 		t.Errorf("restored:\n%s\nwant:\n%s", got, want)
 	}
 	for _, dir := range []string{"plugins/notes", "plugins/tasks"} {

@@ -60,7 +60,9 @@ func TestReviewCoversAllThatPasses(t *testing.T) {
 	w.must(w.carryOut(plan, nil))
 
 	repo.Change(fetchtest.Files{"plugins/notes/commands/new.md": "---\nallowed-tools: [Bash(*)]\n---\n", "plugins/notes/bin/tool": fetchtest.Executable("#!/bin/sh\nexit\n")})
-	if got, want := risks(w.planUpdate().Changes[0]), "+ allows unasked: Bash(*) (in commands/new.md)\n~ bin: bin"; got != want {
+	got := risks(w.planUpdate().Changes[0])
+	want := "+ allows unasked: Bash(*) (in commands/new.md)\n~ bin: bin"
+	if got != want {
 		t.Errorf("the update's risks are\n%s\nwant\n%s", got, want)
 	}
 }

@@ -69,7 +69,9 @@ func TestTheStoreHasAWayBack(t *testing.T) {
 			if after := w.versionFiles(); !slices.Equal(after, files) {
 				t.Errorf("of %v, %v are left", files, after)
 			}
-			if notes, tasks := w.report("notes"), w.report("tasks"); !notes.Enabled || tasks.Enabled || notes.Previous == nil {
+			notes := w.report("notes")
+			tasks := w.report("tasks")
+			if !notes.Enabled || tasks.Enabled || notes.Previous == nil {
 				t.Errorf("notes = %+v\ntasks = %+v", notes, tasks)
 			}
 			if values, err := w.Setup.Values("notes"); err != nil || !values[0].Stored {

@@ -209,7 +209,9 @@ func TestRulesThatRestrictTravelAndLoosenNothing(t *testing.T) {
 
 	fresh := w.elsewhere()
 	fresh.must(fresh.carryOut(fresh.planRestore(lock)))
-	if got, want := fresh.ruleText(), "notes ask-writes, notes/db/drop deny, notes/web/post ask"; got != want {
+	got := fresh.ruleText()
+	want := "notes ask-writes, notes/db/drop deny, notes/web/post ask"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if again, err := fresh.planRestore(lock); err != nil || !again.Empty() {
@@ -222,7 +224,9 @@ func TestRulesThatRestrictTravelAndLoosenNothing(t *testing.T) {
 	strict.install("notes")
 	strict.rule(policy.Scope{Plugin: "notes", Server: "web"}, policy.Deny)
 	strict.must(strict.carryOut(strict.planRestore(lock)))
-	if got, want := strict.ruleText(), "notes ask-writes, notes/db/drop deny, notes/web deny"; got != want {
+	got = strict.ruleText()
+	want = "notes ask-writes, notes/db/drop deny, notes/web deny"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 

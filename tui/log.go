@@ -152,7 +152,8 @@ func (p *logPage) Lines(width, height int) []string {
 	default:
 		return append([]string{title}, p.emptyText(width, "Nothing has happened yet. Installs, loads, server output and tool calls show here as they happen, from every agent.")...)
 	}
-	const clock, took = len(time.TimeOnly), 5
+	const clock = len(time.TimeOnly)
+	const took = 5
 	subject := min(width/6+3, 30)
 	text := width - gutter - clock - subject - took - 6
 	columns := table{clock, subject, text}

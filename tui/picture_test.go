@@ -42,7 +42,9 @@ func (p *pen) apply(codes string, colours palette) {
 	}
 }
 
-const cellWidth, cellHeight, pictureMargin = 9, 19, 14
+const cellWidth = 9
+const cellHeight = 19
+const pictureMargin = 14
 
 // picture draws a frame as SVG. Each word is placed at its cell, so that any font keeps the columns.
 func picture(frame string, columns, rows int, colours palette) string {

@@ -49,7 +49,8 @@ func TestTailSelects(t *testing.T) {
 }
 
 func TestFollowerMissesNothingAcrossSegments(t *testing.T) {
-	const writers, each = 4, 400
+	const writers = 4
+	const each = 400
 	dir := t.TempDir()
 	padding := strings.Repeat(" ", 3000)
 	var writing sync.WaitGroup

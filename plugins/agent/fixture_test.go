@@ -94,7 +94,8 @@ func (r *rig) contains(text string, wants ...string) {
 func (r *rig) write(dir string, files map[string]string) {
 	r.Helper()
 	for name, text := range files {
-		path, mode := filepath.Join(dir, name), fs.FileMode(0o644)
+		path := filepath.Join(dir, name)
+		mode := fs.FileMode(0o644)
 		if strings.HasPrefix(text, "#!") {
 			mode = 0o755
 		}

@@ -70,7 +70,8 @@ func runs(command string) string {
 }
 
 func TestValidateGivesFileLineAndSeverity(t *testing.T) {
-	const fails, warns = diagnostic.Error, diagnostic.Warning
+	const fails = diagnostic.Error
+	const warns = diagnostic.Warning
 	for _, c := range []struct {
 		name, file, text string
 		severity         diagnostic.Severity

@@ -51,7 +51,9 @@ func TestPortableExpansionIsOneTextualPass(t *testing.T) {
 	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{"${PLUGIN_ROOT}", "${PLUGIN_DATA}", "${", "}", "$", "PLUGIN_ROOT", ":-", "x"})),
 		func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		arg, root, data := text.Draw(t, "arg"), "/r"+text.Draw(t, "root"), "/d"+text.Draw(t, "data")
+		arg := text.Draw(t, "arg")
+		root := "/r" + text.Draw(t, "root")
+		data := "/d" + text.Draw(t, "data")
 		server := manifest.Server{Transport: manifest.TransportStdio, Portable: true, Command: "acme", Args: []string{arg}}
 		got, err := server.Expand(manifest.Values{Root: root, Data: data})
 		if want := strings.NewReplacer("${PLUGIN_ROOT}", root, "${PLUGIN_DATA}", data).Replace(arg); err != nil || got.Args[0] != want {
@@ -62,7 +64,8 @@ func TestPortableExpansionIsOneTextualPass(t *testing.T) {
 
 func TestEveryVendorsSpellingOfThePluginFoldersExpands(t *testing.T) {
 	for _, vendor := range []string{"CLAUDE_", "COPILOT_", "CODEX_", "CURSOR_", ""} {
-		root, data := "${"+vendor+"PLUGIN_ROOT}", "${"+vendor+"PLUGIN_DATA}"
+		root := "${" + vendor + "PLUGIN_ROOT}"
+		data := "${" + vendor + "PLUGIN_DATA}"
 		got, err := vendorServer(t, `{"command": "`+root+`/run", "args": ["`+data+`"], "cwd": "`+data+`"}`).Expand(values(nil))
 		must(t, err)
 		equal(t, vendor+" launch", []string{got.Command, got.Args[0], got.Dir}, []string{"/root/run", "/data", "/data"})

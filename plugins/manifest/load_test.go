@@ -34,7 +34,8 @@ func TestTheInstalledCopyLoadsAsItsSourceDid(t *testing.T) {
 			installed[file.Path] = repo[file.Source]
 		}
 		after := manifest.Load(installed, manifest.Options{Name: "acme", Entry: []byte(c.entry)})
-		before.Files, after.Files = nil, nil
+		before.Files = nil
+		after.Files = nil
 		equal(t, c.name, after, before)
 
 		cached, err := json.Marshal(before)
@@ -128,7 +129,8 @@ func TestLinksResolveAsTheKernelDoes(t *testing.T) {
 		f := files{"f": "", "p/f": "", "p/d/f": "", "d/f": ""}
 		bound := "."
 		if rapid.Bool().Draw(rt, "portable") {
-			f["p/plugin.json"], bound = portable(), "p"
+			f["p/plugin.json"] = portable()
+			bound = "p"
 		}
 		for name, target := range links.Draw(rt, "links") {
 			f[name] = "-> " + target
@@ -227,7 +229,8 @@ func BenchmarkLoad(b *testing.B) {
 			f := files{claudePath: `{"name": "big"}`}
 			for i := range count / 20 {
 				dir := fmt.Sprint("skills/s", i)
-				f[dir+"/SKILL.md"], f[dir+"/link"] = skill(path.Base(dir)), "-> SKILL.md"
+				f[dir+"/SKILL.md"] = skill(path.Base(dir))
+				f[dir+"/link"] = "-> SKILL.md"
 				for j := range 18 {
 					f[fmt.Sprint(dir, "/references/", j)] = "text"
 				}

@@ -99,7 +99,8 @@ const maxNesting = 16
 
 // closingBrace returns where the placeholder that text lies in ends, past those nested in it, or -1.
 func closingBrace(text string) int {
-	for i, open := 0, 1; i < len(text) && open <= maxNesting; i++ {
+	open := 1
+	for i := 0; i < len(text) && open <= maxNesting; i++ {
 		if strings.HasPrefix(text[i:], "${") {
 			open++
 		} else if text[i] == '}' {

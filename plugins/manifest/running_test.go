@@ -82,7 +82,8 @@ func (c runCase) check(t *testing.T) {
 		c.before(client)
 	}
 	report := client.status()
-	good, other := report.MCPServers[0], report.MCPServers[1]
+	good := report.MCPServers[0]
+	other := report.MCPServers[1]
 	if good.State != activity.Ready || report.Skills[0].State != activity.Ready {
 		t.Errorf("the sound parts are %+v and %+v", good, report.Skills)
 	}

@@ -215,7 +215,8 @@ func TestIdentityComesFromTheManifestThenTheEntry(t *testing.T) {
 	repo := files{codexPath: `{"name": "a", "version": 1.10, "author": "Acme", "keywords": ["x", "y"], "interface": {"displayName": "A", "shortDescription": "Short."},
 		"userConfig": {"port": {"type": "number", "title": "Port", "default": 80}}, "dependencies": ["b", "c@tools", {"name": "d", "version": "^2"}]}`}
 	p := manifest.Load(repo.inMemory(), manifest.Options{Entry: []byte(`{"version": "9", "license": "MIT", "homepage": "https://acme.example", "tags": ["y", "z"]}`)})
-	p.Files, p.Diagnostics = nil, nil
+	p.Files = nil
+	p.Diagnostics = nil
 	equal(t, "plugin", p, &manifest.Plugin{
 		Name: "a", Version: "1.10", Description: "Short.", Author: "Acme", License: "MIT", Homepage: "https://acme.example",
 		Tags: []string{"x", "y", "z"}, Format: "codex", ManifestPath: codexPath,

@@ -107,7 +107,8 @@ func (c *cycle) verify(ended harness.Result, wanted string) bool {
 	if listed == c.installed {
 		return false
 	}
-	c.installed, c.previous = listed, c.installed
+	c.previous = c.installed
+	c.installed = listed
 	return true
 }
 

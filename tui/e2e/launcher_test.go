@@ -22,7 +22,9 @@ func TestAnyCommandRenewsTheLauncherAfterAnUpgrade(t *testing.T) {
 	u.OK("list")
 	cmd := u.Command("version")
 	cmd.Path = launcher
-	if got, want := harness.Start(t, cmd).Wait().Stdout, u.OK("version"); got != want {
+	got := harness.Start(t, cmd).Wait().Stdout
+	want := u.OK("version")
+	if got != want {
 		t.Errorf("the launcher says %q, want %q", got, want)
 	}
 }

@@ -27,7 +27,9 @@ func TestExampleNeedsNoOtherProgram(t *testing.T) {
 	u.OK("marketplace", "add", "example")
 	u.OK("install", "--yes", "notes", "signed-notes")
 	got := harness.RunJSON[[]reportJSON](u, "status")
-	if notes, signed := got[0], got[1]; notes.Skills[0].State != "ready" || notes.MCPServers[0].Tools != 2 ||
+	notes := got[0]
+	signed := got[1]
+	if notes.Skills[0].State != "ready" || notes.MCPServers[0].Tools != 2 ||
 		signed.MCPServers[0].State != "needs-setup" || len(notes.Diagnostics)+len(signed.Diagnostics) > 0 {
 		t.Fatalf("got %+v", got)
 	}

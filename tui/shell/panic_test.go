@@ -74,7 +74,8 @@ func TestPanicRestoresTheTerminalAndStaysReadable(t *testing.T) {
 		}
 		giveUp := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 		var output []byte
-		for buf, shown := make([]byte, 4096), false; !shown; {
+		buf := make([]byte, 4096)
+		for shown := false; !shown; {
 			n, err := terminal.Read(buf)
 			output = append(output, buf[:n]...)
 			if err != nil {

@@ -134,7 +134,8 @@ func routedName(m jsonrpc.Message) string {
 
 // headerValue wraps what a header could not carry as it is.
 func headerValue(text string) string {
-	const prefix, suffix = "=?base64?", "?="
+	const prefix = "=?base64?"
+	const suffix = "?="
 	plain := text == strings.TrimSpace(text) && !strings.HasPrefix(text, prefix) &&
 		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 	if plain {

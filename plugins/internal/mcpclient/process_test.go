@@ -116,9 +116,12 @@ func TestGroupEndsWhenItsHostIsKilled(t *testing.T) {
 
 func TestLastMessagesOutliveTheServer(t *testing.T) {
 	t.Parallel()
-	const first, second = `{"jsonrpc":"2.0", "method":"a","x":1.0}`, `{"jsonrpc":"2.0","method":"b"}`
+	const first = `{"jsonrpc":"2.0", "method":"a","x":1.0}`
+	const second = `{"jsonrpc":"2.0","method":"b"}`
 	c := dial(t, shell(`printf '%s\r\n[%s]' '`+first+`' '`+second+`'; kill -9 $$`))
-	if a, b := c.next(), c.next(); a != first || b != second {
+	a := c.next()
+	b := c.next()
+	if a != first || b != second {
 		t.Errorf("got %s and %s", a, b)
 	}
 	wantText(t, c.ending(), "ended by signal 9")

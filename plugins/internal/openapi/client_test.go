@@ -90,7 +90,8 @@ func TestStyles(t *testing.T) {
 
 func TestRequests(t *testing.T) {
 	c := serve(t, echo)
-	const asJSON, asForm = " | Content-Type: application/json | ", " | Content-Type: application/x-www-form-urlencoded | "
+	const asJSON = " | Content-Type: application/json | "
+	const asForm = " | Content-Type: application/x-www-form-urlencoded | "
 	const optional = `/: {post: {requestBody: {required: false, content: {application/json: {schema: {required: [a], properties: {a: {}, b: {}}}}}}}}`
 	const count = `/: {get: {parameters: [{name: n, in: query, required: true, schema: {type: integer, maximum: 5}}]}}`
 	for _, tc := range []struct{ name, paths, arguments, want string }{

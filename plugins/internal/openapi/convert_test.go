@@ -168,7 +168,9 @@ func TestArguments(t *testing.T) {
 
 func TestArgumentsKeepTheirAuthorsOrder(t *testing.T) {
 	api := convert(t, `paths: {/: {post: {parameters: [{name: z, in: query}], `+jsonBody(`{allOf: [{properties: {y: {}, b: {}}}, {properties: {a: {}}}]}`)+`}}}`)
-	if got, want := string(api.Operations[0].InputSchema), `{"type":"object","properties":{"z":{},"y":{},"b":{},"a":{}}}`; got != want {
+	got := string(api.Operations[0].InputSchema)
+	want := `{"type":"object","properties":{"z":{},"y":{},"b":{},"a":{}}}`
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -20,7 +20,8 @@ import (
 // list gives those, so two versions compare without their content.
 type Sums map[string]string
 
-const plainMode, executableMode = "644:", "755:"
+const plainMode = "644:"
+const executableMode = "755:"
 
 // Sum reads the sums of files from the tree that holds them.
 func Sum(tree *fetch.Tree, files []manifest.File) (Sums, error) {

@@ -90,7 +90,9 @@ func TestADependencyIsTheNewestInItsRange(t *testing.T) {
 	}
 	onBothSides(t, m, only(claude), func(t *testing.T, s *side) {
 		s.install("top")
-		if got, want := claude.skills.in(s.firstRequest(claude)), []string{"base:base-1-2-7", "top:use"}; !slices.Equal(got, want) {
+		got := claude.skills.in(s.firstRequest(claude))
+		want := []string{"base:base-1-2-7", "top:use"}
+		if !slices.Equal(got, want) {
 			t.Errorf("skills: %v, want %v", got, want)
 		}
 	})
@@ -169,7 +171,8 @@ func TestWhatCannotBeCarriedOverIsNamed(t *testing.T) {
 
 func TestCodexListsEverySkillOfALargeSetUp(t *testing.T) {
 	t.Parallel()
-	const pluginCount, skillsEach = 12, 15
+	const pluginCount = 12
+	const skillsEach = 15
 	plugins := map[string]files{}
 	for p := range pluginCount {
 		plugin := files{}
