@@ -35,7 +35,7 @@ var claude = profile{
 			return filepath.Join("plugins", "data", strings.ReplaceAll(name, ".", "-")+"-"+set)
 		},
 		takesOptions: true,
-		extend:       correctClaudesRecords,
+		extend:       correctClaudeRecords,
 	},
 	home:         ".claude",
 	homeVariable: "CLAUDE_CONFIG_DIR",
@@ -66,9 +66,9 @@ func ClaudeStateFile(home Home) string {
 	return filepath.Join(filepath.Dir(home.Dir), file)
 }
 
-// correctClaudesRecords mends what Claude's sessions have noted of the marketplace. It would
+// correctClaudeRecords mends what Claude's sessions have noted of the marketplace. It would
 // look in a former folder for one more session, and list what is gone as broken.
-func correctClaudesRecords(at site, dir string, offers []offer) error {
+func correctClaudeRecords(at site, dir string, offers []offer) error {
 	type known map[string]struct{ InstallLocation string }
 	moved := dir == ""
 	err := conffile.Update(at.home.Path("plugins", "known_marketplaces.json"), func(file known) ([]conffile.Edit, error) {
@@ -98,13 +98,13 @@ func correctClaudesRecords(at site, dir string, offers []offer) error {
 	}))
 	if moved {
 		err = errors.Join(err, os.RemoveAll(at.home.Path("plugins", "cache", at.set)))
-		clearClaudesState(at, dir == "")
+		clearClaudeState(at, dir == "")
 	}
 	return err
 }
 
-// clearClaudesState takes views off Claude's list of uninstalled plugins and, when leaving, out of its counts.
-func clearClaudesState(at site, leaving bool) {
+// clearClaudeState takes views off Claude's list of uninstalled plugins and, when leaving, out of its counts.
+func clearClaudeState(at site, leaving bool) {
 	type state struct {
 		DeclinedPlugins []string
 		PluginUsage     map[string]json.RawMessage

@@ -16,17 +16,17 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// storedViews is what the routes share that keep all in the store, and write nothing into a project.
+// storedViews is the common part of the routes that keep their views in the store, and write nothing into a project.
 type storedViews struct{}
 
 const viewsName = "views"
 
-func (storedViews) viewsDir(at site) string   { return at.inStore(at.set, viewsName) }
-func (storedViews) leaf(*view.Spec) string    { return "" }
-func (storedViews) projectFile() string       { return "" }
-func (storedViews) expects(site, config) bool { return false }
+func (storedViews) viewsDir(at site) string           { return at.inStore(at.set, viewsName) }
+func (storedViews) leaf(*view.Spec) string            { return "" }
+func (storedViews) projectFile() string               { return "" }
+func (storedViews) isPreconfigured(site, config) bool { return false }
 
-// check takes a set's source for the path of the store that serves the agent.
+// check fails if another store serves the agent. In these routes, a set's source is its store's path.
 func (storedViews) check(at site, c config) error {
 	other := c.marketplaces[at.set]
 	if other == "" || other == at.formerStore || disk.SameFolder(other, at.store) || !disk.Exists(recordPath(other, at.home.Agent)) {

@@ -29,7 +29,7 @@ func TestConvertedAgentsKeepNoTraceOfADisconnect(t *testing.T) {
 		r.equal("changed by an idle sync", 0, len(o.Changed))
 	}
 	for _, agent := range convertedAgents {
-		r.equal("behind", false, r.behind(agent))
+		r.equal("behind", false, r.needsSync(agent))
 		r.equal("plugins", 1, r.status(agent).Plugins())
 		r.disconnect(agent)
 	}

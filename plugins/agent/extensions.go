@@ -90,8 +90,8 @@ func (r *extensions) registered(at site, c config) bool {
 	return disk.SameFolder(cmp.Or(c.marketplaces[at.set], at.store), at.store)
 }
 
-// deliver links no view beside a native copy that is on, which would give the agent each part twice.
-func (r *extensions) deliver(at site, offers []offer, t *told) error {
+// deliver skips a view whose native copy is on, since both would give the agent each part twice.
+func (r *extensions) deliver(at site, offers []offer, t *written) error {
 	c, err := r.read(at.home, "")
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (r *extensions) deliver(at site, offers []offer, t *told) error {
 }
 
 // unlink takes away the set's other links, and what the agent has noted of them.
-func (r *extensions) unlink(at site, t *told, kept map[string]bool) error {
+func (r *extensions) unlink(at site, t *written, kept map[string]bool) error {
 	var gone []string
 	var failures []error
 	present := map[string]bool{}
@@ -144,7 +144,7 @@ func (r *extensions) unlink(at site, t *told, kept map[string]bool) error {
 	return editRules(at.home, gone, func(string, []string) []string { return nil })
 }
 
-func (r *extensions) withdraw(at site, t *told) error {
+func (r *extensions) withdraw(at site, t *written) error {
 	if err := r.unlink(at, t, nil); err != nil {
 		return err
 	}

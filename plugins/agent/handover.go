@@ -2,13 +2,11 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/alter"
-	"github.com/plugrack/plugrack/plugins/internal/parallel"
 )
 
 // A Handover puts plugrack's plugins in place of what agents have of their own. Its methods run under the agents' lock.
@@ -28,20 +26,11 @@ func (s *Service) ConnectFor(ctx context.Context, agents []Name, handover Handov
 	if err != nil {
 		return nil, err
 	}
-	return s.concludeSync(outcomes...)
+	return s.reportSync(outcomes...)
 }
 
 func (h *hub) connectFor(ctx context.Context, agents []Name, handover Handover) ([]outcome, error) {
-	unlock, err := h.lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	sets, setsErr := h.options.Sets()
-	if setsErr != nil && !errors.Is(setsErr, errNoState) {
-		return nil, setsErr
-	}
-	outcomes := parallel.Map(agents, func(name Name) outcome {
+	return h.syncEach(ctx, agents, handover.Finish, func(name Name, sets []Set, setsErr error) outcome {
 		r, err := h.recordToConnect(name)
 		if err == nil {
 			err = h.writeRecord(r) // or a disconnect would not undo what follows
@@ -51,13 +40,11 @@ func (h *hub) connectFor(ctx context.Context, agents []Name, handover Handover) 
 		}
 		done := outcome{Agent: name, Err: err}
 		if err == nil {
-			done = h.newSession(r).run(ctx, sets, setsErr)
+			done = h.newSyncRun(r).run(ctx, sets, setsErr)
 		}
 		handover.Delivered(h.status(name), err)
 		return done
 	})
-	handover.Finish()
-	return outcomes, nil
 }
 
 // Journal returns that of the changes to the agent's own set-up.

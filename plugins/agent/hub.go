@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
@@ -36,6 +37,7 @@ type hubOptions struct {
 // hub keeps the connected agents in step with one store. Any number of processes may use it at once.
 type hub struct {
 	options hubOptions
+	parsed  sync.Map // from Name to parsedRecord
 	// oldestSession returns when the oldest running session of an agent may have begun.
 	oldestSession func(context.Context, Name) time.Time
 }
@@ -54,7 +56,7 @@ type outcome struct {
 }
 
 // connect starts to hand plugins to an agent. For one that is connected, it builds every
-// view again. Once the agent counts as connected, a failure is the outcome's and not an error.
+// view again. Once the agent counts as connected, a failure is returned in the outcome.
 func (h *hub) connect(ctx context.Context, name Name) (outcome, error) {
 	if err := name.CheckPresent(); err != nil {
 		return outcome{}, err
@@ -72,7 +74,7 @@ func (h *hub) connect(ctx context.Context, name Name) (outcome, error) {
 	if err != nil && !errors.Is(err, errNoState) {
 		return outcome{}, err
 	}
-	s := h.newSession(r)
+	s := h.newSyncRun(r)
 	s.rebuild = true
 	return s.run(ctx, sets, err), nil
 }
@@ -122,17 +124,34 @@ func (h *hub) disconnect(ctx context.Context, name Name) (outcome, error) {
 	if err := h.writeRecord(r); err != nil {
 		return outcome{}, err
 	}
-	return h.newSession(r).run(ctx, nil, nil), nil
+	return h.newSyncRun(r).run(ctx, nil, nil), nil
 }
 
-// sync brings every connected agent up to date, side by side. One agent's failure is its outcome's
-// alone. With nothing to do, it writes no file.
-func (h *hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
+// sync brings every connected agent up to date, side by side. One agent's failure does not stop
+// the others. With nothing to do, it writes no file.
+func (h *hub) sync(ctx context.Context, depth syncDepth) ([]outcome, error) {
 	h.options.Launcher.Renew()
-	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.expects(name) })
+	names := slices.DeleteFunc(All(), func(name Name) bool { return !h.known(name) && !h.isPreconfigured(name) })
 	if len(names) == 0 {
 		return nil, nil
 	}
+	return h.syncEach(ctx, names, nil, func(name Name, sets []Set, setsErr error) outcome {
+		r, err := h.readRecord(name)
+		if r == nil && err == nil && h.isPreconfigured(name) {
+			r = h.newRecord(name.Home())
+		}
+		if r == nil {
+			return outcome{Agent: name, Err: err}
+		}
+		s := h.newSyncRun(r)
+		s.depth = depth
+		return s.run(ctx, sets, setsErr)
+	})
+}
+
+// syncEach runs do for each agent, side by side, and then finish if it is set. All of that is under the lock.
+// setsErr is errNoState if the sets are not known.
+func (h *hub) syncEach(ctx context.Context, names []Name, finish func(), do func(name Name, sets []Set, setsErr error) outcome) ([]outcome, error) {
 	unlock, err := h.lock(ctx)
 	if err != nil {
 		return nil, err
@@ -142,38 +161,36 @@ func (h *hub) sync(ctx context.Context, depth depth) ([]outcome, error) {
 	if setsErr != nil && !errors.Is(setsErr, errNoState) {
 		return nil, setsErr
 	}
-	outcomes := parallel.Map(names, func(name Name) outcome {
-		r, err := h.readRecord(name)
-		if r == nil && err == nil && h.expects(name) {
-			r = h.newRecord(name.Home())
-		}
-		if r == nil {
-			return outcome{Agent: name, Err: err}
-		}
-		s := h.newSession(r)
-		s.depth = depth
-		return s.run(ctx, sets, setsErr)
-	})
+	outcomes := parallel.Map(names, func(name Name) outcome { return do(name, sets, setsErr) })
+	if finish != nil {
+		finish()
+	}
 	return outcomes, nil
 }
 
 func (h *hub) known(name Name) bool { return disk.Exists(recordPath(h.options.Store, name)) }
 
-// expects reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
-func (h *hub) expects(name Name) bool {
+// connected also holds if the agent's record cannot be read.
+func (h *hub) connected(name Name) bool {
+	r, err := h.peekRecord(name)
+	return err != nil || r != nil && !r.Leaving
+}
+
+// isPreconfigured reports whether an agent's files already lead to this store, as shared dotfiles do on a second machine.
+func (h *hub) isPreconfigured(name Name) bool {
 	at := site{home: name.Home(), set: UserSet, store: h.options.Store}
 	if at.home.Dir == "" {
 		return false
 	}
 	route := name.profile().route
 	c, err := route.read(at.home, "")
-	return err == nil && route.expects(at, c) && name.Command() != ""
+	return err == nil && route.isPreconfigured(at, c) && name.Command() != ""
 }
 
-// behind reports whether an agent needs a sync though no plugin has changed: after an
+// needsSync reports whether an agent needs a sync though no plugin has changed: after an
 // upgrade or a move, or when its config has been replaced. One that failed waits for the next change.
-func (h *hub) behind(name Name) bool {
-	r, err := h.readRecord(name)
+func (h *hub) needsSync(name Name) bool {
+	r, err := h.peekRecord(name)
 	if err != nil || r == nil || r.Leaving || r.Error != "" && r.Released.IsZero() {
 		return false
 	}

@@ -82,14 +82,14 @@ func (m *marketplace) source(at site, c config) string {
 	return paths.ExpandHome(c.marketplaces[at.set])
 }
 
-func (m *marketplace) spell(at site) string {
+func (m *marketplace) sourceText(at site) string {
 	if m.tilde {
 		return paths.Abbreviate(m.dir(at))
 	}
 	return m.dir(at)
 }
 
-func (m *marketplace) expects(at site, c config) bool {
+func (m *marketplace) isPreconfigured(at site, c config) bool {
 	source := m.source(at, c)
 	relative, inHome := paths.Inside(paths.InHome(""), m.dir(at))
 	inAnotherHome := inHome && strings.HasSuffix(source, "/"+relative) && !disk.Exists(source)
@@ -102,7 +102,7 @@ func (m *marketplace) registered(at site, c config) bool {
 
 func (m *marketplace) check(at site, c config) error {
 	source := m.source(at, c)
-	// One that is gone came with shared dotfiles, or was left by a move.
+	// A source folder that does not exist came with shared dotfiles, or was left by a move.
 	_, inStore := paths.Inside(at.inStore(), source)
 	_, inFormerStore := paths.Inside(at.formerStore, source)
 	ours := source == "" || inStore || inFormerStore || m.registered(at, c) || disk.SameFolder(source, at.inStore()) || filepath.IsAbs(source) && !disk.Exists(source)
@@ -117,12 +117,12 @@ func (m *marketplace) check(at site, c config) error {
 	return nil
 }
 
-func (m *marketplace) deliver(at site, offers []offer, t *told) error {
+func (m *marketplace) deliver(at site, offers []offer, t *written) error {
 	if err := m.writeCatalog(at, offers); err != nil {
 		return err
 	}
 	failures := []error{m.extendTo(at, m.dir(at), offers)}
-	next := told{On: map[string]bool{}, Options: map[string]map[string]any{}, Absent: t.Absent}
+	next := written{On: map[string]bool{}, Options: map[string]map[string]any{}, Absent: t.Absent}
 	for _, o := range offers {
 		next.On[o.name] = o.on
 		failures = append(failures, linkData(at.home.Path(m.dataDir(at.set, o.name)), o.data))
@@ -134,7 +134,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 	err := m.keys.update(path, func(c config) []conffile.Edit {
 		var edits []conffile.Edit
 		if !m.registered(at, c) {
-			edits = m.keys.register(at.set, m.spell(at))
+			edits = m.keys.register(at.set, m.sourceText(at))
 		}
 		if len(t.On) == 0 && c.marketplaces[at.set] == "" {
 			next.Absent = absentKeys(m.keys, c, isNew)
@@ -157,7 +157,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *told) error {
 
 // switchEdits leaves off a view that the user has turned off in the agent, and leaves alone
 // a switch that this store did not write: through shared dotfiles, it may be another machine's.
-func (m *marketplace) switchEdits(at site, c config, t *told, offers []offer, wanted map[string]bool) []conffile.Edit {
+func (m *marketplace) switchEdits(at site, c config, t *written, offers []offer, wanted map[string]bool) []conffile.Edit {
 	var edits []conffile.Edit
 	for _, o := range offers {
 		s, listed := c.plugins[at.id(o.name)]
@@ -246,7 +246,7 @@ func linkData(path, data string) error {
 	return disk.SetLink(path, data)
 }
 
-func (m *marketplace) unlinkData(at site, t *told, wanted map[string]bool) {
+func (m *marketplace) unlinkData(at site, t *written, wanted map[string]bool) {
 	for name := range t.On {
 		if _, stays := wanted[name]; !stays {
 			path := at.home.Path(m.dataDir(at.set, name))
@@ -256,7 +256,7 @@ func (m *marketplace) unlinkData(at site, t *told, wanted map[string]bool) {
 	}
 }
 
-func (m *marketplace) withdraw(at site, t *told) error {
+func (m *marketplace) withdraw(at site, t *written) error {
 	path := at.home.Path(m.file)
 	err := m.keys.update(path, func(c config) []conffile.Edit {
 		edits := []conffile.Edit{m.keys.unregister(at.set)}

@@ -17,7 +17,7 @@ type localSwitches map[string]bool
 
 func (m *marketplace) projectFile() string { return m.projectFiles[len(m.projectFiles)-1] }
 
-// enter names only ids in the repository. The marketplace is the user's, since Claude keeps one path for each name.
+// enter writes only switches into the repository. The marketplace goes into the user's config, since Claude keeps one path for each name.
 func (m *marketplace) enter(at site, tree workTree, before localSwitches) (localSwitches, error) {
 	path, err := tree.Inside(m.projectFile())
 	if err != nil {
@@ -73,7 +73,7 @@ func (m *marketplace) localEdits(c config, before, wanted localSwitches) []conff
 	return edits
 }
 
-// removeBlank removes a config that says nothing, and reports whether it is gone.
+// removeBlank removes an empty config, and reports whether it is gone.
 func removeBlank(path string) bool {
 	if text, err := os.ReadFile(path); err == nil && len(bytes.Trim(text, "{}\n")) == 0 {
 		_ = os.Remove(path)

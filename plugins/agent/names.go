@@ -43,7 +43,7 @@ func numbered(name string, free func(string) bool) string {
 	return candidate
 }
 
-// A serverList is the one list of an agent that would lose one of two different servers of one name.
+// A serverList holds the server names in an agent that has one namespace for them all.
 type serverList struct {
 	holders map[string]claimant
 	own     map[string]string // the URLs of the user's own servers

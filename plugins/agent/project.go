@@ -53,15 +53,15 @@ func firstTreeSet(tree checkout.Checkout) string {
 	return projectSet(store.ProjectScope(tree.Main()).Key)
 }
 
-// leave takes each set out of the work trees that have it no more. It comes
+// leave takes each set out of the work trees that no longer have it. It comes
 // before any set enters, since another may take the same file over.
-func (s *session) leave(ctx context.Context, sets []Set) error {
+func (s *syncRun) leave(ctx context.Context, sets []Set) error {
 	var failures []error
 	for name, known := range s.Sets {
 		i := slices.IndexFunc(sets, func(set Set) bool { return set.Name == name })
 		for root := range known.Trees {
 			if i < 0 || sets[i].Err == nil && !slices.Contains(sets[i].Project.Roots, root) {
-				failures = append(failures, s.tell(ctx, s.hub.site(s.record, name), workTree{Checkout: checkout.At(root)}))
+				failures = append(failures, s.updateWorkTree(ctx, s.hub.site(s.record, name), workTree{Checkout: checkout.At(root)}))
 			}
 		}
 	}
@@ -69,18 +69,18 @@ func (s *session) leave(ctx context.Context, sets []Set) error {
 }
 
 // enter has the agent run a project's set in its work trees.
-func (s *session) enter(ctx context.Context, at site, project *Project, offers []offer) error {
+func (s *syncRun) enter(ctx context.Context, at site, project *Project, offers []offer) error {
 	if project == nil {
 		return nil
 	}
 	var failures []error
 	for _, root := range project.Roots {
-		failures = append(failures, s.tell(ctx, at, workTree{checkout.At(root), offers, s.viewIDs(project.Off)}))
+		failures = append(failures, s.updateWorkTree(ctx, at, workTree{checkout.At(root), offers, s.viewIDs(project.Off)}))
 	}
 	return errors.Join(failures...)
 }
 
-func (s *session) tell(ctx context.Context, at site, tree workTree) error {
+func (s *syncRun) updateWorkTree(ctx context.Context, at site, tree workTree) error {
 	known := s.set(at.set)
 	before := known.Trees[tree.Root]
 	var after localSwitches

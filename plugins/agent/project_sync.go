@@ -11,16 +11,16 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
-// A depth is how far a sync looks for what has gone astray.
-type depth bool
+// A syncDepth is whether a sync checks the projects that have not changed.
+type syncDepth bool
 
 const (
-	checkAll depth = false
-	// skipSettled passes over each project whose inputs are as at its last sync, so that a change costs the same however many there are.
-	skipSettled depth = true
+	checkAll syncDepth = false
+	// skipUnchanged passes over each project whose inputs are as at its last sync, so that a change costs the same however many there are.
+	skipUnchanged syncDepth = true
 )
 
-func (s *session) syncProject(ctx context.Context, c config, set Set) error {
+func (s *syncRun) syncProject(ctx context.Context, c config, set Set) error {
 	if set.Err != nil {
 		return set.Err
 	}
@@ -28,7 +28,7 @@ func (s *session) syncProject(ctx context.Context, c config, set Set) error {
 	c.skills = s.takenSkills(set)
 	known := s.set(set.Name)
 	inputs := inputsOf(set, c, s.viewIDs(set.Project.Off), s.hub.options.Launcher.Path())
-	if s.depth == skipSettled && known.Inputs == inputs && s.route.registered(s.hub.site(s.record, set.Name), c) {
+	if s.depth == skipUnchanged && known.Inputs == inputs && s.route.registered(s.hub.site(s.record, set.Name), c) {
 		return nil
 	}
 	known.Inputs = ""

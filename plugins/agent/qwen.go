@@ -46,7 +46,7 @@ var qwen = profile{
 				"Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact", "PostCompact", "Notification", "PermissionRequest"),
 		},
 	},
-	route:          &extensions{manifests: []string{"qwen-extension.json", "plugin.json"}, forget: correctQwensRecords},
+	route:          &extensions{manifests: []string{"qwen-extension.json", "plugin.json"}, forget: correctQwenRecords},
 	home:           ".qwen",
 	homeVariable:   "QWEN_HOME",
 	parts:          map[manifest.PartKind]string{manifest.PartCommands: "", manifest.PartAgents: "", manifest.PartHooks: ""},
@@ -71,8 +71,8 @@ func qwenCommand(c view.Command) (string, []byte, error) {
 	return path.Join("commands", c.Plugin, c.Name+".md"), c.Markdown(), nil
 }
 
-// correctQwensRecords drops Qwen's copy of the switches, which would hold for a later extension of the same name.
-func correctQwensRecords(home Home, gone []string) {
+// correctQwenRecords drops Qwen's copy of the switches, which would hold for a later extension of the same name.
+func correctQwenRecords(home Home, gone []string) {
 	type state struct {
 		Extensions map[string]struct{ Name string }
 	}

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -41,11 +43,11 @@ type record struct {
 }
 
 type setRecord struct {
-	Views map[string]Delivery `json:"views"` // by plugin
-	Told  told                `json:"told"`
+	Views   map[string]Delivery `json:"views"` // by plugin
+	Written written             `json:"told"`
 	// Retired holds the folders of former views, each with the time since which no new session takes it.
 	Retired map[string]time.Time `json:"retired,omitempty"`
-	// Trees holds what a project's work trees were told, by their roots.
+	// Trees holds what a project's work trees were given, by their roots.
 	Trees map[string]localSwitches `json:"trees,omitempty"`
 	// Inputs is the digest of all that a project's set was last made from.
 	Inputs string `json:"inputs,omitempty"`
@@ -92,7 +94,30 @@ func (r *record) set(name string) *setRecord {
 }
 
 // readRecord returns nil for an agent that is not connected.
-func (h *hub) readRecord(name Name) (*record, error) {
+func (h *hub) readRecord(name Name) (*record, error) { return h.loadRecord(name, parseRecord) }
+
+// peekRecord is readRecord for a caller that changes nothing in it. A command asks
+// several times, so the file is parsed again only if its bytes have changed.
+func (h *hub) peekRecord(name Name) (*record, error) {
+	return h.loadRecord(name, func(name Name, path string, data []byte) (record, error) {
+		known, _ := h.parsed.Load(name)
+		if last, ok := known.(parsedRecord); ok && bytes.Equal(last.data, data) {
+			return last.record, nil
+		}
+		r, err := parseRecord(name, path, data)
+		if err == nil {
+			h.parsed.Store(name, parsedRecord{data, r})
+		}
+		return r, err
+	})
+}
+
+type parsedRecord struct {
+	data   []byte
+	record record
+}
+
+func (h *hub) loadRecord(name Name, parse func(name Name, path string, data []byte) (record, error)) (*record, error) {
 	path := recordPath(h.options.Store, name)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -101,12 +126,21 @@ func (h *hub) readRecord(name Name) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
+	r, err := parse(name, path, data)
+	if err != nil {
+		return nil, err
+	}
+	h.followMove(&r)
+	return &r, nil
+}
+
+func parseRecord(name Name, path string, data []byte) (record, error) {
 	data = textfile.Decode(data)
 	var r record
-	err = textfile.UnmarshalJSON(filepath.Base(path), data, &r)
+	err := textfile.UnmarshalJSON(filepath.Base(path), data, &r)
 	switch {
 	case r.Format > recordFormat:
-		return nil, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", path, r.Format)
+		return record{}, fault.NewerFormat.Errorf("%s has format %d, from a newer plugrack; upgrade this one", path, r.Format)
 	case err == nil && r.Format == 1:
 		err = r.upgrade(data)
 	}
@@ -114,10 +148,10 @@ func (h *hub) readRecord(name Name) (*record, error) {
 		err = errors.New("it is not whole")
 	}
 	if err != nil {
-		return nil, fault.Damaged.Errorf("%s is damaged: %w", path, err).With(fault.Connect, string(name))
+		return record{}, fault.Damaged.Errorf("%s is damaged: %w", path, err).With(fault.Connect, string(name))
 	}
-	h.followMove(&r)
-	return &r, nil
+	maps.DeleteFunc(r.Sets, func(_ string, set *setRecord) bool { return set == nil })
+	return r, nil
 }
 
 func (h *hub) writeRecord(r *record) error {
@@ -145,12 +179,12 @@ func (r *record) upgrade(data []byte) error {
 	if err := textfile.UnmarshalJSON("", data, &old); err != nil {
 		return err
 	}
-	t := told{On: map[string]bool{}, Absent: append(old.Absent, optionsKey)}
+	t := written{On: map[string]bool{}, Absent: append(old.Absent, optionsKey)}
 	for name := range old.Installed {
 		t.On[name] = true
 	}
 	r.Format = recordFormat
-	r.Sets = map[string]*setRecord{UserSet: {Told: t}}
+	r.Sets = map[string]*setRecord{UserSet: {Written: t}}
 	r.Released = time.Now()
 	r.upgraded = true
 	r.UserHome = paths.InHome("")

@@ -16,22 +16,22 @@ type route interface {
 	check(at site, c config) error
 	// registered reports whether the agent's files lead to this set.
 	registered(at site, c config) bool
-	// expects is registered for files that were written on another machine.
-	expects(at site, c config) bool
+	// isPreconfigured is like registered, but also accepts files that were written on another machine.
+	isPreconfigured(at site, c config) bool
 
 	viewsDir(at site) string
 	// leaf is the name that a view's root must have inside its folder, or "".
 	leaf(spec *view.Spec) string
 
-	// deliver makes the agent have exactly these views. It updates told with what it wrote.
-	deliver(at site, offers []offer, told *told) error
+	// deliver makes the agent have exactly these views. It updates written with what it wrote.
+	deliver(at site, offers []offer, written *written) error
 	// enter makes sessions in a work tree run its offers, which deliver has been given, and not the views that it has off.
 	// With neither, it undoes that. It returns what it has written, and gets that back the next time.
 	enter(at site, tree workTree, before localSwitches) (localSwitches, error)
 	// projectFile is the file in a work tree that enter writes, or "".
 	projectFile() string
 	// withdraw undoes every deliver, and deletes the views.
-	withdraw(at site, told *told) error
+	withdraw(at site, written *written) error
 	// switchOff returns the change that turns off a plugin which the agent runs without plugrack.
 	switchOff(home Home, workDir string, native NativeCopy) (alter.Alteration, error)
 }
@@ -71,8 +71,8 @@ type option struct {
 	isDefault bool
 }
 
-// told is what plugrack has written into an agent's files for one set. Whatever differs from it there is the user's doing.
-type told struct {
+// written is what plugrack has written into an agent's files for one set. Any difference there is a change by the user.
+type written struct {
 	On      map[string]bool           `json:"on,omitempty"`      // by view
 	Options map[string]map[string]any `json:"options,omitempty"` // by view, then by key
 	// Absent lists the top-level keys that the agent's config lacked before, and "" if there was no such file.

@@ -82,7 +82,7 @@ func (s *script) registered(at site, c config) bool {
 	return disk.SameFolder(c.marketplaces[UserSet], at.store)
 }
 
-func (s *script) deliver(at site, offers []offer, t *told) error {
+func (s *script) deliver(at site, offers []offer, t *written) error {
 	views := map[string]string{}
 	t.On = map[string]bool{}
 	var failures []error
@@ -122,7 +122,7 @@ func (s *script) enter(at site, tree workTree, _ localSwitches) (localSwitches, 
 	})
 }
 
-func (s *script) withdraw(at site, _ *told) error {
+func (s *script) withdraw(at site, _ *written) error {
 	if at.set == UserSet {
 		if err := os.RemoveAll(s.path(at.home)); err != nil {
 			return err

@@ -86,7 +86,7 @@ func (s *Service) Connect(ctx context.Context, name string) ([]fault.Notice, err
 	if caveat := which.Caveat(); caveat != "" {
 		outcome.Notices = append(outcome.Notices, fault.Notice{Text: caveat})
 	}
-	return s.concludeSync(outcome)
+	return s.reportSync(outcome)
 }
 
 // Disconnect takes from an agent all that plugrack gave it.
@@ -100,7 +100,7 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 	if err != nil {
 		return nil, err
 	}
-	notices, err := s.concludeSync(outcome)
+	notices, err := s.reportSync(outcome)
 	if err == nil {
 		s.board.Record(activity.Event{Plugin: string(which), Agent: string(which), Text: "disconnected"})
 		notices = append(s.afterUndo(ctx, which, entries.Alterations), notices...)
@@ -112,17 +112,17 @@ func (s *Service) Disconnect(ctx context.Context, name string) ([]fault.Notice, 
 // itself; call it to retry, or after an upgrade. With nothing to do it writes no file.
 func (s *Service) Sync(ctx context.Context) ([]fault.Notice, error) { return s.syncTo(ctx, checkAll) }
 
-func (s *Service) syncTo(ctx context.Context, depth depth) ([]fault.Notice, error) {
+func (s *Service) syncTo(ctx context.Context, depth syncDepth) ([]fault.Notice, error) {
 	outcomes, err := s.hub.sync(ctx, depth)
 	if err != nil {
 		return nil, fmt.Errorf("agents: %w", err)
 	}
-	return s.concludeSync(outcomes...)
+	return s.reportSync(outcomes...)
 }
 
 // SyncAfterChange follows a change, which an agent's failure does not undo.
 func (s *Service) SyncAfterChange(ctx context.Context) []fault.Notice {
-	return withWarnings(s.syncTo(ctx, skipSettled))
+	return withWarnings(s.syncTo(ctx, skipUnchanged))
 }
 
 func withWarnings(notices []fault.Notice, err error) []fault.Notice {
@@ -134,10 +134,11 @@ func withWarnings(notices []fault.Notice, err error) []fault.Notice {
 	return notices
 }
 
-// concludeSync logs outcomes, and says what the user must do about them.
-func (s *Service) concludeSync(outcomes ...outcome) (notices []fault.Notice, err error) {
+// reportSync logs outcomes, and says what the user must do about them.
+func (s *Service) reportSync(outcomes ...outcome) (notices []fault.Notice, err error) {
 	var restart []string
-	for _, o := range outcomes {
+	displaced := parallel.Map(outcomes, s.displaced)
+	for i, o := range outcomes {
 		name := string(o.Agent)
 		notices = append(notices, o.Notices...)
 		if o.Err != nil {
@@ -150,15 +151,25 @@ func (s *Service) concludeSync(outcomes ...outcome) (notices []fault.Notice, err
 		}
 		restart = append(restart, name)
 		s.board.Record(activity.Event{Level: activity.OK, Plugin: name, Agent: name, Text: "synced " + words.Some(o.Changed), Took: o.Took})
-		status := s.hub.status(o.Agent)
-		for _, plugin := range o.Changed {
-			notices = append(notices, fault.Warnings(status.Displaced(plugin))...)
-		}
+		notices = append(notices, displaced[i]...)
 	}
 	if len(restart) > 0 {
 		notices = append(notices, fault.Notice{Text: "restart any running session of " + words.List(restart, "or") + " to see the change"})
 	}
 	return notices, err
+}
+
+// displaced warns of each changed plugin in whose place the agent runs another copy.
+func (s *Service) displaced(o outcome) []fault.Notice {
+	if len(o.Changed) == 0 {
+		return nil
+	}
+	status := s.hub.status(o.Agent)
+	var notices []fault.Notice
+	for _, plugin := range o.Changed {
+		notices = append(notices, fault.Warnings(status.Displaced(plugin))...)
+	}
+	return notices
 }
 
 // An agentError is one line for each agent, however many things failed.
@@ -173,10 +184,10 @@ func (e *agentError) Unwrap() error { return e.err }
 
 // ConnectHint follows an install, which no agent can use until one is connected.
 func (s *Service) ConnectHint() []fault.Notice {
-	connected, found := s.present()
-	if len(connected) > 0 {
+	if slices.ContainsFunc(All(), s.hub.connected) {
 		return nil
 	}
+	found := s.Here()
 	if len(found) == 0 {
 		found = Names(All())
 	}
@@ -187,13 +198,13 @@ func (s *Service) ConnectHint() []fault.Notice {
 // A failure is a warning, and keeps nothing else from working.
 func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	s.RenewLauncher()
-	if !slices.Contains(parallel.Map(All(), s.hub.behind), true) && !s.projectBehind() {
+	if !slices.Contains(parallel.Map(All(), s.hub.needsSync), true) && !s.projectNeedsSync() {
 		return nil
 	}
 	return withWarnings(s.Sync(ctx))
 }
 
-func (s *Service) projectBehind() bool {
+func (s *Service) projectNeedsSync() bool {
 	project := s.projectHere()
 	return project != nil && slices.ContainsFunc(s.statuses(), func(status Status) bool { return status.In(project).lacksSwitches() })
 }
@@ -219,21 +230,9 @@ func (s *Service) statuses() []Status {
 
 // Here names the agents that are connected or, until there is one, those that are found.
 func (s *Service) Here() []string {
-	connected, found := s.present()
-	if len(connected) > 0 {
-		return connected
+	here := slices.DeleteFunc(All(), func(name Name) bool { return !s.hub.connected(name) })
+	if len(here) == 0 {
+		here = slices.DeleteFunc(All(), func(name Name) bool { return name.Command() == "" })
 	}
-	return found
-}
-
-func (s *Service) present() (connected, found []string) {
-	for _, status := range s.statuses() {
-		if status.Connected {
-			connected = append(connected, string(status.Agent))
-		}
-		if status.Command != "" {
-			found = append(found, string(status.Agent))
-		}
-	}
-	return connected, found
+	return Names(here)
 }

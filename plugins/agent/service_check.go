@@ -18,7 +18,7 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 	if err != nil {
 		return []fault.Finding{{Subject: "agents", Problem: err.Error(), Fix: fault.Doctor.Of()}}
 	}
-	_, _ = s.concludeSync(outcomes...) // for the log; the findings tell the user
+	_, _ = s.reportSync(outcomes...) // for the log; the findings tell the user
 
 	var findings []fault.Finding
 	for _, o := range outcomes {

@@ -36,7 +36,7 @@ func (s *Service) Limit(ctx context.Context, plugin string, agents []string) ([]
 	}
 	var notices []fault.Notice
 	for _, name := range chosen {
-		if !s.hub.status(Name(name)).Connected {
+		if !s.hub.connected(Name(name)) {
 			notices = append(notices, fault.Notice{Text: name + " is not connected", Fix: fault.Connect.Of(name)})
 		}
 	}

@@ -47,7 +47,7 @@ func (s *Service) Overview() Overview {
 	}
 }
 
-// RanBefore tells from its gateways whether an agent that still runs was seen before a change.
+// RanBefore reports whether a running gateway of the agent was started before a change.
 func RanBefore(states activity.Snapshot, name Name, change time.Time) bool {
 	return slices.ContainsFunc(states.Held, func(live activity.ServerState) bool { return live.By == string(name) && live.Seen.Before(change) })
 }

@@ -26,10 +26,10 @@ type Status struct {
 	Error     string    // what kept the last sync from the agent as a whole
 	Changed   time.Time // when a view last came, changed or went
 
-	store      string
+	views      string // the folder of the user's
 	viewErrors error
 	sets       map[string]*setRecord
-	set        string // the one that its methods tell of
+	set        string // the one that its methods report on
 	known      setRecord
 	overruling setRecord // the first work tree's set, if the agent takes that before this one
 	untrusted  error
@@ -39,8 +39,8 @@ type Status struct {
 
 // status reads an agent's record and config, and runs nothing.
 func (h *hub) status(name Name) Status {
-	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: UserSet, store: h.options.Store}
-	r, err := h.readRecord(name)
+	s := Status{Agent: name, Home: name.Home(), Command: name.Command(), set: UserSet}
+	r, err := h.peekRecord(name)
 	if err != nil {
 		s.Connected = true
 		s.Error = errorText(err)
@@ -50,13 +50,14 @@ func (h *hub) status(name Name) Status {
 		s.Error = r.Error
 		s.Since = r.Since
 		s.Changed = r.Changed
-		s.known = *r.set(UserSet)
+		s.known = *cmp.Or(r.Sets[UserSet], &setRecord{})
 		s.sets = r.Sets
 		s.viewErrors = r.viewErrors()
 	}
 	if s.Home.Dir != "" {
 		s.config, _ = name.profile().route.read(s.Home, workDir()) // a sync reports a config that cannot be read
 	}
+	s.views = name.profile().route.viewsDir(site{home: s.Home, set: UserSet, store: h.options.Store})
 	s.natives = s.config.nativeCopies()
 	return s
 }
@@ -81,7 +82,7 @@ func (s Status) Untrusted() error { return s.untrusted }
 
 // lacksSwitches reports whether a session here would miss a view of the set, as in a new work tree.
 func (s Status) lacksSwitches() bool {
-	for name := range s.known.Told.On {
+	for name := range s.known.Written.On {
 		if _, listed := s.config.plugins[site{set: s.set}.id(name)]; !listed {
 			return s.Connected && s.Error+s.known.Error == ""
 		}
@@ -115,7 +116,7 @@ func (s Status) Fault() string {
 // Plugins counts the views that the agent has been given to run.
 func (s Status) Plugins() int {
 	count := 0
-	for _, on := range s.known.Told.On {
+	for _, on := range s.known.Written.On {
 		if on {
 			count++
 		}
@@ -127,7 +128,7 @@ func (s Status) Plugins() int {
 func (s Status) TurnedOff(plugin string) bool {
 	name := s.known.Views[plugin].Name
 	entry, listed := s.config.plugins[site{set: s.set}.id(name)]
-	return listed && !entry.On && s.known.Told.On[name] && !s.overruling.Views[plugin].Active()
+	return listed && !entry.On && s.known.Written.On[name] && !s.overruling.Views[plugin].Active()
 }
 
 // Runs reports whether the plugin is on for the agent, both in plugrack and in the agent itself.
@@ -138,13 +139,12 @@ func (s Status) Runs(p Plugin) bool {
 
 // ViewRoot returns where a plugin's view is or, if it has none yet, a path as long as that of spec's will be.
 func (s Status) ViewRoot(plugin string, spec *view.Spec) string {
-	route := s.Agent.profile().route
 	d := s.known.Views[plugin]
 	if d.Folder == "" {
 		d.Folder = plugin + "-00000000"
-		d.Leaf = route.leaf(spec)
+		d.Leaf = s.Agent.profile().route.leaf(spec)
 	}
-	return filepath.Join(route.viewsDir(site{home: s.Home, set: UserSet, store: s.store}), d.Folder, d.Leaf)
+	return filepath.Join(s.views, d.Folder, d.Leaf)
 }
 
 // NativeCopies returns the plugins of this name that the agent runs without plugrack.

@@ -15,16 +15,16 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
-// A session keeps the folder that it started with, and holds no lock on it.
+// An agent's session keeps the folder that it started with, and holds no lock on it.
 const (
 	// gracePeriod covers the sessions that ps does not show, such as one in a container.
 	gracePeriod = 24 * time.Hour
-	// blindPeriod is the wait where there is no ps.
-	blindPeriod = 30 * 24 * time.Hour
+	// periodWithoutPS is the wait where there is no ps.
+	periodWithoutPS = 30 * 24 * time.Hour
 )
 
 // sweep deletes the former views that no session can be using. What it cannot delete waits for the next sync.
-func (s *session) sweep(ctx context.Context, at site, known *setRecord) {
+func (s *syncRun) sweep(ctx context.Context, at site, known *setRecord) {
 	sessions := sync.OnceValue(func() time.Time { return s.hub.oldestSession(ctx, s.Home.Agent) })
 	unused := func(since time.Time) bool { return time.Since(since) > gracePeriod && sessions().After(since) }
 
@@ -54,7 +54,7 @@ func (s *session) sweep(ctx context.Context, at site, known *setRecord) {
 	}
 }
 
-func (s *session) remove(ctx context.Context, folder view.Folder) bool {
+func (s *syncRun) remove(ctx context.Context, folder view.Folder) bool {
 	return !folder.InUse() && s.save(ctx, folder) == nil && folder.Remove() == nil
 }
 
@@ -63,7 +63,7 @@ func oldestSession(ctx context.Context, name Name) time.Time {
 	now := time.Now()
 	output, err := process.Command(ctx, "ps", "-A", "-o", "etime=", "-o", "args=").Output()
 	if err != nil {
-		return now.Add(-blindPeriod)
+		return now.Add(-periodWithoutPS)
 	}
 	var oldest time.Duration
 	for line := range strings.Lines(string(output)) {

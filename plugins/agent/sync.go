@@ -18,31 +18,31 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
-// A session is one sync of one agent.
-type session struct {
+// A syncRun is one sync of one agent.
+type syncRun struct {
 	*record
 	hub     *hub
 	route   route
 	rebuild bool // every view, changed or not
-	depth   depth
+	depth   syncDepth
 	changed map[string]bool // by plugin
 	notices []fault.Notice
 }
 
-func (h *hub) newSession(r *record) *session {
-	return &session{record: r, hub: h, route: r.Home.Agent.profile().route, changed: map[string]bool{}}
+func (h *hub) newSyncRun(r *record) *syncRun {
+	return &syncRun{record: r, hub: h, route: r.Home.Agent.profile().route, changed: map[string]bool{}}
 }
 
 // run makes the views match sets, then the agent match the views, and records how that went.
 // setsErr is errNoState if the sets are not known.
-func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
+func (s *syncRun) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	start := time.Now()
 	path := recordPath(s.hub.options.Store, s.Home.Agent)
 	var err error
 	switch {
 	case s.Leaving:
 		err = s.hub.journal(s.Home.Agent).Undo(func() error { return s.syncSets(ctx, nil) })
-	case setsErr != nil && len(s.set(UserSet).Told.On) > 0:
+	case setsErr != nil && len(s.set(UserSet).Written.On) > 0:
 		err = fault.With(setsErr, fault.Repair.Of())
 	case setsErr != nil:
 		err = s.syncSets(ctx, []Set{{Name: UserSet}})
@@ -62,7 +62,7 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	}
 	if s.Leaving && err == nil {
 		err = errors.Join(os.RemoveAll(s.hub.site(s.record, "").inStore()), os.Remove(path))
-	} else if !holds(path, s.record) {
+	} else if !isSaved(path, s.record) {
 		err = errors.Join(err, s.hub.writeRecord(s.record))
 	}
 	return outcome{
@@ -71,15 +71,15 @@ func (s *session) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	}
 }
 
-// holds reports whether the file at path says what r does.
-func holds(path string, r *record) bool {
+// isSaved reports whether the file at path says what r does.
+func isSaved(path string, r *record) bool {
 	data, _ := os.ReadFile(path)
 	want, _ := json.Marshal(r)
 	var have bytes.Buffer
 	return json.Compact(&have, data) == nil && bytes.Equal(have.Bytes(), want)
 }
 
-func (s *session) syncSets(ctx context.Context, sets []Set) error {
+func (s *syncRun) syncSets(ctx context.Context, sets []Set) error {
 	// Without its config, the names of servers and the owner of the marketplace are unknown.
 	c, err := s.route.read(s.Home, "")
 	if err != nil {
@@ -94,7 +94,7 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 		}
 		s.set(set.Name).Error = errorText(s.syncProject(ctx, c, set)) // which does not fail the user's own plugins
 	}
-	// The user's goes last: it knows which keys the config had before.
+	// The user's set goes last: it knows which keys the config had before.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.Sets))) {
 		if !slices.ContainsFunc(sets, func(set Set) bool { return set.Name == name }) {
 			failures = append(failures, s.dropSet(ctx, c, name))
@@ -103,7 +103,7 @@ func (s *session) syncSets(ctx context.Context, sets []Set) error {
 	return errors.Join(failures...)
 }
 
-func (s *session) syncSet(ctx context.Context, c config, set Set) error {
+func (s *syncRun) syncSet(ctx context.Context, c config, set Set) error {
 	at := s.hub.site(s.record, set.Name)
 	if err := s.route.check(at, c); err != nil {
 		return err
@@ -141,8 +141,8 @@ func (s *session) syncSet(ctx context.Context, c config, set Set) error {
 		}
 	}
 	s.notices = append(s.notices, newNotes(s.Home.Agent, earlier, known.Views)...)
-	saveErr := s.saveFormer(ctx, dir, earlier, known.Views)
-	if err := s.route.deliver(at, offers, &known.Told); err != nil {
+	saveErr := s.saveOldVersions(ctx, dir, earlier, known.Views)
+	if err := s.route.deliver(at, offers, &known.Written); err != nil {
 		return errors.Join(err, saveErr, launcherErr)
 	}
 	s.sweep(ctx, at, known)
@@ -154,7 +154,7 @@ func (d Delivery) folderIn(dir string) view.Folder {
 }
 
 // publish builds a view if its inputs have changed. If that fails, the agent keeps the one that it has.
-func (s *session) publish(ctx context.Context, dir string, v *planned, old Delivery) Delivery {
+func (s *syncRun) publish(ctx context.Context, dir string, v *planned, old Delivery) Delivery {
 	d := old
 	d.Off = v.plugin.Off
 	d.Withheld = v.withheld
@@ -194,8 +194,8 @@ func (s *session) publish(ctx context.Context, dir string, v *planned, old Deliv
 	return d
 }
 
-// saveFormer keeps what a plugin wrote into the view of a version that is current no more.
-func (s *session) saveFormer(ctx context.Context, dir string, earlier, now map[string]Delivery) error {
+// saveOldVersions keeps what a plugin wrote into the view of a replaced version.
+func (s *syncRun) saveOldVersions(ctx context.Context, dir string, earlier, now map[string]Delivery) error {
 	var failures []error
 	for plugin, old := range earlier {
 		if _, stays := now[plugin]; !stays && old.Active() {
@@ -208,7 +208,7 @@ func (s *session) saveFormer(ctx context.Context, dir string, earlier, now map[s
 	return errors.Join(failures...)
 }
 
-func (s *session) save(ctx context.Context, folder view.Folder) error {
+func (s *syncRun) save(ctx context.Context, folder view.Folder) error {
 	return folder.Save(func(root string, names []string) error {
 		notices, err := s.hub.options.Keep(ctx, filepath.Base(folder.Dir)+"-"+string(s.Home.Agent), root, names)
 		s.notices = append(s.notices, notices...)
@@ -216,7 +216,7 @@ func (s *session) save(ctx context.Context, folder view.Folder) error {
 	})
 }
 
-func (s *session) dropSet(ctx context.Context, c config, name string) error {
+func (s *syncRun) dropSet(ctx context.Context, c config, name string) error {
 	at := s.hub.site(s.record, name)
 	known := s.set(name)
 	if s.route.check(at, c) == nil { // else the agent serves another store
@@ -226,7 +226,7 @@ func (s *session) dropSet(ctx context.Context, c config, name string) error {
 				return err
 			}
 		}
-		if err := s.route.withdraw(at, &known.Told); err != nil {
+		if err := s.route.withdraw(at, &known.Written); err != nil {
 			return err
 		}
 	}

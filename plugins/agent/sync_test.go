@@ -192,11 +192,11 @@ func TestAMovedOrCopiedHomeConnectsAgain(t *testing.T) {
 			r.must(exec.Command("sh", "-c", how+` "$0" "$1"`, old, moved).Run())
 			r.open(moved, r.executable)
 			for _, agent := range marketplaceAgents {
-				r.equal("behind", true, r.behind(agent))
+				r.equal("behind", true, r.needsSync(agent))
 			}
 			r.syncAll()
 			for _, agent := range marketplaceAgents {
-				r.equal("behind", false, r.behind(agent))
+				r.equal("behind", false, r.needsSync(agent))
 				r.equal("store", r.store, r.servers(agent, "kit")["db"].Env["PLUGRACK_HOME"])
 				r.disconnect(agent)
 			}
@@ -341,7 +341,7 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 				"plugins/cache/plugrack/cut-name/0.0.0+2f/x":              "",
 			},
 		}[agent])
-		r.equal("behind", true, r.behind(agent))
+		r.equal("behind", true, r.needsSync(agent))
 	}
 	first := r.syncAll()
 	second := r.syncAll()
@@ -352,7 +352,7 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 		r.equal("switches", 1, len(status.config.plugins))
 		r.contains(r.file(agent, "kit", "skills/a/SKILL.md"), "Does a.")
 		r.equal("a running session's view", true, disk.Exists(filepath.Join(r.store, "agents", string(agent), "views/kit-1d7e-10")))
-		r.equal("behind", false, r.behind(agent))
+		r.equal("behind", false, r.needsSync(agent))
 	}
 	cached, _ := filepath.Glob(filepath.Join(r.home, ".*/plugins/cache/plugrack/*/*"))
 	r.equal("cached", []string{filepath.Join(r.home, ".codex/plugins/cache/plugrack/kit/local")}, cached)
@@ -360,6 +360,22 @@ func TestTheFirstReleasesAgentsMoveOver(t *testing.T) {
 	r.contains(r.read(r.home, ".claude/plugins/known_marketplaces.json"), `claude/plugrack"}, "installLocation"`)
 	r.equal("data", "data", r.read(r.store, "plugin-data/kit/a-note"))
 	r.contains(r.read(r.store, "bin/plugrack"), "echo first")
+}
+
+func TestStatusSeesARecordThatAnotherProcessWrote(t *testing.T) {
+	r := newRig(t)
+	r.install("docs", withSkill("find"))
+	r.connect(Claude)
+	r.equal("plugins", 1, r.status(Claude).Plugins())
+
+	r.install("more", withSkill("plan"))
+	_, err := openHub(r.options).sync(t.Context(), checkAll)
+	r.must(err)
+	r.equal("plugins after its sync", 2, r.status(Claude).Plugins())
+
+	_, err = openHub(r.options).disconnect(t.Context(), Claude)
+	r.must(err)
+	r.equal("connected", false, r.connected(Claude))
 }
 
 func BenchmarkSyncOneMorePlugin(b *testing.B) {

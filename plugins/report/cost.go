@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/agent/cost"
 	"github.com/plugrack/plugrack/plugins/internal/contents"
+	"github.com/plugrack/plugrack/plugins/internal/parallel"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -51,13 +52,24 @@ func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 	costsBefore := sync.OnceValue(func() estimate { return b.costsOf(now) })
 	costsAfter := b.costsOf(next)
 	inUse := b.agents.InUse()
-	found := map[string][]Cost{}
-	for _, status := range b.agents.Statuses {
-		// Until one is connected, the agents with marketplaces of their own stand for all.
-		if !slices.Contains(inUse, status.Agent) || !status.Connected && status.Agent.Converted() {
-			continue
+	// Until one is connected, the agents with marketplaces of their own stand for all.
+	statuses := slices.DeleteFunc(slices.Clone(b.agents.Statuses), func(status agent.Status) bool {
+		return !slices.Contains(inUse, status.Agent) || !status.Connected && status.Agent.Converted()
+	})
+	type change struct {
+		after     map[string]*cost.Cost
+		displaced []string
+	}
+	changes := parallel.Map(statuses, func(status agent.Status) change {
+		c := change{after: costsAfter(status)}
+		if len(coming) > 0 && isCrowded(c.after) {
+			c.displaced = displaced(costsBefore()(status), c.after, coming)
 		}
-		after := costsAfter(status)
+		return c
+	})
+	found := map[string][]Cost{}
+	for i, status := range statuses {
+		after := changes[i].after
 		total := 0
 		for _, c := range after {
 			total += c.Tokens
@@ -67,7 +79,7 @@ func (b *Builder) findCosts(coming []Member) map[string][]Cost {
 		}
 		if len(coming) > 0 && after != nil {
 			first := found[coming[0].Record.Name]
-			first[len(first)-1].Displaces = displaced(costsBefore()(status), after, coming)
+			first[len(first)-1].Displaces = changes[i].displaced
 		}
 	}
 	return found
@@ -85,9 +97,12 @@ func (b *Builder) costsOf(members map[string]Member) estimate {
 		size  activity.ToolSize
 		known bool
 	}
+	var mu sync.Mutex
 	read := map[activity.Ref]answer{}
 	sizes := func(plugin, server string) (activity.ToolSize, bool) {
 		ref := contents.ServerRef(members[plugin].Record, server)
+		mu.Lock()
+		defer mu.Unlock()
 		a, done := read[ref]
 		if !done {
 			a.size, a.known = b.board.ToolSize(ref)
@@ -98,6 +113,15 @@ func (b *Builder) costsOf(members map[string]Member) estimate {
 	return func(status agent.Status) map[string]*cost.Cost {
 		return cost.Estimate(status, b.agents.Skills(), plugins, sizes)
 	}
+}
+
+func isCrowded(costs map[string]*cost.Cost) bool {
+	for _, c := range costs {
+		if len(c.Crowded()) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func displaced(before, after map[string]*cost.Cost, coming []Member) []string {

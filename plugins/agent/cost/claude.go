@@ -99,18 +99,22 @@ func orderForClaude(home string, entries []entry) []entry {
 	for i, member := range rawjson.AsObject(file.EnabledPlugins) {
 		places[strings.TrimSuffix(member.Key, "@"+agent.UserSet)] = i + 1
 	}
-	group := func(e entry) int {
+	type rank struct {
+		group, place int
+		plugin       string
+	}
+	rankOf := func(e *entry) rank {
 		switch {
 		case e.plugin == "":
-			return 0
+			return rank{}
 		case e.command:
-			return 1
+			return rank{1, places[e.plugin], e.plugin}
 		}
-		return 2
+		return rank{2, places[e.plugin], e.plugin}
 	}
 	// A sync writes each new plugin above the others.
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		return cmp.Or(group(a)-group(b), places[a.plugin]-places[b.plugin], strings.Compare(b.plugin, a.plugin))
+	sortBy(entries, rankOf, func(a, b rank) int {
+		return cmp.Or(a.group-b.group, a.place-b.place, strings.Compare(b.plugin, a.plugin))
 	})
 	listed := map[string]bool{}
 	return slices.DeleteFunc(entries, func(e entry) bool {

@@ -92,7 +92,7 @@ type codexList struct {
 
 // fillCodexList sorts all but the first own entries by name, and lists each that still has room.
 func fillCodexList(entries []entry, own, tableTokens int) codexList {
-	slices.SortStableFunc(entries[own:], byName)
+	sortByName(entries[own:])
 	list := codexList{entries: entries, tokens: tableTokens}
 	for i := range entries {
 		e := &entries[i]

@@ -10,7 +10,7 @@ import (
 )
 
 var openCodeListing = listing{
-	skill: func(from origin, skill manifest.Skill) entry { return locatedEntry(from.root, skill, asItIs) },
+	skill: func(from origin, skill manifest.Skill) entry { return locatedEntry(from.root, skill, unescaped) },
 	subagent: func(from origin, subagent view.Prompt) string {
 		return "- " + convertedName(from, subagent) + ": " + subagent.Description + "\n"
 	},
@@ -24,7 +24,7 @@ const geminiWaitParameter = 275
 
 var geminiListing = listing{
 	skill: func(from origin, skill manifest.Skill) entry {
-		e := locatedEntry(filepath.Join(from.home, "extensions", from.plugin), skill, asItIs)
+		e := locatedEntry(filepath.Join(from.home, "extensions", from.plugin), skill, unescaped)
 		e.full += `'` + e.name + `', "` + e.name + `",` // twice more, in its tool for skills
 		return e
 	},
@@ -86,7 +86,7 @@ func locatedEntry(root string, skill manifest.Skill, escape func(string) string)
 	}
 }
 
-func asItIs(text string) string { return text }
+func unescaped(text string) string { return text }
 
 func qwenEntry(name, description, more string) entry {
 	return entry{name: name, full: "<skill>\n<name>\n" + name + "\n</name>\n<description>\n" + escapeXML(description) + "\n</description>\n" + more + "</skill>\n"}

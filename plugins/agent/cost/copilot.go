@@ -112,7 +112,7 @@ func orderForCopilot(entries []entry) []entry {
 			fromPlugins = append(fromPlugins, e)
 		}
 	}
-	slices.SortStableFunc(fromPlugins, byName)
-	slices.SortStableFunc(commands, byName)
+	sortByName(fromPlugins)
+	sortByName(commands)
 	return slices.Concat(own, fromPlugins, copilotOwnSkills, commands)
 }

@@ -49,6 +49,7 @@ func Estimate(status agent.Status, own agent.OwnSkills, plugins []agent.Plugin, 
 			r.add(known.skill(origin{}, skill.Skill), "", skill.Name)
 		}
 	}
+	r.entries = slices.Grow(r.entries, countSkills(plugins))
 	for _, p := range plugins {
 		r.costs[p.Name] = &Cost{}
 		if status.Runs(p) {
@@ -61,6 +62,14 @@ func Estimate(status agent.Status, own agent.OwnSkills, plugins []agent.Plugin, 
 		c.toTokens()
 	}
 	return r.costs
+}
+
+func countSkills(plugins []agent.Plugin) int {
+	count := 0
+	for _, p := range plugins {
+		count += len(p.Package.Skills)
+	}
+	return count
 }
 
 // A request gathers what an agent tells its model at the start of a session. Its costs are in bytes until the end.

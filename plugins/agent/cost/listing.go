@@ -2,6 +2,7 @@ package cost
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -96,7 +97,26 @@ func cut(description string, limit int) (string, bool) {
 // declaredName is the name in a skill's front matter, which may differ from its folder's.
 func declaredName(skill manifest.Skill) string { return cmp.Or(skill.Heading.Name, skill.Name) }
 
-func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
+func sortByName(entries []entry) {
+	sortBy(entries, func(e *entry) string { return e.name }, strings.Compare)
+}
+
+// sortBy is a stable sort that works out each key once, and moves each entry once: they are large, and there may be thousands.
+func sortBy[K any](entries []entry, key func(*entry) K, compare func(a, b K) int) {
+	type keyed struct {
+		key   K
+		index int
+	}
+	order := make([]keyed, len(entries))
+	for i := range entries {
+		order[i] = keyed{key(&entries[i]), i}
+	}
+	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(compare(a.key, b.key), a.index-b.index) })
+	unsorted := slices.Clone(entries)
+	for i, next := range order {
+		entries[i] = unsorted[next.index]
+	}
+}
 
 // schemaBytes is what a server's tools take when each is sent whole, with prefix before its name.
 func schemaBytes(prefix string, size activity.ToolSize) int {

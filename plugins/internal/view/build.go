@@ -14,7 +14,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-// Result is what a build has to tell.
+// Result is what a build reports.
 type Result struct {
 	Notes     []string // what was renamed or left out on the way
 	Subagents []string // the files in SubagentDir
@@ -39,7 +39,7 @@ type builder struct {
 }
 
 // Ensure writes the view to f, unless it is there already. With rebuild it replaces one that is, but for
-// the files that the plugin wrote there. A part that cannot be read costs that part, and a note.
+// the files that the plugin wrote there. A part that cannot be read is left out, with a note.
 func Ensure(ctx context.Context, spec *Spec, f Folder, rebuild bool) (Result, error) {
 	files, err := manifest.Files(spec.Files, ".")
 	if err != nil {
@@ -55,7 +55,7 @@ func Ensure(ctx context.Context, spec *Spec, f Folder, rebuild bool) (Result, er
 	return b.Result, f.create(func(t *tree) error { return b.writeTo(ctx, t) })
 }
 
-// Notes returns those of a view of these files, and writes nothing. spec.Files need only open them.
+// Notes returns the notes that a view of these files would have, and writes nothing. spec.Files need only open them.
 func Notes(spec *Spec, files []manifest.File) []string {
 	b, err := layOut(spec, "/"+spec.Name, files)
 	if err != nil {

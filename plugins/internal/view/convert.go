@@ -97,7 +97,7 @@ func (b *builder) convertSkills() ([]string, error) {
 	return places, nil
 }
 
-// convertSkill gives a skill the name that it has in the agent, which need not be free under the author's.
+// convertSkill gives a skill its name in the agent, which differs from the author's if that is taken.
 func (b *builder) convertSkill(skill manifest.Skill, d *document) {
 	name := cmp.Or(b.SkillNames[skill.Name], skill.Name)
 	if !consistsOf(name, "-_.") {

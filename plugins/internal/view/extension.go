@@ -27,7 +27,7 @@ const (
 	agentsDir   = "agents"
 )
 
-// geminiFields are what a package's own Gemini manifest may add. Its servers are the loader's to read.
+// geminiFields are what a package's own Gemini manifest may add. The loader reads its servers.
 var geminiFields = []string{"contextFileName", "excludeTools", "themes", "plan"}
 
 func (b *builder) writeExtension(c converted) error {

@@ -221,7 +221,7 @@ func (f Folder) Save(keep func(root string, names []string) error) error {
 	return f.writeIndex(known)
 }
 
-// Reuse readies a view that has been current before. What was saved from it stays the plugin's to use.
+// Reuse prepares a view that has been current before. The plugin keeps the files that were saved from it.
 func (f Folder) Reuse() error {
 	known, err := safefile.ReadJSON[index](f.Dir + indexSuffix)
 	if err != nil || len(known.Saved) == 0 {

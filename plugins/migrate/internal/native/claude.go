@@ -40,7 +40,7 @@ type claudeState struct {
 
 type claudeInstall struct{ Scope, InstallPath, GitCommitSha string }
 
-func readClaudesSetup(r *reader) error {
+func readClaudeSetup(r *reader) error {
 	settings, err := conffile.Read[claudeSettings](r.home.Path(settingsFile))
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func readClaudesSetup(r *reader) error {
 		return err
 	}
 	r.projects = slices.Sorted(maps.Keys(state.Projects))
-	if err := errors.Join(readClaudesMarketplaces(r, settings), readClaudesPlugins(r, settings)); err != nil {
+	if err := errors.Join(readClaudeMarketplaces(r, settings), readClaudePlugins(r, settings)); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(state.MCPServers)) {
@@ -58,14 +58,14 @@ func readClaudesSetup(r *reader) error {
 		n.refuseOthers(state.MCPServers[name])
 		r.Copies = append(r.Copies, n)
 	}
-	nameClaudesProjectServers(r, state)
-	carryClaudesRules(r, settings, state)
+	nameClaudeProjectServers(r, state)
+	carryClaudeRules(r, settings, state)
 	applyManagedSettings(r)
 	return nil
 }
 
-// nameClaudesProjectServers lists the servers that were added for one folder, as "claude mcp add" does by default.
-func nameClaudesProjectServers(r *reader, state claudeState) {
+// nameClaudeProjectServers lists the servers that were added for one folder, as "claude mcp add" does by default.
+func nameClaudeProjectServers(r *reader, state claudeState) {
 	folders := map[string][]string{}
 	for _, root := range r.projects {
 		for name := range state.Projects[root].MCPServers {
@@ -79,7 +79,7 @@ func nameClaudesProjectServers(r *reader, state claudeState) {
 	}
 }
 
-func readClaudesMarketplaces(r *reader, settings claudeSettings) error {
+func readClaudeMarketplaces(r *reader, settings claudeSettings) error {
 	known, err := conffile.Read[knownMarketplaces](r.home.Path("plugins", "known_marketplaces.json"))
 	all := knownMarketplaces{}
 	maps.Copy(all, known)
@@ -89,7 +89,7 @@ func readClaudesMarketplaces(r *reader, settings claudeSettings) error {
 	return err
 }
 
-func readClaudesPlugins(r *reader, settings claudeSettings) error {
+func readClaudePlugins(r *reader, settings claudeSettings) error {
 	type record struct{ Plugins map[string][]claudeInstall }
 	installed, err := conffile.Read[record](r.home.Path("plugins", "installed_plugins.json"))
 	if err != nil {
@@ -112,7 +112,7 @@ func readClaudesPlugins(r *reader, settings claudeSettings) error {
 		}
 		switch {
 		case slices.ContainsFunc(installs, func(in claudeInstall) bool { return in.Scope == "managed" }):
-			n.stay(managed)
+			n.refuse(managedReason)
 		case n.Marketplace == "builtin" || n.Off && n.Dir == "": // a project's is named with that project
 			continue
 		}
@@ -151,7 +151,7 @@ func optionText(value any) string {
 	return string(text)
 }
 
-const managed = "an administrator's settings decide on it"
+const managedReason = "an administrator's settings decide on it"
 
 // applyManagedSettings keeps all in place if Claude would refuse plugrack's marketplace.
 func applyManagedSettings(r *reader) {
@@ -169,10 +169,10 @@ func applyManagedSettings(r *reader) {
 		for i := range r.Copies {
 			n := &r.Copies[i]
 			if policy.StrictKnownMarketplaces != nil {
-				n.stay("%s allows only the marketplaces that it lists", file)
+				n.refuse("%s allows only the marketplaces that it lists", file)
 			}
 			if policy.EnabledPlugins[n.ID] != nil {
-				n.stay(managed)
+				n.refuse(managedReason)
 			}
 			policy.carryRules(n, file, false)
 		}

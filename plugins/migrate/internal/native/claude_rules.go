@@ -12,9 +12,9 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
-// carryClaudesRules keeps the user's rules in effect for servers and skills, whose names change when they become
+// carryClaudeRules keeps the user's rules in effect for servers and skills, whose names change when they become
 // plugins. A plugin's tools, skills and subagents are named without its marketplace, so rules on them hold as they are.
-func carryClaudesRules(r *reader, user claudeSettings, state claudeState) {
+func carryClaudeRules(r *reader, user claudeSettings, state claudeState) {
 	carry := func(settings claudeSettings, file string, writable bool) {
 		for i := range r.Copies {
 			settings.carryRules(&r.Copies[i], file, writable)
@@ -48,17 +48,17 @@ func (s claudeSettings) carryRules(n *Copy, file string, writable bool) {
 			case writable:
 				n.Carry = append(n.Carry, alter.Alteration{File: file, Key: []string{"permissions", list}, Item: twin})
 			case list != "allow":
-				n.stay("%s restricts it by a name that would change", paths.Abbreviate(file))
+				n.refuse("%s restricts it by a name that would change", paths.Abbreviate(file))
 			}
 		}
 	}
 	if n.Kind == Skill && s.SkillOverrides[n.Name] != nil {
-		n.stay("%s overrides it, which Claude does for no plugin's skill", paths.Abbreviate(file))
+		n.refuse("%s overrides it, which Claude does for no plugin's skill", paths.Abbreviate(file))
 	}
 	for _, groups := range s.Hooks {
 		for _, group := range groups {
 			if n.Kind == Server && strings.Contains(group.Matcher, claudeServerName(n.Name)) {
-				n.stay("a hook in %s matches its tools by names that would change", paths.Abbreviate(file))
+				n.refuse("a hook in %s matches its tools by names that would change", paths.Abbreviate(file))
 			}
 		}
 	}

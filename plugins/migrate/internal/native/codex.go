@@ -57,7 +57,7 @@ func readCodexSetup(r *reader) error {
 	r.each(Skill, func(n *Copy) {
 		for _, rule := range setup.Skills.Config {
 			if !rule.Enabled && (rule.Name == n.Name || disk.SameFolder(rule.folder(), n.Dir)) {
-				n.stay("it is turned off in %s", paths.Abbreviate(file))
+				n.refuse("it is turned off in %s", paths.Abbreviate(file))
 			}
 		}
 	})
@@ -133,14 +133,14 @@ func codexServer(r *reader, file, name string, entry table) Copy {
 	n := r.server(file, entry, "mcp_servers", name)
 	n.refuseOthers(entry, append([]string{"enabled", "env_vars", "http_headers", "env_http_headers", "bearer_token_env_var"}, codexServerSettings...)...)
 	if entry["enabled"] == false {
-		n.stay("it is turned off")
+		n.refuse("it is turned off")
 	}
 	env := map[string]string{}
 	passed, _ := entry["env_vars"].([]any)
 	for _, variable := range passed {
 		name, isName := variable.(string)
 		if !isName {
-			n.stay("it takes a variable from another machine")
+			n.refuse("it takes a variable from another machine")
 		}
 		env[name] = "${" + name + ":-}"
 	}

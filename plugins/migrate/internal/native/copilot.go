@@ -33,7 +33,7 @@ type copilotInstall struct {
 	Source            json.RawMessage `json:"source"`
 }
 
-func readCopilotsSetup(r *reader) error {
+func readCopilotSetup(r *reader) error {
 	settings, err := conffile.Read[copilotSettings](r.home.Path(settingsFile))
 	if err != nil {
 		return err
@@ -51,12 +51,12 @@ func readCopilotsSetup(r *reader) error {
 	for _, cache := range []string{r.home.Path(".cache"), userCache} {
 		r.addClones(subfolders(filepath.Join(cache, "copilot", "marketplaces"))...)
 	}
-	readCopilotsPlugins(r, state)
-	return readCopilotsServers(r, settings)
+	readCopilotPlugins(r, state)
+	return readCopilotServers(r, settings)
 }
 
-// readCopilotsPlugins goes by the switches too, since one from a local marketplace has no record.
-func readCopilotsPlugins(r *reader, state copilotState) {
+// readCopilotPlugins goes by the switches too, since one from a local marketplace has no record.
+func readCopilotPlugins(r *reader, state copilotState) {
 	dirs := map[string]string{}
 	for id := range r.switches {
 		if strings.Contains(id, "@") {
@@ -95,20 +95,20 @@ func directInstall(r *reader, install copilotInstall) Copy {
 func directDataName(source json.RawMessage) string {
 	var from jsonSource
 	_ = json.Unmarshal(source, &from) // one of no known kind stays
-	var spelt string
+	var text string
 	switch from.Source {
 	case "github":
-		spelt = fmt.Sprintf(`{"source":"github","repo":%q,"ref":%q,"path":%q}`, from.Repo, from.Ref, from.Path)
+		text = fmt.Sprintf(`{"source":"github","repo":%q,"ref":%q,"path":%q}`, from.Repo, from.Ref, from.Path)
 	case "url":
-		spelt = fmt.Sprintf(`{"source":"url","url":%q,"ref":%q,"path":%q}`, from.URL, from.Ref, from.Path)
+		text = fmt.Sprintf(`{"source":"url","url":%q,"ref":%q,"path":%q}`, from.URL, from.Ref, from.Path)
 	default:
-		spelt = fmt.Sprintf(`{"source":%q,"path":%q}`, from.Source, from.Path)
+		text = fmt.Sprintf(`{"source":%q,"path":%q}`, from.Source, from.Path)
 	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(spelt)))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 }
 
-// readCopilotsServers carries no rule: Copilot names a server's tools alike, whether or not a plugin brings it.
-func readCopilotsServers(r *reader, settings copilotSettings) error {
+// readCopilotServers carries no rule: Copilot names a server's tools alike, whether or not a plugin brings it.
+func readCopilotServers(r *reader, settings copilotSettings) error {
 	file := r.home.Path("mcp-config.json")
 	list, err := conffile.Read[struct{ MCPServers map[string]table }](file)
 	for _, name := range slices.Sorted(maps.Keys(list.MCPServers)) {
@@ -116,10 +116,10 @@ func readCopilotsServers(r *reader, settings copilotSettings) error {
 		n := r.server(file, entry, "mcpServers", name)
 		n.refuseOthers(entry, "tools")
 		if entry["tools"] != nil && optionText(entry["tools"]) != "*" {
-			n.stay("its entry chooses among its tools, which a plain server cannot")
+			n.refuse("its entry chooses among its tools, which a plain server cannot")
 		}
 		if slices.Contains(settings.DisabledMCPServers, name) {
-			n.stay("it is turned off")
+			n.refuse("it is turned off")
 		}
 		r.Copies = append(r.Copies, n)
 	}

@@ -83,6 +83,6 @@ func (n *Copy) refuseOthers(entry table, carried ...string) {
 		return slices.Contains(serverFields, field) || slices.Contains(carried, field)
 	})
 	if len(others) > 0 {
-		n.stay("its entry sets %s, which a plain server cannot", words.List(others, "and"))
+		n.refuse("its entry sets %s, which a plain server cannot", words.List(others, "and"))
 	}
 }

@@ -95,8 +95,8 @@ type Copy struct {
 // successor is the agent's name for the plugin that takes n's place.
 func (n *Copy) successor() string { return n.Name + "@" + agent.UserSet }
 
-// stay gives the first reason why n cannot move.
-func (n *Copy) stay(format string, args ...any) {
+// refuse gives the first reason why n cannot move.
+func (n *Copy) refuse(format string, args ...any) {
 	if n.Stays == "" {
 		n.Stays = fmt.Sprintf(format, args...)
 	}
@@ -104,9 +104,9 @@ func (n *Copy) stay(format string, args ...any) {
 
 // readers fill a Setup from the files that only that agent has.
 var readers = map[agent.Name]func(*reader) error{
-	agent.Claude:  readClaudesSetup,
+	agent.Claude:  readClaudeSetup,
 	agent.Codex:   readCodexSetup,
-	agent.Copilot: readCopilotsSetup,
+	agent.Copilot: readCopilotSetup,
 }
 
 // Knows reports whether Read finds more of an agent than its skills.
@@ -176,7 +176,7 @@ func (r *reader) plugin(id string) Copy {
 	}
 	off, err := r.home.SwitchOff("", agent.NativeCopy{ID: id, File: s.File})
 	if err != nil {
-		n.stay("%v", err)
+		n.refuse("%v", err)
 	}
 	n.TurnOff = []alter.Alteration{off}
 	return n
@@ -227,7 +227,7 @@ func (r *reader) readProjects() {
 func (r *reader) keepOffIn(root, file string, n *Copy) {
 	off, err := r.home.SwitchOff(root, agent.NativeCopy{ID: n.successor(), File: file})
 	if err != nil || off.File != file || !isPrivate(file) {
-		n.stay("%s turns it off by its id, which plugrack's copy would not heed", paths.Abbreviate(file))
+		n.refuse("%s turns it off by its id, which plugrack's copy would not heed", paths.Abbreviate(file))
 		return
 	}
 	n.Carry = append(n.Carry, off)

@@ -47,8 +47,8 @@ func (n *Copy) addPlace(own agent.OwnSkill) {
 	}
 	switch {
 	case own.Err != nil:
-		n.stay("%v", own.Err)
+		n.refuse("%v", own.Err)
 	case disk.Exists(move.MoveTo):
-		n.stay("an earlier skill of its name lies in %s", paths.Abbreviate(move.MoveTo))
+		n.refuse("an earlier skill of its name lies in %s", paths.Abbreviate(move.MoveTo))
 	}
 }

@@ -26,7 +26,7 @@ func readClaudeUses(_ context.Context, home agent.Home, h *History) {
 		err = fmt.Errorf("there are no counts in %s", path)
 	}
 	if err != nil {
-		h.miss(err, time.Now())
+		h.noteGap(err, time.Now())
 		return
 	}
 	for id, usage := range file.PluginUsage {

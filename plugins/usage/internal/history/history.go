@@ -67,7 +67,7 @@ func Read(ctx context.Context, home agent.Home) *History {
 	record := records[home.Agent]
 	h := &History{Prompts: map[string]Tally{}, Calls: map[string]Tally{}, TellsCalls: record.tellsCalls, SkillsOnly: record.skillsOnly, seen: map[string]bool{}}
 	if record.read == nil {
-		h.miss(fmt.Errorf("plugrack cannot read %s's record of use", home.Agent.Title()), time.Now())
+		h.noteGap(fmt.Errorf("plugrack cannot read %s's record of use", home.Agent.Title()), time.Now())
 		return h
 	}
 	record.read(ctx, home, h)
@@ -82,7 +82,7 @@ func (h *History) Gap(since time.Time) error {
 	return h.gap
 }
 
-func (h *History) miss(err error, written time.Time) {
+func (h *History) noteGap(err error, written time.Time) {
 	if h.gap == nil || written.After(h.gapAt) {
 		h.gap = err
 		h.gapAt = written

@@ -39,7 +39,7 @@ func (f sessionFiles[T]) read(ctx context.Context, home agent.Home, h *History) 
 		if err == nil {
 			err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 				if err != nil {
-					h.miss(err, time.Now())
+					h.noteGap(err, time.Now())
 				} else if matches, _ := filepath.Match(f.pattern, d.Name()); matches && !d.IsDir() {
 					found = true
 					f.visit(path, lines, h)
@@ -48,22 +48,22 @@ func (f sessionFiles[T]) read(ctx context.Context, home agent.Home, h *History) 
 			})
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			h.miss(err, time.Now())
+			h.noteGap(err, time.Now())
 		}
 	}
 	if !found && h.gap == nil {
-		h.miss(fmt.Errorf("%s has recorded no session in %s", home.Agent.Title(), home.Path(f.dirs[0])), time.Now())
+		h.noteGap(fmt.Errorf("%s has recorded no session in %s", home.Agent.Title(), home.Path(f.dirs[0])), time.Now())
 	}
 }
 
 func (f sessionFiles[T]) visit(path string, lines *bufio.Reader, h *History) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		h.miss(cmp.Or(err, fmt.Errorf("%s is not a file", path)), time.Now())
+		h.noteGap(cmp.Or(err, fmt.Errorf("%s is not a file", path)), time.Now())
 		return
 	}
 	if err := f.scan(path, lines, h); err != nil {
-		h.miss(err, info.ModTime())
+		h.noteGap(err, info.ModTime())
 	}
 }
 
@@ -84,7 +84,7 @@ func (f sessionFiles[T]) scan(path string, lines *bufio.Reader, h *History) (dam
 			line = nil
 			_, err = lines.ReadSlice('\n')
 		}
-		if !f.take(line, ended, h) {
+		if !f.parseLine(line, ended, h) {
 			damage = fmt.Errorf("%s is damaged at line %d", path, number)
 		}
 		if errors.Is(err, io.EOF) {
@@ -96,8 +96,8 @@ func (f sessionFiles[T]) scan(path string, lines *bufio.Reader, h *History) (dam
 	}
 }
 
-// take reports false for a line that may tell of a use, and cannot be read.
-func (f sessionFiles[T]) take(line []byte, last bool, h *History) bool {
+// parseLine reports false for a line that may tell of a use, and cannot be read.
+func (f sessionFiles[T]) parseLine(line []byte, last bool, h *History) bool {
 	if !slices.ContainsFunc(f.marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
 		return true
 	}
