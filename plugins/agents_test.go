@@ -59,7 +59,7 @@ func (w agentWorld) installFolder(name string, files map[string]string) (notices
 	plan, err := w.Install.PlanInstall(w.t.Context(), []string{w.folder(name, files)}, install.Options{})
 	w.must(err)
 	w.must(plan.Err())
-	outcome, err := w.Install.Apply(w.t.Context(), plan, install.ApplyOptions{})
+	outcome, err := plan.Apply(w.t.Context(), install.ApplyOptions{})
 	return w.told(outcome.Notices, err)
 }
 

@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plugrack/plugrack/fetch/fetchtest"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/setup"
 )
 
 // Each folder holds one set-up as the release of that format wrote it. It is never written again: every later one must read it.
@@ -123,3 +125,28 @@ func lockfileRestores(t *testing.T, w *world, lock string) {
 
 // sameContent leaves out the modes, which the copy of the store got from the umask.
 func sameContent(a, b string) bool { return a[len("-rw-r--r--"):] == b[len("-rw-r--r--"):] }
+
+func TestAnAPIsSecretsSurviveFormat1sSpellingOfItsOrigin(t *testing.T) {
+	w := newWorld(t)
+	s := notesSite(t, "none")
+	for _, name := range []string{"kept", "removed"} {
+		w.must(w.carryOut(w.Install.PlanInstall(t.Context(), []string{s.URL}, install.Options{As: name})))
+		w.must(w.set(name, "token", "secret-of-"+name))
+	}
+	w.remove("removed", false)
+	w.write("state.json", strings.NewReplacer(`"format": 2`, `"format": 1`, `"origin": "http://`, `"origin": "http:/`).Replace(w.read("state.json")))
+	w.says(w.read("state.json"), `"format": 1`, `"origin": "http:/127`)
+
+	w = w.at(w.Home())
+	if plan := w.planUpdate(); !plan.Empty() {
+		t.Errorf("an update plans %+v", plan.Changes[0])
+	}
+	w.must(w.carryOut(w.Install.PlanInstall(t.Context(), []string{s.URL}, install.Options{As: "removed"})))
+	for _, name := range []string{"kept", "removed"} {
+		values, err := w.Setup.Values(name)
+		w.must(err)
+		if !slices.ContainsFunc(values, func(v setup.Value) bool { return v.Key == "token" && v.Stored }) {
+			t.Errorf("%s has %+v", name, values)
+		}
+	}
+}

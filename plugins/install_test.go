@@ -168,7 +168,7 @@ func TestMovedFolderTakesOverItsDataWhenTheUserAgrees(t *testing.T) {
 	plan, err := w.Install.PlanInstall(t.Context(), []string{w.folder("notes", files)}, install.Options{})
 	w.must(err)
 	w.says(plan.Changes[0].KeptDataFrom, before)
-	_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{AdoptData: true})
+	_, err = plan.Apply(t.Context(), install.ApplyOptions{AdoptData: true})
 	w.must(err)
 	w.says(w.read("plugin-data/notes/db"), "precious")
 }
@@ -202,7 +202,7 @@ func TestFolderThatHoldsTheStoreIsRefused(t *testing.T) {
 
 func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
 	w := newWorld(t)
-	w.refuses(w.installWith(w.lone("acme/lone", "").Name, install.Options{Catalog: "codex"}), fault.Invalid, "--catalog")
+	w.offers(w.installWith(w.lone("acme/lone", "").Name, install.Options{Catalog: "codex"}), fault.Invalid, fault.DropOption.Of("catalog"))
 	_, err := w.Catalog.Add(t.Context(), catalog.ExampleSource, catalog.Options{Ref: "v1"})
 	w.refuses(err, fault.Invalid, `"v1"`)
 	_, err = w.Catalog.Add(t.Context(), "acme/lone", catalog.Options{})

@@ -116,12 +116,13 @@ func Open(o Options) (*Manager, error) {
 	})
 	installIn := func(scope store.Scope, changed change.Hook) *install.Service {
 		return install.New(install.Parts{
-			Store: s.In(scope), Contents: loaded, Offers: offers, Catalog: m.Catalog, Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: changed,
+			Store: s.In(scope), Contents: loaded, Vault: vault, Offers: offers, Catalog: m.Catalog,
+			Reports: m.Reports, Policy: m.Policy, Board: m.Activity, Changed: changed,
 		})
 	}
 	m.Install = installIn(store.Scope{}, m.afterChange)
 	m.Import = migrate.New(migrate.Parts{
-		Store: s, Contents: loaded, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn,
+		Store: s, Contents: loaded, Vault: vault, Offers: offers, Catalog: m.Catalog, Agents: m.Agents, Install: installIn,
 		Launcher: ownCopy, Board: m.Activity, Changed: m.afterChange,
 	})
 	m.Project = project.New(project.Parts{Store: s.In(scope), Offers: offers, Install: installIn, Changed: m.afterChange})

@@ -245,7 +245,7 @@ func TestMissingNPMPackagesAreNamedAndRepaired(t *testing.T) {
 	dir, _ := w.npmPlugin()
 	t.Run("without npm", func(t *testing.T) {
 		t.Setenv("PATH", t.TempDir())
-		outcome, err := w.Install.Apply(t.Context(), w.planInstall(dir), install.ApplyOptions{})
+		outcome, err := w.planInstall(dir).Apply(t.Context(), install.ApplyOptions{})
 		if err != nil || len(outcome.Notices) == 0 || !outcome.Notices[0].Warning {
 			t.Errorf("got %+v, %v", outcome.Notices, err)
 		}

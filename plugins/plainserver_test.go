@@ -103,7 +103,7 @@ func TestAddingAServerAgainKeepsItsValuesForTheSameHostOnly(t *testing.T) {
 	plan, err := w.Install.PlanServers(t.Context(), docsAt(keyedServer(t)+"/mcp", "${DOCS_TOKEN}"))
 	w.must(err)
 	w.says(fmt.Sprint(plan.Changes[0].Warnings), host)
-	_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{AdoptData: true})
+	_, err = plan.Apply(t.Context(), install.ApplyOptions{AdoptData: true})
 	w.must(err)
 	w.loadsAs("docs", activity.NeedsSetup)
 	if w.read("plugin-data/docs/cache") != "" {

@@ -69,7 +69,7 @@ func TestRestoreLeavesPluginsOffWhenAsked(t *testing.T) {
 	other := w.elsewhere()
 	plan, err := other.planRestore(w.lock())
 	w.must(err)
-	_, err = other.Install.Apply(t.Context(), plan, install.ApplyOptions{Disabled: true})
+	_, err = plan.Apply(t.Context(), install.ApplyOptions{Disabled: true})
 	w.must(err)
 	if other.report("lone").Enabled {
 		t.Error("it is on")

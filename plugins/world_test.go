@@ -131,7 +131,7 @@ func (w *world) carryOut(plan *install.Plan, err error) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Install.Apply(w.t.Context(), plan, install.ApplyOptions{})
+	_, err = plan.Apply(w.t.Context(), install.ApplyOptions{})
 	return errors.Join(plan.Err(), err)
 }
 

@@ -73,7 +73,7 @@ func (p *agentsPage) chooseAction(agent string) keys.Action {
 			forEach(p.plugins, func(ctx context.Context, name string) ([]fault.Notice, error) {
 				return p.agents.service.Limit(ctx, name, next)
 			}))
-	}).Unless(len(p.plugins) == 0, "To choose a plugin's agents, press a on it in Installed.").
+	}).Unless(len(p.plugins) == 0, "To choose a plugin's agents, press "+keys.Agents.Name()+" on it in Installed.").
 		Unless(len(next) == 0, "A plugin needs one agent; to keep it from all, turn it off.").
 		Unless(len(p.plugins) > 0 && p.Jobs.Busy(shell.Row{Kind: pluginRow, Name: p.plugins[0]}), which+stillBusy)
 }
@@ -85,7 +85,7 @@ func (p *agentsPage) status(a agent.Agent) rowStatus {
 	}
 	switch {
 	case a.Error != "":
-		return p.stateStatus(activity.Failed, needsYou, a.Error)
+		return p.stateStatus(activity.Failed, needsYou, p.presenter(0).Problem(a.Error, a.Fix))
 	case a.Connected && a.Restart:
 		return rowStatus{mark: t.Warn.Render("!"), word: "restart it to see the last change"}
 	case a.Connected:

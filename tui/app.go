@@ -159,10 +159,10 @@ func (a *app) Legend(width int) []string {
 	lines := []string{a.Theme.Title.Render("States")}
 	for _, state := range [][2]string{
 		{"ready", "its skills are valid, and its servers answered"},
-		{"needs-setup", "a value is missing; s asks for it"},
-		{"needs-auth", "a login is needed; s starts it"},
+		{"needs-setup", "a value is missing; " + keys.SetUp.Name() + " asks for it"},
+		{"needs-auth", "a login is needed; " + keys.SetUp.Name() + " starts it"},
 		{"failed", "the cause stands below the row"},
-		{"", "its servers have not been started yet; r starts them"},
+		{"", "its servers have not been started yet; " + keys.Retry.Name() + " starts them"},
 		{"shadowed", "your own skill of that name wins"},
 		{"off", "turned off; in Browse, of no use here"},
 	} {

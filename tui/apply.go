@@ -28,7 +28,7 @@ func (f *installFlow) apply(plan *install.Plan, o install.ApplyOptions) tea.Cmd 
 		}
 	}
 	j.Do = func(ctx context.Context) (shell.FollowUp, error) {
-		outcome, err := f.sets.own.Apply(ctx, plan, o)
+		outcome, err := plan.Apply(ctx, o)
 		if len(outcome.Failed) > 0 {
 			err = failedSkips(outcome.Failed)
 		}

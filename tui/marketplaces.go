@@ -139,7 +139,7 @@ func (p *marketplacesPage) status(item marketItem) rowStatus {
 	s := p.stateStatus(activity.Ready, ready, "")
 	s.word = style.Age(market.Refreshed, p.Now())
 	if len(market.Warnings) > 0 {
-		s.problem = words.Count(len(market.Warnings), "warning") + "; d shows them"
+		s.problem = words.Count(len(market.Warnings), "warning") + "; " + keys.Diff.Name() + " shows them"
 	}
 	return s
 }

@@ -34,7 +34,7 @@ func (f *installFlow) togglePin(r *plugins.Report) tea.Cmd {
 			if err != nil {
 				return nil, err
 			}
-			outcome, err := set.Apply(ctx, plan, install.ApplyOptions{})
+			outcome, err := plan.Apply(ctx, install.ApplyOptions{})
 			return outcome.Notices, err
 		}))
 	})

@@ -115,7 +115,7 @@ func (f *pluginFlow) reloadAction(reports []*plugins.Report) keys.Action {
 	if i := slices.IndexFunc(reports, isDisplaced); i >= 0 {
 		return a.As("prefer ours", "turn off an agent's own copy").Does(func() { f.agents.askToPrefer(reports[i].Name) })
 	}
-	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return agentProblem(r) != "" }) {
+	if slices.ContainsFunc(reports, func(r *plugins.Report) bool { return f.agentProblem(r) != "" }) {
 		return a.As("retry", "").Runs(func() tea.Cmd { return tea.Batch(f.agents.syncAgents(), f.loader.load(reports)) })
 	}
 	return a.Unless(!slices.ContainsFunc(reports, func(r *plugins.Report) bool { return r.Enabled }), "It is off; space turns it on.").

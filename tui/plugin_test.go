@@ -305,7 +305,7 @@ func TestAnEditThatDoesNotLoadShowsAtItsRowAndIsValidated(t *testing.T) {
 	dir := w.folder("draft", `{"mcpServers": {"db": {"command": "true"}}}`)
 	plan, err := w.Install.PlanInstall(t.Context(), []string{dir}, install.Options{Link: true})
 	w.must(err)
-	_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{})
+	_, err = plan.Apply(t.Context(), install.ApplyOptions{})
 	w.must(err)
 	w.must(os.WriteFile(filepath.Join(dir, ".mcp.json"), []byte(`{"mcpServers": {"db": {"comand": "true"}}}`), 0o644))
 	_, err = w.Install.FollowLinks(t.Context())

@@ -38,7 +38,7 @@ func (f *projectFlow) open() {
 	here := f.store.project
 	text := func(width int) []string { return f.presenter(width).Projects(here, f.service.List()) }
 	withLock := func(a keys.Action) keys.Action {
-		return a.Unless(here.Root == "", noRepository).Unless(!here.Locked && here.Error == "", "It has no plugrack.lock yet; + starts one.")
+		return a.Unless(here.Root == "", noRepository).Unless(!here.Locked && here.Error == "", "It has no plugrack.lock yet; "+keys.Share.Name()+" starts one.")
 	}
 	f.Ask("Project", text,
 		withLock(keys.SyncProject.Runs(f.askToFetch)),
@@ -93,7 +93,7 @@ func (f *projectFlow) askToFetch() tea.Cmd {
 func (f *projectFlow) planSync(ctx context.Context) (*install.Plan, error) {
 	plan, err := f.service.PlanSync(ctx)
 	if err == nil && plan.Empty() {
-		_, err = f.installs.sets.own.Apply(ctx, plan, install.ApplyOptions{})
+		_, err = plan.Apply(ctx, install.ApplyOptions{})
 	}
 	return plan, err
 }

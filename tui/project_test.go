@@ -106,7 +106,7 @@ func TestAProjectGetsTheUsersOwnVersionPinAndSkills(t *testing.T) {
 	w := stocked(t)
 	apply := func(plan *install.Plan, err error) {
 		w.must(err)
-		_, err = w.Install.Apply(t.Context(), plan, install.ApplyOptions{})
+		_, err = plan.Apply(t.Context(), install.ApplyOptions{})
 		w.must(err)
 	}
 	commit := strings.TrimSpace(w.repo.Git("rev-parse", "main"))

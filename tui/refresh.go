@@ -73,5 +73,5 @@ func updatesFound(n int) string {
 	if n == 0 {
 		return "Refreshed; there is no update."
 	}
-	return "Refreshed; " + words.Count(n, "update") + " to review with U."
+	return "Refreshed; " + words.Count(n, "update") + " to review with " + keys.UpdateAll.Name() + "."
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/words"
+	"github.com/plugrack/plugrack/tui/keys"
 	"github.com/plugrack/plugrack/tui/present"
 	"github.com/plugrack/plugrack/tui/shell"
 	"github.com/plugrack/plugrack/tui/style"
@@ -67,7 +68,7 @@ func (u *ui) jobStatus(r shell.Row) (s rowStatus, ok bool) {
 }
 
 func (u *ui) gitLoginStatus(cause string) rowStatus {
-	return u.stateStatus(activity.NeedsAuth, needsYou, "press s to answer git: "+cause)
+	return u.stateStatus(activity.NeedsAuth, needsYou, "press "+keys.GitLogin.Name()+" to answer git: "+cause)
 }
 
 func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
@@ -108,7 +109,7 @@ func (u *ui) pluginStatus(r *plugins.Report) rowStatus {
 	if u.linkProblem(r) != "" && s.group != needsYou {
 		s.word = t.Warn.Render("edit not loaded")
 	}
-	if problem := cmp.Or(agentProblem(r), u.linkProblem(r)); problem != "" && s.problem == "" {
+	if problem := cmp.Or(u.agentProblem(r), u.linkProblem(r)); problem != "" && s.problem == "" {
 		s.mark = t.Warn.Render("!")
 		s.problem = problem
 		s.group = needsYou
@@ -127,10 +128,14 @@ func readyServers(r *plugins.Report) string {
 }
 
 // agentProblem says what keeps a plugin from a connected agent, or "".
-func agentProblem(r *plugins.Report) string {
+func (u *ui) agentProblem(r *plugins.Report) string {
 	for _, a := range r.Agents {
 		if a.State == activity.Failed {
-			return a.Name + " did not get it: " + a.Error + "; r tries again"
+			cause := a.Name + " did not get it: " + a.Error
+			if a.Fix.Action == "" {
+				return cause + "; " + keys.Retry.Name() + " tries again"
+			}
+			return u.presenter(0).Problem(cause, a.Fix)
 		}
 	}
 	return ""

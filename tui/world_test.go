@@ -79,7 +79,7 @@ func (w *world) install(o install.ApplyOptions, targets ...string) {
 	plan, err := w.Install.PlanInstall(w.t.Context(), targets, install.Options{})
 	w.must(err)
 	w.must(plan.Err())
-	_, err = w.Install.Apply(w.t.Context(), plan, o)
+	_, err = plan.Apply(w.t.Context(), o)
 	w.must(err)
 }
 

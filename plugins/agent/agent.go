@@ -177,3 +177,18 @@ func Users(kind manifest.PartKind) []Name {
 	}
 	return users
 }
+
+// callTimeout is the limit for an agent that has a short one of its own. It leaves time for a question.
+func callTimeout(server manifest.Server) time.Duration {
+	const margin = 5 * time.Minute
+	return max(server.ToolTimeout, margin) + margin
+}
+
+// sameEvents lists the events of Claude's that an agent reports under their own names.
+func sameEvents(names ...string) map[string]string {
+	events := map[string]string{}
+	for _, name := range names {
+		events[name] = name
+	}
+	return events
+}

@@ -68,7 +68,7 @@ func ClaudeStateFile(home Home) string {
 
 // correctClaudeRecords mends what Claude's sessions have noted of the marketplace. It would
 // look in a former folder for one more session, and list what is gone as broken.
-func correctClaudeRecords(at site, dir string, offers []offer) error {
+func correctClaudeRecords(at site, dir string, offers []builtView) error {
 	type known map[string]struct{ InstallLocation string }
 	moved := dir == ""
 	err := conffile.Update(at.home.Path("plugins", "known_marketplaces.json"), func(file known) ([]conffile.Edit, error) {

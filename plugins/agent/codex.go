@@ -40,7 +40,7 @@ var codex = profile{
 		views:         "plugins/cache/views",
 		versionFolder: codexVersion,
 		dataDir:       func(set, name string) string { return filepath.Join("plugins", "data", name+"-"+set) },
-		extend: func(at site, _ string, offers []offer) error {
+		extend: func(at site, _ string, offers []builtView) error {
 			if at.set != UserSet {
 				return linkCodexCache(at, offers)
 			}
@@ -76,7 +76,7 @@ func codexVersion(spec *view.Spec) string {
 }
 
 // linkCodexCache puts links where Codex would put its copies: it runs only what is in its cache.
-func linkCodexCache(at site, offers []offer) error {
+func linkCodexCache(at site, offers []builtView) error {
 	cache := at.home.Path("plugins", "cache", at.set)
 	offered := map[string]bool{}
 	var failures []error
@@ -103,7 +103,7 @@ func codexSubagent(a view.Subagent) ([]byte, error) {
 }
 
 // copyCodexSubagents keeps the files named PLUGIN@SET.*.toml in step; all others there are the user's.
-func copyCodexSubagents(at site, dir string, offers []offer) error {
+func copyCodexSubagents(at site, dir string, offers []builtView) error {
 	wanted := map[string]bool{}
 	var failures []error
 	for _, o := range offers {

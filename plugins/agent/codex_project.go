@@ -26,7 +26,7 @@ func copyCodexSubagentsTo(at site, tree workTree) error {
 		return err
 	}
 	pattern := folder + "/*" + at.id("") + ".*"
-	if slices.ContainsFunc(tree.offers, func(o offer) bool { return len(o.subagents) > 0 }) {
+	if slices.ContainsFunc(tree.offers, func(o builtView) bool { return len(o.subagents) > 0 }) {
 		return errors.Join(tree.Exclude(pattern), copyCodexSubagents(at, dir, tree.offers))
 	}
 	err = copyCodexSubagents(at, dir, nil)

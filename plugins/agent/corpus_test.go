@@ -70,7 +70,7 @@ func (r *rig) checkSkill(view fs.FS, skill manifest.Skill) {
 	if skill.Path == "." {
 		skill.Path = "skills/" + skill.Name
 	}
-	text, err := fs.ReadFile(view, path.Join(skill.Path, skillFile))
+	text, err := fs.ReadFile(view, path.Join(skill.Path, manifest.SkillFile))
 	r.must(err)
 	var front struct{ Description string }
 	r.must(yaml.Unmarshal([]byte(strings.SplitN(string(text), "\n---", 2)[0]), &front))

@@ -91,12 +91,12 @@ func (r *extensions) registered(at site, c config) bool {
 }
 
 // deliver skips a view whose native copy is on, since both would give the agent each part twice.
-func (r *extensions) deliver(at site, offers []offer, t *written) error {
+func (r *extensions) deliver(at site, offers []builtView, t *written) error {
 	c, err := r.read(at.home, "")
 	if err != nil {
 		return err
 	}
-	offers = slices.DeleteFunc(slices.Clone(offers), func(o offer) bool {
+	offers = slices.DeleteFunc(slices.Clone(offers), func(o builtView) bool {
 		return !o.on || c.plugins[strings.TrimSuffix(o.name, "-"+at.set)].On || slices.Contains(c.taken, o.name)
 	})
 	linked := map[string]bool{}

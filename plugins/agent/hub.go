@@ -16,9 +16,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/selfcopy"
 )
 
-// ErrMissing is the error for an agent whose command cannot be found.
-var ErrMissing = errors.New("is not on the PATH")
-
 // errNoState is what hubOptions.Sets returns for a store with no state. It may be new, or the file may be lost.
 var errNoState = errors.New("the store's state is missing, so the agent keeps the plugins that it has")
 
@@ -82,7 +79,7 @@ func (h *hub) connect(ctx context.Context, name Name) (outcome, error) {
 // CheckPresent fails if the agent cannot be connected on this machine.
 func (n Name) CheckPresent() error {
 	if n.Command() == "" {
-		return fmt.Errorf("%s %w; install %s first", n, ErrMissing, n.Title())
+		return fmt.Errorf("%s is not on the PATH; install %s first", n, n.Title())
 	}
 	if n.Home().Dir == "" {
 		return fmt.Errorf("cannot tell where %s keeps its settings; set HOME or %s", n, n.profile().homeVariable)
@@ -191,7 +188,7 @@ func (h *hub) isPreconfigured(name Name) bool {
 // upgrade or a move, or when its config has been replaced. One that failed waits for the next change.
 func (h *hub) needsSync(name Name) bool {
 	r, err := h.peekRecord(name)
-	if err != nil || r == nil || r.Leaving || r.Error != "" && r.Released.IsZero() {
+	if err != nil || r == nil || r.Leaving || r.Problem.Exists() && r.Released.IsZero() {
 		return false
 	}
 	if !disk.SameFolder(r.Store, h.options.Store) {

@@ -102,7 +102,7 @@ func (settingsKeys) dropSwitch(id string) []conffile.Edit {
 
 // optionEdits writes plain settings, and notes in next those that are plugrack's.
 // A value that the user gave in the agent stays until they give another through plugrack.
-func optionEdits(at site, c config, t *written, offers []offer, next map[string]map[string]any) []conffile.Edit {
+func optionEdits(at site, c config, t *written, offers []builtView, next map[string]map[string]any) []conffile.Edit {
 	var edits []conffile.Edit
 	for _, o := range offers {
 		for _, key := range slices.Sorted(maps.Keys(o.options)) {

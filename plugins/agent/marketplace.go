@@ -41,7 +41,7 @@ type marketplace struct {
 	// takesOptions is set if its config holds plugins' settings.
 	takesOptions bool
 	// extend, if set, keeps its other files in step with the views. At a disconnect dir is "".
-	extend func(at site, dir string, offers []offer) error
+	extend func(at site, dir string, offers []builtView) error
 	// enterMore, if set, does that for its other files in a project's work tree.
 	enterMore func(at site, tree workTree) error
 }
@@ -112,12 +112,13 @@ func (m *marketplace) check(at site, c config) error {
 		ours = isInStore || disk.SameFolder(source, at.store) || source == at.formerStore || !disk.Exists(recordPath(source, at.home.Agent))
 	}
 	if !ours {
-		return fault.NameTaken.Errorf("%s already has a marketplace named %s, from %s; disconnect it from that store first", at.home.Agent, at.set, source)
+		return fault.NameTaken.Errorf("%s already has a marketplace named %s, from %s", at.home.Agent, at.set, source).
+			With(fault.LeaveOtherStore, string(at.home.Agent))
 	}
 	return nil
 }
 
-func (m *marketplace) deliver(at site, offers []offer, t *written) error {
+func (m *marketplace) deliver(at site, offers []builtView, t *written) error {
 	if err := m.writeCatalog(at, offers); err != nil {
 		return err
 	}
@@ -157,7 +158,7 @@ func (m *marketplace) deliver(at site, offers []offer, t *written) error {
 
 // switchEdits leaves off a view that the user has turned off in the agent, and leaves alone
 // a switch that this store did not write: through shared dotfiles, it may be another machine's.
-func (m *marketplace) switchEdits(at site, c config, t *written, offers []offer, wanted map[string]bool) []conffile.Edit {
+func (m *marketplace) switchEdits(at site, c config, t *written, offers []builtView, wanted map[string]bool) []conffile.Edit {
 	var edits []conffile.Edit
 	for _, o := range offers {
 		s, listed := c.plugins[at.id(o.name)]
@@ -174,7 +175,7 @@ func (m *marketplace) switchEdits(at site, c config, t *written, offers []offer,
 	return edits
 }
 
-func (m *marketplace) extendTo(at site, dir string, offers []offer) error {
+func (m *marketplace) extendTo(at site, dir string, offers []builtView) error {
 	if m.extend == nil {
 		return nil
 	}
@@ -189,7 +190,7 @@ func absentKeys(keys keyFormat, c config, isNew bool) []string {
 	return absent
 }
 
-func (m *marketplace) writeCatalog(at site, offers []offer) error {
+func (m *marketplace) writeCatalog(at site, offers []builtView) error {
 	type entry struct {
 		Name        string `json:"name"`
 		Description string `json:"description,omitempty"`

@@ -89,7 +89,7 @@ func (o OwnSkills) without(folders []string) OwnSkills {
 
 func (o *OwnSkills) read(folder skillFolder, name string) {
 	dir := filepath.Join(folder.dir, name)
-	if _, err := os.Stat(filepath.Join(dir, skillFile)); err != nil && !errors.Is(err, fs.ErrPermission) || strings.HasPrefix(name, ".") {
+	if _, err := os.Stat(filepath.Join(dir, manifest.SkillFile)); err != nil && !errors.Is(err, fs.ErrPermission) || strings.HasPrefix(name, ".") {
 		return
 	}
 	skill, err := manifest.ReadSkill(os.DirFS(folder.dir), name)
@@ -105,10 +105,7 @@ func (o *OwnSkills) read(folder skillFolder, name string) {
 	}
 }
 
-const (
-	skillFile    = "SKILL.md"
-	sharedSkills = ".agents/skills" // which most agents read
-)
+const sharedSkills = ".agents/skills" // which most agents read
 
 // skillFolders lists the project's folders, nearest first, and then the user's.
 func skillFolders(homes []Home, workDir string) []skillFolder {

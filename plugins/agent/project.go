@@ -29,7 +29,7 @@ func projectSet(key string) string { return UserSet + "-" + key }
 // A workTree is one work tree of a project, with what an agent should run in it.
 type workTree struct {
 	checkout.Checkout
-	offers []offer
+	offers []builtView
 	off    []string // the ids of other sets' views
 }
 
@@ -69,7 +69,7 @@ func (s *syncRun) leave(ctx context.Context, sets []Set) error {
 }
 
 // enter has the agent run a project's set in its work trees.
-func (s *syncRun) enter(ctx context.Context, at site, project *Project, offers []offer) error {
+func (s *syncRun) enter(ctx context.Context, at site, project *Project, offers []builtView) error {
 	if project == nil {
 		return nil
 	}

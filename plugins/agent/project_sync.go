@@ -33,7 +33,7 @@ func (s *syncRun) syncProject(ctx context.Context, c config, set Set) error {
 	}
 	known.Inputs = ""
 	err := s.syncSet(ctx, c, set)
-	if err == nil && !slices.ContainsFunc(set.Plugins, func(p Plugin) bool { return known.Views[p.Name].Error != "" }) {
+	if err == nil && !slices.ContainsFunc(set.Plugins, func(p Plugin) bool { return known.Views[p.Name].Problem.Exists() }) {
 		known.Inputs = inputs
 	}
 	return err

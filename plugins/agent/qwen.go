@@ -92,7 +92,7 @@ func correctQwenRecords(home Home, gone []string) {
 			}
 			return edits, nil
 		})
-		// Of this file and the switches it believes the newer, and does not start if they are of one age.
+		// Keep the time: Qwen trusts the newer of this file and its switches, and does not start on a tie.
 		_ = os.Chtimes(file, time.Time{}, info.ModTime())
 	}
 }

@@ -3,10 +3,12 @@ package agent
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
@@ -35,9 +37,9 @@ type record struct {
 
 	Sets map[string]*setRecord `json:"sets"`
 	// Released is when the views of record format 1 were retired, while they are still there.
-	Released time.Time `json:"released,omitzero"`
-	Error    string    `json:"error,omitempty"`
-	Changed  time.Time `json:"changed,omitzero"` // when a view last came, changed or went
+	Released time.Time     `json:"released,omitzero"`
+	Problem  fault.Problem `json:"problem,omitzero"` // what kept the last sync from the agent as a whole
+	Changed  time.Time     `json:"changed,omitzero"` // when a view last came, changed or went
 
 	upgraded bool // it was read in format 1
 }
@@ -50,8 +52,8 @@ type setRecord struct {
 	// Trees holds what a project's work trees were given, by their roots.
 	Trees map[string]localSwitches `json:"trees,omitempty"`
 	// Inputs is the digest of all that a project's set was last made from.
-	Inputs string `json:"inputs,omitempty"`
-	Error  string `json:"error,omitempty"` // what kept the last sync from a project's set
+	Inputs  string        `json:"inputs,omitempty"`
+	Problem fault.Problem `json:"problem,omitzero"` // what kept the last sync from a project's set
 }
 
 // Delivery is what became of one plugin's view for one agent.
@@ -69,7 +71,7 @@ type Delivery struct {
 	Subagents []string          `json:"subagents,omitempty"`
 	Renames   []string          `json:"renames,omitempty"` // in words
 	Notes     []string          `json:"notes,omitempty"`   // what was left out on the way
-	Error     string            `json:"error,omitempty"`
+	Problem   fault.Problem     `json:"problem,omitzero"`
 	Changed   time.Time         `json:"changed,omitzero"`
 }
 
@@ -192,4 +194,19 @@ func (r *record) upgrade(data []byte) error {
 		r.UserHome = filepath.Dir(r.Home.Dir)
 	}
 	return nil
+}
+
+// viewErrors joins what the last sync could not do for single projects and plugins.
+func (r *record) viewErrors() error {
+	var failures []error
+	for _, name := range slices.Sorted(maps.Keys(r.Sets)) {
+		set := r.Sets[name]
+		failures = append(failures, set.Problem.Err())
+		for _, plugin := range slices.Sorted(maps.Keys(set.Views)) {
+			if d := set.Views[plugin]; d.Problem.Exists() && !d.Off {
+				failures = append(failures, fmt.Errorf("%s: %w", plugin, d.Problem.Err()))
+			}
+		}
+	}
+	return errors.Join(failures...)
 }

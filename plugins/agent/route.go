@@ -2,7 +2,6 @@ package agent
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/plugrack/plugrack/plugins/internal/alter"
 	"github.com/plugrack/plugrack/plugins/internal/view"
@@ -24,9 +23,9 @@ type route interface {
 	leaf(spec *view.Spec) string
 
 	// deliver makes the agent have exactly these views. It updates written with what it wrote.
-	deliver(at site, offers []offer, written *written) error
-	// enter makes sessions in a work tree run its offers, which deliver has been given, and not the views that it has off.
-	// With neither, it undoes that. It returns what it has written, and gets that back the next time.
+	deliver(at site, offers []builtView, written *written) error
+	// enter turns delivered views on or off in one work tree.
+	// With none to switch, it undoes that. It returns what it has written, and gets that back the next time.
 	enter(at site, tree workTree, before localSwitches) (localSwitches, error)
 	// projectFile is the file in a work tree that enter writes, or "".
 	projectFile() string
@@ -53,8 +52,8 @@ func (s site) inStore(elem ...string) string {
 // id is how an agent's config names a view.
 func (s site) id(name string) string { return name + "@" + s.set }
 
-// An offer is a view as a route needs it.
-type offer struct {
+// A builtView is a view as a route needs it.
+type builtView struct {
 	name        string
 	description string
 	folder      view.Folder
@@ -77,40 +76,4 @@ type written struct {
 	Options map[string]map[string]any `json:"options,omitempty"` // by view, then by key
 	// Absent lists the top-level keys that the agent's config lacked before, and "" if there was no such file.
 	Absent []string `json:"absent,omitempty"`
-}
-
-// A config is what an agent's own files say.
-type config struct {
-	marketplaces map[string]string         // the source of each, as written
-	plugins      map[string]Switch         // by name@marketplace
-	options      map[string]map[string]any // by name@marketplace
-	servers      map[string]string         // the user's own and the built-in ones, each with its URL if it has one
-	keys         []string                  // those of plugrack's top-level keys that it has
-	leaving      []string                  // see alter.Entries.Leaving
-	taken        []string                  // the names that no view may have, in an agent that has one list of plugins
-	skills       []string                  // the same for skills
-}
-
-// Switch is how an agent's files have a plugin.
-type Switch struct {
-	On      bool
-	File    string // the one that decides
-	implied bool   // the plugin has a table with no switch in it
-}
-
-// NativeCopy is a plugin that an agent runs without plugrack.
-type NativeCopy struct {
-	ID   string // name@marketplace
-	File string // the one that turns it on
-}
-
-// nativeCopies returns the plugins that are on and come from no set of plugrack's, by name.
-func (c config) nativeCopies() map[string][]NativeCopy {
-	copies := map[string][]NativeCopy{}
-	for id, s := range c.plugins {
-		if name, from, _ := strings.Cut(id, "@"); s.On && !IsSet(from) {
-			copies[name] = append(copies[name], NativeCopy{ID: id, File: s.File})
-		}
-	}
-	return copies
 }

@@ -82,7 +82,7 @@ func (s *script) registered(at site, c config) bool {
 	return disk.SameFolder(c.marketplaces[UserSet], at.store)
 }
 
-func (s *script) deliver(at site, offers []offer, t *written) error {
+func (s *script) deliver(at site, offers []builtView, t *written) error {
 	views := map[string]string{}
 	t.On = map[string]bool{}
 	var failures []error

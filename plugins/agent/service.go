@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -39,14 +38,15 @@ func (s *Service) Dir() string { return s.hub.dir() }
 
 // Agent is how things stand with one coding agent.
 type Agent struct {
-	Name      string `json:"name"`
-	Title     string `json:"title"`
-	Found     bool   `json:"found"` // its command is on the PATH
-	Path      string `json:"path"`
-	Home      string `json:"home"` // the folder of its settings
-	Connected bool   `json:"connected"`
-	Plugins   int    `json:"plugins"` // how many it has from plugrack
-	Error     string `json:"error"`   // what the last sync could not do
+	Name      string    `json:"name"`
+	Title     string    `json:"title"`
+	Found     bool      `json:"found"` // its command is on the PATH
+	Path      string    `json:"path"`
+	Home      string    `json:"home"` // the folder of its settings
+	Connected bool      `json:"connected"`
+	Plugins   int       `json:"plugins"` // how many it has from plugrack
+	Error     string    `json:"error"`   // what the last sync could not do
+	Fix       fault.Fix `json:"fix,omitzero"`
 	// Restart is set if it is known to have been running since before the last change.
 	Restart bool `json:"restart"`
 }
@@ -62,9 +62,10 @@ func (s *Service) List() ([]Agent, error) {
 	}
 	var agents []Agent
 	for _, status := range s.statuses() {
+		problem := status.Problem()
 		agents = append(agents, Agent{
 			Name: string(status.Agent), Title: status.Agent.Title(), Found: status.Command != "", Path: status.Command, Home: status.Home.Dir,
-			Connected: status.Connected, Plugins: status.Plugins(), Error: status.Fault(),
+			Connected: status.Connected, Plugins: status.Plugins(), Error: problem.Cause, Fix: problem.Fix,
 			Restart: RanBefore(states, status.Agent, status.Changed),
 		})
 	}
@@ -126,10 +127,9 @@ func (s *Service) SyncAfterChange(ctx context.Context) []fault.Notice {
 }
 
 func withWarnings(notices []fault.Notice, err error) []fault.Notice {
-	if err != nil {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			notices = append(notices, fault.Notice{Text: line, Warning: true, Fix: fault.Sync.Of()})
-		}
+	for _, warning := range fault.Warnings(err) {
+		warning.Fix = warning.Fix.Or(fault.Sync.Of())
+		notices = append(notices, warning)
 	}
 	return notices
 }
@@ -142,9 +142,9 @@ func (s *Service) reportSync(outcomes ...outcome) (notices []fault.Notice, err e
 		name := string(o.Agent)
 		notices = append(notices, o.Notices...)
 		if o.Err != nil {
-			cause := errorText(o.Err)
-			s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: cause, Took: o.Took})
-			err = errors.Join(err, &agentError{o.Agent, cause, o.Err})
+			problem := fault.Summary(o.Err)
+			s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: problem.String(), Took: o.Took})
+			err = errors.Join(err, fault.With(&agentError{o.Agent, problem.Cause, o.Err}, problem.Fix))
 		}
 		if len(o.Changed) == 0 {
 			continue

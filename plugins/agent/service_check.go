@@ -12,7 +12,7 @@ import (
 func (s *Service) Check(ctx context.Context) []fault.Finding {
 	earlier := map[Name]string{}
 	for _, status := range s.statuses() {
-		earlier[status.Agent] = status.Fault()
+		earlier[status.Agent] = status.Problem().Cause
 	}
 	outcomes, err := s.hub.sync(ctx, checkAll)
 	if err != nil {
@@ -29,7 +29,8 @@ func (s *Service) Check(ctx context.Context) []fault.Finding {
 		}
 		switch {
 		case o.Err != nil:
-			add(errorText(o.Err), "fix that first", fault.Doctor.Of(), false)
+			problem := fault.Summary(o.Err)
+			add(problem.Cause, "fix that first", problem.Fix.Or(fault.Doctor.Of()), false)
 		case earlier[o.Agent] != "":
 			add(earlier[o.Agent], "synced again; restart it if it is running", fault.Fix{}, true)
 		case len(o.Changed) > 0:

@@ -23,10 +23,10 @@ type Status struct {
 	Command   string // its path; "" if it is not on the PATH
 	Connected bool
 	Since     time.Time // when it was connected, if that is known
-	Error     string    // what kept the last sync from the agent as a whole
 	Changed   time.Time // when a view last came, changed or went
 
-	views      string // the folder of the user's
+	views      string        // the folder of the user's
+	problem    fault.Problem // what kept the last sync from the agent as a whole
 	viewErrors error
 	sets       map[string]*setRecord
 	set        string // the one that its methods report on
@@ -43,11 +43,11 @@ func (h *hub) status(name Name) Status {
 	r, err := h.peekRecord(name)
 	if err != nil {
 		s.Connected = true
-		s.Error = errorText(err)
+		s.problem = fault.Summary(err)
 	} else if r != nil {
 		s.Home = r.Home
 		s.Connected = !r.Leaving
-		s.Error = r.Error
+		s.problem = r.Problem
 		s.Since = r.Since
 		s.Changed = r.Changed
 		s.known = *cmp.Or(r.Sets[UserSet], &setRecord{})
@@ -84,7 +84,7 @@ func (s Status) Untrusted() error { return s.untrusted }
 func (s Status) lacksSwitches() bool {
 	for name := range s.known.Written.On {
 		if _, listed := s.config.plugins[site{set: s.set}.id(name)]; !listed {
-			return s.Connected && s.Error+s.known.Error == ""
+			return s.Connected && !s.problem.Exists() && !s.known.Problem.Exists()
 		}
 	}
 	return false
@@ -96,22 +96,15 @@ func workDir() string {
 }
 
 // Delivery returns what became of a plugin's view. It is zero if no sync has made one.
-// Its Error is the agent's own if the last sync failed as a whole.
+// Its Problem is the agent's own if the last sync failed as a whole.
 func (s Status) Delivery(plugin string) Delivery {
 	d := s.known.Views[plugin]
-	if d.Error == "" {
-		d.Error = cmp.Or(s.Error, s.known.Error)
-	}
+	d.Problem = fault.Summary(cmp.Or(d.Problem.Err(), s.problem.Err(), s.known.Problem.Err()))
 	return d
 }
 
-// Fault is all that the last sync could not do, for the agent or for single plugins, or "".
-func (s Status) Fault() string {
-	if s.Error != "" {
-		return s.Error
-	}
-	return errorText(s.viewErrors)
-}
+// Problem is all that the last sync could not do, for the agent or for single plugins.
+func (s Status) Problem() fault.Problem { return fault.Summary(cmp.Or(s.problem.Err(), s.viewErrors)) }
 
 // Plugins counts the views that the agent has been given to run.
 func (s Status) Plugins() int {

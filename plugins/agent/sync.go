@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -49,7 +48,7 @@ func (s *syncRun) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	default:
 		err = s.syncSets(ctx, sets)
 	}
-	s.Error = errorText(err)
+	s.Problem = fault.Summary(err)
 	if err == nil {
 		s.Store = s.hub.options.Store
 	}
@@ -92,7 +91,7 @@ func (s *syncRun) syncSets(ctx context.Context, sets []Set) error {
 			failures = append(failures, s.syncSet(ctx, c, set))
 			continue
 		}
-		s.set(set.Name).Error = errorText(s.syncProject(ctx, c, set)) // which does not fail the user's own plugins
+		s.set(set.Name).Problem = fault.Summary(s.syncProject(ctx, c, set)) // which does not fail the user's own plugins
 	}
 	// The user's set goes last: it knows which keys the config had before.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.Sets))) {
@@ -122,7 +121,7 @@ func (s *syncRun) syncSet(ctx context.Context, c config, set Set) error {
 
 	earlier := known.Views
 	known.Views = make(map[string]Delivery, len(views))
-	var offers []offer
+	var offers []builtView
 	for i, v := range views {
 		d := deliveries[i]
 		old := earlier[v.plugin.Name]
@@ -130,11 +129,11 @@ func (s *syncRun) syncSet(ctx context.Context, c config, set Set) error {
 			d.Changed = time.Now()
 			s.changed[v.plugin.Name] = true
 		}
-		if d.Folder != "" || d.Error != "" {
+		if d.Folder != "" || d.Problem.Exists() {
 			known.Views[v.plugin.Name] = d
 		}
 		if d.offered() {
-			offers = append(offers, offer{
+			offers = append(offers, builtView{
 				name: d.Name, description: v.spec.Package.Description, folder: d.folderIn(dir), on: !d.Off,
 				fresh: d.Folder != old.Folder || s.rebuild, data: v.plugin.Data, subagents: d.Subagents, options: v.options(),
 			})
@@ -158,12 +157,12 @@ func (s *syncRun) publish(ctx context.Context, dir string, v *planned, old Deliv
 	d := old
 	d.Off = v.plugin.Off
 	d.Withheld = v.withheld
-	d.Error = ""
+	d.Problem = fault.Problem{}
 	if v.withheld {
 		return d
 	}
 	if v.plugin.Err != nil {
-		d.Error = errorText(v.plugin.Err)
+		d.Problem = fault.Summary(v.plugin.Err)
 		return d
 	}
 	d.Servers = v.aliases
@@ -182,7 +181,7 @@ func (s *syncRun) publish(ctx context.Context, dir string, v *planned, old Deliv
 		err = folder.Reuse()
 	}
 	if err != nil {
-		d.Error = "build its view: " + errorText(err)
+		d.Problem = fault.Summary(fmt.Errorf("build its view: %w", err))
 		return d
 	}
 	d.Name = v.spec.Name
@@ -237,27 +236,4 @@ func (s *syncRun) dropSet(ctx context.Context, c config, name string) error {
 	}
 	delete(s.Sets, name)
 	return nil
-}
-
-func errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return strings.ReplaceAll(fault.Explain(err), "\n", "; ")
-}
-
-func (r *record) viewErrors() error {
-	var failures []error
-	for _, name := range slices.Sorted(maps.Keys(r.Sets)) {
-		if cause := r.set(name).Error; cause != "" {
-			failures = append(failures, errors.New(cause))
-		}
-		views := r.set(name).Views
-		for _, plugin := range slices.Sorted(maps.Keys(views)) {
-			if d := views[plugin]; d.Error != "" && !d.Off {
-				failures = append(failures, fmt.Errorf("%s: %s", plugin, d.Error))
-			}
-		}
-	}
-	return errors.Join(failures...)
 }

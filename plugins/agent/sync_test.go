@@ -271,15 +271,15 @@ func TestAFailureIsOneAgentsOrOnePluginsAndIsRetried(t *testing.T) {
 	r.install("bad", withSkill("b")).Files = os.DirFS("/no/such/folder")
 	r.install("good", withSkill("c"))
 	outcomes := r.trySync()
-	r.contains(errorText(outcomes[Codex].Err), "config.toml")
-	r.contains(errorText(outcomes[Claude].Err), "bad: build its view")
+	r.contains(fault.Explain(outcomes[Codex].Err), "config.toml")
+	r.contains(fault.Explain(outcomes[Claude].Err), "bad: build its view")
 	r.equal("claude's", []string{"good"}, outcomes[Claude].Changed)
 	r.equal("config", "broken = ", r.read(r.home, ".codex/config.toml"))
 
 	r.write(r.home, map[string]string{".codex/config.toml": config})
 	r.install("bad", withSkill("b"))
 	r.equal("codex's", []string{"bad", "good"}, r.syncAll()[Codex].Changed)
-	r.equal("fault", "", r.status(Codex).Fault())
+	r.equal("fault", "", r.status(Codex).Problem().Cause)
 }
 
 func TestANativeCopyAtAnyScopeIsAFaultThatCanBeTurnedOff(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pb33f/go-yaml"
 
+	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/internal/view"
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
@@ -214,6 +215,6 @@ func TestDirectServerHoldsNoSecret(t *testing.T) {
 		},
 		"means as text": {Transport: manifest.TransportHTTP, URL: "https://acme.example", Portable: true, Headers: map[string]string{"K": "${HOME}"}},
 	} {
-		r.contains(errorText(checkDirect(server)), want)
+		r.contains(fault.Explain(checkDirect(server)), want)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // checkPrompts looks at the front matter of each skill, command and subagent. The loader names a skill's other faults.
 func checkPrompts(r reporter, files fs.FS, p *manifest.Plugin) {
 	for _, skill := range p.AllSkills() {
-		checkFrontMatter(r.in(path.Join(skill.Path, "SKILL.md"), CodeFrontMatter), files, true)
+		checkFrontMatter(r.in(path.Join(skill.Path, manifest.SkillFile), CodeFrontMatter), files, true)
 	}
 	for _, part := range p.AllParts() {
 		if part.Kind != manifest.PartCommands && part.Kind != manifest.PartAgents {

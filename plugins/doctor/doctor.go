@@ -162,7 +162,7 @@ func (s *Service) checkPackage(p *store.Plugin) []repairable {
 		installer := s.install(scope, s.changed)
 		plan, err := installer.PlanRepair(ctx, p.Name)
 		if err == nil {
-			_, err = installer.Apply(ctx, plan, install.ApplyOptions{})
+			_, err = plan.Apply(ctx, install.ApplyOptions{})
 		}
 		return err
 	}}}

@@ -15,6 +15,7 @@ var commands = map[Action]string{
 	Search:           "plugrack search lists what is on offer",
 	SearchOrFolder:   "find one with plugrack search, or write a folder as ./{args}",
 	Info:             "see plugrack info {args}",
+	Logs:             "see plugrack logs {args}",
 	Status:           "plugrack status {args} shows which of its servers are on and have loaded",
 
 	AddAnyMarketplace: "add a marketplace first (plugrack marketplace add example), or write a folder as ./{args}",
@@ -25,6 +26,7 @@ var commands = map[Action]string{
 
 	Install:          "install it first: plugrack install {args}",
 	InstallSingle:    "if it is a single plugin, use plugrack install",
+	DropOption:       "leave --{args} out",
 	InstallApart:     "install it apart, with --as",
 	UpdateOrRename:   "review the move with plugrack update {args}, or give this one another name with --as",
 	PurgeDisplaced:   "to delete the data that an earlier one left, purge {choice}",
@@ -48,10 +50,11 @@ var commands = map[Action]string{
 	ListApprovals:   "see: plugrack approvals",
 	DropDefaultRule: "drop it with plugrack policy '*' default, or keep it with plugrack policy '*' ask-writes",
 
-	Connect:    "run plugrack agent connect {choice}",
-	Disconnect: "run plugrack agent disconnect {args}",
-	Prefer:     "plugrack agent prefer {args} turns that copy off",
-	Sync:       "plugrack agent sync tries again",
+	Connect:         "run plugrack agent connect {choice}",
+	Disconnect:      "run plugrack agent disconnect {args}",
+	LeaveOtherStore: "disconnect it from that store first: run plugrack agent disconnect {args} with PLUGRACK_HOME set to it",
+	Prefer:          "plugrack agent prefer {args} turns that copy off",
+	Sync:            "plugrack agent sync tries again",
 
 	ListProjects:  "plugrack project list shows those that are",
 	SyncProject:   "run plugrack project sync",

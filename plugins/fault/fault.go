@@ -112,6 +112,17 @@ func (p Problem) Word(word func(Fix) string) string {
 // String words the fix as a command.
 func (p Problem) String() string { return p.Word(Fix.Command) }
 
+// Exists is false for the zero Problem.
+func (p Problem) Exists() bool { return p.Cause != "" }
+
+// Err returns p as an error, or nil if it is zero.
+func (p Problem) Err() error {
+	if !p.Exists() {
+		return nil
+	}
+	return With(errors.New(p.Cause), p.Fix)
+}
+
 // Of returns err as one problem, with no secret in its cause. That is zero for nil.
 func Of(err error) Problem {
 	if err == nil {
@@ -134,6 +145,18 @@ func Problems(err error) []Problem {
 		problems = append(problems, Problems(part)...)
 	}
 	return problems
+}
+
+// Summary returns all the causes in err on one line, with the first of their fixes. That is zero for nil.
+func Summary(err error) Problem {
+	var summary Problem
+	var causes []string
+	for _, problem := range Problems(err) {
+		causes = append(causes, strings.Split(problem.Cause, "\n")...)
+		summary.Fix = summary.Fix.Or(problem.Fix)
+	}
+	summary.Cause = strings.Join(causes, "; ")
+	return summary
 }
 
 // isJoin tells errors.Join from a fmt.Errorf with several %w, which adds words of its own.

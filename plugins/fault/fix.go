@@ -6,6 +6,14 @@ type Fix struct {
 	Args   []string `json:"args,omitempty"`
 }
 
+// Or returns f, or other if f is none.
+func (f Fix) Or(other Fix) Fix {
+	if f.Action == "" {
+		return other
+	}
+	return f
+}
+
 // Action is a kind of step. The comment on each names its arguments.
 type Action string
 
@@ -20,6 +28,7 @@ const (
 	Search           Action = "search"
 	SearchOrFolder   Action = "search-or-folder" // the name, which may be a folder's
 	Info             Action = "info"             // target
+	Logs             Action = "logs"             // plugin
 	Status           Action = "status"           // plugin
 )
 
@@ -36,6 +45,7 @@ const (
 const (
 	Install          Action = "install" // target
 	InstallSingle    Action = "install-single"
+	DropOption       Action = "drop-option" // its name
 	InstallApart     Action = "install-apart"
 	UpdateOrRename   Action = "update-or-rename" // plugin
 	PurgeDisplaced   Action = "purge-displaced"  // the name@origin to choose from
@@ -68,10 +78,11 @@ const (
 
 // Steps on agents.
 const (
-	Connect    Action = "connect"    // the agents to choose from
-	Disconnect Action = "disconnect" // agent
-	Sync       Action = "sync"
-	Prefer     Action = "prefer" // plugin
+	Connect         Action = "connect"           // the agents to choose from
+	Disconnect      Action = "disconnect"        // agent
+	LeaveOtherStore Action = "leave-other-store" // agent
+	Sync            Action = "sync"
+	Prefer          Action = "prefer" // plugin
 )
 
 // Steps on projects.

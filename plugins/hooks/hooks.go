@@ -62,6 +62,9 @@ func dispatch(ctx context.Context, h Hook, env []string, stdin io.Reader, stdout
 	if err != nil {
 		return err
 	}
+	if table.Root == "" {
+		return fault.Damaged.Errorf("%s is gone, so no %s hook of its plugin has run", h.Table, h.Command).With(fault.Repair)
+	}
 	input, err := io.ReadAll(stdin)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func (s *Service) PlanAdoptions(ctx context.Context, readings []catalog.Reading,
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	plan.readings = readings
 	for _, reading := range readings {
 		plan.Marketplaces = append(plan.Marketplaces, reading.Marketplace())

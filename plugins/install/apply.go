@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,29 +30,26 @@ type Outcome struct {
 	Notices []fault.Notice `json:"notices"`
 }
 
-// Apply carries out a plan, in the set that it was made for, and closes it. Its plugins are written side by side
+// Apply carries out the plan, in the set that it was made for, and closes it. Its plugins are written side by side
 // and switch in one atomic step; one that fails stays as it was, is in the
 // error, and does not stop the rest. No server is started.
-func (s *Service) Apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
-	return cmp.Or(plan.service, s).apply(ctx, plan, o)
-}
-
-func (s *Service) apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcome, error) {
+func (p *Plan) Apply(ctx context.Context, o ApplyOptions) (Outcome, error) {
+	s := p.service
 	outcome := Outcome{Done: []*Change{}, Failed: []Skip{}, Notices: []fault.Notice{}}
-	if plan.Empty() && plan.sync == nil {
+	if p.Empty() && p.sync == nil {
 		return outcome, nil
 	}
 	started := time.Now()
 	s.store.Tidy() // the disk may need the room
-	staged := parallel.Map(plan.Changes, func(c *Change) *stagedChange { return s.stage(ctx, c) })
+	staged := parallel.Map(p.Changes, func(c *Change) *stagedChange { return s.stage(ctx, c) })
 	err := ctx.Err()
-	if err == nil && plan.sync != nil {
-		outcome.Notices, err = s.keepAllEdits(ctx, plan.sync.gone)
+	if err == nil && p.sync != nil {
+		outcome.Notices, err = s.keepAllEdits(ctx, p.sync.gone)
 	}
 	if err == nil {
-		err = s.store.Update(func(state *store.State) error { return s.commit(state, plan, staged, o) })
+		err = s.store.Update(func(state *store.State) error { return s.commit(state, p, staged, o) })
 	}
-	plan.Close()
+	p.Close()
 	s.store.Tidy() // of what was staged in vain
 	if err != nil {
 		return outcome, err
@@ -75,8 +71,8 @@ func (s *Service) apply(ctx context.Context, plan *Plan, o ApplyOptions) (Outcom
 			effect |= change.Watch
 		}
 	}
-	if plan.sync != nil {
-		events = append(events, activity.Event{Level: activity.OK, Text: "accepted the plugins of " + plan.Project})
+	if p.sync != nil {
+		events = append(events, activity.Event{Level: activity.OK, Text: "accepted the plugins of " + p.Project})
 	}
 	outcome.Notices = append(outcome.Notices, s.changed(ctx, effect, events...)...)
 	outcome.Done = s.reportDone(staged)

@@ -43,10 +43,7 @@ func (s *Service) refreshFor(ctx context.Context, records []*store.Plugin) (upda
 			followed = append(followed, p.Marketplace)
 		}
 	}
-	unreachable, err := s.addFollowed(ctx, state)
-	if err != nil {
-		return updatePlanner{}, err
-	}
+	unreachable := map[string]error{}
 	if len(followed) > 0 {
 		readings, err := s.catalog.Reread(ctx, followed...)
 		if err != nil {
@@ -57,8 +54,14 @@ func (s *Service) refreshFor(ctx context.Context, records []*store.Plugin) (upda
 		}
 	}
 	pl, err := s.planner()
+	if err != nil {
+		return updatePlanner{}, err
+	}
+	if state.Project != nil {
+		pl.readFollowed(ctx, unreachable)
+	}
 	// Under another name, a project's plugin would lose its data.
-	return updatePlanner{planner: pl, unreachable: unreachable, keepNames: state.Project != nil}, err
+	return updatePlanner{planner: pl, unreachable: unreachable, keepNames: state.Project != nil}, nil
 }
 
 func (s *Service) recordChecks(records []*store.Plugin, steps []step) error {

@@ -79,8 +79,7 @@ func (c *Change) replace(state *store.State) *store.Plugin {
 	switch {
 	case p == nil || p.Current.Folder != c.before.Current.Folder:
 		return c.ifDone(holder)
-	case p.Pinned && !c.before.Pinned && c.Action != ActionSettings, p.Linked != c.before.Linked, holder != nil && holder != p,
-		c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder):
+	case c.overtaken(p, holder):
 		return nil
 	}
 	state.Rename(p, c.Name)
@@ -90,6 +89,15 @@ func (c *Change) replace(state *store.State) *store.Plugin {
 		p.Switch(c.version)
 	}
 	return p
+}
+
+// overtaken reports whether another process has changed p, or taken its next name, since the review.
+func (c *Change) overtaken(p, holder *store.Plugin) bool {
+	pinned := p.Pinned && !c.before.Pinned && c.Action != ActionSettings
+	relinked := p.Linked != c.before.Linked
+	nameTaken := holder != nil && holder != p
+	previousGone := c.Action == ActionRollback && (p.Previous == nil || p.Previous.Folder != c.version.Folder)
+	return pinned || relinked || nameTaken || previousGone
 }
 
 // ifDone returns p if another process has made this very change to it, and else nil.

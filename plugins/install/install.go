@@ -27,7 +27,7 @@ type Options struct {
 func (s *Service) PlanInstall(ctx context.Context, targets []string, o Options) (*Plan, error) {
 	if o.As != "" {
 		if len(targets) > 1 {
-			return nil, fault.Invalid.Errorf("--as names one plugin; install the others apart")
+			return nil, fault.Invalid.Errorf("one name cannot stand for several plugins").With(fault.DropOption, "as")
 		}
 		if err := manifest.ValidName(o.As); err != nil {
 			return nil, err
@@ -37,7 +37,7 @@ func (s *Service) PlanInstall(ctx context.Context, targets []string, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	for _, planned := range steps {
 		plan.addUnique(planned)
 	}

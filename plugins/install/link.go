@@ -42,7 +42,7 @@ func (s *Service) FollowLinks(ctx context.Context) (updated bool, err error) {
 		return false, err
 	}
 	records := slices.DeleteFunc(pl.state.Installed(), func(p *store.Plugin) bool { return p.FollowedFolder() == "" })
-	plan := newPlan()
+	plan := pl.newPlan()
 	defer plan.Close()
 	var settled []*store.Plugin
 	var steps []step
@@ -57,7 +57,7 @@ func (s *Service) FollowLinks(ctx context.Context) (updated bool, err error) {
 	if err := errors.Join(ctx.Err(), s.recordChecks(settled, steps)); err != nil {
 		return false, err
 	}
-	outcome, err := s.Apply(ctx, plan, ApplyOptions{})
+	outcome, err := plan.Apply(ctx, ApplyOptions{})
 	return len(outcome.Done) > 0, err
 }
 

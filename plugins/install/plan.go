@@ -9,7 +9,7 @@ import (
 )
 
 // Plan is what an install, update, pin, rollback or restore would do. Show it,
-// then pass it to [Service.Apply], or Close it.
+// then Apply it, or Close it.
 type Plan struct {
 	Changes []*Change `json:"changes"`
 	// Marketplaces are those that a restore adds.
@@ -26,7 +26,9 @@ type Plan struct {
 	sync     *projectSync
 }
 
-func newPlan() *Plan { return &Plan{Changes: []*Change{}, Skipped: []Skip{}} }
+func (pl *planner) newPlan() *Plan {
+	return &Plan{Changes: []*Change{}, Skipped: []Skip{}, service: pl.service}
+}
 
 // Empty reports whether there is nothing to apply.
 func (p *Plan) Empty() bool { return len(p.Changes)+len(p.Marketplaces)+len(p.Others) == 0 }

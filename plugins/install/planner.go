@@ -57,7 +57,6 @@ func (pl *planner) finish(ctx context.Context, plan *Plan) (*Plan, error) {
 		plan.Close()
 		return nil, err
 	}
-	plan.service = pl.service
 	if pl.state.Project != nil {
 		pl.fitProject(plan)
 	}
@@ -76,7 +75,7 @@ func (pl *planner) finishOne(ctx context.Context, s step) (*Plan, error) {
 	if s.skip.Err != nil {
 		return nil, s.skip.Err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	plan.add(s)
 	return pl.finish(ctx, plan)
 }

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -29,12 +30,15 @@ func (pl *planner) fitProject(plan *Plan) {
 // moveIntoProject has a plugin in a local folder follow that folder, and no marketplace that only this machine has.
 func (c *Change) moveIntoProject(root string) error {
 	from := c.version.Source
-	resolved, err := filepath.EvalSymlinks(from.LocalPath())
+	if from.IsFolder() {
+		from.Dir = from.LocalPath()
+		from.Path = ""
+	}
+	resolved, err := filepath.EvalSymlinks(from.Dir)
 	if err != nil {
 		return err
 	}
 	from.Dir = resolved
-	from.Path = ""
 	if _, inside := (&store.Project{Root: root}).Folder(from); !inside || resolved == root {
 		return fault.Unsupported.Errorf("teammates cannot get %s; put it in a folder of %s, or publish it", resolved, root)
 	}
@@ -70,19 +74,19 @@ func setOwnEnabled(state *store.State, name string, enabled bool) (*store.Plugin
 	return p, nil
 }
 
-// addFollowed adds the marketplaces that a project's plugins follow and this store lacks, so that they can be updated.
-func (s *Service) addFollowed(ctx context.Context, state *store.State) (failures map[string]error, err error) {
-	failures = map[string]error{}
-	if state.Project == nil {
-		return failures, nil
-	}
+// readFollowed gives the planner the marketplaces that a project's plugins follow and this store lacks.
+// They are not stored, since the user has not asked for them. It notes those that fail in unreachable.
+func (pl *planner) readFollowed(ctx context.Context, unreachable map[string]error) {
+	state := pl.state // a project's is a copy
 	missing := slices.DeleteFunc(state.ProjectLock().Marketplaces, func(m store.LockedMarketplace) bool { return state.Marketplaces[m.Name] != nil })
-	for _, reading := range s.catalog.ReadLocked(ctx, state, missing) {
-		if reading.Err != nil {
-			failures[reading.Marketplace().Name] = reading.Err
-		} else if err := s.store.In(store.Scope{}).Update(reading.Register); err != nil {
-			return nil, err
+	state.Marketplaces = maps.Clone(state.Marketplaces)
+	for _, reading := range pl.service.catalog.ReadLocked(ctx, state, missing) {
+		c := reading.Catalog()
+		if c.Err != nil {
+			unreachable[c.Market.Name] = c.Err
+			continue
 		}
+		c.Market.Unsaved = c.Snapshot
+		state.Marketplaces[c.Market.Name] = c.Market
 	}
-	return failures, nil
 }

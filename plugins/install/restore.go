@@ -17,8 +17,8 @@ import (
 )
 
 // PlanRestore plans to install exactly what a lockfile says, checked against
-// its digests and fetched side by side. Errors call the file name. Nothing that
-// the file does not mention is touched.
+// its digests and fetched side by side. name labels the file in errors.
+// Nothing that the file does not mention is touched.
 func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*Plan, error) {
 	lock, err := store.ReadLockfile(name, r)
 	if err != nil {
@@ -28,7 +28,7 @@ func (s *Service) PlanRestore(ctx context.Context, name string, r io.Reader) (*P
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	readings := make(chan []catalog.Reading)
 	go func() { readings <- s.catalog.ReadLocked(ctx, pl.state, lock.Marketplaces) }()
 	plan.add(planAll(ctx, pl, lock.Plugins, func(locked store.LockedPlugin) step { return pl.restore(ctx, locked) })...)

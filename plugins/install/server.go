@@ -24,7 +24,7 @@ func (s *Service) PlanServers(ctx context.Context, servers ...Server) (*Plan, er
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	for _, server := range servers {
 		plan.addUnique(pl.installServer(ctx, server))
 	}

@@ -1,7 +1,7 @@
 // Package install changes which plugins are installed, and at which versions.
 //
 // Whatever changes a plugin's files starts as a [Plan], for the user to see.
-// Making one changes no state; [Service.Apply] carries it out.
+// Making one changes no plugin; [Plan.Apply] carries it out.
 package install
 
 import (
@@ -20,6 +20,7 @@ import (
 type Parts struct {
 	Store    *store.Store
 	Contents *contents.Cache
+	Vault    *values.Vault
 	Offers   *offer.Finder
 	Catalog  *catalog.Service
 	Reports  *report.Service
@@ -44,7 +45,7 @@ type Service struct {
 // New returns a Service. It is made by the Manager.
 func New(p Parts) *Service {
 	return &Service{
-		store: p.Store, contents: p.Contents, vault: values.New(p.Store, p.Contents), offers: p.Offers, catalog: p.Catalog,
+		store: p.Store, contents: p.Contents, vault: p.Vault, offers: p.Offers, catalog: p.Catalog,
 		reports: p.Reports, policy: p.Policy, board: p.Board, changed: p.Changed,
 	}
 }

@@ -18,7 +18,7 @@ func (s *Service) PlanShare(ctx context.Context, name string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	plan.add(pl.share(ctx, own))
 	pl.addDependencies(ctx, plan)
 	return pl.finish(ctx, plan)

@@ -76,6 +76,7 @@ func Failures(skips []Skip) error {
 func (s Skip) namesItself() bool {
 	subject, _, _ := strings.Cut(s.Name, "#")
 	cause := s.Reason.Cause
-	return strings.HasPrefix(cause, subject+":") || strings.HasPrefix(cause, subject+" ") ||
+	isPlace := strings.Contains(subject, "/") // a plugin's name may be any sentence's first word
+	return strings.HasPrefix(cause, subject+":") || isPlace && strings.HasPrefix(cause, subject+" ") ||
 		errors.Is(s.Err, fault.Unknown) && strings.Contains(cause, strconv.Quote(subject))
 }

@@ -26,7 +26,7 @@ func (s *Service) PlanSync(ctx context.Context, lock *store.Lockfile) (*Plan, er
 	if err != nil {
 		return nil, err
 	}
-	plan := newPlan()
+	plan := pl.newPlan()
 	plan.add(planAll(ctx, pl, lock.Plugins, func(locked store.LockedPlugin) step { return pl.sync(ctx, locked) })...)
 	if err := plan.Err(); err != nil {
 		plan.Close()

@@ -28,7 +28,7 @@ func (pl updatePlanner) plan(ctx context.Context, records []*store.Plugin) (*Pla
 		}
 		return pl.update(ctx, p)
 	})
-	plan := newPlan()
+	plan := pl.newPlan()
 	for i, s := range steps {
 		if s.change != nil && plan.find(s.change.Name) != nil { // two were renamed alike
 			s.change.close()

@@ -18,6 +18,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/store"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) lockPath() string { return s.store.Path("links.lock") }
 
 // Resume starts the watcher again if it has died, as at a reboot. With no linked plugin it costs one stat.
 func (s *Service) Resume(ctx context.Context) []fault.Notice {
-	if !exists(s.lockPath()) {
+	if !disk.Exists(s.lockPath()) {
 		return nil
 	}
 	return s.Start(ctx)

@@ -13,6 +13,7 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/internal/disk"
 )
 
 const (
@@ -59,7 +60,7 @@ func (s *Service) Watch(ctx context.Context) error {
 
 // folders returns those to follow, and whether any plugin is linked. A pinned one is linked, and not followed.
 func (s *Service) folders() (dirs []string, linked bool, err error) {
-	if !exists(s.store.StatePath()) {
+	if !disk.Exists(s.store.StatePath()) {
 		return nil, false, nil // reading would restore a store that is being deleted
 	}
 	records, err := s.store.Plugins()
@@ -83,7 +84,7 @@ func (s *Service) watch(ctx context.Context) error {
 	limiter := rate.NewLimiter(rate.Every(updateInterval), updateBurst)
 	var nextUpdate time.Time
 	for edited := true; ctx.Err() == nil; edited = w.wait(ctx, nextUpdate) {
-		if !exists(w.lockPath) { // an update that was under way may have restored the state of a deleted store
+		if !disk.Exists(w.lockPath) { // an update that was under way may have restored the state of a deleted store
 			return errGone
 		}
 		dirs, linked, err := s.folders()
@@ -100,7 +101,7 @@ func (s *Service) watch(ctx context.Context) error {
 		w.follow(dirs) // first, so that no edit falls between reading and watching
 		updated, err := s.install.FollowLinks(ctx)
 		s.log(err)
-		if len(dirs) == 0 || slices.ContainsFunc(dirs, exists) {
+		if len(dirs) == 0 || slices.ContainsFunc(dirs, disk.IsFolder) {
 			missingSince = time.Time{}
 		} else if missingSince.IsZero() {
 			missingSince = time.Now()
@@ -128,9 +129,4 @@ func (s *Service) log(err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		s.board.Record(activity.Event{Level: activity.Error, Text: "follow the linked plugins: " + fault.Explain(err)})
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -20,7 +20,7 @@ type SkillFolder struct {
 }
 
 // File is where the repository has the skill's SKILL.md.
-func (f SkillFolder) File() string { return path.Join(f.Source, skillFile) }
+func (f SkillFolder) File() string { return path.Join(f.Source, SkillFile) }
 
 // Hidden reports whether f lies in a folder such as .claude, which often holds copies for one agent.
 func (f SkillFolder) Hidden() bool { return f.Path != "." && strings.Contains("/"+f.Path, "/.") }
@@ -63,7 +63,7 @@ func (s *skillSearch) folder(at SkillFolder) {
 		switch {
 		case entry.IsDir():
 			s.folder(next)
-		case entry.Name() == skillFile:
+		case entry.Name() == SkillFile:
 			s.found = append(s.found, at)
 		case entry.Type()&fs.ModeSymlink != 0:
 			target, err := s.follow(next.Source)

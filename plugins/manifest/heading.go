@@ -49,7 +49,7 @@ func leadOf(body string) string {
 			break
 		}
 	}
-	return fmt.Sprintf("%.*s", maxDescription, strings.Join(lines, " "))
+	return fmt.Sprintf("%.*s", MaxDescription, strings.Join(lines, " "))
 }
 
 func (l *loader) addHeading(file string, h Heading) {

@@ -249,7 +249,7 @@ func (l *loader) mayRead(dir string) bool {
 	runs := func(part Part) bool { return len(part.Runs) > 0 || part.Kind == PartBin || part.Kind == PartWorkflows }
 	local := func(s Server) bool { return s.Transport == TransportStdio }
 	refers := func(skill Skill) bool {
-		text, _ := l.read(path.Join(skill.Path, skillFile))
+		text, _ := l.read(path.Join(skill.Path, SkillFile))
 		return paths.Under(skill.Path, dir) || bytes.Contains(text, []byte(dir+"/"))
 	}
 	return slices.ContainsFunc(p.AllParts(), runs) || slices.ContainsFunc(p.AllServers(), local) || slices.ContainsFunc(p.AllSkills(), refers)

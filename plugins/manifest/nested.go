@@ -21,7 +21,7 @@ func (l *loader) readNestedSkills() {
 		roots[path.Dir(skill.Path)] = true
 	}
 	for _, file := range l.plugin.Files {
-		if path.Base(file.Path) != skillFile {
+		if path.Base(file.Path) != SkillFile {
 			continue
 		}
 		dir := path.Dir(file.Path)

@@ -147,7 +147,7 @@ func newClient(t *testing.T, server string) *client {
 
 func (c *client) apply(plan *install.Plan, err error) {
 	must(c.t, err)
-	outcome, err := c.Install.Apply(c.t.Context(), plan, install.ApplyOptions{})
+	outcome, err := plan.Apply(c.t.Context(), install.ApplyOptions{})
 	must(c.t, err)
 	equal(c.t, "changes", len(outcome.Done), 1)
 }

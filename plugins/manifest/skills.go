@@ -13,14 +13,14 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/lists"
 )
 
-const (
-	skillFile = "SKILL.md"
-	skillsDir = "skills"
-)
+// SkillFile is the file that makes a folder a skill.
+const SkillFile = "SKILL.md"
+
+const skillsDir = "skills"
 
 // ReadSkill reads the skill in dir, as leniently as a vendor's plugin is read.
 func ReadSkill(fsys fs.FS, dir string) (Skill, error) {
-	name := path.Join(dir, skillFile)
+	name := path.Join(dir, SkillFile)
 	data, err := textfile.Read(fsys, name, MaxFileBytes)
 	if err != nil {
 		return Skill{}, err
@@ -71,7 +71,7 @@ func (l *loader) declaredSkillDirs(d document, field string) []string {
 			continue
 		}
 		seen[dir] = true
-		if !n.mode.IsDir() && path.Base(dir) == skillFile {
+		if !n.mode.IsDir() && path.Base(dir) == SkillFile {
 			dir = path.Dir(dir)
 		}
 		before := len(dirs)
@@ -104,14 +104,14 @@ func (l *loader) childSkillDirs(parent string) []string {
 }
 
 // holdsSkill is also true of a broken link, so that reading it reports the fault.
-func (l *loader) holdsSkill(dir string) bool { return l.has(path.Join(dir, skillFile)) }
+func (l *loader) holdsSkill(dir string) bool { return l.has(path.Join(dir, SkillFile)) }
 
 // readSkills returns the skills in dirs, by name.
 func (l *loader) readSkills(dirs []string) []Skill {
 	var skills []Skill
 	taken := map[string]bool{}
 	for _, dir := range dirs {
-		file := path.Join(dir, skillFile)
+		file := path.Join(dir, SkillFile)
 		read, known := l.skillsRead[dir]
 		// An agent that ignores the Agent Plugins manifest may take a skill that its rules skip.
 		if !known || read == nil && l.secondary {
@@ -168,16 +168,16 @@ func (l *loader) notePassedOver() {
 	}
 	for _, file := range l.plugin.Files {
 		base := path.Base(file.Path)
-		if !strings.EqualFold(base, skillFile) {
+		if !strings.EqualFold(base, SkillFile) {
 			continue
 		}
 		_, read := l.skillsRead[path.Dir(file.Path)]
 		switch {
-		case read && base == skillFile:
-		case base == skillFile:
+		case read && base == SkillFile:
+		case base == SkillFile:
 			l.report(SeverityInfo, CodeUnlistedSkill, place{path: file.Path}, "not loaded: this is not a place where the plugin keeps its skills; to load it, %s", hint)
 		case path.Dir(path.Dir(file.Path)) == skillsDir:
-			l.report(SeverityWarning, CodeUnlistedSkill, place{path: file.Path}, "not loaded: the name must be %s, in just that case", skillFile)
+			l.report(SeverityWarning, CodeUnlistedSkill, place{path: file.Path}, "not loaded: the name must be %s, in just that case", SkillFile)
 		}
 	}
 }

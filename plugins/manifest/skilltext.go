@@ -14,9 +14,9 @@ import (
 	"github.com/plugrack/plugrack/fetch/textfile"
 )
 
-// Lengths from the Agent Skills specification, in characters.
+// Limits from the Agent Skills specification, in characters.
 const (
-	maxDescription   = 1024
+	MaxDescription   = 1024
 	maxCompatibility = 500
 )
 
@@ -47,7 +47,7 @@ func parseSkill(data []byte, dir string) (skillText, error) {
 	}
 	before := len(s.faults)
 	s.checkName(fields["name"], dir)
-	s.checkText("description", description, maxDescription)
+	s.checkText("description", description, MaxDescription)
 	s.badIdentity = len(s.faults) > before || slices.ContainsFunc(s.faults, func(fault *textfile.Error) bool {
 		return fault.Line == description.line || fault.Line == fields["name"].line
 	})

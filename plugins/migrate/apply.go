@@ -32,7 +32,7 @@ func (s *Service) Apply(ctx context.Context, plan *Plan) (Outcome, error) {
 	if plan.Empty() {
 		return outcome, nil
 	}
-	installed, err := s.install.Apply(ctx, plan.Install, install.ApplyOptions{})
+	installed, err := plan.Install.Apply(ctx, install.ApplyOptions{})
 	if err != nil && len(installed.Failed) == 0 {
 		return outcome, err
 	}

@@ -24,6 +24,7 @@ import (
 type Parts struct {
 	Store    *store.Store
 	Contents *contents.Cache
+	Vault    *values.Vault
 	Offers   *offer.Finder
 	Catalog  *catalog.Service
 	Agents   *agent.Service
@@ -53,7 +54,7 @@ func New(p Parts) *Service {
 		return p.Changed(ctx, effect&^(change.Sync|change.Offer), events...)
 	}
 	return &Service{
-		store: p.Store, contents: p.Contents, vault: values.New(p.Store, p.Contents), offers: p.Offers,
+		store: p.Store, contents: p.Contents, vault: p.Vault, offers: p.Offers,
 		catalog: p.Catalog, agents: p.Agents, install: p.Install(store.Scope{}, withoutSync), launcher: p.Launcher, board: p.Board,
 	}
 }

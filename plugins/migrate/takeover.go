@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -83,8 +82,8 @@ func (t *takeover) Delivered(status agent.Status, err error) {
 	t.each(name, func(i int, n native.Copy) {
 		switch d := status.Delivery(n.Name); {
 		case n.Off:
-		case d.Error != "":
-			t.kept[i] = errors.New(d.Error)
+		case d.Problem.Exists():
+			t.kept[i] = d.Problem.Err()
 		case !d.Active() || status.TurnedOff(n.Name):
 			t.kept[i] = fault.Disabled.Errorf("%s does not run plugrack's copy", name).With(fault.Info, n.Name)
 		}

@@ -111,9 +111,10 @@ func (b *Builder) agent(s agent.Status, plugin agent.Plugin, p *store.Plugin) Ag
 		r.State = activity.Ready
 	case s.TurnedOff(p.Name):
 		r.Reason = "turned off in " + s.Agent.Title() + " itself"
-	case delivery.Error != "":
+	case delivery.Problem.Exists():
 		r.State = activity.Failed
-		r.Error = delivery.Error
+		r.Error = delivery.Problem.Cause
+		r.Fix = delivery.Problem.Fix
 	case s.Displaced(p.Name) != nil:
 		problem := fault.Of(s.Displaced(p.Name))
 		r.State = activity.Failed

@@ -55,7 +55,7 @@ func (s *Service) openGate(t target, o GatewayOptions) *gate {
 func (g *gate) close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.letGo()
+	g.releaseHold()
 }
 
 func (g *gate) admit() error {
@@ -94,7 +94,7 @@ func (g *gate) refresh() {
 	g.seen = g.store.StateStamp()
 	g.refusal = g.read()
 	if g.refusal != nil {
-		g.letGo()
+		g.releaseHold()
 	}
 }
 
@@ -202,7 +202,7 @@ func (g *gate) hold(member share.Member) {
 	if held {
 		return
 	}
-	g.letGo()
+	g.releaseHold()
 	releaseVersion, err := g.store.Hold(version)
 	if err != nil {
 		releaseVersion = func() {} // the launch reports files that are gone
@@ -225,7 +225,7 @@ func (g *gate) hold(member share.Member) {
 	}
 }
 
-func (g *gate) letGo() {
+func (g *gate) releaseHold() {
 	if g.release != nil {
 		g.release()
 		g.release = nil

@@ -19,8 +19,6 @@ import (
 	"github.com/plugrack/plugrack/plugins/report"
 )
 
-const skillFile = "SKILL.md"
-
 // Service works on the skills of one store, the user and the current project.
 type Service struct {
 	store   *store.Store
@@ -119,7 +117,7 @@ func (s *Service) Text(ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.Read(os.DirFS(skill.Path), skillFile, manifest.MaxFileBytes)
+	text, err := textfile.Read(os.DirFS(skill.Path), manifest.SkillFile, manifest.MaxFileBytes)
 	return string(text), err
 }
 
@@ -138,7 +136,7 @@ func (s *Service) OfferedText(ctx context.Context, target, name string) (string,
 	var known []string
 	for _, skill := range c.Contents.Skills {
 		if name == skill.Name || name == report.SkillRef(c.Name, skill.Name) {
-			text, err := textfile.Read(c, path.Join(skill.Path, skillFile), manifest.MaxFileBytes)
+			text, err := textfile.Read(c, path.Join(skill.Path, manifest.SkillFile), manifest.MaxFileBytes)
 			return string(text), err
 		}
 		known = append(known, skill.Name)

@@ -68,7 +68,7 @@ func (a *app) printAgents(agents []agent.Agent) {
 			count = strconv.Itoa(ag.Plugins)
 		}
 		t.add(plain(ag.Name), state, plain(count), plain(ag.Path))
-		t.note(ag.Error)
+		t.note(a.out.Problem(ag.Error, ag.Fix))
 	}
 	t.print()
 }

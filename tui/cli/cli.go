@@ -15,6 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/agent"
+	"github.com/plugrack/plugrack/plugins/words"
 )
 
 // Program is what main gives the commands.
@@ -62,9 +64,9 @@ func (p Program) Run(ctx context.Context, args []string) int {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("plugrack", "Install plugins once, for all your coding agents")
-	root.Long = `plugrack finds plugins in marketplaces, installs each once for Claude Code,
-Codex, Copilot, OpenCode, Gemini CLI, Qwen Code and pi, and reports whether
-their skills and MCP servers work.
+	root.Long = `plugrack finds plugins in marketplaces, installs each once for your agents,
+and reports whether their skills and MCP servers work.
+The agents are ` + words.List(agent.Names(agent.All()), "and") + `.
 With no command, on a terminal, it opens its full-screen interface.`
 	root.Example = `  plugrack marketplace add example
   plugrack search

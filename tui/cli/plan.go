@@ -51,7 +51,7 @@ func (a *app) reviewAndApply(ctx context.Context, plan *install.Plan, o install.
 
 func (a *app) apply(ctx context.Context, plan *install.Plan, o install.ApplyOptions) error {
 	meter := a.busy()
-	outcome, err := a.manager.Install.Apply(ctx, plan, o)
+	outcome, err := plan.Apply(ctx, o)
 	meter.stop()
 	// A script finds every failure in one list, whether it came before the review or after.
 	skipped := []install.Skip{}

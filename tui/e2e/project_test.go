@@ -139,6 +139,9 @@ func TestAfterAPullTheAcceptedSetStaysAndTheReviewShowsTheDifference(t *testing.
 	// The teammate has never added the marketplace.
 	mate.OK("update", "--project", "--yes")
 	harness.Contains(t, mate.Read(lockName), `"version": "2.0.0"`)
+	if added := harness.RunJSON[[]struct{ Name string }](mate, "marketplace", "list"); len(added) > 0 {
+		t.Errorf("the update has added %v", added)
+	}
 }
 
 func TestAProjectsPluginWinsAndLoosensNothing(t *testing.T) {

@@ -75,7 +75,7 @@ func (v View) agentText(a report.Agent) []string {
 	if a.Fix.Action == fault.Prefer { // the report's lacks have the cause and the fix
 		return []string{"runs its own copy, " + a.OwnCopy}
 	}
-	text := []string{cmp.Or(a.Error, joined("; ", gets(a), a.Reason))}
+	text := []string{cmp.Or(v.Problem(a.Error, a.Fix), joined("; ", gets(a), a.Reason))}
 	if a.OwnCopy != "" {
 		text = append(text, "it also has its own copy, "+a.OwnCopy)
 	}

@@ -6,7 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plugrack/plugrack/plugins"
+	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
+	"github.com/plugrack/plugrack/plugins/manifest"
+	"github.com/plugrack/plugrack/plugins/policy"
+	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/tui/keys"
 )
 
@@ -93,4 +98,33 @@ func (v View) Fix(fix fault.Fix) string {
 // Problem words a cause with its fix, for the view's front end.
 func (v View) Problem(cause string, fix fault.Fix) string {
 	return fault.Problem{Cause: cause, Fix: fix}.Word(v.Fix)
+}
+
+// serverFix says what to do about a server's state.
+func (v View) serverFix(r plugins.Report, server report.Server) string {
+	var presses, commands []string
+	switch server.State {
+	case activity.NeedsSetup:
+		presses = append(presses, keys.SetUp.Name()+" to set it up")
+		for _, name := range server.Missing {
+			commands = append(commands, fault.Set.Of(r.Name, name).Command())
+		}
+	case activity.NeedsAuth:
+		if server.Direct {
+			return "it is direct, so log in inside each agent"
+		}
+		scope := policy.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
+		presses = append(presses, keys.SetUp.Name()+" to log in")
+		commands = append(commands, fault.Login.Of(scope.String()).Command())
+	case activity.Failed:
+		if server.Transport == manifest.TransportStdio {
+			presses = append(presses, keys.SetUp.Name()+" to set a variable")
+		}
+		presses = append(presses, keys.Log.Name()+" for the log", keys.Retry.Name()+" to retry")
+		commands = append(commands, fault.Logs.Of(r.Name).Command())
+	}
+	if v.Keys {
+		return prefixed("press ", strings.Join(presses, ", "))
+	}
+	return strings.Join(commands, " and ")
 }

@@ -44,7 +44,7 @@ func partNoun(kind manifest.PartKind) string { return cmp.Or(partNouns[kind], st
 func Roles(r plugins.Report) map[string]Role {
 	roles := map[string]Role{}
 	for _, skill := range r.Skills {
-		roles[path.Join(skill.Path, "SKILL.md")] = Role{Name: "skill", Weight: skillWeight}
+		roles[path.Join(skill.Path, manifest.SkillFile)] = Role{Name: "skill", Weight: skillWeight}
 	}
 	for _, part := range r.OtherParts {
 		for _, file := range filesOf(part) {

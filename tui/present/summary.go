@@ -8,8 +8,6 @@ import (
 
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
-	"github.com/plugrack/plugrack/plugins/manifest"
-	"github.com/plugrack/plugrack/plugins/policy"
 	"github.com/plugrack/plugrack/plugins/report"
 	"github.com/plugrack/plugrack/plugins/words"
 	"github.com/plugrack/plugrack/tui/style"
@@ -119,35 +117,4 @@ func troubledServers(r plugins.Report) string {
 		text = joined("; ", text, words.Some(names[state])+" "+word)
 	}
 	return when(count > 1, text+". ")
-}
-
-// serverFix says what to do about a server's state.
-func (v View) serverFix(r plugins.Report, server report.Server) string {
-	var key, command string
-	switch server.State {
-	case activity.NeedsSetup:
-		key = "press s to set it up"
-		var commands []string
-		for _, name := range server.Missing {
-			commands = append(commands, "plugrack set "+r.Name+" "+name)
-		}
-		command = prefixed("run ", strings.Join(commands, " and "))
-	case activity.NeedsAuth:
-		if server.Direct {
-			return "it is direct, so log in inside each agent"
-		}
-		scope := policy.Scope{Plugin: r.Name, Server: when(len(r.MCPServers) > 1, server.Name)}
-		key = "press s to log in"
-		command = "run plugrack login " + scope.Quoted()
-	case activity.Failed:
-		key = "press L for the log, r to retry"
-		command = "see plugrack logs " + r.Name
-		if server.Transport == manifest.TransportStdio {
-			key = "press s to set a variable, L for the log, r to retry"
-		}
-	}
-	if v.Keys {
-		return key
-	}
-	return command
 }

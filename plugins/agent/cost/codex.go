@@ -65,7 +65,7 @@ var codexOwnSkills = []string{"imagegen", "openai-docs", "skill-creator", "skill
 
 // codexEntry takes the skill's folder, and the folder that Codex searched for it, as paths in the view.
 func codexEntry(from origin, name, root, dir string) entry {
-	return entry{name: from.qualify(name), root: path.Join(from.root, root), file: path.Join(from.root, dir, skillFile)}
+	return entry{name: from.qualify(name), root: path.Join(from.root, root), file: path.Join(from.root, dir, manifest.SkillFile)}
 }
 
 // fitForCodex writes the list with whole paths and with aliases, and takes the one that has more skills, or else the shorter.

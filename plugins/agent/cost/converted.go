@@ -41,7 +41,7 @@ var qwenListing = listing{
 		if skill.Heading.Manual {
 			return entry{}
 		}
-		description, shortened := cut(skill.Description, maxDescription)
+		description, shortened := cut(skill.Description, manifest.MaxDescription)
 		if skill.Heading.WhenToUse != "" {
 			description += " — " + skill.Heading.WhenToUse
 		}
@@ -77,11 +77,11 @@ var piListing = listing{
 // locatedEntry is the form that the Agent Skills specification proposes.
 func locatedEntry(root string, skill manifest.Skill, escape func(string) string) entry {
 	name := declaredName(skill)
-	description, shortened := cut(skill.Description, maxDescription)
+	description, shortened := cut(skill.Description, manifest.MaxDescription)
 	return entry{
 		name: name,
 		full: "  <skill>\n    <name>" + name + "</name>\n    <description>" + escape(description) + "</description>\n" +
-			"    <location>" + filepath.Join(root, view.SkillFolder(skill), skillFile) + "</location>\n  </skill>\n",
+			"    <location>" + filepath.Join(root, view.SkillFolder(skill), manifest.SkillFile) + "</location>\n  </skill>\n",
 		shortened: shortened,
 	}
 }

@@ -57,7 +57,7 @@ func copilotEntry(name, description, location string, heading manifest.Heading) 
 	if heading.Manual {
 		return entry{}
 	}
-	description, shortened := cut(description, maxDescription)
+	description, shortened := cut(description, manifest.MaxDescription)
 	return entry{
 		name:      name,
 		full:      "<skill>\n  <name>" + name + "</name>\n  <description>" + escapeXML(description) + "</description>\n  <location>" + location + "</location>\n</skill>\n",

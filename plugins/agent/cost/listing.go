@@ -81,11 +81,6 @@ const (
 	leftOut
 )
 
-const skillFile = "SKILL.md"
-
-// maxDescription is the limit of the Agent Skills specification, to which a view holds the agents that need it.
-const maxDescription = 1024
-
 // cut shortens a description to so many characters, and reports whether it had to.
 func cut(description string, limit int) (string, bool) {
 	if len(description) <= limit || utf8.RuneCountInString(description) <= limit {

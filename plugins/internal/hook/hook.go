@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/plugrack/plugrack/fetch/process"
 )
 
 // Run is one run of a hook.
@@ -23,6 +25,9 @@ type Run struct {
 	InProject bool
 	// Context is the event's name, if the agent takes text for the model only from a top-level additionalContext.
 	Context string
+	// Detached gives it a session of its own, so that the end of ctx stops all that it has started.
+	// Without that it stays in this process's group, for the agent to stop.
+	Detached bool
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -30,8 +35,7 @@ type Run struct {
 
 // Do runs the hook, and returns its exit code.
 func (r Run) Do(ctx context.Context) (int, error) {
-	cmd := exec.CommandContext(ctx, shell(), "-c", r.Command)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd := r.command(ctx)
 	cmd.WaitDelay = 100 * time.Millisecond // a child that it left running may hold the pipe
 	cmd.Stdin = r.Stdin
 	cmd.Stdout = r.Stdout
@@ -51,7 +55,7 @@ func (r Run) Do(ctx context.Context) (int, error) {
 	if r.Context != "" {
 		cmd.Stdout = &output
 	}
-	err := cmd.Run()
+	err := r.wait(cmd)
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
 		return 0, err
 	}
@@ -64,6 +68,32 @@ func (r Run) Do(ctx context.Context) (int, error) {
 		return code, err
 	}
 	return 1, err // a signal ended it
+}
+
+func (r Run) command(ctx context.Context) *exec.Cmd {
+	if !r.Detached {
+		cmd := exec.CommandContext(ctx, shell(), "-c", r.Command)
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+		return cmd
+	}
+	cmd := process.Command(ctx, shell(), "-c", r.Command)
+	cmd.Cancel = func() error {
+		process.GroupOf(cmd).Stop()
+		return nil
+	}
+	return cmd
+}
+
+// wait is cmd.Run. A detached hook also ends if the agent kills this process.
+func (r Run) wait(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if r.Detached {
+		dismiss, _ := process.GroupOf(cmd).Guard() // the hook runs well without one
+		defer dismiss()
+	}
+	return cmd.Wait()
 }
 
 // shell prefers bash, in which Copilot runs hooks, and which takes all that sh does.

@@ -102,7 +102,7 @@ func (h Handler) run(ctx context.Context, event string, input []byte, env []stri
 	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	code, err := Run{Command: h.Command, Env: env, If: h.If, Stdin: bytes.NewReader(input), Stdout: &stdout, Stderr: &stderr}.Do(ctx)
+	code, err := Run{Command: h.Command, Env: env, If: h.If, Detached: true, Stdin: bytes.NewReader(input), Stdout: &stdout, Stderr: &stderr}.Do(ctx)
 	said := strings.TrimSpace(stderr.String())
 	switch {
 	case err != nil || ctx.Err() != nil:

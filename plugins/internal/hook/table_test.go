@@ -1,7 +1,13 @@
 package hook
 
 import (
+	"context"
 	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -52,5 +58,28 @@ func TestDispatchSpeaksClaudeToTheHookAndAnswersForAll(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestAHookThatIsStoppedTakesItsChildrenAlong(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	table := Table{Root: "/root", Handlers: map[string][]Handler{"Stop": {{Command: `sleep 60 >"$PIPE"; echo done`, Timeout: time.Minute}}}}
+	ctx, stop := context.WithCancel(t.Context())
+	var dispatch sync.WaitGroup
+	defer dispatch.Wait()
+	defer stop()
+	dispatch.Go(func() { _, _ = table.Dispatch(ctx, "Stop", []byte("{}"), []string{"PIPE=" + pipe}) })
+	child, err := os.Open(pipe) // returns once the child runs
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer child.Close()
+	stop()
+	_ = child.SetReadDeadline(time.Now().Add(30 * time.Second))
+	if _, err := io.ReadAll(child); err != nil {
+		t.Error("the child still runs:", err)
 	}
 }

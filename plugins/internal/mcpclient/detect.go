@@ -38,12 +38,12 @@ func Detect(ctx context.Context, u *url.URL) (Transport, error) {
 	ctx, cancel := context.WithTimeout(ctx, detectTimeout)
 	defer cancel()
 	hello := Identity{}.hello().With("id", rawjson.Encode(1))
-	answer, err := knock(ctx, http.MethodPost, u, hello.Line, "")
+	answer, err := probe(ctx, http.MethodPost, u, hello.Line, "")
 	if err != nil {
 		return "", err
 	}
 	if session := answer.header.Get(sessionHeader); session != "" {
-		_, _ = knock(ctx, http.MethodDelete, u, nil, session) // the server drops it by itself otherwise
+		_, _ = probe(ctx, http.MethodDelete, u, nil, session) // the server drops it by itself otherwise
 	}
 	switch isServer := answer.fromServer(u); {
 	case isServer && answer.code == http.StatusOK:
@@ -51,7 +51,7 @@ func Detect(ctx context.Context, u *url.URL) (Transport, error) {
 	case isServer:
 		return "", nil
 	}
-	if older, err := knock(ctx, http.MethodGet, u, nil, ""); err == nil && older.streams() {
+	if older, err := probe(ctx, http.MethodGet, u, nil, ""); err == nil && older.streams() {
 		return SSE, nil
 	}
 	return "", fmt.Errorf("%w at that address: it gave HTTP %d", ErrNotServer, answer.code)
@@ -64,7 +64,7 @@ type reply struct {
 	start  []byte // of a body that is no stream
 }
 
-func knock(ctx context.Context, method string, u *url.URL, body []byte, session string) (reply, error) {
+func probe(ctx context.Context, method string, u *url.URL, body []byte, session string) (reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
 	if err != nil {
 		return reply{}, web.WithoutAddress(err)

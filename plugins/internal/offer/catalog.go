@@ -29,6 +29,9 @@ type cachedSnapshot struct {
 
 // Catalog returns a marketplace's entries, reading them only if they changed.
 func (f *Finder) Catalog(market *store.Marketplace) Catalog {
+	if market.Unsaved != nil {
+		return Catalog{Market: market, Snapshot: market.Unsaved}
+	}
 	entry, _ := f.snapshots.LoadOrStore(market.Name, &cachedSnapshot{})
 	cached := entry.(*cachedSnapshot)
 	cached.mu.Lock()

@@ -20,7 +20,7 @@ func (f *Finder) Locate(state *store.State, target Target) (Place, error) {
 	}
 	if e == nil {
 		if target.Catalog != "" {
-			return Place{}, fault.Invalid.Errorf("it is in no catalog; --catalog goes with a marketplace's entry")
+			return Place{}, fault.Invalid.Errorf("it is no marketplace's entry, so there is no catalog to choose").With(fault.DropOption, "catalog")
 		}
 		from, err := source.Parse(source.Typed{Text: target.Text, Ref: target.Ref, Path: target.Path})
 		return Place{Source: from, typed: target.Text}, err
@@ -29,9 +29,9 @@ func (f *Finder) Locate(state *store.State, target Target) (Place, error) {
 	switch {
 	case err != nil:
 	case target.Catalog != "" && !slices.Contains(c.Market.Files, marketplace.Kind(target.Catalog).Path()):
-		err = fault.Invalid.Errorf("%s has no %s catalog; leave --catalog out", c.Market.Name, target.Catalog)
+		err = fault.Invalid.Errorf("%s has no %s catalog", c.Market.Name, target.Catalog).With(fault.DropOption, "catalog")
 	case target.Path != "":
-		err = fault.Invalid.Errorf("its catalog says where it is; --path goes with a repository or a folder")
+		err = fault.Invalid.Errorf("its catalog says where it is, and a path goes only with a repository or a folder").With(fault.DropOption, "path")
 	case target.Ref != "":
 		at.Commit = ""
 		at.Source, err = at.Source.Refine(target.Ref, "")

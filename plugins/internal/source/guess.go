@@ -38,7 +38,7 @@ func (o *Opener) OpenTyped(ctx context.Context, text string, s Source, options .
 	var tried []error
 	for _, g := range o.guesses(u, asGit) {
 		opened, err := g.open(ctx)
-		// A host that has answered once, or was not asked by git, may be open to git alone, whose settings name its authority or proxy.
+		// Git may have its own CA or proxy, so it gets its turn even if our client cannot connect.
 		onlyForGit := (len(tried) > 0 || likelyServer(u)) && errors.Is(err, web.ErrNoAnswer)
 		if err == nil || (!onlyForGit && !g.wrong(err)) {
 			return opened, err

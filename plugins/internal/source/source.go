@@ -57,7 +57,12 @@ func (s Source) kind() kind {
 func (s Source) Repository() string { return s.kind().origin(s) }
 
 // Origin is what data and secrets belong to, together with a name.
-func (s Source) Origin() string { return filepath.Join(s.Repository(), s.Path) }
+func (s Source) Origin() string {
+	if s.Path == "" {
+		return s.Repository() // it may be a URL, which Join would mangle
+	}
+	return filepath.Join(s.Repository(), s.Path)
+}
 
 // Git reports whether the source has commits.
 func (s Source) Git() bool { return repository{}.owns(s) }
@@ -75,7 +80,7 @@ func (s Source) BaseName() string {
 
 func (s Source) String() string {
 	if s.Kind != "" {
-		return s.Repository()
+		return s.Origin()
 	}
 	return s.Source.String()
 }

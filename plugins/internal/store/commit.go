@@ -93,7 +93,7 @@ func (s *Store) lock() (unlock func(), err error) {
 func (s *Store) refuseForeign() error {
 	for _, dir := range []string{versionsDir, marketplacesDir, activeDir, trashDir} {
 		// In this order: another plugrack makes the lock before any folder.
-		if exists(s.Path(dir)) && !exists(s.Path(lockFile)) && !exists(s.StatePath()) {
+		if mayExist(s.Path(dir)) && !mayExist(s.Path(lockFile)) && !mayExist(s.StatePath()) {
 			return fault.Invalid.Errorf("%s is no plugrack store, and its folder %q would be cleared; set PLUGRACK_HOME to an empty folder", s.root, dir)
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Store) prepareData(state *State) error {
 		switch {
 		case state.dataOwner(place) != nil:
 		case p.Data == "":
-			if exists(s.Path(p.keptPlace())) { // it had to start there
+			if mayExist(s.Path(p.keptPlace())) { // it had to start there
 				p.Data = p.keptPlace()
 				continue
 			}

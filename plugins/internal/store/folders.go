@@ -13,8 +13,8 @@ import (
 
 func makeDir(path string) error { return os.MkdirAll(path, 0o700) }
 
-// exists is false only for a path that surely does not.
-func exists(path string) bool {
+// mayExist is false only for a path that surely does not.
+func mayExist(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
 }
@@ -51,7 +51,7 @@ func (s *Store) move(from, to string) error {
 	from = s.Path(from)
 	to = s.Path(to)
 	copied := to + ".copied" // marks a copy whose original is still to be deleted
-	if !exists(from) {
+	if !mayExist(from) {
 		return os.RemoveAll(copied)
 	}
 	if err := makeDir(filepath.Dir(to)); err != nil {
@@ -66,7 +66,7 @@ func (s *Store) move(from, to string) error {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if err := safefile.Sync(filepath.Dir(to)); err != nil || !exists(copied) {
+	if err := safefile.Sync(filepath.Dir(to)); err != nil || !mayExist(copied) {
 		return err
 	}
 	if err := removeAll(from); err != nil {

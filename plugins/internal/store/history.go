@@ -84,7 +84,7 @@ func records(state *State) map[string]string {
 func (s *Store) writeRecords(state *State, before map[string]string) error {
 	var errs []error
 	for folder, text := range records(state) {
-		if text != before[folder] && exists(s.Path(versionsDir, folder)) {
+		if text != before[folder] && mayExist(s.Path(versionsDir, folder)) {
 			errs = append(errs, safefile.WriteCache(s.Path(versionsDir, folder, recordFile), []byte(text)))
 		}
 	}

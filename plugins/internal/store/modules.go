@@ -8,5 +8,5 @@ import (
 
 // HasModules reports whether v has a node_modules.
 func (s *Store) HasModules(v Version) bool {
-	return exists(filepath.Join(s.FilesPath(v), manifest.ModulesDir))
+	return mayExist(filepath.Join(s.FilesPath(v), manifest.ModulesDir))
 }

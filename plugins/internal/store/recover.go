@@ -81,7 +81,7 @@ func (s *Store) takePlugins(state, newer *State) {
 			continue
 		}
 		p.Switches = old.Switches
-		if exists(s.FilesPath(old.Current)) {
+		if mayExist(s.FilesPath(old.Current)) {
 			p.Switch(old.Current)
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Store) spareUnnamed(state *State) {
 
 // keepReplaced keeps a copy of a state.json that a migration or a recovery is about to replace.
 func (s *Store) keepReplaced(state *State) error {
-	if !exists(s.StatePath()) {
+	if !mayExist(s.StatePath()) {
 		return nil
 	}
 	return s.copyState(filepath.Join(historyDir, fmt.Sprintf("replaced-format-%d.json", state.Format)))
@@ -136,7 +136,7 @@ func (s *Store) rebuild() *State {
 func (s *Store) readRecord(folder string) *Plugin {
 	p, err := safefile.ReadJSON[*Plugin](s.Path(versionsDir, folder, recordFile))
 	if err == nil && p != nil && p.whole() && p.Current.Folder == folder {
-		if p.Previous != nil && !exists(s.FilesPath(*p.Previous)) {
+		if p.Previous != nil && !mayExist(s.FilesPath(*p.Previous)) {
 			p.Previous = nil
 		}
 		return p
@@ -154,7 +154,7 @@ func (s *Store) guessRecord(folder string) *Plugin {
 		return nil
 	}
 	for name := range sums {
-		if !exists(filepath.Join(s.FilesPath(v), name)) {
+		if !mayExist(filepath.Join(s.FilesPath(v), name)) {
 			return nil
 		}
 	}

@@ -28,7 +28,7 @@ func TestEachScopeHasItsOwnSet(t *testing.T) {
 		state.Remove(state.Plugins["notes"])
 		return nil
 	}))
-	if left := user.list(versionsDir); len(left) != 2 || !exists(user.DataOf(mine[0])) {
+	if left := user.list(versionsDir); len(left) != 2 || !mayExist(user.DataOf(mine[0])) {
 		t.Errorf("versions = %v, or the user's data is gone", left)
 	}
 }
@@ -75,7 +75,7 @@ func TestNothingIsSweptWhileAProjectCannotBeRead(t *testing.T) {
 	v := put(t, user.In(scope), "notes", "theirs")
 	check(t, os.WriteFile(user.projectPath(scope), []byte("{"), 0o600))
 	put(t, user, "tasks", "mine")
-	if !exists(user.FilesPath(v)) {
+	if !mayExist(user.FilesPath(v)) {
 		t.Error("the project's version is gone")
 	}
 }

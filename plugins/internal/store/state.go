@@ -52,6 +52,9 @@ type Marketplace struct {
 	Refreshed   time.Time `json:"refreshed"`
 	Error       string    `json:"error,omitempty"` // why the last refresh failed
 	NeedsAuth   bool      `json:"needsAuth,omitempty"`
+
+	// Unsaved holds the entries of a marketplace that is read for one plan, and not added.
+	Unsaved *Snapshot `json:"-"`
 }
 
 // Installed returns the plugins by name.

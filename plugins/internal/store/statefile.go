@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/fetch/textfile"
@@ -72,10 +73,18 @@ func readVersioned[T any](path string, v *T, format *int, validate func() error)
 	return nil
 }
 
-// migrate brings a state of format 1 up to date. That asked about every write, and so must the migrated one.
+// migrate brings a state of format 1 up to date.
 func (st *State) migrate() {
+	// That format asked about every write, and so must the migrated state.
 	st.DefaultRule = cautiousRule
 	st.DefaultRuleMigrated = true
+	// It wrote a URL's origin with one slash after the scheme.
+	for _, p := range st.Plugins {
+		p.Origin = p.Current.Source.Origin()
+	}
+	for _, kept := range st.Removed {
+		kept.Origin = strings.NewReplacer("http:/", "http://", "https:/", "https://").Replace(kept.Origin)
+	}
 	st.unsaved = true
 }
 

@@ -13,7 +13,7 @@ import (
 // It reports whether the store is sound, so that others may clear their folders in it.
 func (s *Store) Tidy() (sound bool) {
 	state, err := s.readUser()
-	if err == nil && exists(s.StatePath()) && len(s.leftovers(state))+len(s.unusedVersions(state)) > 0 {
+	if err == nil && mayExist(s.StatePath()) && len(s.leftovers(state))+len(s.unusedVersions(state)) > 0 {
 		_ = s.sweepAfter(func(*State) error { return nil }) // what stays waits for the next time
 	}
 	return err == nil

@@ -123,7 +123,7 @@ func (s *Store) reserve(v Version) (release func(), err error) {
 	}
 	defer unlock()
 	// A version in a store with no state would be taken for one to recover, if this writer is killed.
-	if !exists(s.StatePath()) {
+	if !mayExist(s.StatePath()) {
 		state, err := s.load()
 		if err == nil {
 			err = s.commit(state, nil)

@@ -90,7 +90,7 @@ func (b *builder) convertSkills() ([]string, error) {
 	for _, file := range b.files {
 		dir := path.Dir(file.Path)
 		found := b.Dialect.Convert.DeepSkills || dir == skillsDir || path.Dir(dir) == skillsDir
-		if found && path.Base(file.Path) == skillFile && !slices.Contains(places, dir) {
+		if found && path.Base(file.Path) == manifest.SkillFile && !slices.Contains(places, dir) {
 			b.leaveOut(file.Path)
 		}
 	}

@@ -111,12 +111,9 @@ func (d *document) remove(key string) bool {
 	return i >= 0
 }
 
-// maxDescription is the limit of Agent Skills.
-const maxDescription = 1024
-
 func shortened(description string) string {
-	if runes := []rune(description); len(runes) > maxDescription {
-		return string(runes[:maxDescription-1]) + "…"
+	if runes := []rune(description); len(runes) > manifest.MaxDescription {
+		return string(runes[:manifest.MaxDescription-1]) + "…"
 	}
 	return description
 }

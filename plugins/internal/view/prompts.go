@@ -171,5 +171,5 @@ func (b *builder) addCommandAsSkill(p prompt) error {
 	}
 	dir := path.Join(b.Dialect.CommandSkills, name)
 	b.addSkillPolicy(dir, p.document)
-	return b.putDocument(path.Join(dir, skillFile), "", skill)
+	return b.putDocument(path.Join(dir, manifest.SkillFile), "", skill)
 }

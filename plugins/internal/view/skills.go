@@ -9,10 +9,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
-const (
-	skillsDir = "skills"
-	skillFile = "SKILL.md"
-)
+const skillsDir = "skills"
 
 // skillSwitches tells, by folder, which of the package's skills the view has and which it lacks.
 func (s *Spec) skillSwitches() (on, off map[string]bool) {
@@ -39,7 +36,7 @@ func (b *builder) addSkills() error {
 	}
 	searched := b.declareSkills(places, off)
 	for _, file := range b.files {
-		if !strings.EqualFold(path.Base(file.Path), skillFile) {
+		if !strings.EqualFold(path.Base(file.Path), manifest.SkillFile) {
 			continue
 		}
 		// Only SKILL.md goes, since other skills may use the files beside it. Codex takes one at any depth.
@@ -151,11 +148,11 @@ func (b *builder) addSkill(skill manifest.Skill) (string, error) {
 	} else if place == skill.Path {
 		return place, b.putDocument(source, source, d)
 	}
-	return place, b.putDocument(path.Join(place, skillFile), source, d)
+	return place, b.putDocument(path.Join(place, manifest.SkillFile), source, d)
 }
 
 func (b *builder) skillFileIn(dir string) string {
-	name := path.Join(dir, skillFile)
+	name := path.Join(dir, manifest.SkillFile)
 	if b.has[name] {
 		return name
 	}
@@ -170,7 +167,7 @@ func (b *builder) skillFileIn(dir string) string {
 func (b *builder) copyFolder(from, to string) {
 	for _, file := range b.files {
 		inside, ok := strings.CutPrefix(file.Path, from+"/")
-		if (ok || from == ".") && !strings.EqualFold(path.Base(inside), skillFile) && !strings.HasSuffix(path.Dir(inside), "-plugin") {
+		if (ok || from == ".") && !strings.EqualFold(path.Base(inside), manifest.SkillFile) && !strings.HasSuffix(path.Dir(inside), "-plugin") {
 			b.copies[path.Join(to, inside)] = file
 		}
 	}

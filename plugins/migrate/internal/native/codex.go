@@ -11,6 +11,7 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/conffile"
 	"github.com/plugrack/plugrack/plugins/internal/disk"
 	"github.com/plugrack/plugrack/plugins/internal/paths"
+	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 type codexSetup struct {
@@ -65,7 +66,7 @@ func readCodexSetup(r *reader) error {
 }
 
 func (rule codexSkillRule) folder() string {
-	return strings.TrimSuffix(paths.ExpandHome(rule.Path), "/"+skillFile)
+	return strings.TrimSuffix(paths.ExpandHome(rule.Path), "/"+manifest.SkillFile)
 }
 
 func (s codexSetup) readMarketplaces(r *reader) {

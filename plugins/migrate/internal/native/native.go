@@ -23,10 +23,7 @@ import (
 // A table is a config, or a part of one.
 type table = map[string]any
 
-const (
-	settingsFile = "settings.json" // Claude's and Copilot's
-	skillFile    = "SKILL.md"
-)
+const settingsFile = "settings.json" // Claude's and Copilot's
 
 // Setup is what an agent has without plugrack, as its own files tell.
 type Setup struct {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 var codexUses = record{
@@ -12,7 +14,7 @@ var codexUses = record{
 		dirs:    []string{"sessions", "archived_sessions"},
 		pattern: "rollout-*.jsonl*", // so that a compressed one shows as a gap
 		opening: `"session_meta"`,
-		marks:   []string{`"agent_role"`, "<skill>", skillFile, `"pluginId"`},
+		marks:   []string{`"agent_role"`, "<skill>", manifest.SkillFile, `"pluginId"`},
 		note:    noteCodexLine,
 	}.read,
 	tellsCalls: true,

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/plugrack/plugrack/plugins/manifest"
 )
 
 var geminiUses = record{
@@ -74,7 +76,7 @@ var piUses = record{
 		dirs:    []string{"sessions"},
 		pattern: "*.jsonl",
 		opening: `"session"`,
-		marks:   []string{skillFile},
+		marks:   []string{manifest.SkillFile},
 		note:    notePiLine,
 	}.read,
 	skillsOnly: true,

@@ -20,8 +20,6 @@ var records = map[agent.Name]record{
 	agent.Pi:      piUses,
 }
 
-const skillFile = "SKILL.md"
-
 // A record is where an agent notes what its sessions used. The zero value is that of an agent whose record is unknown.
 type record struct {
 	read func(ctx context.Context, home agent.Home, h *History)
