@@ -1,6 +1,7 @@
 package plugins_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
 	"github.com/plugrack/plugrack/plugins/fault"
@@ -136,7 +138,7 @@ func TestFailingAgentDoesNotFailTheInstallAndDoctorMendsIt(t *testing.T) {
 	w.wantColumn("notes", "ready ready off")
 }
 
-func TestInterruptedSyncShowsUntilTheNext(t *testing.T) {
+func TestKilledSyncShowsUntilTheNext(t *testing.T) {
 	w := newAgentWorld(t)
 	w.told(w.Agents.Connect(t.Context(), "codex"))
 	before := w.read("agents/codex.json")
@@ -145,6 +147,42 @@ func TestInterruptedSyncShowsUntilTheNext(t *testing.T) {
 	w.wantColumn("notes", "off queued off")
 	w.told(w.Agents.Sync(t.Context()))
 	w.wantColumn("notes", "off ready off")
+}
+
+// whileLocked counts as cancelled while its lock is held, and so only once a sync is under way.
+type whileLocked struct {
+	context.Context
+	lock string
+}
+
+func (c whileLocked) Err() error {
+	if safefile.Held(c.lock) {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancelledSyncFailsNoPluginAndTheNextCommandFinishesIt(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.Agents.Connect(t.Context(), "codex"))
+	w.installFolder("notes", jotSkill())
+	before := w.read("agents/codex.json")
+	w.installFolder("memos", jotSkill())
+	w.write("agents/codex.json", before)
+
+	if _, err := w.Agents.Sync(whileLocked{t.Context(), filepath.Join(w.Agents.Dir(), "sync.lock")}); err == nil {
+		t.Fatal("the sync went on to its end")
+	}
+	w.wantColumn("notes", "off ready off")
+	w.wantColumn("memos", "off queued off")
+	events, _, err := w.Activity.Tail(activity.Query{Level: activity.Error})
+	w.must(err)
+	if len(events) > 0 {
+		t.Errorf("logged %+v", events)
+	}
+
+	w.Agents.CatchUp(t.Context())
+	w.wantColumn("memos", "off ready off")
 }
 
 func TestPluginOfStylesAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {

@@ -185,13 +185,17 @@ func (h *hub) isPreconfigured(name Name) bool {
 }
 
 // needsSync reports whether an agent needs a sync though no plugin has changed: after an
-// upgrade or a move, or when its config has been replaced. One that failed waits for the next change.
+// upgrade, a move or an interrupted sync, or when its config has been replaced. One that failed waits for the next change.
 func (h *hub) needsSync(name Name) bool {
 	r, err := h.peekRecord(name)
-	if err != nil || r == nil || r.Leaving || r.Problem.Exists() && r.Released.IsZero() {
+	switch {
+	case err != nil || r == nil:
 		return false
-	}
-	if !disk.SameFolder(r.Store, h.options.Store) {
+	case r.Interrupted:
+		return true
+	case r.Leaving || r.Problem.Exists() && r.Released.IsZero():
+		return false
+	case !disk.SameFolder(r.Store, h.options.Store):
 		return true
 	}
 	at := h.site(r, UserSet)

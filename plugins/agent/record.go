@@ -34,6 +34,8 @@ type record struct {
 	Since time.Time `json:"since,omitzero"`
 	// Leaving is set from the start of a disconnect, so that a later sync finishes one that failed.
 	Leaving bool `json:"leaving,omitempty"`
+	// Interrupted is set if the last sync was cancelled before its end.
+	Interrupted bool `json:"interrupted,omitempty"`
 
 	Sets map[string]*setRecord `json:"sets"`
 	// Released is when the views of record format 1 were retired, while they are still there.

@@ -143,7 +143,9 @@ func (s *Service) reportSync(outcomes ...outcome) (notices []fault.Notice, err e
 		notices = append(notices, o.Notices...)
 		if o.Err != nil {
 			problem := fault.Summary(o.Err)
-			s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: problem.String(), Took: o.Took})
+			if !errors.Is(o.Err, errInterrupted) {
+				s.board.Record(activity.Event{Level: activity.Error, Plugin: name, Agent: name, Text: problem.String(), Took: o.Took})
+			}
 			err = errors.Join(err, fault.With(&agentError{o.Agent, problem.Cause, o.Err}, problem.Fix))
 		}
 		if len(o.Changed) == 0 {
@@ -194,7 +196,7 @@ func (s *Service) ConnectHint() []fault.Notice {
 	return []fault.Notice{{Text: "no agent is connected yet", Fix: fault.Connect.Of(found...)}}
 }
 
-// CatchUp does what an upgrade, a move of the home folder, a replaced config or a new work tree has made due.
+// CatchUp does what an upgrade, a move of the home folder, a replaced config, a new work tree or an interrupted sync has made due.
 // A failure is a warning, and keeps nothing else from working.
 func (s *Service) CatchUp(ctx context.Context) []fault.Notice {
 	s.RenewLauncher()

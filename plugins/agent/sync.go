@@ -17,6 +17,9 @@ import (
 	"github.com/plugrack/plugrack/plugins/internal/view"
 )
 
+// errInterrupted is no fault of the agent's: it keeps what it has, and the next command finishes the sync.
+var errInterrupted = errors.New("its sync was interrupted")
+
 // A syncRun is one sync of one agent.
 type syncRun struct {
 	*record
@@ -48,7 +51,12 @@ func (s *syncRun) run(ctx context.Context, sets []Set, setsErr error) outcome {
 	default:
 		err = s.syncSets(ctx, sets)
 	}
-	s.Problem = fault.Summary(err)
+	s.Interrupted = err != nil && ctx.Err() != nil
+	if s.Interrupted {
+		err = errInterrupted
+	} else {
+		s.Problem = fault.Summary(err)
+	}
 	if err == nil {
 		s.Store = s.hub.options.Store
 	}
@@ -91,7 +99,11 @@ func (s *syncRun) syncSets(ctx context.Context, sets []Set) error {
 			failures = append(failures, s.syncSet(ctx, c, set))
 			continue
 		}
-		s.set(set.Name).Problem = fault.Summary(s.syncProject(ctx, c, set)) // which does not fail the user's own plugins
+		err := s.syncProject(ctx, c, set)
+		if err != nil && ctx.Err() != nil {
+			return err
+		}
+		s.set(set.Name).Problem = fault.Summary(err) // which does not fail the user's own plugins
 	}
 	// The user's set goes last: it knows which keys the config had before.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.Sets))) {
