@@ -351,7 +351,6 @@ func TestAKilledImportLeavesAWorkingCopy(t *testing.T) {
 			}
 			s.checkWhole("after " + args[0])
 		}
-		harness.Binary(t) // it is built outside the time
 		finish(&importTakes, "import", "--all", "--yes")
 		s.equal("the agent's own copies", []bool{false, false, false},
 			[]bool{s.isOn("alpha@shop"), strings.Contains(s.read(".claude.json"), "hand"), s.read(".claude/skills/tidy/SKILL.md") != ""})

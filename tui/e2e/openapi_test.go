@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -162,10 +161,10 @@ func BenchmarkAPIGateway(b *testing.B) {
 					b.Fatal(err)
 				}
 				harness.Contains(b, callAPI(b, session, "getThing0", map[string]any{"id": "7"}), "host got")
+				peak = max(peak, peakKiB(b, transport.Command.Process.Pid))
 				_ = session.Close()
-				peak = max(peak, transport.Command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 			}
-			b.ReportMetric(float64(peak)/1e3, "peak-MB")
+			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
 		})
 	}
 }

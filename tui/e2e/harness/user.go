@@ -26,6 +26,7 @@ type User struct {
 // NewUser makes a home that is removed when the test ends.
 func NewUser(t testing.TB) *User {
 	t.Helper()
+	Binary(t) // so that no one times its build
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
