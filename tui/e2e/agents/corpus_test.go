@@ -111,51 +111,75 @@ func TestNothingNativeIsMissingFromTheCorpus(t *testing.T) {
 	t.Parallel()
 	server := fetchtest.New(t, fetchtest.Options{})
 	var markets []*market
-	var ids []string
+	var groups [][]string      // of up to three plugins of one marketplace
 	taken := map[string]bool{} // plugrack has one plugin of each name
 	for i, source := range corpusMarkets {
 		name := fmt.Sprint("corpus-", i)
 		repo, plugins := disarm(t, server, source, name)
 		markets = append(markets, &market{server: server, repo: repo})
+		var ids []string
 		for _, plugin := range spread(slices.DeleteFunc(plugins, func(p string) bool { return taken[p] }), *sampleSize) {
 			taken[plugin] = true
 			ids = append(ids, plugin+"@"+name)
 		}
+		// The three of anthropics/skills must stay together: by itself, Copilot gives each the skills of all.
+		groups = slices.AppendSeq(groups, slices.Chunk(ids, 3))
 	}
 
+	// Too many plugins overflow a session, natively too.
+	const groupsPerSession = 14
+	batches := make([][]string, (len(groups)+groupsPerSession-1)/groupsPerSession)
+	for i, group := range groups {
+		batches[i%len(batches)] = append(batches[i%len(batches)], group...)
+	}
 	for _, a := range agents {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
-			native := newHome(t)
-			native.Setenv(server.Env()...)
-			managed := newHome(t)
-			managed.OK("agent", "connect", a.name)
-			// Each vendor refuses some of the others' catalogs and plugins, and some entries hold
-			// nothing to install. One that plugrack refuses wrongly shows as missing.
-			for _, m := range markets {
-				native.try(a, "plugin", "marketplace", "add", m.repo.URL)
-				managed.addMarket(m)
+			parts := 0
+			for _, batch := range batches {
+				parts += a.compareListings(t, markets, batch)
 			}
-			var refusals []string
-			for _, id := range ids {
-				native.try(a, "plugin", a.install, id)
-				if r := managed.Run("install", "--yes", id); r.Code != 0 {
-					refusals = append(refusals, r.Stderr)
-				}
-			}
-
-			want := a.listedParts(native)
-			got := a.listedParts(managed)
-			t.Logf("%d plugins: %d parts natively, %d through plugrack", len(ids), len(want), len(got))
-			if len(want) < len(ids) {
-				t.Fatalf("the native side lists only %v", want)
-			}
-			missing := slices.DeleteFunc(want, func(part string) bool { return slices.Contains(got, part) })
-			if len(missing) > 0 {
-				t.Errorf("missing through plugrack: %q\nrefused: %q", missing, refusals)
+			if parts < len(taken) {
+				t.Errorf("the native side lists only %d parts of %d plugins", parts, len(taken))
 			}
 		})
 	}
+}
+
+// hiddenByItsAuthor is marked disable-model-invocation, which Codex ignores by itself.
+const hiddenByItsAuthor = "claude-security:claude-security"
+
+// compareListings installs the plugins natively and through plugrack, and fails if only the first offers some part.
+// It returns how many the first offers.
+func (a *agent) compareListings(t *testing.T, markets []*market, ids []string) int {
+	native := newHome(t)
+	native.Setenv(markets[0].server.Env()...)
+	managed := newHome(t)
+	managed.OK("agent", "connect", a.name)
+	// Each vendor refuses some of the others' catalogs and plugins, and some entries hold
+	// nothing to install. One that plugrack refuses wrongly shows as missing.
+	for _, m := range markets {
+		native.try(a, "plugin", "marketplace", "add", m.repo.URL)
+		managed.addMarket(m)
+	}
+	var refusals []string
+	for _, id := range ids {
+		native.try(a, "plugin", a.install, id)
+		if r := managed.Run("install", "--yes", id); r.Code != 0 {
+			refusals = append(refusals, r.Stderr)
+		}
+	}
+
+	want := a.listedParts(native)
+	got := a.listedParts(managed)
+	t.Logf("%d plugins: %d parts natively, %d through plugrack", len(ids), len(want), len(got))
+	missing := slices.DeleteFunc(slices.Clone(want), func(part string) bool {
+		return slices.Contains(got, part) || a == codex && part == hiddenByItsAuthor
+	})
+	if len(missing) > 0 {
+		t.Errorf("missing through plugrack: %q\nrefused: %q", missing, refusals)
+	}
+	return len(want)
 }
 
 // listedParts returns the skills, commands and subagents that the agent offers the model in a home.
