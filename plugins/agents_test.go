@@ -12,6 +12,7 @@ import (
 	"github.com/plugrack/plugrack/fetch/safefile"
 	"github.com/plugrack/plugrack/plugins"
 	"github.com/plugrack/plugrack/plugins/activity"
+	"github.com/plugrack/plugrack/plugins/agent"
 	"github.com/plugrack/plugrack/plugins/fault"
 	"github.com/plugrack/plugrack/plugins/install"
 )
@@ -183,6 +184,24 @@ func TestCancelledSyncFailsNoPluginAndTheNextCommandFinishesIt(t *testing.T) {
 
 	w.Agents.CatchUp(t.Context())
 	w.wantColumn("memos", "off ready off")
+}
+
+// A watchedHandover notes the error that it is told of.
+type watchedHandover struct{ err error }
+
+func (*watchedHandover) Prepare(agent.Name) error              { return nil }
+func (h *watchedHandover) Delivered(_ agent.Status, err error) { h.err = err }
+func (*watchedHandover) Finish()                               {}
+
+func TestHandoverHearsOfACancelledSync(t *testing.T) {
+	w := newAgentWorld(t)
+	w.told(w.Agents.Connect(t.Context(), "codex"))
+	w.installFolder("notes", jotSkill())
+	var handover watchedHandover
+	_, err := w.Agents.ConnectFor(whileLocked{t.Context(), filepath.Join(w.Agents.Dir(), "sync.lock")}, []agent.Name{agent.Codex}, &handover)
+	if err == nil || handover.err == nil {
+		t.Errorf("got %v, and the handover %v; an import would turn off native copies on the word of an old record", err, handover.err)
+	}
 }
 
 func TestPluginOfStylesAloneWaitsForAnAgentThatCanUseThem(t *testing.T) {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 type Handover interface {
 	// Prepare runs once a disconnect would undo its work, and before the agent gets any view.
 	Prepare(name Name) error
-	// Delivered follows each agent's sync. If err is set, the agent was given nothing.
+	// Delivered follows each agent's sync. If err is set, status does not tell what the agent has.
 	Delivered(status Status, err error)
 	// Finish runs last, once.
 	Finish()
@@ -41,6 +42,9 @@ func (h *hub) connectFor(ctx context.Context, agents []Name, handover Handover) 
 		done := outcome{Agent: name, Err: err}
 		if err == nil {
 			done = h.newSyncRun(r).run(ctx, sets, setsErr)
+		}
+		if errors.Is(done.Err, errInterrupted) {
+			err = errInterrupted
 		}
 		handover.Delivered(h.status(name), err)
 		return done
