@@ -154,17 +154,17 @@ func BenchmarkAPIGateway(b *testing.B) {
 		b.Run(fmt.Sprint(operations), func(b *testing.B) {
 			u := harness.NewUser(b)
 			u.OK("install", "--yes", writeDocument(b, harness.LargeAPI(serveEcho(b, "host"), operations)))
-			var peak int64
+			var peak float64
 			for b.Loop() {
 				session, transport := connectToAPI(b, u)
 				if _, err := session.ListTools(b.Context(), nil); err != nil {
 					b.Fatal(err)
 				}
 				harness.Contains(b, callAPI(b, session, "getThing0", map[string]any{"id": "7"}), "host got")
-				peak = max(peak, peakKiB(b, transport.Command.Process.Pid))
+				peak = max(peak, peakMB(b, transport.Command.Process.Pid))
 				_ = session.Close()
 			}
-			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+			b.ReportMetric(peak, "peak-MB")
 		})
 	}
 }

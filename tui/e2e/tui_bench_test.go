@@ -243,7 +243,7 @@ func benchIdle(b *testing.B, u *harness.User) {
 
 // The peak, after filtering Browse and searching the whole log.
 func benchMemory(b *testing.B, u *harness.User) {
-	var peak int64
+	var peak float64
 	for b.Loop() {
 		w := startWire(b, u, 120, 32)
 		w.press("2/", "DESCRIPTION")
@@ -253,21 +253,22 @@ func benchMemory(b *testing.B, u *harness.User) {
 		}
 		w.press("\r4", "served from the cache")
 		w.press("/request 7 was", "request 7 was served")
-		peak = max(peak, peakKiB(b, w.cmd.Process.Pid))
+		peak = max(peak, peakMB(b, w.cmd.Process.Pid))
 		w.hangUp()
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+	b.ReportMetric(peak, "peak-MB")
 }
 
-func peakKiB(b *testing.B, pid int) (kib int64) {
+func peakMB(b *testing.B, pid int) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		b.Skip("needs /proc")
 	}
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kib float64
 	if _, err := fmt.Sscan(rest, &kib); err != nil {
 		b.Fatal(err)
 	}
-	return kib
+	return kib * 1024 / 1e6
 }
